@@ -21,7 +21,7 @@ endfunction()
 
 smsp_layer(isa fmt::fmt)
 smsp_layer(arch smsp_isa yaml-cpp $<BUILD_INTERFACE:Boost::boost>)
-include(arch/embed.cmake)
+include(embed/embed.cmake)
 smsp_layer(input smsp_arch $<BUILD_INTERFACE:Boost::boost>)
 smsp_layer(analysis smsp_arch $<BUILD_INTERFACE:Boost::boost>)
 smsp_layer(model smsp_arch)

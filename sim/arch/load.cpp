@@ -145,7 +145,7 @@ Capacity read_capacity(Values& values, int sub_partitions) {
 }
 
 Arch read_arch(Values& values, const std::vector<Setting>& settings) {
-  for (const Setting& setting : settings) values.set(setting.key, setting.value);
+  for (const Setting& setting : settings) values.put(read_yaml_setting(setting.key, setting.value));
   Arch arch;
   arch.name = values.text("name");
   arch.description = values.text("description");
@@ -178,7 +178,9 @@ Arch read_arch(Values& values, const std::vector<Setting>& settings) {
 std::map<std::string, std::string> shipped_targets() {
   std::map<std::string, std::string> names;
   for (const ShippedFile& file : shipped_files()) {
-    for (const std::string_view target : file.targets) names.emplace(target, file.name);
+    const auto targets = std::ranges::find(file.entries, "targets", &ShippedEntry::key);
+    if (targets == file.entries.end()) continue;
+    for (const char* const target : targets->items) names.emplace(target, file.name);
   }
   return names;
 }
@@ -203,7 +205,7 @@ Arch load_arch(const std::string& which, const std::vector<Setting>& settings) {
 
 Arch parse_arch(std::string_view text, const std::string& file, const std::vector<Setting>& settings) {
   Values values;
-  values.overlay(text, file);
+  values.overlay(read_yaml(text, file), file);
   return read_arch(values, settings);
 }
 

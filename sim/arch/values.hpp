@@ -1,14 +1,13 @@
-// An architecture file with all that it inherits, as dotted keys that remember where they were written.
+// An architecture file with all that it inherits, and which of its keys have been asked for.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
-#include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "isa/error.hpp"
+#include "arch/yaml_file.hpp"
 
 namespace smsp {
 
@@ -17,11 +16,11 @@ class Values {
   static constexpr int kMostCycles = 1'000'000;
 
   /// Lays a file over what is here. A null removes a key and all below it.
-  void overlay(std::string_view text, const std::string& file, int depth = 0);
+  void overlay(std::vector<YamlEntry> entries, const std::string& file, int depth = 0);
   /// The same for a shipped name, or a path from the folder of the file that names it.
   void overlay_named(const std::string& which, const Location& named_at = {}, int depth = 0);
-  /// As `--set`: the key is checked with all others, by `refuse_unread`.
-  void set(const std::string& key, const std::string& value);
+  /// The key is checked with all others, by `refuse_unread`.
+  void put(YamlEntry entry);
 
   /// The names one level below `key`, in the order in which they were first written.
   [[nodiscard]] std::vector<std::string> children(const std::string& key) const;
@@ -43,19 +42,23 @@ class Values {
   void refuse_unread() const;
 
  private:
-  struct Entry {
-    std::string key;
+  struct Value {
     std::vector<std::string> items;
     Location where;
+    int order = 0;  ///< in which the keys were first written
+    bool asked = false;
   };
+  using Pair = std::pair<const std::string, Value>;
 
-  bool erase_below(const std::string& key);
-  void put(Entry entry);
-  [[nodiscard]] const Entry* find(const std::string& key) const;
+  /// In their order.
+  [[nodiscard]] std::vector<const Pair*> below(const std::string& key) const;
+  bool erase(const std::string& key);
+  const Value* ask(const std::string& key);
   const std::string* scalar(const std::string& key, bool required);
 
-  std::vector<Entry> entries_;
-  std::set<std::string> asked_;
+  std::map<std::string, Value> values_;
+  int written_ = 0;
+  std::vector<std::string> asked_;
   std::vector<std::string> missing_;
   std::string file_;
 };
