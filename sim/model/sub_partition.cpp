@@ -46,6 +46,7 @@ template <bool kOrdinary>
 [[gnu::always_inline]] inline void SubPartition::make_ready(int slot, Cycle now) {
   Warp& warp = warps_[slot];
   const Op& op = *warp.op;
+  if (warp.free_at <= now) warp.absence = Stall::no_instruction;
   if (warp.free_at > now || (op.wait_mask & warp.scoreboard.raised) != 0 || warp.restrained || !op.plain) {
     if (park_if_hindered(warp, slot, now)) return;
     if (op.queue != kNoQueue && !warp.reissue) {

@@ -12,7 +12,6 @@ bool SubPartition::park_if_hindered(Warp& warp, int slot, Cycle now) {
     park(slot, {warp.absence, Until::alarm, -1, now});
     return true;
   }
-  warp.absence = Stall::no_instruction;
   if (warp.restrained && park_if_restrained(warp, slot, now)) return true;
   const Op& op = *warp.op;
   if (park_on_counters(warp, slot, op.wait_mask, now)) return true;

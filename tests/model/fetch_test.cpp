@@ -48,6 +48,14 @@ TEST_CASE("A loop that fits L0 with the three lines beyond it never misses, and 
   CHECK(turn_overhead(46 * kLine) == 10 + 11);
 }
 
+TEST_CASE("A wait for a line is no_instruction, also after the warp has slept") {
+  const std::string code = times(400 * kLine, "S1 NOP");
+  const Bench alone("S1 NANOSLEEP 0x40; S1 NOP");
+  const Bench followed("S1 NANOSLEEP 0x40;" + code);
+  CHECK(followed.under(Stall::sleeping) == alone.under(Stall::sleeping));
+  CHECK(followed.under(Stall::no_instruction) > 1000);
+}
+
 TEST_CASE("Prefetch hides the level behind L0") {
   CHECK(turn_overhead(200 * kLine) == 10 + 11);
   CHECK(turn_overhead(200 * kLine, 1, {{"fetch.l0.prefetch", "1"}}) > 200);
