@@ -52,16 +52,17 @@ PipeClaim claim_of(const OpcodeClass& opcode_class, const Arch& arch) {
   return claim;
 }
 
+std::uint8_t number_of(const RegisterUse& use, int part) { return use.first.index + part + 1; }
+
 void add_reads(const RegisterUse& use, const OpcodeClass& opcode_class, const Arch& arch, RegisterTraffic& traffic) {
   for (int i = 0; i < std::min(use.count, 2) && traffic.count < RegisterTraffic::kMostReads; ++i) {
-    const auto reg = static_cast<std::uint8_t>(use.first.index + i);
-    const int bank = arch.bank_of(reg);
+    const int bank = arch.bank_of(static_cast<std::uint8_t>(use.first.index + i));
     const int latch = ((opcode_class.own_latches ? kOperandSlots : 0) + use.slot) * kMostBanks + bank;
-    traffic.sources[traffic.count++] = {.reg = reg,
+    traffic.sources[traffic.count++] = {.reg = number_of(use, i),
                                         .bank = static_cast<std::uint8_t>(bank),
                                         .slot = static_cast<std::uint8_t>(use.slot),
                                         .latch = static_cast<std::uint8_t>(latch),
-                                        .reuse = use.reuse,
+                                        .forgets = static_cast<std::int8_t>(use.reuse ? 0 : -1),
                                         .bypassed = traffic.dispatches == 1 || use.slot == kOperandSlots - 1};
   }
 }
@@ -108,6 +109,7 @@ RegisterTraffic traffic_of(const Instruction& instruction, const OpcodeClass& op
   }
   if (opcode_class.burst) plan_burst(effects, traffic);
   merge_reads(traffic);
+  traffic.addend = std::ranges::count(traffic.reads(), kOperandSlots - 1, &SourceRead::slot);
   traffic.conflict_hundredths = conflict_hundredths(traffic, arch);
   for (const RegisterUse& use : effects.writes) {
     if (use.first.file != RegisterFile::general || opcode_class.role != Role::math || !arch.registers.latches) continue;
@@ -116,8 +118,8 @@ RegisterTraffic traffic_of(const Instruction& instruction, const OpcodeClass& op
     traffic.results = ((1U << cycles) - 1) << (opcode_class.result_cycles - cycles) << opcode_class.result_slot;
     for (int i = 0; i < use.count; ++i) traffic.result_banks |= 1U << arch.bank_of(use.first.index + i);
     if (arch.unlimited.dependencies || opcode_class.burst) continue;
-    traffic.first_result = use.first.index;
-    traffic.last_result = use.first.index + std::min(use.count, 2) - 1;
+    traffic.first_result = number_of(use, 0);
+    traffic.last_result = number_of(use, std::min(use.count, 2) - 1);
     traffic.written_after = opcode_class.result_slot + arch.registers.write_after;
   }
   traffic.unusual |= traffic.burst > 0 || traffic.conflict_hundredths > 0 || !arch.registers.latches;
@@ -207,8 +209,8 @@ std::vector<Op> lower(const Program& program, const Arch& arch) {
                            operand.value / arch.front.launch.constant_line_bytes);
       op.constant_line = constant_lines.emplace(key, constant_lines.size()).first->second;
     }
-    op.plain =
-        op.role == Role::math && op.constant_line == Op::kNoConstant && op.counters.read < 0 && op.counters.write < 0;
+    op.plain = op.role == Role::math && op.counters.read < 0 && op.counters.write < 0;
+    op.asks = op.role >= Role::wgmma || (op.constant_line != Op::kNoConstant && op.role != Role::constant_load);
   }
   if (arch.unlimited.dependencies) keep_waits_for_memory(program, ops);
   return ops;

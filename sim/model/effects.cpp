@@ -8,6 +8,7 @@ namespace smsp {
 void SubPartition::start(int slot, Cycle now) {
   Warp& warp = warps_[slot];
   next_step(warp);
+  line_up(*warp.op, WarpSet{1} << slot);
   warp.line = warp.op->line;
   warp.free_at = l0_.enter(warp.first_line + warp.line, now, false);
   warp.counted_until = now;
@@ -19,9 +20,7 @@ void SubPartition::start(int slot, Cycle now) {
 /// Returns false if the instruction has to issue again.
 [[gnu::flatten]] bool SubPartition::take_effect(Warp& warp, int slot, Cycle now) {
   const Op& op = *warp.op;
-  if (op.queue != kNoQueue && (queue_waiters_[op.queue] &= ~(WarpSet{1} << slot)) == 0) {
-    wanted_queues_ &= ~(1U << op.queue);
-  }
+  leave_queue(op, WarpSet{1} << slot);
   if (op.role == Role::sleep && !sleep(warp, now)) return false;
   const bool is_long = op.long_scoreboard && !(warp.op == warp.step_last && warp.step.details.in_shared_window);
   warp.scoreboard.raise(op.counters.read, is_long, static_cast<int>(warp.position()));

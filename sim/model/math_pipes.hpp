@@ -10,42 +10,42 @@ namespace smsp {
 
 class MathPipes {
  public:
-  /// Starts or ends a warp's wait for the pipes of its next instruction.
-  void toggle_waiter(const PipeClaim& claim, int warp) {
-    const std::uint64_t bit = std::uint64_t{1} << (warp + (claim.either ? kEitherShift : 0));
-    waiters_[claim.pipes[0]] ^= bit;
-    waiters_[claim.pipes[1]] ^= bit;
+  /// Adds a warp to those whose next instruction has this claim, or takes it off.
+  void toggle_waiter(const PipeClaim& claim, WarpSet warp) {
+    for (const int pipe : claim.pipes) waiters_[claim.either ? 1 : 0][pipe] ^= warp;
   }
 
   /// The waiters that no pipe would take.
   [[gnu::always_inline]] WarpSet throttled(Cycle clock) {
-    std::uint64_t once = 0;
-    std::uint64_t twice = 0;
-    std::uint32_t busy = busy_;
-    for_each_bit(busy_, [&](int pipe) {
-      if (free_[pipe] <= clock) {
-        busy ^= 1U << pipe;
+    const auto& needing = waiters_[0];
+    const auto& choosing = waiters_[1];
+    const WarpSet last_is_busy = -static_cast<WarpSet>(free_[last_] > clock);
+    WarpSet throttled = needing[last_] & last_is_busy;
+    WarpSet refused_once = choosing[last_] & last_is_busy;
+    for_each_bit(others_, [&](int pipe) {
+      if (free_[pipe] <= clock || pipe == last_) {
+        others_ ^= 1U << pipe;
       } else {
-        twice |= once & waiters_[pipe];
-        once |= waiters_[pipe];
+        throttled |= needing[pipe] | (choosing[pipe] & refused_once);
+        refused_once |= choosing[pipe];
       }
     });
-    busy_ = busy;
-    return static_cast<WarpSet>(once | twice >> kEitherShift);
+    return throttled;
   }
 
-  /// Returns which of the claim's two pipes it took.
-  [[gnu::always_inline]] int take(const PipeClaim& claim, Cycle clock) {
-    const int choice = claim.either && free_[claim.pipes[0]] > clock ? 1 : 0;
-    free_[claim.pipes[choice]] = clock + claim.cycles[choice];
-    busy_ |= 1U << claim.pipes[choice] & kRealPipes;
+  /// Returns which of the claim's two pipes it took. Nobody asks again before `next_look`.
+  [[gnu::always_inline]] int take(const PipeClaim& claim, Cycle clock, Cycle next_look) {
+    others_ |= static_cast<std::uint32_t>(free_[last_] > next_look) << last_;
+    const int choice = static_cast<int>(claim.either) & static_cast<int>(free_[claim.pipes[0]] > clock);
+    last_ = claim.pipes[choice];
+    free_[last_] = clock + claim.cycles[choice];
     if (claim.blocked != kNoPipe) hold(claim.blocked, clock + claim.blocked_cycles);
     return choice;
   }
 
   void hold(int pipe, Cycle until) {
     free_[pipe] = std::max(free_[pipe], until);
-    busy_ |= 1U << pipe;
+    others_ |= 1U << pipe;
   }
 
   [[nodiscard]] Cycle free_at(int pipe) const { return free_[pipe]; }
@@ -55,13 +55,11 @@ class MathPipes {
   }
 
  private:
-  static constexpr int kEitherShift = kMostWarpSlots;
-  static constexpr std::uint32_t kRealPipes = (1U << kMostPipes) - 1;
-
-  std::uint32_t busy_ = 0;  ///< the pipes that may be
+  int last_ = kNoPipe;        ///< the pipe that was taken last, and mostly the only busy one
+  std::uint32_t others_ = 0;  ///< those that may be busy too
   std::array<Cycle, kMostPipes + 1> free_{};
-  /// In the low half, the warps that need the pipe; in the high half, those that could also use another.
-  std::array<std::uint64_t, kMostPipes + 1> waiters_{};
+  /// The warps that need each pipe, and those that could also use another.
+  std::array<std::array<WarpSet, kMostPipes + 1>, 2> waiters_{};
 };
 
 }  // namespace smsp

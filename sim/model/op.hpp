@@ -43,12 +43,15 @@ struct PipeClaim {
   std::uint16_t blocked_cycles = 0;
 };
 
+/// General registers count from 1 here, so that a table of them ends at the last that is used.
+inline constexpr std::uint8_t kNoRegister = 0;
+
 struct SourceRead {
-  std::uint8_t reg = 0;
+  std::uint8_t reg = kNoRegister;
   std::uint8_t bank = 0;
   std::uint8_t slot = 0;
   std::uint8_t latch = 0;
-  bool reuse = false;
+  std::int8_t forgets = -1;        ///< all ones, or under a reuse flag none
   bool bypassed = true;            ///< may be taken from a result on its way to the bank
   bool repeated = false;           ///< one read serves this source and the next
   std::uint16_t burst_cycles = 0;  ///< a bit for each in which a burst reads it
@@ -58,13 +61,14 @@ struct RegisterTraffic {
   static constexpr int kMostReads = 2 * kOperandSlots;
 
   std::uint8_t count = 0;
+  std::uint8_t addend = 0;  ///< how many of them, from the first, are a wide product's
   std::uint8_t dispatches = 1;
   std::uint8_t burst = 0;  ///< the cycles from the start of a burst's window until its last read has ended
   std::uint8_t conflict_hundredths = 0;
   std::array<SourceRead, kMostReads> sources{};
-  bool unusual = false;                          ///< is more than one dispatch through latches
-  std::uint8_t first_result = Register::kFixed;  ///< of those that a bypass can deliver
-  std::uint8_t last_result = Register::kFixed;
+  bool unusual = false;                     ///< is more than one dispatch through latches
+  std::uint8_t first_result = kNoRegister;  ///< of those that a bypass can deliver
+  std::uint8_t last_result = kNoRegister;
   std::uint8_t written_after = 0;  ///< from its dispatch until they can be read from their banks
   std::uint8_t result_banks = 0;   ///< a mask
   std::uint32_t results = 0;       ///< a bit for each cycle, from its dispatch, in which it holds the result path
@@ -95,7 +99,8 @@ struct Op {
   bool yield = false;
   bool dual = false;
   std::uint8_t wait_mask = 0;
-  bool plain = true;  ///< needs nothing but pipes and registers
+  bool plain = true;  ///< sets nothing going but pipes and registers
+  bool asks = false;  ///< may have to wait for a constant, or for the tensor core
   std::uint8_t queue = kNoQueue;
   std::uint8_t counted_pipe = kNoPipe;  ///< where it is reported, if it claims no math pipe
   std::uint32_t line = 0;               ///< of the instruction cache, from the program's first

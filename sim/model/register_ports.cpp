@@ -5,23 +5,34 @@ namespace {
 
 /// Between the passes of a wide product.
 constexpr int kPassCycles = 2;
-constexpr int kAddendSlot = kOperandSlots - 1;
 /// A wgmma takes the first half of each such period.
 constexpr int kLentPeriod = 4;
 
+int last_register(std::span<const Job> jobs) {
+  std::uint8_t last = kNoRegister;
+  for (const Job& job : jobs) {
+    for (const Op& op : job.ops) {
+      last = std::max({last, op.registers.first_result, op.registers.last_result});
+      for (const SourceRead& source : op.registers.reads()) last = std::max(last, source.reg);
+    }
+  }
+  return last;
+}
+
 }  // namespace
 
-RegisterPorts::RegisterPorts(const Arch& arch)
-    : ports_(arch.registers.read_ports),
+RegisterPorts::RegisterPorts(const Arch& arch, std::span<const Job> jobs)
+    : warps_(arch.capacity.warps / arch.sub_partitions),
+      ports_(arch.registers.read_ports),
       window_(arch.registers.read_window),
       freeze_after_(arch.registers.freeze_after),
       write_after_(arch.registers.write_after),
       queued_read_cycles_(arch.memory.load_store.register_cycles),
       latched_(arch.registers.latches),
       unlimited_(arch.unlimited.register_ports),
-      written_(place(arch.capacity.warps / arch.sub_partitions, 0)) {
+      written_(place(0, last_register(jobs) + 1)) {
   for (int cycle = 0; cycle <= kHorizon; ++cycle)
-    ports_from_[cycle] = ~std::uint64_t{0} << std::min(cycle * ports_, kHorizon);
+    first_ports_[cycle] = std::uint64_t{1} << std::min(cycle * ports_, kHorizon);
 }
 
 Cycle RegisterPorts::dispatch_unusual(const RegisterTraffic& traffic, int warp, Cycle due, bool alone,
@@ -40,7 +51,7 @@ Cycle RegisterPorts::dispatch_unusual(const RegisterTraffic& traffic, int warp, 
 /// Every pass reads the factors anew. The addend is read once, low half first, and keeps its latches to the end.
 Cycle RegisterPorts::dispatch_long(const RegisterTraffic& traffic, int warp, Cycle due, int& reuse_hits) {
   const std::span<const SourceRead> all = traffic.reads();
-  const auto addend = all.first(std::ranges::count(all, kAddendSlot, &SourceRead::slot));
+  const auto addend = all.first(traffic.addend);
   const auto factors = all.subspan(addend.size());
   if (addend.size() > 1) {
     Cycle& high_free = latches_[addend[1].latch].free;
@@ -119,9 +130,8 @@ void RegisterPorts::describe(Description& in_real_time, Cycle clock) {
     state.time(latch.free);
     state.value(latch.kept);
   }
-  for (std::size_t reg = 0; reg < written_.size(); ++reg) {
-    if (written_[reg] > start_ && reg % place(1, 0) != Register::kFixed)
-      state.value((written_[reg] - start_) * std::ssize(written_) + reg);
+  for (std::size_t reg = place(0, kNoRegister + 1); reg < written_.size(); ++reg) {
+    if (written_[reg] > start_) state.value((written_[reg] - start_) * std::ssize(written_) + reg);
   }
   state.value(-1);
   const Cycle oldest = in_real_time.now - write_after_ - ResultParts::kLongest;

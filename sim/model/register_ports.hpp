@@ -10,6 +10,7 @@
 #include <tuple>
 #include <utility>
 
+#include "model/job.hpp"
 #include "model/warp.hpp"
 
 namespace smsp {
@@ -21,7 +22,7 @@ class RegisterPorts {
     int reuse_hits = 0;
   };
 
-  explicit RegisterPorts(const Arch& arch);
+  RegisterPorts(const Arch& arch, std::span<const Job> jobs);
 
   /// `alone` is false for the second instruction of a cycle, which has latches and a result path of its own.
   [[gnu::always_inline]] Dispatch dispatch(const RegisterTraffic& traffic, int warp, Cycle clock, bool alone) {
@@ -87,7 +88,7 @@ class RegisterPorts {
     std::uint32_t kept = kEmpty;
   };
 
-  static std::uint32_t place(int warp, int reg) { return warp << 8 | reg; }
+  [[nodiscard]] std::uint32_t place(int warp, int reg) const { return reg * warps_ + warp; }
 
   /// An instruction may read while the ones just before it are still held up.
   [[gnu::always_inline]] void open_window(Cycle clock) {
@@ -102,14 +103,14 @@ class RegisterPorts {
       mark_lent();
   }
 
-  /// The bits of all ports from that many cycles into the window on.
-  [[nodiscard]] std::uint64_t ports_from(Cycle cycles) const { return ports_from_[std::min<Cycle>(cycles, kHorizon)]; }
+  /// The bit of the first port that many cycles into the window.
+  [[nodiscard]] std::uint64_t port_after(Cycle cycles) const { return first_ports_[std::min<Cycle>(cycles, kHorizon)]; }
 
-  /// Takes the bank's first free port from there on, and returns its bit.
+  /// Takes the bank's first free port from there on, and returns its bit. The carry runs through those that are taken.
   std::uint64_t take_port_after(int bank, Cycle cycles) {
-    const std::uint64_t free = ~reads_[bank] & ports_from(cycles);
-    reads_[bank] |= free & -free;
-    return free & -free;
+    const std::uint64_t port = (reads_[bank] + port_after(cycles)) & ~reads_[bank];
+    reads_[bank] |= port;
+    return port;
   }
 
   std::uint64_t take_port(int bank, Cycle from) { return take_port_after(bank, std::max<Cycle>(from - start_, 0)); }
@@ -122,7 +123,7 @@ class RegisterPorts {
   /// Looks the source up in its latch, and leaves it there or not.
   bool reuse(const SourceRead& source, int warp) {
     const std::uint32_t own = place(warp, source.reg);
-    return std::exchange(latches_[source.latch].kept, own | (source.reuse ? 0 : kEmpty)) == own;
+    return std::exchange(latches_[source.latch].kept, own | source.forgets) == own;
   }
 
   /// Returns when the instruction can be dispatched, and holds its latches until `due`.
@@ -142,13 +143,13 @@ class RegisterPorts {
                                           LatchFree latch_free) {
     std::array<Cycle, kMostBanks> youngest{};
     const Cycle start = start_;
-    const Cycle* const written = &written_[place(warp, 0)];
     std::uint64_t ports = 0;
-    Cycle latches_free = kNoRead;  // of those that lack the register: one read fills them all
-    for (const SourceRead& source : sources) {
-      latches_free = std::max(latches_free, latch_free(source));
-      if (source.repeated || latches_free == kNoRead) continue;
-      Cycle from = written[source.reg];
+    for (auto next = sources.begin(); next != sources.end(); ++next) {
+      Cycle latches_free = latch_free(*next);  // of those that lack the register: one read fills them all
+      while (next->repeated) [[unlikely]] latches_free = std::max(latches_free, latch_free(*++next));
+      if (latches_free == kNoRead) continue;
+      const SourceRead& source = *next;
+      Cycle from = written_[place(warp, source.reg)];
       if (from >= due) {
         Cycle& rival = youngest[source.bank];
         if (!source.bypassed) {
@@ -159,9 +160,9 @@ class RegisterPorts {
           std::tie(from, rival) = std::pair(std::min(from, rival) + 2, std::max(from, rival));
         }
       }
-      ports |= take_port_after(source.bank, std::max({from, std::exchange(latches_free, kNoRead), start}) - start);
+      ports |= take_port_after(source.bank, std::max({from, latches_free, start}) - start);
     }
-    return (ports & ports_from(due + 1 - start)) == 0 ? due : std::max(due, cycle_of_last(ports));
+    return ports < port_after(due + 1 - start) ? due : std::max(due, cycle_of_last(ports));
   }
 
   /// Returns the first dispatch from `end` on whose results find their path free.
@@ -190,6 +191,7 @@ class RegisterPorts {
   [[nodiscard]] int blocked_run(const std::array<unsigned, kMostBanks>& plan, Cycle start) const;
   void mark_lent();
 
+  int warps_;
   int ports_;
   int window_;
   int freeze_after_;
@@ -206,7 +208,7 @@ class RegisterPorts {
   Cycle queue_reads_from_ = 0;                     ///< the load/store queue has read all its registers
   std::array<std::uint64_t, kMostBanks> reads_{};  ///< a bit for each port in each cycle
   std::uint64_t results_ = 0;
-  std::array<std::uint64_t, kHorizon + 1> ports_from_{};
+  std::array<std::uint64_t, kHorizon + 1> first_ports_{};
   std::array<Latch, kLatches> latches_;
   std::array<int, kRing> freezes_{};
   std::array<Cycle, kWrites> writes_{};  ///< the cycle of each recent result, and below that its banks

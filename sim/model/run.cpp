@@ -53,10 +53,13 @@ class Sm {
       const Alarm alarm = commons_.alarms.take();
       homes_[alarm.warp].sub_partition->ring(alarm, homes_[alarm.warp].slot);
     }
-    if (commons_.memory.next_event() != now) return;
-    for (const Notice& notice : commons_.memory.advance(now)) {
+    if (commons_.memory.next_event() == now) hear_memory(now);
+  }
+
+  [[gnu::flatten, gnu::noinline]] void hear_memory(Cycle now) {
+    commons_.memory.advance(now, [&](const Notice& notice) {
       homes_[notice.warp].sub_partition->hear(notice, homes_[notice.warp].slot, now);
-    }
+    });
   }
 
   void end_lap(Cycle now) {

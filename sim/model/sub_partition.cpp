@@ -12,7 +12,7 @@ SubPartition::SubPartition(Commons& commons, int index)
       any_warps_(commons.arch.unlimited.issue),
       ordinary_(observer_ == nullptr && issue_width_ == 1 && !any_warps_ && commons.shared_math_pipes == 0),
       scheduler_(commons.arch),
-      registers_(commons.arch),
+      registers_(commons.arch, commons.jobs),
       write_back_(commons.arch, commons.alarms, commons.result_bus),
       l0_(commons.arch, commons.instruction_caches, commons.placements.back().first_line),
       warps_(commons.arch.capacity.warps / commons.arch.sub_partitions) {
@@ -28,12 +28,18 @@ template <bool kOrdinary>
   if (!kOrdinary && observer_ != nullptr) report(warps, reason, begin, begin + cycles);
 }
 
+/// `issue` has counted these cycles in advance, all but the frozen ones.
+template <bool kOrdinary>
+[[gnu::always_inline]] inline void SubPartition::report_wait(WarpSet warps, Cycle begin, Cycle cycles) const {
+  if (!kOrdinary && observer_ != nullptr) report(warps, Stall::wait, begin, begin + cycles);
+}
+
 /// Nothing has changed since the last cycle that was looked at.
 template <bool kOrdinary>
 [[gnu::always_inline]] inline void SubPartition::pass_idle(Cycle now) {
   const Cycle idle = now - settled_;
   if (idle <= 0) return;
-  charge<kOrdinary>(timed_, Stall::wait, settled_, idle);
+  report_wait<kOrdinary>(timed_, settled_, idle);
   if (ready_ != 0) {
     charge<kOrdinary>(refused_.mio, Stall::mio_throttle, settled_, idle);
     charge<kOrdinary>(refused_.lg, Stall::lg_throttle, settled_, idle);
@@ -43,30 +49,11 @@ template <bool kOrdinary>
   settled_ = now;
 }
 
-[[gnu::always_inline]] inline void SubPartition::make_ready(int slot, Cycle now) {
-  Warp& warp = warps_[slot];
-  const Op& op = *warp.op;
-  if (warp.free_at <= now) warp.absence = Stall::no_instruction;
-  if (warp.free_at > now || (op.wait_mask & warp.scoreboard.raised) != 0 || warp.restrained || !op.plain) {
-    if (park_if_hindered(warp, slot, now)) return;
-    if (op.queue != kNoQueue && !warp.reissue) {
-      queue_waiters_[op.queue] |= WarpSet{1} << slot;
-      wanted_queues_ |= 1U << op.queue;
-    }
-  }
-  ready_ |= WarpSet{1} << slot;
-  pipes_.toggle_waiter(op.claim, slot);
-}
-
 [[gnu::always_inline]] inline void SubPartition::wake(Cycle now) {
-  WarpSet woken = std::exchange(wheel_[clock_ % kWheel], 0);
-  timed_ &= ~woken;
-  if (roused_ != 0) {
-    for_each_bit(roused_, [&](int slot) { charge_parked(warps_[slot], now); });
-    parked_ &= ~roused_;
-    woken |= std::exchange(roused_, 0);
-  }
-  for_each_bit(woken, [&](int slot) { make_ready(slot, now); });
+  const WarpSet woken = std::exchange(wheel_[clock_ % kWheel], 0);
+  timed_ ^= woken;
+  ready_ |= woken;
+  if (const WarpSet doubtful = (woken & doubtful_) | roused_; doubtful != 0) examine(doubtful, now);
 }
 
 [[gnu::always_inline]] inline void SubPartition::advance(Warp& warp, Cycle now) {
@@ -83,13 +70,13 @@ template <bool kOrdinary>
   const Op& op = *warp.op;
   const WarpSet bit = WarpSet{1} << slot;
   ready_ &= ~bit;
-  pipes_.toggle_waiter(op.claim, slot);
+  pipes_.toggle_waiter(op.claim, bit);
   scheduler_.issued(slot, op.yield, now);
   ++commons_.counts.issued;
 
   IssueEvent event{.pipe = op.counted_pipe, .pipe_cycles = op.passage.interval};
   if (op.role == Role::math) [[likely]] {
-    const int choice = pipes_.take(op.claim, clock_);
+    const int choice = pipes_.take(op.claim, clock_, clock_ + (kOrdinary ? 1 : 0));
     const RegisterPorts::Dispatch dispatch = registers_.dispatch(op.registers, slot, clock_, alone);
     due_ |= static_cast<std::uint64_t>(dispatch.delay > 0) << registers_.freeze_after();
     event = {.pipe = op.claim.pipes[choice],
@@ -115,12 +102,20 @@ template <bool kOrdinary>
     observer_->issued(event);
   }
   warp.stall = done ? op.stall : 1;
-  if (done) [[likely]]
+  if (done) [[likely]] {
     advance(warp, now);
+    line_up(*warp.op, bit);
+  }
+  const Op& next = *warp.op;
+  const int doubts = static_cast<int>(warp.free_at > now) | (next.wait_mask & warp.scoreboard.raised) |
+                     static_cast<int>(warp.restrained) | static_cast<int>(next.asks);
+  doubtful_ = (doubtful_ & ~bit) | (doubts != 0 ? bit : 0);
 
   // A yield bars the warp from the next real cycle, which may be a frozen one.
-  const int gap = std::max<int>(warp.stall, op.yield && registers_.freeze_before(clock_ + 1) == 0 ? 2 : 1);
+  const int gap = std::max<int>(
+      warp.stall, 1 + (static_cast<int>(op.yield) & static_cast<int>(registers_.freeze_before(clock_ + 1) == 0)));
   if (!kOrdinary) paired_ = op.dual && gap == 1 && !warp.leaving ? bit : 0;
+  commons_.counts.stalls[static_cast<int>(Stall::wait)] += gap - 1;
   timed_ |= bit;
   wheel_[(clock_ + gap) % kWheel] |= bit;
   due_ |= std::uint64_t{1} << gap;
@@ -131,16 +126,13 @@ WarpSet SubPartition::issue_more(int first, Cycle now) {
   WarpSet issued = WarpSet{1} << first;
   for (int slot = first, width = 1;;) {
     const Warp& warp = warps_[slot];
-    if (paired_ != 0 && (width < issue_width_ || any_warps_) && width < kMostWarpSlots && can_follow(warp, now)) {
-      pipes_.toggle_waiter(warp.op->claim, slot);
-      if ((pipes_.throttled(clock_) & paired_) == 0) {
-        timed_ &= ~paired_;
-        wheel_[(clock_ + 1) % kWheel] &= ~paired_;
-        issue<false>(slot, now, false);
-        ++width;
-        continue;
-      }
-      pipes_.toggle_waiter(warp.op->claim, slot);
+    const bool has_room = (width < issue_width_ || any_warps_) && width < kMostWarpSlots;
+    if (paired_ != 0 && has_room && can_follow(warp, now) && (pipes_.throttled(clock_) & paired_) == 0) {
+      timed_ &= ~paired_;
+      wheel_[(clock_ + 1) % kWheel] &= ~paired_;
+      issue<false>(slot, now, false);
+      ++width;
+      continue;
     }
     paired_ = 0;
     const WarpSet others = any_warps_ ? ready_ & ~pipes_.throttled(clock_) & ~refused_by_queues(now).all() : 0;
@@ -168,8 +160,8 @@ template <bool kOrdinary>
   pass_idle<kOrdinary>(now);
   wake(now);
   if (shares_pipes) see_shared_pipes(now);
-  const WarpSet throttled = ready_ == 0 ? 0 : pipes_.throttled(clock_);
-  if ((wanted_queues_ | refused_.all()) != 0) {
+  const WarpSet throttled = ready_ & pipes_.throttled(clock_);
+  if (((ready_ & queued_) | refused_.all()) != 0) {
     refused_ = refused_by_queues(now);
     scheduler_.set_aside(refused_.all());
   }
@@ -187,7 +179,7 @@ template <bool kOrdinary>
     ++commons_.counts.issue_cycles;
     commons_.counts.stalls[static_cast<int>(Stall::selected)] += kOrdinary ? 1 : std::popcount(issued);
   }
-  charge<kOrdinary>(waiting, Stall::wait, now, 1);
+  report_wait<kOrdinary>(waiting, now, 1);
   charge<kOrdinary>(throttled, Stall::math_pipe_throttle, now, 1);
   charge<kOrdinary>(eligible & ~issued, Stall::not_selected, now, 1);
   if (refused != 0) {

@@ -66,13 +66,25 @@ class SubPartition {
   template <bool kOrdinary>
   void issue(int slot, Cycle now, bool alone);
   void advance(Warp& warp, Cycle now);
-  void make_ready(int slot, Cycle now);
+  /// Puts a warp among those that want this instruction's pipes or queue.
+  void line_up(const Op& op, WarpSet warp) {
+    pipes_.toggle_waiter(op.claim, warp);
+    queue_waiters_[op.queue] |= warp;
+    queued_ |= op.queue != kNoQueue ? warp : 0;
+  }
+  void leave_queue(const Op& op, WarpSet warp) {
+    queue_waiters_[op.queue] &= ~warp;
+    queued_ &= ~warp;
+  }
   void see_shared_pipes(Cycle now);
   [[nodiscard]] WarpSet suited_to_shared_pipes(WarpSet eligible) const;
   template <bool kOrdinary>
   void charge(WarpSet warps, Stall reason, Cycle begin, Cycle cycles);
+  template <bool kOrdinary>
+  void report_wait(WarpSet warps, Cycle begin, Cycle cycles) const;
 
   // What keeps a warp from issuing, in waiting.cpp.
+  void examine(WarpSet warps, Cycle now);
   bool park_if_hindered(Warp& warp, int slot, Cycle now);
   [[nodiscard]] bool can_follow(const Warp& warp, Cycle now) const;
   bool park_if_restrained(Warp& warp, int slot, Cycle now);
@@ -108,12 +120,13 @@ class SubPartition {
   WarpSet ready_ = 0;
   WarpSet parked_ = 0;
   WarpSet roused_ = 0;     ///< parked, and due for another look
+  WarpSet doubtful_ = 0;   ///< timed, and perhaps not ready when that time is over
   WarpSet paired_ = 0;     ///< has just issued the first of a pair
   std::uint64_t due_ = 0;  ///< a bit for each cycle from `clock_` on with a freeze or the end of a stall count
   std::array<WarpSet, kWheel> wheel_{};  ///< the timed warps, by the clock at which they wake
 
-  std::uint32_t wanted_queues_ = 0;
-  std::array<WarpSet, kNoQueue> queue_waiters_{};
+  WarpSet queued_ = 0;  ///< their next instruction needs an entry in a queue
+  std::array<WarpSet, kNoQueue + 1> queue_waiters_{};
   Refused refused_;
 
   Scheduler scheduler_;

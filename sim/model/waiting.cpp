@@ -5,6 +5,17 @@
 
 namespace smsp {
 
+/// Each of these warps, woken or roused, ends up ready or parked.
+[[gnu::flatten]] void SubPartition::examine(WarpSet warps, Cycle now) {
+  const WarpSet roused = std::exchange(roused_, 0);
+  parked_ &= ~roused;
+  ready_ |= roused;
+  for_each_bit(roused, [&](int slot) { charge_parked(warps_[slot], now); });
+  for_each_bit(warps, [&](int slot) {
+    if (park_if_hindered(warps_[slot], slot, now)) ready_ ^= WarpSet{1} << slot;
+  });
+}
+
 /// The order of the questions is that in which Nsight Compute names one reason of several.
 bool SubPartition::park_if_hindered(Warp& warp, int slot, Cycle now) {
   if (warp.free_at > now) {
@@ -12,10 +23,12 @@ bool SubPartition::park_if_hindered(Warp& warp, int slot, Cycle now) {
     park(slot, {warp.absence, Until::alarm, -1, now});
     return true;
   }
+  warp.absence = Stall::no_instruction;
   if (warp.restrained && park_if_restrained(warp, slot, now)) return true;
   const Op& op = *warp.op;
   if (park_on_counters(warp, slot, op.wait_mask, now)) return true;
-  if (op.constant_line != Op::kNoConstant && op.role != Role::constant_load) {
+  if (!op.asks) return false;
+  if (op.constant_line != Op::kNoConstant) {
     if (const Cycle arrival = constant_arrival(warp, now); arrival > now) {
       commons_.alarms.set({arrival, warp.slot});
       park(slot, {Stall::imc_miss, Until::alarm, -1, now});
@@ -23,7 +36,7 @@ bool SubPartition::park_if_hindered(Warp& warp, int slot, Cycle now) {
     }
   }
   const std::optional<Stall> refusal =
-      op.role >= Role::wgmma ? commons_.memory.refusal(warp.slot, op.memory) : std::nullopt;
+      op.role >= Role::wgmma ? commons_.memory.refusal(warp.slot, op.memory, now) : std::nullopt;
   if (refusal) park(slot, {*refusal, Until::retry, -1, now});
   return refusal.has_value();
 }
@@ -43,6 +56,8 @@ bool SubPartition::park_if_restrained(Warp& warp, int slot, Cycle now) {
     commons_.counts.warp_cycles += now - warp.counted_until;
     commons_.ended.push_back(warp.slot);
     scheduler_.end(slot);
+    pipes_.toggle_waiter(warp.op->claim, WarpSet{1} << slot);
+    leave_queue(*warp.op, WarpSet{1} << slot);
     return true;
   }
   const CounterBound& bound = warp.bound;
@@ -72,7 +87,7 @@ bool SubPartition::can_follow(const Warp& warp, Cycle now) const {
     const Cycle arrival = commons_.constants[warp.first_constant + op.constant_line];
     if (arrival == Commons::kNeverAskedFor || arrival > now) return false;
   }
-  if (op.memory.handled) return !commons_.memory.refusal(warp.slot, op.memory);
+  if (op.memory.handled) return !commons_.memory.refusal(warp.slot, op.memory, now);
   return op.queue == kNoQueue || commons_.units.opens(op.queue, index_) <= now;
 }
 
@@ -87,16 +102,21 @@ Cycle SubPartition::constant_arrival(const Warp& warp, Cycle now) {
 
 SubPartition::Refused SubPartition::refused_by_queues(Cycle now) const {
   Refused refused;
-  if (const std::optional<Stall> of_global = commons_.memory.queue_refusal(index_, true)) {
-    refused.mio = queue_waiters_[kSharedQueue];
-    (of_global == Stall::lg_throttle ? refused.lg : refused.mio) |= queue_waiters_[kGlobalQueue];
+  const WarpSet accesses = ready_ & (queue_waiters_[kSharedQueue] | queue_waiters_[kGlobalQueue]);
+  if (const Cycle opens = commons_.memory.queue_opens(index_); accesses != 0 && opens > now) {
+    const WarpSet global = accesses & queue_waiters_[kGlobalQueue];
+    refused.lg = global != 0 && commons_.memory.held_up_by_global(index_) ? global : 0;
+    refused.mio = accesses ^ refused.lg;
+    refused.until = opens;
   }
-  for_each_bit(wanted_queues_ % (1U << kSharedQueue), [&](int queue) {
+  for (WarpSet left = ready_ & queued_ & ~accesses; left != 0;) {
+    const int queue = warps_[std::countr_zero(left)].op->queue;
     if (const Cycle opens = commons_.units.opens(queue, index_); opens > now) {
-      refused.mio |= queue_waiters_[queue];
+      refused.mio |= left & queue_waiters_[queue];
       refused.until = std::min(refused.until, opens);
     }
-  });
+    left &= ~queue_waiters_[queue];
+  }
   return refused;
 }
 
@@ -162,7 +182,7 @@ void SubPartition::ring(const Alarm& alarm, int slot) {
   lower_counter(slot, alarm.what, alarm.time);
 }
 
-[[gnu::flatten]] void SubPartition::hear(const Notice& notice, int slot, Cycle now) {
+void SubPartition::hear(const Notice& notice, int slot, Cycle now) {
   switch (notice.kind) {
     case Notice::Kind::counter: return lower_counter(slot, notice.value, now);
     case Notice::Kind::result:

@@ -57,12 +57,14 @@ class Rig {
     }
   }
 
-  std::optional<Stall> refusal(const std::string& sass, int warp = 0) { return memory.refusal(warp, lowered(sass)); }
+  std::optional<Stall> refusal(const std::string& sass, int warp = 0) {
+    return memory.refusal(warp, lowered(sass), now);
+  }
 
   void run_to(Cycle cycle) {
     while (memory.next_event() <= std::min(cycle, memory::kNever - 1)) {
       now = memory.next_event();
-      for (const Notice& notice : memory.advance(now)) heard_.emplace_back(now, notice);
+      memory.advance(now, [&](const Notice& notice) { heard_.emplace_back(now, notice); });
     }
     if (cycle != memory::kNever) now = cycle;
   }

@@ -46,7 +46,7 @@ struct Event {
     result,  ///< `value` is the counter, and `extra` the ResultParts
     unheld,
     operands_read,
-    entry_freed,  ///< `value` is the read counter
+    entry_freed,  ///< `value` is the read counter; with `extra`, nobody knew when the queue would open
     arrival_seen,
     product_started,  ///< `value` is its cycles, and `extra` its wavefronts
     product_left_queue,
@@ -114,6 +114,26 @@ class Turnstile {
  private:
   std::vector<Cycle> free_;
   std::size_t next_ = 0;
+};
+
+/// A few places that are given up in any order: whoever comes next waits for the first.
+class Window {
+ public:
+  explicit Window(int places) : free_(places) {}
+
+  [[nodiscard]] Cycle next_free() const { return free_.front(); }
+  void occupy_until(Cycle time) {
+    // Keeps the order without a branch, which would be hard to predict.
+    for (auto place = free_.begin(); place + 1 != free_.end(); ++place)
+      *place = std::min(std::max(*place, time), place[1]);
+    free_.back() = std::max(free_.back(), time);
+  }
+  void describe(Description& state) const {
+    for (const Cycle free : free_) state.time(free);
+  }
+
+ private:
+  std::vector<Cycle> free_;  ///< the earliest first
 };
 
 /// Spreads numbers evenly, in place of the hardware's address hashes.

@@ -23,8 +23,13 @@ class Calendar {
   /// `time` is not before that of the entry which was taken last.
   void add(Cycle time, std::uint64_t key) {
     next_ = std::min(next_, time);
-    if (time - today_ < kPages) return enter(time, key);
-    add_far(time, key);
+    Page& page = pages_[place_of(time)];
+    if (time - today_ >= kPages || page.size == page.keys.size()) [[unlikely]]
+      return add_far(time, key);
+    in_use_ |= std::uint64_t{1} << place_of(time);
+    std::uint64_t at = page.size++;
+    for (; at > 0 && page.keys[at - 1] < key; --at) page.keys[at] = page.keys[at - 1];
+    page.keys[at] = key;
   }
 
   [[nodiscard]] Cycle next() const { return next_; }
@@ -32,13 +37,11 @@ class Calendar {
   /// The least key of the cycle `next()`.
   std::uint64_t take() {
     today_ = next_;
-    if (next_far_ == today_) enter_far();
     const int place = place_of(today_);
-    std::vector<std::uint64_t>& page = pages_[place];
-    const std::uint64_t key = page.back();
-    page.pop_back();
-    if (!page.empty()) return key;
-    in_use_ ^= std::uint64_t{1} << place;
+    Page& page = pages_[place];
+    const bool far = next_far_ == today_ && (page.size == 0 || far_.front().second < page.keys[page.size - 1]);
+    const std::uint64_t key = far ? take_far() : page.keys[--page.size];
+    in_use_ &= ~(std::uint64_t{page.size == 0} << place);
     next_ = in_use_ == 0 ? next_far_ : std::min(next_far_, today_ + std::countr_zero(std::rotr(in_use_, place)));
     return key;
   }
@@ -47,7 +50,8 @@ class Calendar {
   [[nodiscard]] std::vector<Entry> entries() const {
     std::vector<Entry> all = far_;
     for (Cycle time = today_; time < today_ + kPages; ++time) {
-      for (const std::uint64_t key : pages_[place_of(time)]) all.emplace_back(time, key);
+      const Page& page = pages_[place_of(time)];
+      for (std::uint64_t at = 0; at < page.size; ++at) all.emplace_back(time, page.keys[at]);
     }
     std::sort(all.begin(), all.end());
     return all;
@@ -56,14 +60,12 @@ class Calendar {
  private:
   static constexpr int kPages = 64;
 
-  static int place_of(Cycle time) { return static_cast<int>(time & (kPages - 1)); }
+  struct Page {
+    std::uint64_t size = 0;
+    std::array<std::uint64_t, 7> keys{};  ///< the least last
+  };
 
-  void enter(Cycle time, std::uint64_t key) {
-    std::vector<std::uint64_t>& page = pages_[place_of(time)];
-    in_use_ |= std::uint64_t{1} << place_of(time);
-    page.push_back(key);
-    for (auto at = page.end() - 1; at != page.begin() && at[-1] < key; --at) std::iter_swap(at - 1, at);
-  }
+  static int place_of(Cycle time) { return static_cast<int>(time & (kPages - 1)); }
 
   // The heap is rarely needed. Out of line, it keeps `add` and `take` small.
   [[gnu::noinline]] void add_far(Cycle time, std::uint64_t key) {
@@ -72,13 +74,12 @@ class Calendar {
     next_far_ = far_.front().first;
   }
 
-  [[gnu::noinline]] void enter_far() {
-    while (next_far_ == today_) {
-      enter(today_, far_.front().second);
-      std::pop_heap(far_.begin(), far_.end(), std::greater<>());
-      far_.pop_back();
-      next_far_ = far_.empty() ? kNever : far_.front().first;
-    }
+  [[gnu::noinline]] std::uint64_t take_far() {
+    const std::uint64_t key = far_.front().second;
+    std::pop_heap(far_.begin(), far_.end(), std::greater<>());
+    far_.pop_back();
+    next_far_ = far_.empty() ? kNever : far_.front().first;
+    return key;
   }
 
   Cycle next_ = kNever;
@@ -86,7 +87,7 @@ class Calendar {
   Cycle today_ = 0;
   std::uint64_t in_use_ = 0;  ///< a bit for each page
   std::vector<Entry> far_;
-  std::array<std::vector<std::uint64_t>, kPages> pages_;  ///< each with its least key last
+  std::array<Page, kPages> pages_;
 };
 
 }  // namespace smsp::memory

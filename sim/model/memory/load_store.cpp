@@ -50,8 +50,8 @@ void LoadStore::issue(int warp, const MemoryOp& op, const Step& step, Counters c
   std::copy_n(step.lines.begin(), details.line_count, access.lines.begin());
 
   ++agenda_.warps[warp].unfinished;
-  ++queue.taken;
   if (queue.waiting++ == 0) start_reading(queue, now);
+  queue.opens = queue.waiting == path_.queue ? kNever : queue.ring[place_in(queue, queue.waiting)].freed;
 }
 
 bool LoadStore::held_up_by_global(int sub_partition) const {
@@ -79,29 +79,37 @@ bool LoadStore::overtakes_barrier(const Access& access) const {
 
 int LoadStore::operands_read(int sub_partition, Cycle now) {
   Queue& queue = queues_[sub_partition];
-  const Access& access = queue.ring[queue.oldest];
-  queue.fenced = overtakes_barrier(access);
-  if (queue.fenced) return 0;
+  Access& access = queue.ring[queue.oldest];
+  if (overtakes_barrier(access)) {
+    fenced_ |= 1U << sub_partition;
+    return 0;
+  }
   BlockOrder& block = block_order_[agenda_.warps[access.warp].block];
   if (std::exchange(block.epoch, access.epoch) != access.epoch) block.earlier = block.all;
   queue.reader_free = unlimited_ ? now : std::max(now, credits_.next_free());
   // Data follows its address by a cycle. An access with no lanes takes that cycle too.
   const Cycle arrival = queue.reader_free + (access.op->data_registers > 0 || !access.active ? 1 : 0);
-  agenda_.add(arrival + path_.release, Event::Kind::entry_freed, access.warp, access.counters.read);
+  access.freed = arrival + path_.release;
   const Cycle result = serve(access, arrival);
   if (access.parts.empty()) {
     agenda_.release(result, access.warp, access.counters.write);
   } else {
     agenda_.add(result, Event::Kind::result, access.warp, access.counters.write, access.parts.masks);
   }
+  // Most loads need no event for their entry: nobody waits for it, and their result keeps the warp from draining.
+  const bool opens = queue.opens == kNever;
+  const bool outlasted = result >= access.freed && access.counters.write != kNoCounter;
+  if (opens || access.counters.read != kNoCounter || !outlasted) {
+    agenda_.add(access.freed, Event::Kind::entry_freed, access.warp, access.counters.read, opens ? 1 : 0);
+  }
+  if (opens) queue.opens = access.freed;
 
   --agenda_.warps[access.warp].unfinished;
   if (++queue.oldest == path_.queue) queue.oldest = 0;
   if (--queue.waiting > 0) start_reading(queue, now);
-  for (Queue& other : queues_) {
-    if (std::exchange(other.fenced, false)) {
-      agenda_.add(std::max(queue.reader_free, now + 1), Event::Kind::operands_read, other.ring[other.oldest].warp);
-    }
+  for (; fenced_ != 0; fenced_ &= fenced_ - 1) {
+    const Queue& other = queues_[std::countr_zero(fenced_)];
+    agenda_.add(std::max(queue.reader_free, now + 1), Event::Kind::operands_read, other.ring[other.oldest].warp);
   }
   return access.watchers;
 }
@@ -118,12 +126,13 @@ bool LoadStore::watch_last(int warp) {
 }
 
 /// Takes the access from the head of the FIFO through the tag stage and the data stage, and returns when it ends.
-Cycle LoadStore::enter(std::vector<Cycle>& window, const Access& access, Cycle& order, int tag_cycles, Cycle arrival) {
-  Cycle& place = *std::min_element(window.begin(), window.end());
-  const Cycle entry = std::max({arrival, tags_free_, place});
+Cycle LoadStore::enter(Window& window, const Access& access, Cycle& order, int tag_cycles, Cycle arrival) {
+  const Cycle entry = std::max({arrival, tags_free_, window.next_free()});
   credits_.occupy_until(entry + path_.credit_delay);
   tags_free_ = entry + (unlimited_ ? 0 : tag_cycles);
-  return place = order = data_stage.pass(access.wavefronts, std::max(order, entry + tag_cycles - 1));
+  order = data_stage.pass(access.wavefronts, std::max(order, entry + tag_cycles - 1));
+  window.occupy_until(order);
+  return order;
 }
 
 /// Returns when the result is there.
@@ -208,7 +217,7 @@ Cycle LoadStore::serve_store(const Access& access, Cycle arrival) {
 void LoadStore::describe(Description& state) const {
   for (const Queue& queue : queues_) {
     state.value(queue.waiting);
-    state.value(static_cast<int>(queue.fenced));
+    for (int i = queue.waiting; i < path_.queue; ++i) state.time(queue.ring[place_in(queue, i)].freed);
     state.time(queue.reader_free);
     for (int i = 0; i < queue.waiting; ++i) {
       const Access& access = queue.ring[place_in(queue, i)];
@@ -232,8 +241,9 @@ void LoadStore::describe(Description& state) const {
     state.time(block.earlier);
   }
   state.time(tags_free_);
-  state.times_in_any_order(window_);
-  state.times_in_any_order(global_window_);
+  state.value(fenced_);
+  window_.describe(state);
+  global_window_.describe(state);
   credits_.describe(state);
   stores_.describe(state);
   misses_.describe(state);

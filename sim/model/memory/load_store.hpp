@@ -16,7 +16,8 @@ class LoadStore {
  public:
   LoadStore(const Arch& arch, std::span<const Job> jobs, Agenda& agenda, Outer& outer);
 
-  [[nodiscard]] bool full(int sub_partition) const { return queues_[sub_partition].taken == path_.queue; }
+  /// When its queue has a free entry. While that is not known, kNever: Event::Kind::entry_freed will tell.
+  [[nodiscard]] Cycle opens(int sub_partition) const { return queues_[sub_partition].opens; }
   /// Whether the oldest access in its queue is a global or local one.
   [[nodiscard]] bool held_up_by_global(int sub_partition) const;
   void issue(int warp, const MemoryOp& op, const Step& step, Counters counters, Cycle now, int port_delay);
@@ -24,7 +25,6 @@ class LoadStore {
   /// The oldest access of the sub-partition has its operands, and moves on as soon as the FIFO has room.
   /// Returns its watchers.
   int operands_read(int sub_partition, Cycle now);
-  void free_entry(int sub_partition) { --queues_[sub_partition].taken; }
 
   /// Adds a watcher to the warp's last access in the queue, if it has any there.
   bool watch_last(int warp);
@@ -47,6 +47,7 @@ class LoadStore {
     ResultParts parts;
     int watchers = 0;
     std::int64_t epoch = 0;  ///< the barriers that its block had passed
+    Cycle freed = 0;         ///< its entry, once it has moved on
     bool active = false;
     std::optional<MemoryLevel> level;
     int line_count = 0;
@@ -56,9 +57,8 @@ class LoadStore {
   struct Queue {
     std::vector<Access> ring;
     int oldest = 0;
-    int waiting = 0;      ///< those that have not moved on
-    int taken = 0;        ///< those, and the entries that are not yet free again
-    bool fenced = false;  ///< the oldest waits for accesses from before a barrier
+    int waiting = 0;  ///< those that have not moved on
+    Cycle opens = 0;
     Cycle reader_free = 0;
   };
 
@@ -83,7 +83,7 @@ class LoadStore {
   [[nodiscard]] bool overtakes_barrier(const Access& access) const;
   Cycle serve_shared(const Access& access, Cycle arrival);
   void start_reading(const Queue& queue, Cycle now);
-  Cycle enter(std::vector<Cycle>& window, const Access& access, Cycle& order, int tag_cycles, Cycle arrival);
+  Cycle enter(Window& window, const Access& access, Cycle& order, int tag_cycles, Cycle arrival);
   Cycle serve(const Access& access, Cycle arrival);
   Cycle serve_load(const Access& access, Cycle arrival);
   Cycle serve_store(const Access& access, Cycle arrival);
@@ -98,14 +98,15 @@ class LoadStore {
   Outer& outer_;
   L1Cache l1_;
   std::vector<Queue> queues_;
+  std::uint32_t fenced_ = 0;  ///< the queues whose oldest access waits for others from before a barrier
   std::vector<Order> order_;
   std::vector<BlockOrder> block_order_;
   Turnstile credits_;
   Turnstile stores_;
   Turnstile misses_;  ///< each holds a line of L1 until its data has come
   Cycle tags_free_ = 0;
-  std::vector<Cycle> window_;
-  std::vector<Cycle> global_window_;
+  Window window_;
+  Window global_window_;
 };
 
 }  // namespace smsp::memory

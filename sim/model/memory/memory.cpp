@@ -61,46 +61,9 @@ std::optional<Hold> Memory::issue(int warp, const MemoryOp& op, const Step& step
   return Hold{Stall::membar, false};
 }
 
-[[gnu::flatten]] std::span<const Notice> Memory::advance(Cycle now) {
-  notices_.clear();
-  while (agenda_.next() <= now) {
-    const Event event = agenda_.take();
-    happen(event);
-    memory::Resident& warp = agenda_.warps[event.warp];
-    if (--warp.unfinished == 0 && !warp.running) tell(Notice::Kind::drained, event.warp);
-  }
-  return notices_;
-}
-
-void Memory::tell(Notice::Kind kind, int warp, int value) {
-  notices_.push_back({kind, static_cast<std::uint16_t>(warp), value});
-}
-
-void Memory::happen(const Event& event) {
-  const int sub_partition = agenda_.warps[event.warp].sub_partition;
-  switch (event.kind) {
-    case Event::Kind::counter: return tell(Notice::Kind::counter, event.warp, event.value);
-    case Event::Kind::result:
-      return notices_.push_back({Notice::Kind::result, event.warp, event.value, 0, {event.extra}});
-    case Event::Kind::unheld: return tell(Notice::Kind::unheld, event.warp);
-    case Event::Kind::operands_read:
-      for (int left = load_store_.operands_read(sub_partition, event.time); left > 0; --left) {
-        mbarriers_.resume(event.warp, load_store_.copies_done(event.warp), event.time);
-      }
-      return;
-    case Event::Kind::entry_freed:
-      if (load_store_.full(sub_partition)) tell(Notice::Kind::retry, event.warp);
-      if (event.value != memory::kNoCounter) tell(Notice::Kind::counter, event.warp, event.value);
-      return load_store_.free_entry(sub_partition);
-    case Event::Kind::product_started:
-      load_store_.data_stage.preempt(static_cast<int>(event.extra), event.time);
-      load_store_.shared_wavefronts += event.extra;
-      return notices_.push_back(warpgroups_.products_from(event));
-    case Event::Kind::arrival_seen:
-      for (const int mate : warpgroups_.mates(event.warp)) tell(Notice::Kind::retry, mate);
-      return warpgroups_.note(event);
-    case Event::Kind::product_left_queue:
-    case Event::Kind::group_ended: tell(Notice::Kind::retry, event.warp); return warpgroups_.note(event);
+[[gnu::flatten]] void Memory::move_on(const Event& event) {
+  for (int left = load_store_.operands_read(agenda_.warps[event.warp].sub_partition, event.time); left > 0; --left) {
+    mbarriers_.resume(event.warp, load_store_.copies_done(event.warp), event.time);
   }
 }
 

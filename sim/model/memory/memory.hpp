@@ -32,18 +32,17 @@ class Memory {
   /// True if the warp's slot is free at once; else it drains until Notice::Kind::drained.
   bool end_warp(int warp, Cycle now);
 
-  /// Why the warp cannot issue this until the next Notice::Kind::retry for its sub-partition.
-  [[nodiscard]] std::optional<Stall> refusal(int warp, const MemoryOp& op) const {
+  /// Why the warp cannot issue this until `queue_opens`, or else the next Notice::Kind::retry for its sub-partition.
+  [[nodiscard]] std::optional<Stall> refusal(int warp, const MemoryOp& op, Cycle now) const {
     if (op.role >= Role::wgmma) return warpgroups_.refusal(warp, op);
     const int sub_partition = agenda_.warps[warp].sub_partition;
-    if (op.role > Role::fence) return std::nullopt;
-    return queue_refusal(sub_partition, is_global_access(op.role));
+    if (op.role > Role::fence || queue_opens(sub_partition) <= now) return std::nullopt;
+    return is_global_access(op.role) && held_up_by_global(sub_partition) ? Stall::lg_throttle : Stall::mio_throttle;
   }
-  /// The same for any access that needs an entry in the load/store queue.
-  [[nodiscard]] std::optional<Stall> queue_refusal(int sub_partition, bool global) const {
-    if (!load_store_.full(sub_partition)) return std::nullopt;
-    return global && load_store_.held_up_by_global(sub_partition) ? Stall::lg_throttle : Stall::mio_throttle;
-  }
+  /// When the load/store queue has a free entry, or memory::kNever if that is not known yet.
+  [[nodiscard]] Cycle queue_opens(int sub_partition) const { return load_store_.opens(sub_partition); }
+  /// Whether global accesses that find that queue full count as `lg_throttle`.
+  [[nodiscard]] bool held_up_by_global(int sub_partition) const { return load_store_.held_up_by_global(sub_partition); }
 
   /// Each counter that is named gets one Notice::Kind::counter later. `step` is read only where `ends_step` holds,
   /// and `op` must outlive the run. An access has to wait `port_delay` cycles for its registers.
@@ -52,8 +51,16 @@ class Memory {
 
   /// The next cycle at which `advance` has something to do, or memory::kNever. Always later than the last `now`.
   [[nodiscard]] Cycle next_event() const { return agenda_.next(); }
-  /// Call at next_event(), before that cycle's issues. The notices are valid until the next call.
-  std::span<const Notice> advance(Cycle now);
+  /// Call at next_event(), before that cycle's issues. `hear` gets each Notice.
+  template <typename Hear>
+  void advance(Cycle now, Hear hear) {
+    while (agenda_.next() <= now) {
+      const memory::Event event = agenda_.take();
+      happen(event, hear);
+      memory::Resident& warp = agenda_.warps[event.warp];
+      if (--warp.unfinished == 0 && !warp.running) hear(Notice{Notice::Kind::drained, event.warp});
+    }
+  }
 
   [[nodiscard]] MemoryCounts counts() const;
 
@@ -61,8 +68,9 @@ class Memory {
   void describe(std::vector<std::int64_t>& words, Cycle now) const;
 
  private:
-  void happen(const memory::Event& event);
-  void tell(Notice::Kind kind, int warp, int value = 0);
+  template <typename Hear>
+  void happen(const memory::Event& event, Hear hear);
+  void move_on(const memory::Event& event);
 
   const Arch& arch_;
   std::span<const Job> jobs_;
@@ -73,7 +81,30 @@ class Memory {
   memory::Barriers barriers_;
   memory::Mbarriers mbarriers_;
   memory::Warpgroups warpgroups_;
-  std::vector<Notice> notices_;
 };
+
+template <typename Hear>
+void Memory::happen(const memory::Event& event, Hear hear) {
+  using Kind = memory::Event::Kind;
+  if (event.kind == Kind::operands_read) return move_on(event);
+  if (event.kind == Kind::result) return hear(Notice{Notice::Kind::result, event.warp, event.value, 0, {event.extra}});
+  switch (event.kind) {
+    case Kind::counter:
+    case Kind::entry_freed:
+      if (event.extra != 0) hear(Notice{Notice::Kind::retry, event.warp});
+      if (event.value != memory::kNoCounter) hear(Notice{Notice::Kind::counter, event.warp, event.value});
+      return;
+    case Kind::unheld: return hear(Notice{Notice::Kind::unheld, event.warp});
+    case Kind::product_started:
+      load_store_.data_stage.preempt(static_cast<int>(event.extra), event.time);
+      load_store_.shared_wavefronts += event.extra;
+      return hear(warpgroups_.products_from(event));
+    case Kind::arrival_seen:
+      for (const int mate : warpgroups_.mates(event.warp))
+        hear(Notice{Notice::Kind::retry, static_cast<std::uint16_t>(mate)});
+      return warpgroups_.note(event);
+    default: hear(Notice{Notice::Kind::retry, event.warp}); return warpgroups_.note(event);
+  }
+}
 
 }  // namespace smsp
