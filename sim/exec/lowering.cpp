@@ -52,13 +52,15 @@ PipeClaim claim_of(const OpcodeClass& opcode_class, const Arch& arch) {
   return claim;
 }
 
-std::uint8_t number_of(const RegisterUse& use, int part) { return use.first.index + part + 1; }
+RegisterRow row_of(const RegisterUse& use, int part, const Arch& arch) {
+  return static_cast<std::uint8_t>(use.first.index + part + 1) * (arch.capacity.warps / arch.sub_partitions);
+}
 
 void add_reads(const RegisterUse& use, const OpcodeClass& opcode_class, const Arch& arch, RegisterTraffic& traffic) {
   for (int i = 0; i < std::min(use.count, 2) && traffic.count < RegisterTraffic::kMostReads; ++i) {
     const int bank = arch.bank_of(static_cast<std::uint8_t>(use.first.index + i));
     const int latch = ((opcode_class.own_latches ? kOperandSlots : 0) + use.slot) * kMostBanks + bank;
-    traffic.sources[traffic.count++] = {.reg = number_of(use, i),
+    traffic.sources[traffic.count++] = {.row = row_of(use, i, arch),
                                         .bank = static_cast<std::uint8_t>(bank),
                                         .slot = static_cast<std::uint8_t>(use.slot),
                                         .latch = static_cast<std::uint8_t>(latch),
@@ -92,7 +94,7 @@ void plan_burst(const Effects& effects, RegisterTraffic& traffic) {
 /// Puts the sources that one read serves side by side. The addend of a wide product is always read for itself.
 void merge_reads(RegisterTraffic& traffic) {
   const std::span sources(traffic.sources.data(), traffic.count);
-  const auto read_of = [&](const SourceRead& source) { return std::pair(!source.bypassed, source.reg); };
+  const auto read_of = [&](const SourceRead& source) { return std::pair(!source.bypassed, source.row); };
   std::ranges::stable_sort(sources, {}, read_of);
   for (std::size_t i = 1; i < sources.size(); ++i)
     sources[i - 1].repeated = read_of(sources[i - 1]) == read_of(sources[i]);
@@ -118,8 +120,8 @@ RegisterTraffic traffic_of(const Instruction& instruction, const OpcodeClass& op
     traffic.results = ((1U << cycles) - 1) << (opcode_class.result_cycles - cycles) << opcode_class.result_slot;
     for (int i = 0; i < use.count; ++i) traffic.result_banks |= 1U << arch.bank_of(use.first.index + i);
     if (arch.unlimited.dependencies || opcode_class.burst) continue;
-    traffic.first_result = number_of(use, 0);
-    traffic.last_result = number_of(use, std::min(use.count, 2) - 1);
+    traffic.first_result = row_of(use, 0, arch);
+    traffic.last_result = row_of(use, std::min(use.count, 2) - 1, arch);
     traffic.written_after = opcode_class.result_slot + arch.registers.write_after;
   }
   traffic.unusual |= traffic.burst > 0 || traffic.conflict_hundredths > 0 || !arch.registers.latches;
@@ -168,6 +170,7 @@ Op lower_one(const Instruction& instruction, const Arch& arch) {
     if (!op.memory.handled) op.passage.interval = pipe_cycles(opcode_class, op.counted_pipe, arch);
   }
   op.queue = queue_of(op);
+  op.lists = WaitingLists::of(op.claim, op.queue);
   op.tensor_clock = opcode_class.tensor_clock;
   op.passage.read = std::min(opcode_class.read_latency, opcode_class.latency);
   op.passage.write = opcode_class.latency;

@@ -8,7 +8,7 @@ namespace smsp {
 void SubPartition::start(int slot, Cycle now) {
   Warp& warp = warps_[slot];
   next_step(warp);
-  line_up(*warp.op, WarpSet{1} << slot);
+  waiters_.toggle(*warp.op, WarpSet{1} << slot);
   warp.line = warp.op->line;
   warp.free_at = l0_.enter(warp.first_line + warp.line, now, false);
   warp.counted_until = now;
@@ -20,7 +20,8 @@ void SubPartition::start(int slot, Cycle now) {
 /// Returns false if the instruction has to issue again.
 [[gnu::flatten]] bool SubPartition::take_effect(Warp& warp, int slot, Cycle now) {
   const Op& op = *warp.op;
-  leave_queue(op, WarpSet{1} << slot);
+  // A second issue has waited on no list, and yet was taken off them.
+  if (warp.reissue) waiters_.toggle(op, WarpSet{1} << slot);
   if (op.role == Role::sleep && !sleep(warp, now)) return false;
   const bool is_long = op.long_scoreboard && !(warp.op == warp.step_last && warp.step.details.in_shared_window);
   warp.scoreboard.raise(op.counters.read, is_long, static_cast<int>(warp.position()));
@@ -85,11 +86,31 @@ bool SubPartition::sleep(Warp& warp, Cycle now) {
   return true;
 }
 
-void SubPartition::end_step(Warp& warp, Cycle now) {
+/// Turns to the next instruction. Returns the part of the stall count that runs on the sub-partition's clock.
+[[gnu::flatten]] int SubPartition::advance(Warp& warp, WarpSet bit, int stall, Cycle now) {
+  if (warp.reissue) {
+    doubtful_ |= bit;
+    return stall;
+  }
+  if (warp.op == warp.step_last) {
+    stall = end_step(warp, stall, now);
+  } else if ((++warp.op)->line != warp.line) {
+    warp.line = warp.op->line;
+    warp.free_at = std::max(l0_.enter(warp.first_line + warp.line, now, true), warp.next_line_at);
+  }
+  const Op& next = *warp.op;
+  waiters_.toggle(next, bit);
+  const int doubts =
+      (next.wait_mask & warp.scoreboard.raised) | int{warp.restrained} | int{next.asks} | int{warp.free_at > now};
+  doubtful_ |= doubts != 0 ? bit : 0;
+  return stall;
+}
+
+int SubPartition::end_step(Warp& warp, int stall, Cycle now) {
   const Flow flow = warp.step.details.flow;
   if (flow == Flow::exit) {
     warp.leaving = warp.restrained = true;
-    return;
+    return stall;
   }
   const Op& last = *warp.op;
   next_step(warp);
@@ -98,12 +119,14 @@ void SubPartition::end_step(Warp& warp, Cycle now) {
   const BranchTimes& times = commons_.arch.front.branch;
   if (flow != Flow::onward && !commons_.arch.unlimited.branches) {
     const int cycles = flow == Flow::jump ? times.taken : flow == Flow::diverge ? times.diverge : times.resume;
-    redirect(warp, cycles, now);
-  } else if (warp.op->line != warp.line) {
+    return redirect(warp, cycles, stall, now);
+  }
+  if (warp.op->line != warp.line) {
     const bool in_order = warp.op->line == warp.line + 1;
     warp.line = warp.op->line;
     warp.free_at = std::max({warp.free_at, l0_.enter(warp.first_line + warp.line, now, in_order), warp.next_line_at});
   }
+  return stall;
 }
 
 void SubPartition::next_step(Warp& warp) {
@@ -118,7 +141,7 @@ void SubPartition::next_step(Warp& warp) {
 
 /// A branch acts when it is dispatched, and so after all earlier delays. The warp then has its new line `cycles` later
 /// at the earliest. What is left of its stall count runs meanwhile.
-void SubPartition::redirect(Warp& warp, int cycles, Cycle now) {
+int SubPartition::redirect(Warp& warp, int cycles, int stall, Cycle now) {
   const BranchTimes& times = commons_.arch.front.branch;
   const int resolves = registers_.freeze_after();
   const Cycle dispatched = now + registers_.freezes_within(clock_, resolves);
@@ -127,10 +150,10 @@ void SubPartition::redirect(Warp& warp, int cycles, Cycle now) {
   const Cycle fetched = std::max(warp.free_at, dispatched + cycles + miss);
   warp.next_line_at = fetched + times.next_line;
   warp.resolved_at = std::max(warp.resolved_at, dispatched + resolves + times.resolving + cycles - times.taken);
-  warp.free_at = std::max(fetched, dispatched + warp.stall);
-  if (dispatched + warp.stall >= fetched) warp.absence = Stall::wait;
-  warp.stall = std::min<int>(warp.stall, resolves);
+  warp.free_at = std::max(fetched, dispatched + stall);
+  if (dispatched + stall >= fetched) warp.absence = Stall::wait;
   scheduler_.redirected(static_cast<int>(&warp - warps_.data()), warp.free_at);
+  return std::min(stall, resolves);
 }
 
 }  // namespace smsp

@@ -43,11 +43,29 @@ struct PipeClaim {
   std::uint16_t blocked_cycles = 0;
 };
 
-/// General registers count from 1 here, so that a table of them ends at the last that is used.
-inline constexpr std::uint8_t kNoRegister = 0;
+/// The two lists on which a warp waits before an instruction: its pipes', or its queue's and that of all queues.
+struct WaitingLists {
+  static constexpr std::uint8_t kNeeding = 0;
+  static constexpr std::uint8_t kChoosing = kNeeding + kNoPipe + 1;
+  static constexpr std::uint8_t kQueues = kChoosing + kNoPipe + 1;
+  static constexpr std::uint8_t kCount = kQueues + kNoQueue + 1;
+
+  std::array<std::uint8_t, 2> numbers{kNoPipe, kNoPipe};
+
+  static WaitingLists of(const PipeClaim& claim, std::uint8_t queue) {
+    WaitingLists lists{queue == kNoQueue ? claim.pipes : std::array{queue, kNoQueue}};
+    for (std::uint8_t& number : lists.numbers)
+      number += queue != kNoQueue ? kQueues : claim.either ? kChoosing : kNeeding;
+    return lists;
+  }
+};
+
+/// Where a general register starts in a table with an entry for each warp slot. The first row is nobody's.
+using RegisterRow = std::uint16_t;
+inline constexpr RegisterRow kNoRegister = 0;
 
 struct SourceRead {
-  std::uint8_t reg = kNoRegister;
+  RegisterRow row = kNoRegister;
   std::uint8_t bank = 0;
   std::uint8_t slot = 0;
   std::uint8_t latch = 0;
@@ -66,9 +84,9 @@ struct RegisterTraffic {
   std::uint8_t burst = 0;  ///< the cycles from the start of a burst's window until its last read has ended
   std::uint8_t conflict_hundredths = 0;
   std::array<SourceRead, kMostReads> sources{};
-  bool unusual = false;                     ///< is more than one dispatch through latches
-  std::uint8_t first_result = kNoRegister;  ///< of those that a bypass can deliver
-  std::uint8_t last_result = kNoRegister;
+  bool unusual = false;                    ///< is more than one dispatch through latches
+  RegisterRow first_result = kNoRegister;  ///< of those that a bypass can deliver
+  RegisterRow last_result = kNoRegister;
   std::uint8_t written_after = 0;  ///< from its dispatch until they can be read from their banks
   std::uint8_t result_banks = 0;   ///< a mask
   std::uint32_t results = 0;       ///< a bit for each cycle, from its dispatch, in which it holds the result path
@@ -104,6 +122,7 @@ struct Op {
   std::uint8_t queue = kNoQueue;
   std::uint8_t counted_pipe = kNoPipe;  ///< where it is reported, if it claims no math pipe
   std::uint32_t line = 0;               ///< of the instruction cache, from the program's first
+  WaitingLists lists;
   PipeClaim claim;
   RegisterTraffic registers;
 

@@ -8,12 +8,12 @@ constexpr int kPassCycles = 2;
 /// A wgmma takes the first half of each such period.
 constexpr int kLentPeriod = 4;
 
-int last_register(std::span<const Job> jobs) {
-  std::uint8_t last = kNoRegister;
+std::size_t last_row(std::span<const Job> jobs) {
+  RegisterRow last = kNoRegister;
   for (const Job& job : jobs) {
     for (const Op& op : job.ops) {
       last = std::max({last, op.registers.first_result, op.registers.last_result});
-      for (const SourceRead& source : op.registers.reads()) last = std::max(last, source.reg);
+      for (const SourceRead& source : op.registers.reads()) last = std::max(last, source.row);
     }
   }
   return last;
@@ -30,16 +30,13 @@ RegisterPorts::RegisterPorts(const Arch& arch, std::span<const Job> jobs)
       queued_read_cycles_(arch.memory.load_store.register_cycles),
       latched_(arch.registers.latches),
       unlimited_(arch.unlimited.register_ports),
-      written_(place(0, last_register(jobs) + 1)) {
+      written_(last_row(jobs) + warps_) {
   for (int cycle = 0; cycle <= kHorizon; ++cycle)
     first_ports_[cycle] = std::uint64_t{1} << std::min(cycle * ports_, kHorizon);
 }
 
-Cycle RegisterPorts::dispatch_unusual(const RegisterTraffic& traffic, int warp, Cycle due, bool alone,
+Cycle RegisterPorts::dispatch_unusual(const RegisterTraffic& traffic, std::size_t warp, Cycle due, bool alone,
                                       int& reuse_hits) {
-  if (!alone || !latched_) hold_latches(traffic.reads(), -1);
-  if (traffic.burst > 0) return dispatch_burst(traffic, warp, due, reuse_hits);
-  if (traffic.dispatches > 1) return dispatch_long(traffic, warp, due, reuse_hits);
   Cycle end = read(traffic.reads(), warp, due, reuse_hits);
   if (alone) end = write(traffic, end);
   hold_latches(traffic.reads(), end);
@@ -49,7 +46,7 @@ Cycle RegisterPorts::dispatch_unusual(const RegisterTraffic& traffic, int warp, 
 }
 
 /// Every pass reads the factors anew. The addend is read once, low half first, and keeps its latches to the end.
-Cycle RegisterPorts::dispatch_long(const RegisterTraffic& traffic, int warp, Cycle due, int& reuse_hits) {
+Cycle RegisterPorts::dispatch_long(const RegisterTraffic& traffic, std::size_t warp, Cycle due, int& reuse_hits) {
   const std::span<const SourceRead> all = traffic.reads();
   const auto addend = all.first(traffic.addend);
   const auto factors = all.subspan(addend.size());
@@ -83,7 +80,7 @@ int RegisterPorts::blocked_run(const std::array<unsigned, kMostBanks>& plan, Cyc
 }
 
 /// A matrix instruction reads in fixed cycles, most of them after its dispatch. If one is taken, it misses a whole run.
-Cycle RegisterPorts::dispatch_burst(const RegisterTraffic& traffic, int warp, Cycle due, int& reuse_hits) {
+Cycle RegisterPorts::dispatch_burst(const RegisterTraffic& traffic, std::size_t warp, Cycle due, int& reuse_hits) {
   std::array<unsigned, kMostBanks> plan{};
   for (const SourceRead& source : traffic.reads()) {
     if (reuse(source, warp)) {
@@ -130,7 +127,7 @@ void RegisterPorts::describe(Description& in_real_time, Cycle clock) {
     state.time(latch.free);
     state.value(latch.kept);
   }
-  for (std::size_t reg = place(0, kNoRegister + 1); reg < written_.size(); ++reg) {
+  for (std::size_t reg = warps_; reg < written_.size(); ++reg) {
     if (written_[reg] > start_) state.value((written_[reg] - start_) * std::ssize(written_) + reg);
   }
   state.value(-1);

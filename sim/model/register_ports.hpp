@@ -25,13 +25,16 @@ class RegisterPorts {
   RegisterPorts(const Arch& arch, std::span<const Job> jobs);
 
   /// `alone` is false for the second instruction of a cycle, which has latches and a result path of its own.
-  [[gnu::always_inline]] Dispatch dispatch(const RegisterTraffic& traffic, int warp, Cycle clock, bool alone) {
+  [[gnu::always_inline]] Dispatch dispatch(const RegisterTraffic& traffic, std::size_t warp, Cycle clock, bool alone) {
     open_window(clock);
     const Cycle due = clock + delays_ + window_ - 1;
     Dispatch result;
     Cycle end = 0;
     if (traffic.unusual || !alone) [[unlikely]] {
-      end = dispatch_unusual(traffic, warp, due, alone, result.reuse_hits);
+      if (!alone || !latched_) hold_latches(traffic.reads(), -1);
+      end = traffic.burst > 0        ? dispatch_burst(traffic, warp, due, result.reuse_hits)
+            : traffic.dispatches > 1 ? dispatch_long(traffic, warp, due, result.reuse_hits)
+                                     : dispatch_unusual(traffic, warp, due, alone, result.reuse_hits);
     } else {
       end = write(traffic, read(traffic.reads(), warp, due, result.reuse_hits));
       note_results(traffic, warp, end, end);
@@ -88,8 +91,6 @@ class RegisterPorts {
     std::uint32_t kept = kEmpty;
   };
 
-  [[nodiscard]] std::uint32_t place(int warp, int reg) const { return reg * warps_ + warp; }
-
   /// An instruction may read while the ones just before it are still held up.
   [[gnu::always_inline]] void open_window(Cycle clock) {
     Cycle start = clock + delays_;
@@ -121,13 +122,13 @@ class RegisterPorts {
   }
 
   /// Looks the source up in its latch, and leaves it there or not.
-  bool reuse(const SourceRead& source, int warp) {
-    const std::uint32_t own = place(warp, source.reg);
+  bool reuse(const SourceRead& source, std::size_t warp) {
+    const std::uint32_t own = source.row + warp;
     return std::exchange(latches_[source.latch].kept, own | source.forgets) == own;
   }
 
   /// Returns when the instruction can be dispatched, and holds its latches until `due`.
-  [[gnu::always_inline]] Cycle read(std::span<const SourceRead> sources, int warp, Cycle due, int& reuse_hits) {
+  [[gnu::always_inline]] Cycle read(std::span<const SourceRead> sources, std::size_t warp, Cycle due, int& reuse_hits) {
     return read_banks(sources, warp, due, [&](const SourceRead& source) {
       const Cycle free = std::exchange(latches_[source.latch].free, due + 1);
       if (!reuse(source, warp)) return free;
@@ -139,7 +140,7 @@ class RegisterPorts {
   /// Each bank can take one result that it does not hold yet from the bypass, the youngest, in the window's last cycle.
   /// Any other waits for its write. `latch_free` says from when a source's latch can be filled, or kNoRead.
   template <typename LatchFree>
-  [[gnu::always_inline]] Cycle read_banks(std::span<const SourceRead> sources, int warp, Cycle due,
+  [[gnu::always_inline]] Cycle read_banks(std::span<const SourceRead> sources, std::size_t warp, Cycle due,
                                           LatchFree latch_free) {
     std::array<Cycle, kMostBanks> youngest{};
     const Cycle start = start_;
@@ -149,7 +150,7 @@ class RegisterPorts {
       while (next->repeated) [[unlikely]] latches_free = std::max(latches_free, latch_free(*++next));
       if (latches_free == kNoRead) continue;
       const SourceRead& source = *next;
-      Cycle from = written_[place(warp, source.reg)];
+      Cycle from = written_[source.row + warp];
       if (from >= due) {
         Cycle& rival = youngest[source.bank];
         if (!source.bypassed) {
@@ -180,18 +181,18 @@ class RegisterPorts {
     for (const SourceRead& source : sources) latches_[source.latch].free = end + 1;
   }
 
-  void note_results(const RegisterTraffic& traffic, int warp, Cycle first_end, Cycle end) {
-    written_[place(warp, traffic.first_result)] = first_end + traffic.written_after;
-    written_[place(warp, traffic.last_result)] = end + traffic.written_after;
+  void note_results(const RegisterTraffic& traffic, std::size_t warp, Cycle first_end, Cycle end) {
+    written_[traffic.first_result + warp] = first_end + traffic.written_after;
+    written_[traffic.last_result + warp] = end + traffic.written_after;
   }
 
-  Cycle dispatch_unusual(const RegisterTraffic& traffic, int warp, Cycle due, bool alone, int& reuse_hits);
-  Cycle dispatch_long(const RegisterTraffic& traffic, int warp, Cycle due, int& reuse_hits);
-  Cycle dispatch_burst(const RegisterTraffic& traffic, int warp, Cycle due, int& reuse_hits);
+  Cycle dispatch_unusual(const RegisterTraffic& traffic, std::size_t warp, Cycle due, bool alone, int& reuse_hits);
+  Cycle dispatch_long(const RegisterTraffic& traffic, std::size_t warp, Cycle due, int& reuse_hits);
+  Cycle dispatch_burst(const RegisterTraffic& traffic, std::size_t warp, Cycle due, int& reuse_hits);
   [[nodiscard]] int blocked_run(const std::array<unsigned, kMostBanks>& plan, Cycle start) const;
   void mark_lent();
 
-  int warps_;
+  std::size_t warps_;
   int ports_;
   int window_;
   int freeze_after_;

@@ -6,8 +6,9 @@ namespace smsp {
 
 [[gnu::always_inline]] inline void Scheduler::catch_up(Cycle now) {
   std::uint32_t next = counted_;
-  for (const std::uint32_t end = recorded_; next != end && pending_[next % kPending].seen <= now; ++next) {
-    count(pending_[next % kPending].warp);
+  const Cycle seen = now - tally_.delay;
+  for (const std::uint32_t end = recorded_; next != end && pending_[next % kPending].cycle() <= seen; ++next) {
+    count(pending_[next % kPending].warp());
   }
   counted_ = next;
 }
@@ -68,8 +69,8 @@ void Scheduler::describe(Description& state) const {
     state.time(gives_way_until_[warp]);
   }
   for (std::uint32_t i = current.counted_; i != recorded_; ++i) {
-    state.time(pending_[i % kPending].seen);
-    state.value(pending_[i % kPending].warp);
+    state.time(pending_[i % kPending].cycle() + tally_.delay);
+    state.value(static_cast<int>(pending_[i % kPending].warp()));
   }
 }
 

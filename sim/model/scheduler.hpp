@@ -34,10 +34,10 @@ class Scheduler {
       favourite_ = policy_ == SchedulerPolicy::round_robin ? 0 : bit;
       return;
     }
-    favourite_ = yields ? 0 : bit;
-    yielded_ = (yielded_ | bit) & ~favourite_;
-    if (recorded_ - counted_ == kPending) count(pending_[counted_++ % kPending].warp);
-    pending_[recorded_++ % kPending] = {now + tally_.delay, warp};
+    favourite_ = static_cast<WarpSet>(!yields) << warp;
+    yielded_ = (yielded_ | bit) ^ favourite_;
+    if (recorded_ - counted_ == kPending) count(pending_[counted_++ % kPending].warp());
+    pending_[recorded_++ % kPending] = {now, warp};
   }
 
   /// The warps lose their claim, as if they had yielded.
@@ -61,9 +61,14 @@ class Scheduler {
  private:
   static constexpr std::uint32_t kPending = 32;
 
+  /// Its cycle, and below that its warp.
   struct Issue {
-    Cycle seen = 0;
-    int warp = 0;
+    std::uint64_t bits = 0;
+
+    Issue() = default;
+    Issue(Cycle cycle, int warp) : bits(cycle * kMostWarpSlots + warp) {}
+    [[nodiscard]] Cycle cycle() const { return static_cast<Cycle>(bits / kMostWarpSlots); }
+    [[nodiscard]] std::size_t warp() const { return bits % kMostWarpSlots; }
   };
 
   /// A warp's place in the order of choice, the least first. From the weightiest part to the lightest: the warps of
@@ -89,7 +94,7 @@ class Scheduler {
   void rank_blocks();
   void catch_up(Cycle now);
 
-  void count(int warp) {
+  void count(std::size_t warp) {
     if (ranks_[warp].tally() < tally_.most) [[likely]] {
       ranks_[warp].count();
     } else {

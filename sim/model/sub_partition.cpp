@@ -28,6 +28,12 @@ template <bool kOrdinary>
   if (!kOrdinary && observer_ != nullptr) report(warps, reason, begin, begin + cycles);
 }
 
+template <bool kOrdinary>
+[[gnu::always_inline]] inline void SubPartition::charge_refused(Cycle begin, Cycle cycles) {
+  charge<kOrdinary>(refused_.mio, Stall::mio_throttle, begin, cycles);
+  charge<kOrdinary>(refused_.lg, Stall::lg_throttle, begin, cycles);
+}
+
 /// `issue` has counted these cycles in advance, all but the frozen ones.
 template <bool kOrdinary>
 [[gnu::always_inline]] inline void SubPartition::report_wait(WarpSet warps, Cycle begin, Cycle cycles) const {
@@ -40,10 +46,7 @@ template <bool kOrdinary>
   const Cycle idle = now - settled_;
   if (idle <= 0) return;
   report_wait<kOrdinary>(timed_, settled_, idle);
-  if (ready_ != 0) {
-    charge<kOrdinary>(refused_.mio, Stall::mio_throttle, settled_, idle);
-    charge<kOrdinary>(refused_.lg, Stall::lg_throttle, settled_, idle);
-  }
+  if (ready_ != 0) charge_refused<kOrdinary>(settled_, idle);
   clock_ += idle;
   due_ >>= std::min<Cycle>(idle, kLongestStall);
   settled_ = now;
@@ -56,67 +59,53 @@ template <bool kOrdinary>
   if (const WarpSet doubtful = (woken & doubtful_) | roused_; doubtful != 0) examine(doubtful, now);
 }
 
-[[gnu::always_inline]] inline void SubPartition::advance(Warp& warp, Cycle now) {
-  if (warp.op == warp.step_last) return end_step(warp, now);
-  ++warp.op;
-  if (warp.op->line == warp.line) return;
-  warp.line = warp.op->line;
-  warp.free_at = std::max(l0_.enter(warp.first_line + warp.line, now, true), warp.next_line_at);
-}
-
 template <bool kOrdinary>
 [[gnu::always_inline]] inline void SubPartition::issue(int slot, Cycle now, bool alone) {
   Warp& warp = warps_[slot];
   const Op& op = *warp.op;
   const WarpSet bit = WarpSet{1} << slot;
-  ready_ &= ~bit;
-  pipes_.toggle_waiter(op.claim, bit);
+  ready_ ^= bit;
+  timed_ |= bit;
+  waiters_.toggle(op, bit);
   scheduler_.issued(slot, op.yield, now);
   ++commons_.counts.issued;
 
-  IssueEvent event{.pipe = op.counted_pipe, .pipe_cycles = op.passage.interval};
+  IssueEvent event;
+  const auto count = [&](int pipe, int cycles) {
+    PipeCounts& counts = commons_.counts.pipes[pipe];
+    ++counts.instructions;
+    counts.busy_cycles += cycles;
+    event.pipe = pipe == kNoPipe ? -1 : pipe;
+    event.pipe_cycles = cycles;
+  };
   if (op.role == Role::math) [[likely]] {
     const int choice = pipes_.take(op.claim, clock_, clock_ + (kOrdinary ? 1 : 0));
+    count(op.claim.pipes[choice], op.claim.cycles[choice] * op.registers.dispatches);
     const RegisterPorts::Dispatch dispatch = registers_.dispatch(op.registers, slot, clock_, alone);
-    due_ |= static_cast<std::uint64_t>(dispatch.delay > 0) << registers_.freeze_after();
-    event = {.pipe = op.claim.pipes[choice],
-             .pipe_cycles = op.claim.cycles[choice] * op.registers.dispatches,
-             .port_delay = dispatch.delay,
-             .reuse_hits = dispatch.reuse_hits};
+    if (dispatch.delay > 0) due_ |= std::uint64_t{1} << registers_.freeze_after();
+    event.port_delay = dispatch.delay;
+    event.reuse_hits = dispatch.reuse_hits;
   }
-  const bool done = op.plain || take_effect(warp, slot, now);
-  if (done) [[likely]] {
-    PipeCounts& pipe = commons_.counts.pipes[event.pipe];
-    ++pipe.instructions;
-    pipe.busy_cycles += event.pipe_cycles;
+  if (!op.plain) {
+    event.executed = take_effect(warp, slot, now);
+    if (op.role != Role::math && event.executed) count(op.counted_pipe, op.passage.interval);
   }
-  if (!kOrdinary && observer_ != nullptr) {
-    event.warp = warp.id;
-    event.op = warp.position();
-    event.cycle = now + commons_.skipped;
-    event.executed = done;
-    event.paired = (paired_ & bit) != 0;
-    if (event.pipe == kNoPipe || !done) event.pipe = -1;
-    if (warp.op == warp.step_last) event.step = &warp.step;
-    warp.previous = static_cast<int>(event.op);
-    observer_->issued(event);
+  if (!kOrdinary && observer_ != nullptr) report(event, warp, (paired_ & bit) != 0, now);
+
+  int stall = event.executed ? op.stall : 1;
+  if (op.plain && warp.op != warp.step_last && op.line == (&op + 1)->line) [[likely]] {
+    const Op& next = *++warp.op;
+    waiters_.toggle(next, bit);
+    const int doubts = (next.wait_mask & warp.scoreboard.raised) | int{warp.restrained} | int{next.asks};
+    doubtful_ |= doubts != 0 ? bit : 0;
+  } else {
+    stall = advance(warp, bit, stall, now);
   }
-  warp.stall = done ? op.stall : 1;
-  if (done) [[likely]] {
-    advance(warp, now);
-    line_up(*warp.op, bit);
-  }
-  const Op& next = *warp.op;
-  const int doubts = static_cast<int>(warp.free_at > now) | (next.wait_mask & warp.scoreboard.raised) |
-                     static_cast<int>(warp.restrained) | static_cast<int>(next.asks);
-  doubtful_ = (doubtful_ & ~bit) | (doubts != 0 ? bit : 0);
 
   // A yield bars the warp from the next real cycle, which may be a frozen one.
-  const int gap = std::max<int>(
-      warp.stall, 1 + (static_cast<int>(op.yield) & static_cast<int>(registers_.freeze_before(clock_ + 1) == 0)));
+  const int gap = stall + (int{op.yield} & int{stall == 1} & int{registers_.freeze_before(clock_ + 1) == 0});
   if (!kOrdinary) paired_ = op.dual && gap == 1 && !warp.leaving ? bit : 0;
   commons_.counts.stalls[static_cast<int>(Stall::wait)] += gap - 1;
-  timed_ |= bit;
   wheel_[(clock_ + gap) % kWheel] |= bit;
   due_ |= std::uint64_t{1} << gap;
 }
@@ -127,7 +116,7 @@ WarpSet SubPartition::issue_more(int first, Cycle now) {
   for (int slot = first, width = 1;;) {
     const Warp& warp = warps_[slot];
     const bool has_room = (width < issue_width_ || any_warps_) && width < kMostWarpSlots;
-    if (paired_ != 0 && has_room && can_follow(warp, now) && (pipes_.throttled(clock_) & paired_) == 0) {
+    if (paired_ != 0 && has_room && can_follow(warp, now) && (pipes_.throttled(waiters_, clock_) & paired_) == 0) {
       timed_ &= ~paired_;
       wheel_[(clock_ + 1) % kWheel] &= ~paired_;
       issue<false>(slot, now, false);
@@ -135,7 +124,8 @@ WarpSet SubPartition::issue_more(int first, Cycle now) {
       continue;
     }
     paired_ = 0;
-    const WarpSet others = any_warps_ ? ready_ & ~pipes_.throttled(clock_) & ~refused_by_queues(now).all() : 0;
+    const WarpSet others =
+        any_warps_ ? ready_ & ~pipes_.throttled(waiters_, clock_) & ~refused_by_queues(now).all() : 0;
     if (others == 0) return issued;
     slot = scheduler_.choose(others, now);
     issued |= WarpSet{1} << slot;
@@ -147,8 +137,7 @@ WarpSet SubPartition::issue_more(int first, Cycle now) {
 template <bool kOrdinary>
 void SubPartition::freeze(int cycles, WarpSet throttled, Cycle now) {
   charge<kOrdinary>(throttled, Stall::math_pipe_throttle, now, cycles);
-  charge<kOrdinary>(refused_.mio, Stall::mio_throttle, now, cycles);
-  charge<kOrdinary>(refused_.lg, Stall::lg_throttle, now, cycles);
+  if (refused_.all() != 0) charge_refused<kOrdinary>(now, cycles);
   charge<kOrdinary>(timed_, Stall::wait, now, cycles);
   charge<kOrdinary>(ready_ & ~throttled & ~refused_.all(), Stall::dispatch_stall, now, cycles);
   settled_ = next_cycle_ = now + cycles;
@@ -160,38 +149,39 @@ template <bool kOrdinary>
   pass_idle<kOrdinary>(now);
   wake(now);
   if (shares_pipes) see_shared_pipes(now);
-  const WarpSet throttled = ready_ & pipes_.throttled(clock_);
-  if (((ready_ & queued_) | refused_.all()) != 0) {
+  const WarpSet throttled = ready_ & pipes_.throttled(waiters_, clock_);
+  if (((ready_ & waiters_.of_any_queue()) | refused_.all()) != 0) {
     refused_ = refused_by_queues(now);
     scheduler_.set_aside(refused_.all());
   }
   const WarpSet refused = refused_.all();
   if (const int cycles = registers_.take_freeze(clock_); cycles > 0) return freeze<kOrdinary>(cycles, throttled, now);
 
-  const WarpSet waiting = timed_;
   const WarpSet eligible = ready_ & ~throttled & ~refused;
-  WarpSet issued = 0;
+  report_wait<kOrdinary>(timed_, now, 1);
+  charge<kOrdinary>(throttled, Stall::math_pipe_throttle, now, 1);
+  if (refused != 0) charge_refused<kOrdinary>(now, 1);
   if (eligible != 0) {
     const int slot = scheduler_.choose(shares_pipes ? suited_to_shared_pipes(eligible) : eligible, now);
-    issue<kOrdinary>(slot, now, true);
-    issued = !kOrdinary && (paired_ != 0 || any_warps_) ? issue_more(slot, now) : WarpSet{1} << slot;
-    if (shares_pipes) see_shared_pipes(now);
     ++commons_.counts.issue_cycles;
-    commons_.counts.stalls[static_cast<int>(Stall::selected)] += kOrdinary ? 1 : std::popcount(issued);
-  }
-  report_wait<kOrdinary>(waiting, now, 1);
-  charge<kOrdinary>(throttled, Stall::math_pipe_throttle, now, 1);
-  charge<kOrdinary>(eligible & ~issued, Stall::not_selected, now, 1);
-  if (refused != 0) {
-    charge<kOrdinary>(refused_.mio, Stall::mio_throttle, now, 1);
-    charge<kOrdinary>(refused_.lg, Stall::lg_throttle, now, 1);
+    if (kOrdinary) {
+      ++commons_.counts.stalls[static_cast<int>(Stall::selected)];
+      commons_.counts.stalls[static_cast<int>(Stall::not_selected)] += std::popcount(eligible) - 1;
+      issue<true>(slot, now, true);
+    } else {
+      issue<false>(slot, now, true);
+      const WarpSet issued = paired_ != 0 || any_warps_ ? issue_more(slot, now) : WarpSet{1} << slot;
+      if (shares_pipes) see_shared_pipes(now);
+      commons_.counts.stalls[static_cast<int>(Stall::selected)] += std::popcount(issued);
+      charge<false>(eligible & ~issued, Stall::not_selected, now, 1);
+    }
   }
 
   ++clock_;
   due_ >>= 1;
   settled_ = now + 1;
   next_cycle_ = settled_;
-  if ((ready_ & ~refused) != 0) return;
+  if ((ready_ & ~refused_.all()) != 0) return;
   next_cycle_ = std::min(due_ == 0 ? kNever : settled_ + std::countr_zero(due_), refused_.until);
 }
 

@@ -65,21 +65,12 @@ class SubPartition {
   WarpSet issue_more(int first, Cycle now);
   template <bool kOrdinary>
   void issue(int slot, Cycle now, bool alone);
-  void advance(Warp& warp, Cycle now);
-  /// Puts a warp among those that want this instruction's pipes or queue.
-  void line_up(const Op& op, WarpSet warp) {
-    pipes_.toggle_waiter(op.claim, warp);
-    queue_waiters_[op.queue] |= warp;
-    queued_ |= op.queue != kNoQueue ? warp : 0;
-  }
-  void leave_queue(const Op& op, WarpSet warp) {
-    queue_waiters_[op.queue] &= ~warp;
-    queued_ &= ~warp;
-  }
   void see_shared_pipes(Cycle now);
   [[nodiscard]] WarpSet suited_to_shared_pipes(WarpSet eligible) const;
   template <bool kOrdinary>
   void charge(WarpSet warps, Stall reason, Cycle begin, Cycle cycles);
+  template <bool kOrdinary>
+  void charge_refused(Cycle begin, Cycle cycles);
   template <bool kOrdinary>
   void report_wait(WarpSet warps, Cycle begin, Cycle cycles) const;
 
@@ -96,15 +87,17 @@ class SubPartition {
   [[nodiscard]] Refused refused_by_queues(Cycle now) const;
   Cycle constant_arrival(const Warp& warp, Cycle now);
   void report(WarpSet warps, Stall reason, Cycle begin, Cycle end) const;
+  void report(IssueEvent event, Warp& warp, bool paired, Cycle now);
 
   // What instructions do beyond pipes and registers, in effects.cpp.
   bool take_effect(Warp& warp, int slot, Cycle now);
   void pass_through_unit(Warp& warp, Cycle now);
   bool sleep(Warp& warp, Cycle now);
   void release_counters(const Warp& warp, Cycle start);
-  void end_step(Warp& warp, Cycle now);
+  int advance(Warp& warp, WarpSet bit, int stall, Cycle now);
+  int end_step(Warp& warp, int stall, Cycle now);
   void next_step(Warp& warp);
-  void redirect(Warp& warp, int cycles, Cycle now);
+  int redirect(Warp& warp, int cycles, int stall, Cycle now);
 
   Commons& commons_;
   Observer* observer_;
@@ -125,8 +118,7 @@ class SubPartition {
   std::uint64_t due_ = 0;  ///< a bit for each cycle from `clock_` on with a freeze or the end of a stall count
   std::array<WarpSet, kWheel> wheel_{};  ///< the timed warps, by the clock at which they wake
 
-  WarpSet queued_ = 0;  ///< their next instruction needs an entry in a queue
-  std::array<WarpSet, kNoQueue + 1> queue_waiters_{};
+  Waiters waiters_;
   Refused refused_;
 
   Scheduler scheduler_;

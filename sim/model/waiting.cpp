@@ -8,6 +8,7 @@ namespace smsp {
 /// Each of these warps, woken or roused, ends up ready or parked.
 [[gnu::flatten]] void SubPartition::examine(WarpSet warps, Cycle now) {
   const WarpSet roused = std::exchange(roused_, 0);
+  doubtful_ &= ~warps;
   parked_ &= ~roused;
   ready_ |= roused;
   for_each_bit(roused, [&](int slot) { charge_parked(warps_[slot], now); });
@@ -56,8 +57,7 @@ bool SubPartition::park_if_restrained(Warp& warp, int slot, Cycle now) {
     commons_.counts.warp_cycles += now - warp.counted_until;
     commons_.ended.push_back(warp.slot);
     scheduler_.end(slot);
-    pipes_.toggle_waiter(warp.op->claim, WarpSet{1} << slot);
-    leave_queue(*warp.op, WarpSet{1} << slot);
+    waiters_.toggle(*warp.op, WarpSet{1} << slot);
     return true;
   }
   const CounterBound& bound = warp.bound;
@@ -102,20 +102,20 @@ Cycle SubPartition::constant_arrival(const Warp& warp, Cycle now) {
 
 SubPartition::Refused SubPartition::refused_by_queues(Cycle now) const {
   Refused refused;
-  const WarpSet accesses = ready_ & (queue_waiters_[kSharedQueue] | queue_waiters_[kGlobalQueue]);
+  const WarpSet accesses = ready_ & (waiters_.of_queue(kSharedQueue) | waiters_.of_queue(kGlobalQueue));
   if (const Cycle opens = commons_.memory.queue_opens(index_); accesses != 0 && opens > now) {
-    const WarpSet global = accesses & queue_waiters_[kGlobalQueue];
+    const WarpSet global = accesses & waiters_.of_queue(kGlobalQueue);
     refused.lg = global != 0 && commons_.memory.held_up_by_global(index_) ? global : 0;
     refused.mio = accesses ^ refused.lg;
     refused.until = opens;
   }
-  for (WarpSet left = ready_ & queued_ & ~accesses; left != 0;) {
+  for (WarpSet left = ready_ & waiters_.of_any_queue() & ~accesses; left != 0;) {
     const int queue = warps_[std::countr_zero(left)].op->queue;
     if (const Cycle opens = commons_.units.opens(queue, index_); opens > now) {
-      refused.mio |= left & queue_waiters_[queue];
+      refused.mio |= left & waiters_.of_queue(queue);
       refused.until = std::min(refused.until, opens);
     }
-    left &= ~queue_waiters_[queue];
+    left &= ~waiters_.of_queue(queue);
   }
   return refused;
 }
@@ -151,6 +151,16 @@ void SubPartition::report(WarpSet warps, Stall reason, Cycle begin, Cycle end) c
     if (span.pipe == kNoPipe) span.pipe = -1;
     observer_->stalled(span);
   });
+}
+
+void SubPartition::report(IssueEvent event, Warp& warp, bool paired, Cycle now) {
+  event.warp = warp.id;
+  event.op = warp.position();
+  event.cycle = now + commons_.skipped;
+  event.paired = paired;
+  if (warp.op == warp.step_last) event.step = &warp.step;
+  warp.previous = static_cast<int>(event.op);
+  observer_->issued(event);
 }
 
 void SubPartition::rouse(int slot, Until cause, Cycle now) {

@@ -23,7 +23,7 @@ using WarpSet = std::uint32_t;
 /// Calls `visit` with the number of each bit that is set.
 template <typename Visit>
 inline void for_each_bit(std::uint32_t bits, Visit visit) {
-  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+  for (; bits != 0; bits &= bits - 1) visit(static_cast<unsigned>(std::countr_zero(bits)));
 }
 
 /// A warp's six counters of results and reads that are still to come.
@@ -64,7 +64,6 @@ struct Warp {
   const Op* step_last = nullptr;  ///< the last of its step
   Cycle free_at = 0;              ///< it has its instruction, and is awake
   std::uint32_t line = 0;         ///< the one that it last fetched, from its program's first
-  std::uint8_t stall = 1;         ///< the part of its last stall count that runs on the sub-partition's clock
   bool restrained = false;        ///< by `hold`, `bound` or `leaving`
   bool leaving = false;           ///< has issued its last instruction
   bool reissue = false;           ///< has issued a NANOSLEEP for the first time
