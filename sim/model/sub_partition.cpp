@@ -64,7 +64,7 @@ template <bool kOrdinary>
   Warp& warp = warps_[slot];
   const Op& op = *warp.op;
   const WarpSet bit = WarpSet{1} << slot;
-  ready_ ^= bit;
+  ready_ &= ~bit;
   timed_ |= bit;
   waiters_.toggle(op, bit);
   scheduler_.issued(slot, op.yield, now);
