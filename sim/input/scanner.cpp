@@ -29,10 +29,6 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-bool same_word(std::string_view a, std::string_view b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](char x, char y) { return to_upper(x) == to_upper(y); });
-}
-
 std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base) {
   if (same_word(text.substr(0, 2), "0x")) {
     text.remove_prefix(2);
@@ -69,12 +65,6 @@ std::string_view Scanner::until(std::string_view closer) {
   const std::size_t count = rest().find(closer);
   if (count == std::string_view::npos) fail(fmt::format("'{}' is missing after this", closer));
   return take(count + closer.size()).substr(0, count);
-}
-
-bool Scanner::accept(std::string_view token) {
-  if (!sees(token)) return false;
-  take(token.size());
-  return true;
 }
 
 bool Scanner::accept_word(std::string_view token) {

@@ -1,6 +1,7 @@
 // A cursor over one line. It passes over white space, ignores case, and fails with a caret.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,7 +20,9 @@ constexpr char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char
 std::string upper_case(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
-bool same_word(std::string_view a, std::string_view b);
+constexpr bool same_word(std::string_view a, std::string_view b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](char x, char y) { return to_upper(x) == to_upper(y); });
+}
 /// The whole of `text` as a number. A leading 0x makes it hexadecimal.
 std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base = 10);
 
@@ -56,7 +59,11 @@ class Scanner {
   std::string_view token();
   /// Everything before `closer`, which is taken too.
   std::string_view until(std::string_view closer);
-  bool accept(std::string_view token);
+  bool accept(std::string_view token) {
+    if (!sees(token)) return false;
+    take(token.size());
+    return true;
+  }
   /// As `accept`, but the token must not run on into a longer word.
   bool accept_word(std::string_view token);
   void expect(std::string_view token);

@@ -1,5 +1,7 @@
 #include "model/register_ports.hpp"
 
+#include <limits>
+
 namespace smsp {
 namespace {
 
@@ -7,6 +9,7 @@ namespace {
 constexpr int kPassCycles = 2;
 /// A wgmma takes the first half of each such period.
 constexpr int kLentPeriod = 4;
+constexpr int kLongestBurst = std::numeric_limits<decltype(SourceRead::burst_cycles)>::digits;
 
 std::size_t last_row(std::span<const Job> jobs) {
   RegisterRow last = kNoRegister;
@@ -66,15 +69,22 @@ Cycle RegisterPorts::dispatch_long(const RegisterTraffic& traffic, std::size_t w
   return end;
 }
 
+/// A bit for each cycle, from that one on, in which the bank has no port left.
+unsigned RegisterPorts::full_cycles(int bank, Cycle from) const {
+  const Cycle skipped = (from - start_) * ports_;
+  const std::uint64_t ports = skipped > kHorizon ? 0 : reads_[bank] >> skipped;
+  if (ports_ == 1) return ports;
+  unsigned cycles = 0;
+  for (int cycle = 0; cycle < kLongestBurst; ++cycle) cycles |= (ports >> ((cycle + 1) * ports_ - 1) & 1) << cycle;
+  return cycles;
+}
+
 /// How long the first unbroken run of planned reads is that meets a busy port, or 0 if none does.
 int RegisterPorts::blocked_run(const std::array<unsigned, kMostBanks>& plan, Cycle start) const {
   int longest = 0;
   for (int bank = 0; bank < kMostBanks; ++bank) {
-    for_each_bit(plan[bank], [&](int cycle) {
-      const Cycle last_port = (start + cycle + 1 - start_) * ports_ - 1;
-      if (last_port > kHorizon || (reads_[bank] >> last_port & 1) == 0) return;
-      longest = std::max(longest, std::countr_one(plan[bank] >> std::countr_zero(plan[bank])));
-    });
+    if (plan[bank] == 0 || (plan[bank] & full_cycles(bank, start)) == 0) continue;
+    longest = std::max(longest, std::countr_one(plan[bank] >> std::countr_zero(plan[bank])));
   }
   return longest;
 }
@@ -90,8 +100,9 @@ Cycle RegisterPorts::dispatch_burst(const RegisterTraffic& traffic, std::size_t 
     }
   }
   Cycle start = due - window_ + 1;
-  start += blocked_run(plan, start);
-  while (blocked_run(plan, start) > 0) ++start;
+  if (const int run = blocked_run(plan, start); run > 0) {
+    for (start += run; blocked_run(plan, start) > 0;) ++start;
+  }
   const Cycle end = write(traffic, start + window_ - 1);
   start = end - window_ + 1;
   for (int bank = 0; bank < kMostBanks; ++bank) {

@@ -189,6 +189,7 @@ class RegisterPorts {
   Cycle dispatch_unusual(const RegisterTraffic& traffic, std::size_t warp, Cycle due, bool alone, int& reuse_hits);
   Cycle dispatch_long(const RegisterTraffic& traffic, std::size_t warp, Cycle due, int& reuse_hits);
   Cycle dispatch_burst(const RegisterTraffic& traffic, std::size_t warp, Cycle due, int& reuse_hits);
+  [[nodiscard]] unsigned full_cycles(int bank, Cycle from) const;
   [[nodiscard]] int blocked_run(const std::array<unsigned, kMostBanks>& plan, Cycle start) const;
   void mark_lent();
 

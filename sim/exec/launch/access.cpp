@@ -117,13 +117,16 @@ void coalesce(const LaneAddresses& addresses, LaneMask lanes, Step& step) {
   step.details.line_count = count;
 }
 
-void AccessMemo::remember(const LaneWords& offsets, Word kind, const LaneAddresses& addresses, LaneMask lanes,
+void AccessMemo::remember(const LaneWords& base, Word kind, const LaneAddresses& addresses, LaneMask lanes,
                           const Step& step) {
-  offsets_ = offsets;
   lanes_ = lanes;
   kind_ = kind;
   const std::uint64_t first = addresses[first_lane(lanes)];
-  for (int lane = 0; lane < kWarpLanes; ++lane) distances_[lane] = addresses[lane] - first;
+  for (int lane = 0; lane < kWarpLanes; ++lane) {
+    offsets_[lane] = base[lane] - base[first_lane(lanes)];
+    active_[lane] = all_or_none((lanes & kLaneBit[lane]) != 0);
+    distances_[lane] = addresses[lane] - first;
+  }
   remember_lines(first, step);
 }
 
@@ -133,10 +136,7 @@ void AccessMemo::remember_lines(std::uint64_t first, const Step& step) {
   std::copy_n(step.lines.begin(), step.details.line_count, step_.lines.begin());
 }
 
-void AccessMemo::replay(std::uint64_t first, Step& step) {
-  step.details.wavefronts = step_.details.wavefronts;
-  step.details.ideal_wavefronts = step_.details.ideal_wavefronts;
-  if (step_.details.line_count == 0) return;
+void AccessMemo::replay_lines(std::uint64_t first, Step& step) {
   if (first % kLineBytes != phase_) {
     LaneAddresses addresses;
     for (int lane = 0; lane < kWarpLanes; ++lane) addresses[lane] = first + distances_[lane];

@@ -22,22 +22,29 @@ void coalesce(const LaneAddresses& addresses, LaneMask lanes, Step& step);
 /// The last access of one instruction. The next is nearly always the same but for a shift, also in another warp.
 class AccessMemo {
  public:
-  /// Whether the banks are used alike. `offsets` are from the first lane's address, and 0 outside `lanes`. `kind` is
-  /// what else must agree.
-  [[nodiscard]] bool matches(const LaneWords& offsets, LaneMask lanes, Word kind) const {
-    Word differences = (lanes ^ lanes_) | (kind ^ kind_);
-    for (int lane = 0; lane < kWarpLanes; ++lane) differences |= offsets[lane] ^ offsets_[lane];
-    return differences == 0;
+  /// Whether the banks are used alike. `base` is the register that varies by lane, and `kind` what else must agree.
+  [[nodiscard]] bool matches(const LaneWords& base, LaneMask lanes, Word kind) const {
+    const Word first = base[first_lane(lanes)];
+    Word differences = 0;
+    for (int lane = 0; lane < kWarpLanes; ++lane)
+      differences |= ((base[lane] - first) ^ offsets_[lane]) & active_[lane];
+    return (differences | (lanes ^ lanes_) | (kind ^ kind_)) == 0;
   }
   /// `addresses` and `step` are those of an access that did not match.
-  void remember(const LaneWords& offsets, Word kind, const LaneAddresses& addresses, LaneMask lanes, const Step& step);
+  void remember(const LaneWords& base, Word kind, const LaneAddresses& addresses, LaneMask lanes, const Step& step);
   /// Repeats the remembered access, with its first lane at `first`.
-  void replay(std::uint64_t first, Step& step);
+  void replay(std::uint64_t first, Step& step) {
+    step.details.wavefronts = step_.details.wavefronts;
+    step.details.ideal_wavefronts = step_.details.ideal_wavefronts;
+    if (step_.details.line_count > 0) replay_lines(first, step);
+  }
 
  private:
+  void replay_lines(std::uint64_t first, Step& step);
   void remember_lines(std::uint64_t first, const Step& step);
 
-  LaneWords offsets_{};
+  alignas(16) LaneWords offsets_{};  ///< of the base, from the first lane
+  LaneWords active_{};               ///< all ones in `lanes_`
   LaneMask lanes_ = 0;
   Word kind_ = 0;
   LaneAddresses distances_{};  ///< from the first lane

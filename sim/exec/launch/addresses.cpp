@@ -41,26 +41,16 @@ class Access {
     const std::uint64_t first = place(space, resident, first_, first_lane(lanes_));
     // A shift by whole elements only turns the banks round.
     const Word kind = low_word(first & (width() - 1)) | static_cast<Word>(space) << 8;
-    const LaneWords offsets = lane_offsets();
-    if (memo.matches(offsets, lanes_, kind)) return memo.replay(first, step);
+    const LaneWords& base = registers_.lanes(address_.base[0].slot);
+    if (memo.matches(base, lanes_, kind)) return memo.replay(first, step);
     const LaneAddresses addresses = lane_addresses(space, resident);
     work_out(space, addresses, step);
-    memo.remember(offsets, kind, addresses, lanes_, step);
+    memo.remember(base, kind, addresses, lanes_, step);
   }
 
  private:
   [[nodiscard]] bool swaps() const { return stop_.event.shape.sharing == AccessShape::Sharing::one_wins; }
   [[nodiscard]] std::uint64_t width() const { return std::max(stop_.event.shape.bytes, 4); }
-
-  [[nodiscard]] LaneWords lane_offsets() const {
-    const LaneWords& base = registers_.lanes(address_.base[0].slot);
-    const Word first = base[first_lane(lanes_)];
-    LaneWords offsets;
-    for (int lane = 0; lane < kWarpLanes; ++lane) offsets[lane] = base[lane] - first;
-    if (lanes_ == kAllLanes) return offsets;
-    for (int lane = 0; lane < kWarpLanes; ++lane) offsets[lane] &= all_or_none((lanes_ & kLaneBit[lane]) != 0);
-    return offsets;
-  }
 
   /// Local memory is interleaved, so that lanes at the same offset are coalesced.
   [[nodiscard]] std::uint64_t place(Space space, Word resident, std::uint64_t address, int lane) const {
@@ -96,7 +86,7 @@ class Access {
     });
   }
 
-  [[nodiscard]] LaneAddresses lane_addresses(Space space, Word resident) const {
+  [[nodiscard, gnu::noinline]] LaneAddresses lane_addresses(Space space, Word resident) const {
     const LaneWords& low = registers_.lanes(address_.base[0].slot);
     const LaneWords& high = registers_.lanes(address_.base[1].slot);
     const auto base = [&, shift = address_.shift](int lane) { return join(low[lane], high[lane]) << shift; };
@@ -109,7 +99,7 @@ class Access {
     return addresses;
   }
 
-  void work_out(Space space, const LaneAddresses& addresses, Step& step) {
+  [[gnu::noinline]] void work_out(Space space, const LaneAddresses& addresses, Step& step) {
     AccessShape shape = stop_.event.shape;
     if (space != Space::shared && shape.sharing == AccessShape::Sharing::pairs) {
       shape.sharing = AccessShape::Sharing::words;
@@ -130,7 +120,7 @@ class Access {
   LaneMask unknown_;
 };
 
-void describe_texture(Plan& plan, const Stop& stop, Step& step) {
+[[gnu::noinline]] void describe_texture(Plan& plan, const Stop& stop, Step& step) {
   plan.assumptions.note(stop.instruction, Assumed::texture);
   LaneAddresses addresses{};
   for (int lane = 0; lane < kWarpLanes; ++lane) addresses[lane] = lane * stop.event.shape.bytes;
@@ -140,7 +130,7 @@ void describe_texture(Plan& plan, const Stop& stop, Step& step) {
 }
 
 /// The lines are those that it reads, and the wavefronts those that it writes.
-void describe_async_copy(Plan& plan, const Stop& stop, Registers& registers, Step& step) {
+[[gnu::noinline]] void describe_async_copy(Plan& plan, const Stop& stop, Registers& registers, Step& step) {
   const Event& event = stop.event;
   Access(plan, stop, registers, event.shared, step.details.lanes)
       .describe(Space::shared, 0, plan.memos[stop.memo], step);
@@ -161,7 +151,8 @@ std::uint64_t address_in_lane(const Address& address, const Registers& registers
   return (wide(address.base) << address.shift) + wide(address.uniform) + address.offset;
 }
 
-void describe_access(Plan& plan, const Stop& stop, Registers& registers, Word resident, Step& step) {
+/// Nearly every access repeats its memo. All else is out of line, so that this way is short.
+[[gnu::flatten]] void describe_access(Plan& plan, const Stop& stop, Registers& registers, Word resident, Step& step) {
   const Event& event = stop.event;
   if (event.kind == Event::Kind::texture) return describe_texture(plan, stop, step);
   if (event.kind == Event::Kind::async_copy) return describe_async_copy(plan, stop, registers, step);
