@@ -245,6 +245,7 @@ PreparedKernel prepare_script(const Program& program, const Script& script, cons
   PreparedKernel prepared;
   prepared.job.block.warps = warps;
   prepared.job.sub_partitions = sub_partitions;
+  prepared.job.warps_alike = true;
   prepared.job.path =
       [plan = std::make_shared<const Itinerary>(plan_itinerary(program, script, arch, warps * kWarpLanes))](
           std::uint64_t /*block*/, int /*warp*/) { return std::make_unique<ScriptPath>(plan); };

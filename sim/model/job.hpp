@@ -23,6 +23,7 @@ struct Job {
   std::uint64_t blocks = 1;  ///< those that this SM runs
   BlockFootprint block;
   int sub_partitions = 0;    ///< a block's warps are dealt over this many; 0: all
+  bool warps_alike = false;  ///< each of those sub-partitions gets as many, and all take the same path
   bool launched = false;     ///< pays for the launch and starts with cold caches
   double l2_hit_rate = 1;    ///< of the sectors that miss L1
   double l2_write_back = 0;  ///< the share of stored sectors that go on to device memory

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "model/mirror.hpp"
 #include "model/steady_state.hpp"
 
 namespace smsp {
@@ -118,7 +119,10 @@ class Sm {
 }  // namespace
 
 Counts run(const Arch& arch, std::span<const Job> jobs, const RunOptions& options) {
-  return Sm(arch, jobs, options).run();
+  const bool may_mirror = options.fast_forward && options.phase == 0 && options.observer == nullptr;
+  const int images = may_mirror ? mirror_images(arch, jobs) : 1;
+  if (images == 1) return Sm(arch, jobs, options).run();
+  return of_all_images(Sm(arch, first_image(jobs, images), options).run(), images);
 }
 
 }  // namespace smsp
