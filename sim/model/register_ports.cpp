@@ -34,6 +34,7 @@ RegisterPorts::RegisterPorts(const Arch& arch, std::span<const Job> jobs)
       latched_(arch.registers.latches),
       unlimited_(arch.unlimited.register_ports),
       written_(last_row(jobs) + warps_) {
+  latches_.kept.fill(kEmpty);
   for (int cycle = 0; cycle <= kHorizon; ++cycle)
     first_ports_[cycle] = std::uint64_t{1} << std::min(cycle * ports_, kHorizon);
 }
@@ -54,15 +55,18 @@ Cycle RegisterPorts::dispatch_long(const RegisterTraffic& traffic, std::size_t w
   const auto addend = all.first(traffic.addend);
   const auto factors = all.subspan(addend.size());
   if (addend.size() > 1) {
-    Cycle& high_free = latches_[addend[1].latch].free;
-    high_free = std::max(high_free, latches_[addend[0].latch].free);
+    Cycle& high_free = latches_.free[addend[1].latch];
+    high_free = std::max(high_free, latches_.free[addend[0].latch]);
   }
 
   // Two results, two cycles apart, never both fit between those of a wgmma.
   const Cycle first_end = write(traffic, read(all, warp, std::max({due, burst_end_, lent_until_}), reuse_hits));
   Cycle end = first_end;
   for (int pass = 1; pass < traffic.dispatches; ++pass) {
-    end = write(traffic, read_banks(factors, warp, end + kPassCycles, [end](const SourceRead&) { return end + 1; }));
+    end = write(traffic, read_banks(factors, warp, end + kPassCycles, [end](const SourceRead&, Cycle& from) {
+                  from = end + 1;
+                  return true;
+                }));
   }
   hold_latches(all, end);
   note_results(traffic, warp, first_end, end);
@@ -134,10 +138,8 @@ void RegisterPorts::describe(Description& in_real_time, Cycle clock) {
   state.time(burst_end_);
   state.time(lent_until_);
   state.time(queue_reads_from_);
-  for (const Latch& latch : latches_) {
-    state.time(latch.free);
-    state.value(latch.kept);
-  }
+  for (const Cycle free : latches_.free) state.time(free);
+  for (const std::size_t kept : latches_.kept) state.value(static_cast<std::int64_t>(kept));
   for (std::size_t reg = warps_; reg < written_.size(); ++reg) {
     if (written_[reg] > start_) state.value((written_[reg] - start_) * std::ssize(written_) + reg);
   }

@@ -80,15 +80,14 @@ class RegisterPorts {
  private:
   static constexpr std::uint64_t kRing = 32;
   static constexpr std::uint64_t kWrites = 64;
-  static constexpr std::uint32_t kEmpty = ~0U;
-  static constexpr Cycle kNoRead = -1;
+  static constexpr std::size_t kEmpty = SIZE_MAX;
   static constexpr int kHorizon = 63;
   static constexpr int kWholeCycle = 100;
 
-  /// Holds an operand from its read until its instruction is dispatched, and beyond that under a reuse flag.
-  struct Latch {
-    Cycle free = 0;
-    std::uint32_t kept = kEmpty;
+  /// Each holds an operand from its read until its instruction is dispatched, and beyond that under a reuse flag.
+  struct Latches {
+    std::array<Cycle, kLatches> free{};
+    std::array<std::size_t, kLatches> kept{};  ///< a place in `written_`, or kEmpty
   };
 
   /// An instruction may read while the ones just before it are still held up.
@@ -105,13 +104,17 @@ class RegisterPorts {
   }
 
   /// The bit of the first port that many cycles into the window.
-  [[nodiscard]] std::uint64_t port_after(Cycle cycles) const { return first_ports_[std::min<Cycle>(cycles, kHorizon)]; }
+  [[nodiscard]] std::uint64_t port_after(Cycle cycles) const {
+    if (cycles > kHorizon) [[unlikely]]
+      return first_ports_.back();
+    return first_ports_[cycles];
+  }
 
   /// Takes the bank's first free port from there on, and returns its bit. The carry runs through those that are taken.
   std::uint64_t take_port_after(int bank, Cycle cycles) {
-    const std::uint64_t port = (reads_[bank] + port_after(cycles)) & ~reads_[bank];
-    reads_[bank] |= port;
-    return port;
+    const std::uint64_t taken = reads_[bank];
+    reads_[bank] = taken | (taken + port_after(cycles));
+    return reads_[bank] ^ taken;
   }
 
   std::uint64_t take_port(int bank, Cycle from) { return take_port_after(bank, std::max<Cycle>(from - start_, 0)); }
@@ -123,32 +126,37 @@ class RegisterPorts {
 
   /// Looks the source up in its latch, and leaves it there or not.
   bool reuse(const SourceRead& source, std::size_t warp) {
-    const std::uint32_t own = source.row + warp;
-    return std::exchange(latches_[source.latch].kept, own | source.forgets) == own;
+    const std::size_t own = source.row + warp;
+    return std::exchange(latches_.kept[source.latch], own | static_cast<std::size_t>(source.forgets)) == own;
   }
 
   /// Returns when the instruction can be dispatched, and holds its latches until `due`.
   [[gnu::always_inline]] Cycle read(std::span<const SourceRead> sources, std::size_t warp, Cycle due, int& reuse_hits) {
-    return read_banks(sources, warp, due, [&](const SourceRead& source) {
-      const Cycle free = std::exchange(latches_[source.latch].free, due + 1);
-      if (!reuse(source, warp)) return free;
-      ++reuse_hits;
-      return kNoRead;
+    return read_banks(sources, warp, due, [&](const SourceRead& source, Cycle& from) {
+      const Cycle free = std::exchange(latches_.free[source.latch], due + 1);
+      if (reuse(source, warp)) {
+        ++reuse_hits;
+        return false;
+      }
+      from = std::max(from, free);
+      return true;
     });
   }
 
   /// Each bank can take one result that it does not hold yet from the bypass, the youngest, in the window's last cycle.
-  /// Any other waits for its write. `latch_free` says from when a source's latch can be filled, or kNoRead.
-  template <typename LatchFree>
+  /// Any other waits for its write. `lacks` says whether a source needs a read, and puts that off until its latch is
+  /// free.
+  template <typename Lacks>
   [[gnu::always_inline]] Cycle read_banks(std::span<const SourceRead> sources, std::size_t warp, Cycle due,
-                                          LatchFree latch_free) {
+                                          Lacks lacks) {
     std::array<Cycle, kMostBanks> youngest{};
     const Cycle start = start_;
     std::uint64_t ports = 0;
     for (auto next = sources.begin(); next != sources.end(); ++next) {
-      Cycle latches_free = latch_free(*next);  // of those that lack the register: one read fills them all
-      while (next->repeated) [[unlikely]] latches_free = std::max(latches_free, latch_free(*++next));
-      if (latches_free == kNoRead) continue;
+      Cycle latches_free = start;
+      bool needed = lacks(*next, latches_free);
+      while (next->repeated) [[unlikely]] needed |= lacks(*++next, latches_free);  // one read fills them all
+      if (!needed) continue;
       const SourceRead& source = *next;
       Cycle from = written_[source.row + warp];
       if (from >= due) {
@@ -161,7 +169,7 @@ class RegisterPorts {
           std::tie(from, rival) = std::pair(std::min(from, rival) + 2, std::max(from, rival));
         }
       }
-      ports |= take_port_after(source.bank, std::max({from, latches_free, start}) - start);
+      ports |= take_port_after(source.bank, std::max(from, latches_free) - start);
     }
     return ports < port_after(due + 1 - start) ? due : std::max(due, cycle_of_last(ports));
   }
@@ -178,7 +186,7 @@ class RegisterPorts {
   }
 
   void hold_latches(std::span<const SourceRead> sources, Cycle end) {
-    for (const SourceRead& source : sources) latches_[source.latch].free = end + 1;
+    for (const SourceRead& source : sources) latches_.free[source.latch] = end + 1;
   }
 
   void note_results(const RegisterTraffic& traffic, std::size_t warp, Cycle first_end, Cycle end) {
@@ -211,7 +219,7 @@ class RegisterPorts {
   std::array<std::uint64_t, kMostBanks> reads_{};  ///< a bit for each port in each cycle
   std::uint64_t results_ = 0;
   std::array<std::uint64_t, kHorizon + 1> first_ports_{};
-  std::array<Latch, kLatches> latches_;
+  Latches latches_;
   std::array<int, kRing> freezes_{};
   std::array<Cycle, kWrites> writes_{};  ///< the cycle of each recent result, and below that its banks
   std::vector<Cycle> written_;           ///< when each register of each warp can be read from its bank

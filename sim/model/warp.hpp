@@ -23,7 +23,7 @@ using WarpSet = std::uint32_t;
 /// Calls `visit` with the number of each bit that is set.
 template <typename Visit>
 inline void for_each_bit(std::uint32_t bits, Visit visit) {
-  for (; bits != 0; bits &= bits - 1) visit(static_cast<unsigned>(std::countr_zero(bits)));
+  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
 }
 
 /// A warp's six counters of results and reads that are still to come.
