@@ -25,10 +25,10 @@ include(embed/embed.cmake)
 smsp_layer(input smsp_arch $<BUILD_INTERFACE:Boost::boost>)
 smsp_layer(analysis smsp_arch $<BUILD_INTERFACE:Boost::boost>)
 smsp_layer(model smsp_arch)
-# The model counts warps in bit masks several times a cycle.
+# The model counts warps in bit masks, and looks for the least among them, in most cycles.
 include(CheckCXXCompilerFlag)
-check_cxx_compiler_flag(-mpopcnt SMSP_HAS_POPCNT)
-target_compile_options(smsp_model PRIVATE $<$<BOOL:${SMSP_HAS_POPCNT}>:-mpopcnt>)
+check_cxx_compiler_flag(-msse4.2 SMSP_HAS_SSE42)
+target_compile_options(smsp_model PRIVATE $<$<BOOL:${SMSP_HAS_SSE42}>:-msse4.2>)
 smsp_layer(exec smsp_model smsp_analysis)
 smsp_layer(study smsp_exec smsp_input $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads)
 smsp_layer(report smsp_study)

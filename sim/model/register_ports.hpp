@@ -57,7 +57,7 @@ class RegisterPorts {
   /// The banks that math writes with the results that are on their path in this cycle, which is recent or to come.
   [[nodiscard]] unsigned banks_written(Cycle cycle) const {
     const Cycle write = writes_[cycle % kWrites];
-    return write >> kMostBanks == cycle ? write % (1 << kMostBanks) : 0;
+    return write >> kMostBanks == cycle ? write & ((1 << kMostBanks) - 1) : 0;
   }
   /// Loads take the result path.
   void keep_results_off(Cycle from, int cycles);
@@ -134,7 +134,7 @@ class RegisterPorts {
   [[gnu::always_inline]] Cycle read(std::span<const SourceRead> sources, std::size_t warp, Cycle due, int& reuse_hits) {
     return read_banks(sources, warp, due, [&](const SourceRead& source, Cycle& from) {
       const Cycle free = std::exchange(latches_.free[source.latch], due + 1);
-      if (reuse(source, warp)) {
+      if (reuse(source, warp)) [[unlikely]] {
         ++reuse_hits;
         return false;
       }
@@ -159,7 +159,7 @@ class RegisterPorts {
       if (!needed) continue;
       const SourceRead& source = *next;
       Cycle from = written_[source.row + warp];
-      if (from >= due) {
+      if (from >= due) [[unlikely]] {
         Cycle& rival = youngest[source.bank];
         if (!source.bypassed) {
           from += from <= rival ? 2 : 1;
@@ -177,7 +177,7 @@ class RegisterPorts {
   /// Returns the first dispatch from `end` on whose results find their path free.
   [[gnu::always_inline]] Cycle write(const RegisterTraffic& traffic, Cycle end) {
     std::uint64_t wanted = std::uint64_t{traffic.results} << std::min<Cycle>(end - start_, kHorizon);
-    for (; (wanted & results_) != 0; wanted <<= 1) ++end;
+    for (; (wanted & results_) != 0; wanted <<= 1) [[unlikely]]++ end;
     results_ |= wanted;
     for_each_bit(traffic.results, [&](int later) {
       writes_[(end + later) % kWrites] = (end + later) << kMostBanks | traffic.result_banks;

@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace smsp {
+namespace {
+
+constexpr auto kSlotBits = [] {
+  std::array<WarpSet, kMostWarpSlots> bits{};
+  for (int slot = 0; slot < kMostWarpSlots; ++slot) bits[slot] = WarpSet{1} << slot;
+  return bits;
+}();
+
+}  // namespace
 
 [[gnu::always_inline]] inline void Scheduler::catch_up(Cycle now) {
   std::uint32_t next = counted_;
@@ -38,8 +47,17 @@ inline int Scheduler::least_issued(WarpSet candidates, Cycle now) {
   if (const WarpSet keen = candidates & ~(yielded_ | giving_way_); keen != 0) candidates = keen;
   if (std::has_single_bit(candidates)) return std::countr_zero(candidates);
   catch_up(now);
-  Rank least = ranks_[std::countr_zero(candidates)];
-  for_each_bit(candidates & (candidates - 1), [&](int warp) { least.bits = std::min(least.bits, ranks_[warp].bits); });
+  // Half the slots at a time, with no branch, so that it vectorises.
+  constexpr int kHalf = kMostWarpSlots / 2;
+  Rank least;
+  least.bits = UINT32_MAX;
+  for (const Rank* ranks = ranks_.data(); candidates != 0; candidates >>= kHalf, ranks += kHalf) {
+#pragma GCC unroll 1
+    for (int warp = 0; warp < kHalf; ++warp) {
+      const std::uint32_t bits = ranks[warp].bits | -static_cast<std::uint32_t>((candidates & kSlotBits[warp]) == 0);
+      least.bits = bits < least.bits ? bits : least.bits;
+    }
+  }
   return least.warp();
 }
 

@@ -78,7 +78,7 @@ class Scheduler {
     static constexpr int kOlderShift = 16;
     static constexpr int kTallyBits = 0xff << kTallyShift;
 
-    int bits = 0;
+    std::uint32_t bits = 0;
 
     Rank() = default;
     Rank(int older, int tally, int warp)

@@ -44,7 +44,8 @@ template <bool kOrdinary>
 template <bool kOrdinary>
 [[gnu::always_inline]] inline void SubPartition::pass_idle(Cycle now) {
   const Cycle idle = now - settled_;
-  if (idle <= 0) return;
+  if (idle <= 0) [[likely]]
+    return;
   report_wait<kOrdinary>(timed_, settled_, idle);
   if (ready_ != 0) charge_refused<kOrdinary>(settled_, idle);
   clock_ += idle;
@@ -56,7 +57,8 @@ template <bool kOrdinary>
   const WarpSet woken = std::exchange(wheel_[clock_ % kWheel], 0);
   timed_ ^= woken;
   ready_ |= woken;
-  if (const WarpSet doubtful = (woken & doubtful_) | roused_; doubtful != 0) examine(doubtful, now);
+  if (const WarpSet doubtful = (woken & doubtful_) | roused_; doubtful != 0) [[unlikely]]
+    examine(doubtful, now);
 }
 
 template <bool kOrdinary>
@@ -137,7 +139,6 @@ WarpSet SubPartition::issue_more(int first, Cycle now) {
 template <bool kOrdinary>
 void SubPartition::freeze(int cycles, WarpSet throttled, Cycle now) {
   charge<kOrdinary>(throttled, Stall::math_pipe_throttle, now, cycles);
-  if (refused_.all() != 0) charge_refused<kOrdinary>(now, cycles);
   charge<kOrdinary>(timed_, Stall::wait, now, cycles);
   charge<kOrdinary>(ready_ & ~throttled & ~refused_.all(), Stall::dispatch_stall, now, cycles);
   settled_ = next_cycle_ = now + cycles;
@@ -150,18 +151,20 @@ template <bool kOrdinary>
   wake(now);
   if (shares_pipes) see_shared_pipes(now);
   const WarpSet throttled = ready_ & pipes_.throttled(waiters_, clock_);
-  if (((ready_ & waiters_.of_any_queue()) | refused_.all()) != 0) {
+  WarpSet refused = 0;
+  if (((ready_ & waiters_.of_any_queue()) | refused_.all()) != 0) [[unlikely]] {
     refused_ = refused_by_queues(now);
-    scheduler_.set_aside(refused_.all());
+    refused = refused_.all();
+    scheduler_.set_aside(refused);
+    charge_refused<kOrdinary>(now, std::max(registers_.freeze_before(clock_), 1));
   }
-  const WarpSet refused = refused_.all();
-  if (const int cycles = registers_.take_freeze(clock_); cycles > 0) return freeze<kOrdinary>(cycles, throttled, now);
+  if (const int cycles = registers_.take_freeze(clock_); cycles > 0) [[unlikely]]
+    return freeze<kOrdinary>(cycles, throttled, now);
 
   const WarpSet eligible = ready_ & ~throttled & ~refused;
   report_wait<kOrdinary>(timed_, now, 1);
   charge<kOrdinary>(throttled, Stall::math_pipe_throttle, now, 1);
-  if (refused != 0) charge_refused<kOrdinary>(now, 1);
-  if (eligible != 0) {
+  if (eligible != 0) [[likely]] {
     const int slot = scheduler_.choose(shares_pipes ? suited_to_shared_pipes(eligible) : eligible, now);
     ++commons_.counts.issue_cycles;
     if (kOrdinary) {
@@ -189,7 +192,8 @@ Cycle SubPartition::cycle(std::span<SubPartition> all, Cycle now) {
   Cycle next = kNever;
   if (all.front().ordinary_) [[likely]] {
     for (SubPartition& each : all) {
-      if (each.next_cycle_ == now) each.run_cycle<true>(now);
+      if (each.next_cycle_ == now) [[likely]]
+        each.run_cycle<true>(now);
       next = std::min(next, each.next_cycle_);
     }
     return next;
