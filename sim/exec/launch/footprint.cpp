@@ -1,6 +1,7 @@
 #include "exec/launch/footprint.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "exec/launch/addresses.hpp"
 #include "exec/launch/warp.hpp"
@@ -32,8 +33,6 @@ struct Touch {
   std::uint8_t block = 0;
   std::uint8_t sectors = 0;
   bool read = false;
-
-  auto operator<=>(const Touch&) const = default;
 };
 
 struct Sample {
@@ -59,13 +58,18 @@ struct Touchers {
   std::array<Word, 4> blocks_of_sector{};
 
   void add(const Touch& touch) {
-    for_each_lane(touch.sectors, [&](int sector) { blocks_of_sector[sector] |= 1U << touch.block; });
+    for (int sector = 0; sector < std::ssize(blocks_of_sector); ++sector)
+      blocks_of_sector[sector] |= (touch.sectors >> sector & 1U) << touch.block;
   }
   void count(double& singles, double& pairs) const {
+    int sum = 0;
+    int squares = 0;
     for (const Word blocks : blocks_of_sector) {
-      singles += std::popcount(blocks);
-      pairs += std::popcount(blocks) * (std::popcount(blocks) - 1);
+      sum += std::popcount(blocks);
+      squares += std::popcount(blocks) * std::popcount(blocks);
     }
+    singles += sum;
+    pairs += squares - sum;
   }
 };
 
@@ -126,7 +130,9 @@ Sample sample_grid(Plan& plan, Effort effort) {
 }
 
 std::map<std::uint64_t, BufferUse> sum_by_buffer(std::vector<Touch> touches) {
-  std::sort(touches.begin(), touches.end());
+  boost::sort::pdqsort_branchless(touches.begin(), touches.end(), [](const Touch& a, const Touch& b) {
+    return a.line < b.line + (a.turn < b.turn ? 1 : 0);
+  });
   std::map<std::uint64_t, BufferUse> uses;
   for (auto touch = touches.begin(); touch != touches.end();) {
     const std::uint64_t line = touch->line;
