@@ -10,16 +10,19 @@ import os
 import resource
 import subprocess
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 MEASURED = ROOT / "validation" / "h100"
 MIXES = [f"core{number:02}" for number in range(0, 45, 5)]
-MIX_INSTRUCTIONS = 4_000_000
+# So many that the second, short run which finds a loop's warm-up adds under 3% to the time.
+MIX_ITERATIONS = 10_000
 APPLICATIONS = ["black_scholes", "sha1_blocks", "divergent_shading", "fft_512", "sgemm_simple_tiles", "attention_mma",
                 "l1_nearest_centre", "tri_softmax"]
-CLASSICS = ["dmul_two_chains", "ffma_3", "alu_one_chain", "fp32_with_integer"]
+CLASSICS = ["dmul_two_chains", "ffma_1", "ffma_2", "ffma_3", "ffma_4", "hmma_one_chain", "fp32_with_integer",
+            "pmtrig_row", "alu_one_chain", "nanosleep_row"]
 LARGE_LISTING_BYTES = 100_000_000
 
 X86_LOOP = """
@@ -54,6 +57,14 @@ def timed(command: list[str], repeats: int) -> Timing:
             raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr}")
         timings.append(Timing(processor_time() - start, int(done.stderr.split()[-1]) / 1024, done.stdout))
     return min(timings, key=lambda timing: timing.seconds)
+
+
+def seconds_of(timings: Iterable[Timing]) -> float:
+    return sum(timing.seconds for timing in timings)
+
+
+def loop_of(mix: str, warps: int) -> list[str]:
+    return [str(MEASURED / "sass" / f"{mix}.sass"), f"--warps={warps}", f"--iterations={MIX_ITERATIONS}"]
 
 
 def launches_of(kernel: str) -> dict[str, list[str]]:
@@ -93,32 +104,46 @@ class Benchmark:
     def print_rate(self, name: str, rate: float, megabytes: float) -> None:
         self.say(f"  {name:44}{rate / 1e6:17.2f}{rate / self.yardstick:12.1f}{megabytes:9.0f}")
 
-    def rate(self, name: str, commands: list[list[str]]) -> None:
-        timings = [self.simulate("--no-fast-forward", *words) for words in commands]
-        instructions = sum(json.loads(timing.output)["instructions"] for timing in timings)
-        self.print_rate(name, instructions / sum(timing.seconds for timing in timings),
-                        max(timing.megabytes for timing in timings))
+    def every_cycle(self, words: list[str]) -> Timing:
+        return self.simulate("--no-fast-forward", *words)
 
-    def long_loop(self, mix: str, warps: int) -> list[str]:
-        words = [str(MEASURED / "sass" / f"{mix}.sass"), f"--warps={warps}"]
-        per_iteration = json.loads(self.simulate(*words, "--iterations=1").output)["instructions"]
-        return [*words, f"--iterations={MIX_INSTRUCTIONS // per_iteration}"]
+    def print_sum(self, name: str, timings: list[Timing]) -> None:
+        instructions = sum(json.loads(timing.output)["instructions"] for timing in timings)
+        self.print_rate(name, instructions / seconds_of(timings), max(timing.megabytes for timing in timings))
 
     def rates(self) -> None:
         for warps in (1, 4, 16):
-            self.rate(f"{len(MIXES)} mixes, {warps} per sub-partition", [self.long_loop(mix, warps) for mix in MIXES])
+            self.print_sum(f"{len(MIXES)} mixes, {warps} per sub-partition",
+                           [self.every_cycle(loop_of(mix, warps)) for mix in MIXES])
+        # Each application has two launches: one block for each SM, and as many as fill it.
+        few: dict[str, Timing] = {}
+        many: dict[str, Timing] = {}
         for kernel in APPLICATIONS:
             for name, words in launches_of(kernel).items():
-                self.rate(name, [words])
+                (few if "-132x" in name else many)[name] = self.every_cycle(words)
+        for load, timings in {"one block": few, "a full SM": many}.items():
+            self.print_sum(f"{len(timings)} applications, {load}", list(timings.values()))
+            for name, timing in timings.items():
+                self.print_sum(f"  {name}", [timing])
+
+    def both_ways(self, words: list[str]) -> tuple[Timing, Timing]:
+        skipped, full = self.simulate(*words), self.every_cycle(words)
+        if skipped.output != full.output:
+            raise SystemExit(f"skipping changed the result of {' '.join(words)}")
+        return skipped, full
+
+    def print_gain(self, name: str, pairs: list[tuple[Timing, Timing]]) -> None:
+        skipped, full = (seconds_of(timings) for timings in zip(*pairs))
+        self.say(f"  {name:44}{skipped * 1e3:17.1f}{full / skipped:12.1f}")
 
     def fast_forward(self) -> None:
-        self.say(f"\n{'Skipping the steady state':46}{'ms':>17}{'speed-up':>12}")
-        for kernel in CLASSICS:
-            name, words = next(iter(launches_of(kernel).items()))
-            skipped, full = self.simulate(*words), self.simulate("--no-fast-forward", *words)
-            if skipped.output != full.output:
-                raise SystemExit(f"skipping changed the result of {name}")
-            self.say(f"  {name:44}{skipped.seconds * 1e3:17.1f}{full.seconds / skipped.seconds:12.1f}")
+        self.say(f"\n{'Skipping what repeats':46}{'ms':>17}{'speed-up':>12}")
+        self.print_gain(f"{len(MIXES)} mixes, 4 per sub-partition", [self.both_ways(loop_of(mix, 4)) for mix in MIXES])
+        kernels = {kernel: [self.both_ways(words) for words in launches_of(kernel).values()] for kernel in CLASSICS}
+        launches = [pair for pairs in kernels.values() for pair in pairs]
+        self.print_gain(f"{len(launches)} launches of the classic kernels", launches)
+        for kernel, pairs in kernels.items():
+            self.print_gain(f"  {kernel}" + (f", {len(pairs)} launches" if len(pairs) > 1 else ""), pairs)
 
     def large_listing(self) -> list[str]:
         text = (MEASURED / "sass" / "core00.sass").read_text()
