@@ -156,6 +156,10 @@ std::map<std::uint64_t, BufferUse> sum_by_buffer(std::vector<Touch> touches) {
   return uses;
 }
 
+bool leaves_sm(const Stop& stop) {
+  return stop.event.is_bulk || (stop.event.is_access() && stop.event.kind != Event::Kind::shared);
+}
+
 /// Whether every pointer's buffer has a size, and all of them together fit.
 bool buffers_fit(const ConstantBank& constants, double bytes) {
   for (std::size_t index = 0; index < constants.buffers(); ++index) {
@@ -194,6 +198,7 @@ std::map<std::uint64_t, Traffic> extrapolate(const Plan& plan, Sample sample) {
 }  // namespace
 
 void estimate_l2_use(Plan& plan, std::int64_t l2_bytes, Job& job) {
+  if (std::ranges::none_of(plan.stops, leaves_sm)) return;
   const auto capacity = static_cast<double>(l2_bytes);
   const bool fits = buffers_fit(plan.constants, kAllResident * capacity);
   const Assumptions before = plan.assumptions;  // those of other SMs are not ours to report
