@@ -106,7 +106,7 @@ bool SubPartition::sleep(Warp& warp, Cycle now) {
   return stall;
 }
 
-int SubPartition::end_step(Warp& warp, int stall, Cycle now) {
+[[gnu::flatten, gnu::noinline]] int SubPartition::end_step(Warp& warp, int stall, Cycle now) {
   const Flow flow = warp.step.details.flow;
   if (flow == Flow::exit) {
     warp.leaving = warp.restrained = true;

@@ -62,7 +62,7 @@ void L0Cache::warm(std::uint32_t first_line, std::uint32_t lines) {
   }
 }
 
-void L0Cache::fill(std::uint32_t line, Cycle now) { insert(line, behind_.request(line, now)); }
+[[gnu::noinline]] void L0Cache::fill(std::uint32_t line, Cycle now) { insert(line, behind_.request(line, now)); }
 
 void L0Cache::insert(std::uint32_t line, Cycle arrival) {
   if (ring_.size() < capacity_) {

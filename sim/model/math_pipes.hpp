@@ -4,12 +4,20 @@
 #include <algorithm>
 #include <array>
 
+#include "model/job.hpp"
 #include "model/waiters.hpp"
 
 namespace smsp {
 
 class MathPipes {
  public:
+  explicit MathPipes(std::span<const Job> jobs) {
+    for (const Job& job : jobs) {
+      for (const Op& op : job.ops) claimed_ |= 1U << op.claim.pipes[0] | 1U << op.claim.pipes[1];
+    }
+    claimed_ &= ~(1U << kNoPipe);
+  }
+
   /// The waiters that no pipe would take.
   [[gnu::always_inline]] WarpSet throttled(const Waiters& waiters, Cycle clock) {
     const WarpSet last_is_busy = -static_cast<WarpSet>(free_[last_] > clock);
@@ -34,7 +42,7 @@ class MathPipes {
     const int choice = static_cast<int>(claim.either) & static_cast<int>(free_[claim.pipes[0]] > clock);
     last_ = claim.pipes[choice];
     free_[last_] = clock + claim.cycles[choice];
-    if (claim.blocked != kNoPipe) hold(claim.blocked, clock + claim.blocked_cycles);
+    if ((claimed_ >> claim.blocked & 1) != 0) hold(claim.blocked, clock + claim.blocked_cycles);
     return choice;
   }
 
@@ -50,6 +58,7 @@ class MathPipes {
   }
 
  private:
+  std::uint32_t claimed_ = 0;   ///< by some instruction: it matters to nobody if another pipe is blocked
   std::size_t last_ = kNoPipe;  ///< the pipe that was taken last, and mostly the only busy one
   std::uint32_t others_ = 0;    ///< those that may be busy too
   std::array<Cycle, kMostPipes + 1> free_{};

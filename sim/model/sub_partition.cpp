@@ -12,6 +12,7 @@ SubPartition::SubPartition(Commons& commons, int index)
       any_warps_(commons.arch.unlimited.issue),
       ordinary_(observer_ == nullptr && issue_width_ == 1 && !any_warps_ && commons.shared_math_pipes == 0),
       scheduler_(commons.arch),
+      pipes_(commons.jobs),
       registers_(commons.arch, commons.jobs),
       write_back_(commons.arch, commons.alarms, commons.result_bus),
       l0_(commons.arch, commons.instruction_caches, commons.placements.back().first_line),
