@@ -14,7 +14,7 @@
 namespace smsp {
 
 struct RunOptions {
-  bool fast_forward = true;
+  bool fast_forward = true;                         ///< skips steady states, and sub-partitions that mirror the first
   std::uint64_t instruction_limit = 2'000'000'000;  ///< simulated one by one; skipped periods are free
   std::uint64_t phase = 0;                          ///< seeds the offsets at which warps start; 0: as measured
   Observer* observer = nullptr;

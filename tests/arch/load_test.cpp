@@ -1,6 +1,10 @@
 #include "arch/load.hpp"
 
+#include <fstream>
+
 #include "arch/resources.hpp"
+#include "arch/shipped.hpp"
+#include "arch/yaml_file.hpp"
 #include "catch.hpp"
 #include "isa/error.hpp"
 
@@ -25,6 +29,20 @@ bool says(const std::string& message, std::initializer_list<std::string_view> pa
 
 const OpcodeClass& class_for(const Arch& arch, const std::string& opcode, std::vector<std::string> modifiers = {}) {
   return *arch.class_of({.opcode = opcode, .modifiers = std::move(modifiers)});
+}
+
+TEST_CASE("The shipped architectures are their files, entry by entry") {
+  REQUIRE(shipped_files().size() >= 7);
+  for (const ShippedFile& shipped : shipped_files()) {
+    const std::string path = SMSP_SOURCE_DIR "/arch/" + std::string(shipped.name) + ".yaml";
+    INFO(path);
+    std::ifstream stream(path);
+    const std::vector<YamlEntry> written = read_yaml(std::string(std::istreambuf_iterator<char>(stream), {}), path);
+    CHECK(std::ranges::equal(shipped.entries, written, [](const ShippedEntry& built, const YamlEntry& read) {
+      return built.key == read.key && std::ranges::equal(built.items, read.items) && built.is_null == read.is_null &&
+             built.line == read.where.line && built.column == read.where.column;
+    }));
+  }
 }
 
 TEST_CASE("A file changes only the values that it names") {
