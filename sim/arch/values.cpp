@@ -31,9 +31,9 @@ std::vector<YamlEntry> entries_of(const ShippedFile& shipped, const std::string&
 }  // namespace
 
 void Values::overlay_named(const std::string& which, const Location& named_at, int depth) {
+  const std::string file = which + ".yaml";
   std::vector<std::string> names;
   for (const ShippedFile& shipped : shipped_files()) {
-    const std::string file = which + ".yaml";
     if (boost::iequals(shipped.name, which)) return overlay(entries_of(shipped, file), file, depth);
     names.emplace_back(shipped.name);
   }

@@ -98,11 +98,7 @@ bool SubPartition::sleep(Warp& warp, Cycle now) {
     warp.line = warp.op->line;
     warp.free_at = std::max(l0_.enter(warp.first_line + warp.line, now, true), warp.next_line_at);
   }
-  const Op& next = *warp.op;
-  waiters_.toggle(next, bit);
-  const int doubts =
-      (next.wait_mask & warp.scoreboard.raised) | int{warp.restrained} | int{next.asks} | int{warp.free_at > now};
-  doubtful_ |= doubts != 0 ? bit : 0;
+  line_up(warp, bit, warp.free_at > now);
   return stall;
 }
 

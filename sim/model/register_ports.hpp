@@ -155,7 +155,9 @@ class RegisterPorts {
     for (auto next = sources.begin(); next != sources.end(); ++next) {
       Cycle latches_free = start;
       bool needed = lacks(*next, latches_free);
-      while (next->repeated) [[unlikely]] needed |= lacks(*++next, latches_free);  // one read fills them all
+      while (next->repeated) [[unlikely]] {
+          needed |= lacks(*++next, latches_free);  // one read fills them all
+        }
       if (!needed) continue;
       const SourceRead& source = *next;
       Cycle from = written_[source.row + warp];
@@ -177,7 +179,9 @@ class RegisterPorts {
   /// Returns the first dispatch from `end` on whose results find their path free.
   [[gnu::always_inline]] Cycle write(const RegisterTraffic& traffic, Cycle end) {
     std::uint64_t wanted = std::uint64_t{traffic.results} << std::min<Cycle>(end - start_, kHorizon);
-    for (; (wanted & results_) != 0; wanted <<= 1) [[unlikely]]++ end;
+    for (; (wanted & results_) != 0; wanted <<= 1) [[unlikely]] {
+        ++end;
+      }
     results_ |= wanted;
     for_each_bit(traffic.results, [&](int later) {
       writes_[(end + later) % kWrites] = (end + later) << kMostBanks | traffic.result_banks;

@@ -97,10 +97,8 @@ template <bool kOrdinary>
 
   int stall = event.executed ? op.stall : 1;
   if (op.plain && warp.op != warp.step_last && op.line == (&op + 1)->line) [[likely]] {
-    const Op& next = *++warp.op;
-    waiters_.toggle(next, bit);
-    const int doubts = (next.wait_mask & warp.scoreboard.raised) | int{warp.restrained} | int{next.asks};
-    doubtful_ |= doubts != 0 ? bit : 0;
+    ++warp.op;
+    line_up(warp, bit, false);
   } else {
     stall = advance(warp, bit, stall, now);
   }

@@ -65,6 +65,13 @@ class SubPartition {
   WarpSet issue_more(int first, Cycle now);
   template <bool kOrdinary>
   void issue(int slot, Cycle now, bool alone);
+  /// Enters a warp that has issued for its next instruction. `absent` says that it is still fetching that, or asleep.
+  void line_up(const Warp& warp, WarpSet bit, bool absent) {
+    const Op& next = *warp.op;
+    waiters_.toggle(next, bit);
+    const int doubts = (next.wait_mask & warp.scoreboard.raised) | int{warp.restrained} | int{next.asks} | int{absent};
+    doubtful_ |= doubts != 0 ? bit : 0;
+  }
   void see_shared_pipes(Cycle now);
   [[nodiscard]] WarpSet suited_to_shared_pipes(WarpSet eligible) const;
   template <bool kOrdinary>

@@ -105,7 +105,7 @@ SubPartition::Refused SubPartition::refused_by_queues(Cycle now) const {
   const WarpSet accesses = ready_ & (waiters_.of_queue(kSharedQueue) | waiters_.of_queue(kGlobalQueue));
   if (const Cycle opens = commons_.memory.queue_opens(index_); accesses != 0 && opens > now) {
     const WarpSet global = accesses & waiters_.of_queue(kGlobalQueue);
-    refused.lg = global != 0 && commons_.memory.held_up_by_global(index_) ? global : 0;
+    refused.lg = commons_.memory.throttle(index_, global != 0) == Stall::lg_throttle ? global : 0;
     refused.mio = accesses ^ refused.lg;
     refused.until = opens;
   }

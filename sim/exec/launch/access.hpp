@@ -43,8 +43,8 @@ class AccessMemo {
   void replay_lines(std::uint64_t first, Step& step);
   void remember_lines(std::uint64_t first, const Step& step);
 
-  alignas(16) LaneWords offsets_{};  ///< of the base, from the first lane
-  LaneWords active_{};               ///< all ones in `lanes_`
+  LaneWords offsets_{};  ///< of the base, from the first lane
+  LaneWords active_{};   ///< all ones in `lanes_`
   LaneMask lanes_ = 0;
   Word kind_ = 0;
   LaneAddresses distances_{};  ///< from the first lane

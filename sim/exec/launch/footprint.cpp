@@ -130,6 +130,7 @@ Sample sample_grid(Plan& plan, Effort effort) {
 }
 
 std::map<std::uint64_t, BufferUse> sum_by_buffer(std::vector<Touch> touches) {
+  // By line and then by turn, in one comparison.
   boost::sort::pdqsort_branchless(touches.begin(), touches.end(), [](const Touch& a, const Touch& b) {
     return a.line < b.line + (a.turn < b.turn ? 1 : 0);
   });

@@ -37,12 +37,14 @@ class Memory {
     if (op.role >= Role::wgmma) return warpgroups_.refusal(warp, op);
     const int sub_partition = agenda_.warps[warp].sub_partition;
     if (op.role > Role::fence || queue_opens(sub_partition) <= now) return std::nullopt;
-    return is_global_access(op.role) && held_up_by_global(sub_partition) ? Stall::lg_throttle : Stall::mio_throttle;
+    return throttle(sub_partition, is_global_access(op.role));
   }
   /// When the load/store queue has a free entry, or memory::kNever if that is not known yet.
   [[nodiscard]] Cycle queue_opens(int sub_partition) const { return load_store_.opens(sub_partition); }
-  /// Whether global accesses that find that queue full count as `lg_throttle`.
-  [[nodiscard]] bool held_up_by_global(int sub_partition) const { return load_store_.held_up_by_global(sub_partition); }
+  /// The reason under which an access waits while that queue is full.
+  [[nodiscard]] Stall throttle(int sub_partition, bool global) const {
+    return global && load_store_.held_up_by_global(sub_partition) ? Stall::lg_throttle : Stall::mio_throttle;
+  }
 
   /// Each counter that is named gets one Notice::Kind::counter later. `step` is read only where `ends_step` holds,
   /// and `op` must outlive the run. An access has to wait `port_delay` cycles for its registers.
