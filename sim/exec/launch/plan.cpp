@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bitset>
 
 #include "exec/launch/slice.hpp"
 
@@ -83,8 +84,22 @@ void note_beforehand(Plan& plan, const Decoded& decoded, const ActionLists& need
   }
 }
 
+std::vector<Slot> slots_in_use(const Plan& plan) {
+  std::bitset<kSlots> used;
+  const auto use = [&](const Source& source) { used.set(source.slot); };
+  for (const Stop& stop : plan.stops) for_each_source(stop.event, use);
+  for (const Action& action : plan.actions) {
+    std::for_each(action.sources.begin(), action.sources.end(), use);
+    for (const Slot result : action.results) use({result});
+  }
+  std::vector<Slot> slots;
+  for (int slot = 0; slot < kSlots; ++slot) {
+    if (slot < kFirstBarrier || used[slot]) slots.push_back(static_cast<Slot>(slot));
+  }
+  return slots;
+}
+
 void lay_out(Plan& plan, const Decoded& decoded, const FlowGraph& graph, const ActionLists& needed) {
-  const auto use = [&](const Source& source) { plan.slots = std::max(plan.slots, source.slot + 1); };
   int memos = 0;
   for (std::uint32_t index = 0; index < needed.size(); ++index) {
     const auto first_action = static_cast<std::uint32_t>(plan.actions.size());
@@ -96,12 +111,8 @@ void lay_out(Plan& plan, const Decoded& decoded, const FlowGraph& graph, const A
                           event, graph.forks[index]});
     if (event.is_access()) memos += event.kind == Event::Kind::async_copy ? 2 : 1;
     if (event.forks()) ++plan.counters;
-    for_each_source(event, use);
   }
-  for (const Action& action : plan.actions) {
-    std::for_each(action.sources.begin(), action.sources.end(), use);
-    for (const Slot result : action.results) use({result});
-  }
+  plan.slots = slots_in_use(plan);
   plan.memos.resize(memos);
   plan.loops = graph.loops;
 }

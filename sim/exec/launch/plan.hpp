@@ -40,7 +40,7 @@ struct Plan {
   std::vector<Action> actions;  ///< the slice, in program order
   std::vector<Start> starts;    ///< by instruction
   std::vector<Stop> stops;
-  int slots = kFirstGeneral;  ///< that a warp needs
+  std::vector<Slot> slots;  ///< that a warp needs, ascending
   int loops = 0;
   int counters = 0;
 

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <vector>
 
 #include "isa/workload.hpp"
@@ -119,28 +120,25 @@ class Registers {
     bool operator==(const Spill&) const = default;
   };
 
-  /// Slots from `slots` on are never touched. All start as zero.
-  Registers(int slots, LaneMask lanes) : alive(lanes), headers_(slots), lanes_(slots) {
-    headers_[kUnknown].known = headers_[kMissing].known = 0;
-    flags_[kTrue].bits = kAllLanes;
-  }
+  /// Only `slots`, which ascend and must outlive it, are ever touched. All start as zero.
+  Registers(std::span<const Slot> slots, LaneMask lanes);
 
   [[nodiscard]] LaneMask known(Slot slot) const { return headers_[slot].known; }
   /// Whether all lanes hold the same, which is then computed once.
   [[nodiscard]] bool uniform(Slot slot) const { return headers_[slot].uniform; }
   [[nodiscard]] Word scalar(Slot slot) const { return headers_[slot].scalar; }
-  [[nodiscard]] Word word(Slot slot, int lane) const { return uniform(slot) ? scalar(slot) : lanes_[slot][lane]; }
+  [[nodiscard]] Word word(Slot slot, int lane) const { return uniform(slot) ? scalar(slot) : row(slot)[lane]; }
   [[nodiscard]] Word read(const Source& source, int lane) const { return source.apply(word(source.slot, lane)); }
   const LaneWords& lanes(Slot slot) {
     Header& header = headers_[slot];
-    if (!header.spread) lanes_[slot].fill(header.scalar);
+    if (!header.spread) rows_[header.row].fill(header.scalar);
     header.spread = true;
-    return lanes_[slot];
+    return rows_[header.row];
   }
 
   void write(Slot slot, Word value, LaneMask known, LaneMask active) {
     if ((alive & ~active) == 0) {
-      headers_[slot] = {.scalar = value, .known = known, .spread = false};
+      headers_[slot] = {.scalar = value, .known = known, .spread = false, .row = headers_[slot].row};
     } else if (slot != kSink) {
       LaneWords words;
       words.fill(value);
@@ -178,11 +176,15 @@ class Registers {
     Word scalar = 0;
     LaneMask known = kAllLanes;
     bool uniform = true;
-    bool spread = true;  ///< `lanes_` is up to date
+    bool spread = true;  ///< its row is up to date
+    std::uint16_t row = 0;
   };
 
+  [[nodiscard]] const LaneWords& row(Slot slot) const { return rows_[headers_[slot].row]; }
+
+  std::span<const Slot> slots_;
   std::vector<Header> headers_;
-  std::vector<LaneWords> lanes_;
+  std::vector<LaneWords> rows_;  ///< few, since looking ahead copies them often
   std::array<Truth, kFlags> flags_{};
 };
 
