@@ -10,8 +10,6 @@ namespace smsp::exec {
 namespace {
 
 constexpr std::uint64_t kStepsBetweenCheckpoints = 4096;
-/// Trying to leap costs about as much as executing this many periods.
-constexpr std::uint64_t kPeriodsBeforeLeap = 128;
 constexpr std::uint64_t kFirstProgressCheck = 1 << 16;
 constexpr int kLongestIdleLoop = 1024;
 
@@ -28,15 +26,15 @@ class Follower {
 
   /// Passes at least one period and at most `limit`. After 0 the cursor is somewhere in the period that differs.
   std::uint64_t advance(std::uint64_t limit) {
-    if (++executed_ < patience_ || limit < kPeriodsBeforeLeap) return execute() ? 1 : 0;
+    if (++executed_ < patience_ || limit < leap_cost_) return execute() ? 1 : 0;
     const Warp earlier = cursor_.warp;
     if (!execute()) return 0;
     const std::uint64_t periods = std::min(periods_alike(plan_, earlier, cursor_.warp, period_.size()), limit - 1);
-    plan_.steps_looked_ahead += kPeriodsBeforeLeap * period_.size();
+    plan_.steps_looked_ahead += leap_cost_ * period_.size();
     cursor_.warp.extrapolate(earlier, periods);
     cursor_.steps += periods * period_.size();
     executed_ = 0;
-    patience_ = periods < patience_ ? 2 * patience_ : kPeriodsBeforeLeap;
+    patience_ = periods < patience_ ? 2 * patience_ : leap_cost_;
     return periods + 1;
   }
 
@@ -53,8 +51,9 @@ class Follower {
   Plan& plan_;
   std::span<const Step> period_;
   Cursor& cursor_;
+  std::uint64_t leap_cost_ = cost_of_leap(period_.size());
   std::uint64_t executed_ = 0;  ///< periods since it last tried to leap
-  std::uint64_t patience_ = kPeriodsBeforeLeap;
+  std::uint64_t patience_ = leap_cost_;
   Step step_;
 };
 

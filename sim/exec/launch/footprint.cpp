@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <boost/sort/pdqsort/pdqsort.hpp>
+#include <optional>
+#include <utility>
 
 #include "exec/launch/addresses.hpp"
-#include "exec/launch/warp.hpp"
+#include "exec/launch/leap.hpp"
 
 namespace smsp::exec {
 namespace {
@@ -90,22 +92,56 @@ void record(const Plan& plan, const Warp& warp, const Step& step, std::uint32_t 
   }
 }
 
+/// Leaps over the turns of a loop that touches nothing, which would add nothing to a sample.
+class QuietLoops {
+ public:
+  /// Call after each step. Returns how many more it has moved the warp by, at most `most`.
+  std::int64_t pass(const Plan& plan, Warp& warp, const Step& step, bool touched, std::int64_t most) {
+    ++steps_;
+    if (touched) {
+      turns_ = 0;
+      earlier_.reset();
+    }
+    if (step.details.flow != Flow::jump || warp.pc() > step.last) return 0;
+    const std::int64_t period = std::exchange(steps_, 0);
+    if (++turns_ < patience_) return 0;
+    const std::uint64_t room = most / period;
+    if (turns_ == patience_ && room > cost_of_leap(period)) earlier_ = warp;
+    if (turns_ == patience_ || !earlier_) return 0;
+    const std::uint64_t turns = std::min(periods_alike(plan, *earlier_, warp, period), room);
+    warp.extrapolate(*earlier_, turns);
+    earlier_.reset();
+    turns_ = 0;
+    patience_ *= 2;
+    return static_cast<std::int64_t>(turns) * period;
+  }
+
+ private:
+  std::int64_t steps_ = 0;  ///< of this turn
+  std::int64_t turns_ = 0;  ///< since the last touch
+  std::int64_t patience_ = 4;
+  std::optional<Warp> earlier_;
+};
+
 /// Returns the work that it took.
 std::int64_t sample_block(Plan& plan, std::uint64_t block, Effort effort, Sample& sample) {
   const auto warps = static_cast<int>((plan.block.size() + kWarpLanes - 1) / kWarpLanes);
   std::int64_t total = 0;
   for (int index = 0; index < warps; ++index) {
     Warp warp(plan, block, index, index);
-    const auto before = std::ssize(sample.touches);
+    QuietLoops loops;
+    const std::int64_t most = effort.per_block / warps;
     std::int64_t work = 0;
     std::uint32_t turn = 0;
     Step step;
-    for (std::int64_t steps = 1; step.details.flow != Flow::exit && work < effort.per_block / warps; ++steps) {
+    while (step.details.flow != Flow::exit && work < most) {
       warp.next(step);
-      const std::size_t known = sample.touches.size();
+      const auto known = std::ssize(sample.touches);
       record(plan, warp, step, turn, sample);
-      turn += sample.touches.size() > known ? 1 : 0;
-      work = steps + std::ssize(sample.touches) - before;
+      const auto touched = std::ssize(sample.touches) - known;
+      turn += touched > 0 ? 1 : 0;
+      work += 1 + touched;
+      work += loops.pass(plan, warp, step, touched > 0, most - work);
     }
     sample.cut_short |= step.details.flow != Flow::exit;
     total += work;

@@ -49,6 +49,10 @@ std::uint64_t periods_of_action(const Action& action, const Registers& first, co
   if (action.flag_results[0] == kFlagSink && action.flag_results[1] == kFlagSink) return kForEver;
   const auto is_known = [&](const Source& source) { return (lanes & ~first.known(source.slot)) == 0; };
   if (!std::all_of(action.sources.begin(), action.sources.end(), is_known)) return 0;
+  const auto is_uniform = [&](const Source& source) {
+    return first.uniform(source.slot) && second.uniform(source.slot);
+  };
+  if (std::ranges::all_of(action.sources, is_uniform)) return periods_in_lane(action, first, second, 0);
   std::uint64_t periods = kForEver;
   for_each_lane(lanes, [&](int lane) { periods = std::min(periods, periods_in_lane(action, first, second, lane)); });
   return periods;

@@ -5,6 +5,9 @@
 
 namespace smsp::exec {
 
+/// Trying to leap costs about as much as executing this many periods of that many steps.
+constexpr std::uint64_t cost_of_leap(std::uint64_t steps) { return 16 + 96 / steps; }
+
 /// `later` is `earlier` after one period of `steps` steps. Returns how many more periods are sure to be the same
 /// steps, with every counter growing by as much again in each.
 std::uint64_t periods_alike(const Plan& plan, const Warp& earlier, const Warp& later, std::size_t steps);
