@@ -53,7 +53,7 @@ std::string_view Scanner::take(std::size_t count) {
   const std::string_view part = rest().substr(0, count);
   position_ += part.size();
   if (!part.empty()) taken_ = position_;
-  while (is_space(peek())) ++position_;
+  position_ += std::ranges::find_if_not(rest(), is_space) - rest().begin();
   return part;
 }
 

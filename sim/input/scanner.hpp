@@ -35,7 +35,7 @@ class Scanner {
 
   [[nodiscard]] bool at_end() const { return position_ == end_; }
   [[nodiscard]] char peek() const { return at_end() ? '\0' : line_->text[position_]; }
-  [[nodiscard]] std::string_view rest() const { return text().substr(position_, end_ - position_); }
+  [[nodiscard]] std::string_view rest() const { return {line_->text.data() + position_, end_ - position_}; }
   /// The whole line.
   [[nodiscard]] std::string_view text() const { return line_->text; }
   [[nodiscard]] int line() const { return line_->number; }
@@ -44,7 +44,9 @@ class Scanner {
   [[nodiscard]] bool follows_space() const { return position_ > taken_; }
   /// What has been taken since the cursor stood at `earlier`.
   [[nodiscard]] std::string_view since(const Scanner& earlier) const;
-  [[nodiscard]] bool sees(std::string_view token) const { return same_word(rest().substr(0, token.size()), token); }
+  [[nodiscard]] bool sees(std::string_view token) const {
+    return token.size() <= end_ - position_ && same_word({rest().data(), token.size()}, token);
+  }
 
   std::string_view take(std::size_t count);
   template <typename Predicate>
