@@ -48,15 +48,17 @@ def timed(command: list[str], repeats: int) -> Timing:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
 
-    timings = []
-    for _ in range(repeats):
+    def seconds() -> float:
         start = processor_time()
-        # A child of Python starts with Python's peak memory, so a small process in between takes that figure.
-        done = subprocess.run(["time", "-f", "%M", *command], capture_output=True, text=True)
-        if done.returncode:
-            raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr}")
-        timings.append(Timing(processor_time() - start, int(done.stderr.split()[-1]) / 1024, done.stdout))
-    return min(timings, key=lambda timing: timing.seconds)
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        return processor_time() - start
+
+    # A child of Python starts with Python's peak memory, so a small process in between takes that figure. That run is
+    # not timed, since the process adds a millisecond of its own.
+    done = subprocess.run(["time", "-f", "%M", *command], capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr}")
+    return Timing(min(seconds() for _ in range(repeats)), int(done.stderr.split()[-1]) / 1024, done.stdout)
 
 
 def seconds_of(timings: Iterable[Timing]) -> float:
