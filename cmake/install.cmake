@@ -13,7 +13,7 @@ set_target_properties(smsp_study PROPERTIES EXPORT_NAME smsp)
 install(TARGETS smsp_isa smsp_arch smsp_input smsp_analysis smsp_model smsp_exec smsp_study EXPORT smsp-targets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT smsp-targets NAMESPACE smsp:: DESTINATION ${package_folder})
-write_basic_package_version_file(smsp-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(smsp-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/smsp-config.cmake ${PROJECT_BINARY_DIR}/smsp-config-version.cmake DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR DEB)
