@@ -20,7 +20,6 @@ Blocks::Blocks(Commons& commons, std::span<SubPartition> sub_partitions, std::ui
       loads_(arch_.sub_partitions),
       admitted_(commons.jobs.size()),
       next_block_(commons.jobs.size()),
-      waiting_(static_cast<int>(std::ranges::count_if(commons.jobs, [](const Job& job) { return job.blocks > 0; }))),
       staggered_(phase != 0),
       offsets_(phase) {}
 
@@ -79,7 +78,7 @@ bool Blocks::try_admit(int job_index, Cycle now) {
     if (staggered_) at += static_cast<Cycle>(offsets_() % kLargestOffset);
     start_warp({job_index, admitted_[job_index], warp, places[warp]}, slot, at);
   }
-  if (++admitted_[job_index] == job.blocks) --waiting_;
+  if (++admitted_[job_index] == job.blocks) --commons_.jobs_waiting;
   return true;
 }
 
@@ -120,7 +119,7 @@ void Blocks::retire(Cycle now) {
     --resident_;
   }
   commons_.ended.clear();
-  if (waiting_ > 0) admit(now);
+  if (commons_.jobs_waiting > 0) admit(now);
 }
 
 }  // namespace smsp

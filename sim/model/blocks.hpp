@@ -18,7 +18,7 @@ class Blocks {
   /// Frees the warps in Commons::ended.
   void retire(Cycle now);
 
-  [[nodiscard]] bool all_done() const { return resident_ == 0 && waiting_ == 0; }
+  [[nodiscard]] bool all_done() const { return resident_ == 0 && commons_.jobs_waiting == 0; }
   /// Changes whenever a warp comes or goes.
   [[nodiscard]] std::uint64_t turnover() const { return turnover_; }
 
@@ -46,7 +46,6 @@ class Blocks {
   std::vector<Cycle> next_block_;        ///< by job
   int shared_bytes_ = 0;
   int resident_ = 0;  ///< blocks
-  int waiting_ = 0;   ///< jobs with blocks to come
   int next_job_ = 0;
   Cycle launcher_free_ = 0;
   std::uint64_t turnover_ = 0;

@@ -44,6 +44,7 @@ Commons::Commons(const Arch& architecture, std::span<const Job> all_jobs, Observ
   counts.pipes.resize(kNoPipe + 1);
   for (const Job& job : jobs) {
     const bool slowed = std::ranges::any_of(job.ops, &Op::tensor_clock);
+    if (job.blocks > 0) ++jobs_waiting;
     counts.jobs.push_back({.clock = slowed ? static_cast<double>(arch.tensor_clock_mhz) / arch.clock_mhz : 1});
   }
   std::iota(turns.begin(), turns.end(), 0);

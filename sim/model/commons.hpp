@@ -66,6 +66,7 @@ struct Commons {
   Counts counts;           ///< `pipes` has room for kNoPipe while the SM runs
   Cycle skipped = 0;       ///< the model's own times leave these cycles out
   std::vector<int> ended;  ///< the slots of warps that the SM has yet to take back
+  int jobs_waiting = 0;    ///< those with blocks to come
   Laps laps;
 };
 

@@ -46,7 +46,7 @@ std::uint64_t SubPartition::signature(Cycle now) {
   std::uint64_t hash = (next_cycle_ == kNever ? 0 : next_cycle_ - now) ^ std::uint64_t{ready_} << 8;
   hash = hash * kMix + (std::uint64_t{timed_} << 32 | parked_);
   for_each_bit(timed_ | ready_ | parked_, [&](int slot) { hash = hash * kMix + warps_[slot].position(); });
-  return hash * kMix + scheduler_.signature(now);
+  return hash * kMix + (may_have_to_choose() ? scheduler_.signature(now) : 0);
 }
 
 void SubPartition::describe(Description& state) {
@@ -57,7 +57,7 @@ void SubPartition::describe(Description& state) {
   for_each_bit(timed_ | ready_ | parked_,
                [&](int slot) { describe_warp(warps_[slot], (parked_ >> slot & 1) != 0, state); });
   Description on_own_clock{state.words, clock_};
-  scheduler_.describe(state);
+  if (may_have_to_choose()) scheduler_.describe(state);
   pipes_.describe(on_own_clock);
   registers_.describe(state, clock_);
   write_back_.describe(state);

@@ -8,6 +8,8 @@ namespace {
 constexpr std::uint64_t kLargestCount = std::uint64_t{1} << 60;
 /// The state's period may be a multiple of its signature's.
 constexpr int kMostComparisons = 16;
+/// Bounds the memory of a search, and so the longest period that it finds.
+constexpr std::size_t kMostSignatures = 1 << 16;
 /// In issues. A comparison costs about as much as a thousand.
 constexpr std::uint64_t kShortestRest = 1 << 14;
 constexpr std::uint64_t kOuterGain = 4;
@@ -23,13 +25,14 @@ void SteadyState::look(Cycle now) {
   ++laps_;
 
   if (!commons_.laps.recording) {
-    if (signature == signature_) return begin_recording(now);
-    if (laps_ < patience_) return;
+    if (seen_.size() == kMostSignatures) seen_.clear();
+    const auto [earlier, is_new] = seen_.try_emplace(signature, laps_);
+    if (is_new) return;
     signature_ = signature;
-    laps_ = 0;
-    patience_ = std::min<std::uint64_t>(2 * patience_, kMostSteps);
+    signature_laps_ = laps_ - earlier->second;
+    begin_recording(now);
   } else if (signature != signature_) {
-    if (laps_ > kMostComparisons * patience_ && !seeks_outer_loop()) give_up();
+    if (laps_ > kMostComparisons * signature_laps_ && !seeks_outer_loop()) give_up();
   } else if (describe(now) != state_) {
     if (++comparisons_ == kMostComparisons) give_up();
   } else {
@@ -54,7 +57,6 @@ void SteadyState::begin_recording(Cycle now) {
   counts_ = commons_.counts;
   memory_ = commons_.memory.counts();
   began_ = now;
-  patience_ = laps_;
   laps_ = 0;
   comparisons_ = 0;
   commons_.laps.recording = true;
@@ -67,8 +69,7 @@ void SteadyState::stop_recording() {
   }
   commons_.laps.recording = false;
   commons_.laps.recorded = 0;
-  signature_ = laps_ = 0;
-  patience_ = 1;
+  seen_ = {};
 }
 
 void SteadyState::give_up() {

@@ -1,9 +1,10 @@
-// Skips a steady state exactly. A quick signature is compared from lap to lap, by Brent's method. When it recurs, the
-// whole state and every warp's steps are recorded until the state recurs too. Then, for as many periods as all paths
-// vouch for, the counts are multiplied and nothing else changes.
+// Skips a steady state exactly. A quick signature is taken at every lap. When one recurs, the whole state and every
+// warp's steps are recorded until the state recurs too. Then, for as many periods as all paths vouch for, the counts
+// are multiplied and nothing else changes.
 #pragma once
 
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "model/blocks.hpp"
@@ -42,15 +43,16 @@ class SteadyState {
   std::span<SubPartition> sub_partitions_;
   const Blocks& blocks_;
 
-  std::uint64_t signature_ = 0;
-  std::uint64_t laps_ = 0;       ///< since the signature was taken
-  std::uint64_t patience_ = 1;   ///< laps until it is taken anew
-  std::uint64_t resume_at_ = 0;  ///< after a failure, the search rests until this many issues
+  std::unordered_map<std::uint64_t, std::uint64_t> seen_;  ///< the lap of each signature in this search
+  std::uint64_t laps_ = 0;                                 ///< counts from the start of the latest recording
+  std::uint64_t resume_at_ = 0;                            ///< after a failure, the search rests until this many issues
   std::uint64_t rest_ = 0;
   std::uint64_t skips_ = 0;
   std::uint64_t enough_skips_ = 4;
   std::uint64_t last_gain_ = 0;
 
+  std::uint64_t signature_ = 0;       ///< the one that recurred
+  std::uint64_t signature_laps_ = 0;  ///< its period
   Cycle began_ = 0;
   int comparisons_ = 0;
   std::vector<std::int64_t> state_;

@@ -106,6 +106,11 @@ class SubPartition {
   void next_step(Warp& warp);
   int redirect(Warp& warp, int cycles, int stall, Cycle now);
 
+  /// If not, the scheduler's state has no effect any more, and need not recur.
+  [[nodiscard]] bool may_have_to_choose() const {
+    return commons_.jobs_waiting > 0 || std::popcount(timed_ | ready_ | parked_) > 1;
+  }
+
   Commons& commons_;
   Observer* observer_;
   int index_;

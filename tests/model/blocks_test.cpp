@@ -66,6 +66,11 @@ TEST_CASE(
   CHECK_THROWS_AS(Bench(code, {}, {}, {.fast_forward = false, .instruction_limit = 50'000}), RunStopped);
 }
 
+TEST_CASE("A lone warp's steady state is skipped before the scheduler's tally has come round") {
+  const std::string code = ".subpartitions 1; .repeat 3000;" + times(6, "S4 FFMA R0, R2, R4, R0") + "S5 @P0 BRA; .end";
+  CHECK(Bench(code, {}, {}, {.instruction_limit = 100}).counts == Bench(code).counts);
+}
+
 TEST_CASE("The steady state of an outer loop is skipped too") {
   const auto nest = [](std::uint64_t turns, RunOptions options) {
     const std::string code = ".warps 2; .repeat {}; .repeat 200; S1 FFMA R0, R2, R4, R0; .end; Y7 NOP; .end";
