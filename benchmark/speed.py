@@ -1,14 +1,17 @@
 #!/usr/bin/env python3
 """Measures how fast smsp simulates, beside llvm-mca as a yardstick for the machine.
 
-Every time is the least processor time of a few whole commands, from start to exit, on one thread.
+Every time is a whole command's processor time, from start to exit, on one thread. It is the least of several rounds
+through all commands, so that a machine whose speed drifts treats them and the yardstick alike.
 Needs llvm-mca and GNU time (Debian: llvm, time).
 """
 import argparse
 import json
+import math
 import os
 import resource
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -43,22 +46,30 @@ class Timing:
     output: str
 
 
-def timed(command: list[str], repeats: int) -> Timing:
-    def processor_time() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
+def processor_time() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
-    def seconds() -> float:
+
+class Stopwatch:
+    """Times a command once at each call, and keeps its least time."""
+
+    def __init__(self) -> None:
+        self.best: dict[tuple[str, ...], Timing] = {}
+
+    def __call__(self, *command: str) -> Timing:
+        if command not in self.best:
+            # A child of Python starts with Python's peak memory, so a small process in between takes that figure.
+            # That run is not timed, since the process adds a millisecond of its own.
+            done = subprocess.run(["time", "-f", "%M", *command], capture_output=True, text=True)
+            if done.returncode:
+                raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr}")
+            self.best[command] = Timing(math.inf, int(done.stderr.split()[-1]) / 1024, done.stdout)
+        timing = self.best[command]
         start = processor_time()
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        return processor_time() - start
-
-    # A child of Python starts with Python's peak memory, so a small process in between takes that figure. That run is
-    # not timed, since the process adds a millisecond of its own.
-    done = subprocess.run(["time", "-f", "%M", *command], capture_output=True, text=True)
-    if done.returncode:
-        raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr}")
-    return Timing(min(seconds() for _ in range(repeats)), int(done.stderr.split()[-1]) / 1024, done.stdout)
+        timing.seconds = min(timing.seconds, processor_time() - start)
+        return timing
 
 
 def seconds_of(timings: Iterable[Timing]) -> float:
@@ -84,24 +95,22 @@ def launches_of(kernel: str) -> dict[str, list[str]]:
     return launches
 
 
-class Benchmark:
-    def __init__(self, smsp: str, repeats: int, scratch: Path) -> None:
-        self.smsp, self.repeats, self.scratch = smsp, repeats, scratch
+class Round:
+    def __init__(self, smsp: str, timed: Stopwatch, scratch: Path) -> None:
+        self.smsp, self.timed, self.scratch = smsp, timed, scratch
         self.lines: list[str] = []
         loop = scratch / "loop.s"
         loop.write_text(X86_LOOP)
-        timing = timed(["llvm-mca", "-mtriple=x86_64", "-mcpu=skylake", f"-iterations={X86_ITERATIONS}", str(loop)],
-                       repeats)
+        timing = timed("llvm-mca", "-mtriple=x86_64", "-mcpu=skylake", f"-iterations={X86_ITERATIONS}", str(loop))
         self.yardstick = X86_ITERATIONS * len(X86_LOOP.strip().splitlines()) / timing.seconds
         self.say(f"{'Simulating every cycle':46}{'M instructions/s':>17}{'x llvm-mca':>12}{'peak MB':>9}")
         self.print_rate("llvm-mca, an x86 loop", self.yardstick, timing.megabytes)
 
     def say(self, line: str) -> None:
         self.lines.append(line)
-        print(line, flush=True)
 
     def simulate(self, *words: str) -> Timing:
-        return timed([self.smsp, "simulate", "--json", *words], self.repeats)
+        return self.timed(self.smsp, "simulate", "--json", *words)
 
     def print_rate(self, name: str, rate: float, megabytes: float) -> None:
         self.say(f"  {name:44}{rate / 1e6:17.2f}{rate / self.yardstick:12.1f}{megabytes:9.0f}")
@@ -168,18 +177,22 @@ class Benchmark:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("smsp", nargs="?", default=os.fspath(ROOT / "build" / "smsp"), help="a Release build")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=8, choices=range(1, 101), metavar="N")
     parser.add_argument("--record", action="store_true", help="put the table into docs/speed.md")
     options = parser.parse_args()
+    stopwatch = Stopwatch()
     with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark(options.smsp, options.repeats, Path(scratch))
-        benchmark.rates()
-        benchmark.fast_forward()
-        benchmark.latencies()
+        for number in range(options.rounds):
+            print(f"Round {number + 1} of {options.rounds}", file=sys.stderr)
+            latest = Round(options.smsp, stopwatch, Path(scratch))
+            latest.rates()
+            latest.fast_forward()
+            latest.latencies()
+    print("\n".join(latest.lines))
     if options.record:
         page = ROOT / "docs" / "speed.md"
         before, rest = page.read_text().split("```text\n")
-        page.write_text(before + "\n".join(["```text", *benchmark.lines, rest[rest.index("```"):]]))
+        page.write_text(before + "\n".join(["```text", *latest.lines, rest[rest.index("```"):]]))
 
 
 if __name__ == "__main__":
