@@ -95,37 +95,44 @@ def launches_of(kernel: str) -> dict[str, list[str]]:
     return launches
 
 
+def large_listing(scratch: Path) -> list[str]:
+    """Writes it, and returns the command line that picks a kernel from its middle."""
+    text = (MEASURED / "sass" / "core00.sass").read_text()
+    copies = LARGE_LISTING_BYTES // len(text)
+    path = scratch / "large.sass"
+    with path.open("w") as listing:
+        listing.writelines(text.replace("core00", f"copy_{number}_") for number in range(copies))
+    return [str(path), f"--kernel=copy_{copies // 2}_"]
+
+
 class Round:
     def __init__(self, smsp: str, timed: Stopwatch, scratch: Path) -> None:
-        self.smsp, self.timed, self.scratch = smsp, timed, scratch
+        self.smsp, self.timed = smsp, timed
         self.lines: list[str] = []
         loop = scratch / "loop.s"
         loop.write_text(X86_LOOP)
         timing = timed("llvm-mca", "-mtriple=x86_64", "-mcpu=skylake", f"-iterations={X86_ITERATIONS}", str(loop))
         self.yardstick = X86_ITERATIONS * len(X86_LOOP.strip().splitlines()) / timing.seconds
-        self.say(f"{'Simulating every cycle':46}{'M instructions/s':>17}{'x llvm-mca':>12}{'peak MB':>9}")
-        self.print_rate("llvm-mca, an x86 loop", self.yardstick, timing.megabytes)
-
-    def say(self, line: str) -> None:
-        self.lines.append(line)
+        self.lines.append(f"{'Simulating every cycle':46}{'M instructions/s':>17}{'x llvm-mca':>12}{'peak MB':>9}")
+        self.add_rate("llvm-mca, an x86 loop", self.yardstick, timing.megabytes)
 
     def simulate(self, *words: str) -> Timing:
         return self.timed(self.smsp, "simulate", "--json", *words)
 
-    def print_rate(self, name: str, rate: float, megabytes: float) -> None:
-        self.say(f"  {name:44}{rate / 1e6:17.2f}{rate / self.yardstick:12.1f}{megabytes:9.0f}")
+    def add_rate(self, name: str, rate: float, megabytes: float) -> None:
+        self.lines.append(f"  {name:44}{rate / 1e6:17.2f}{rate / self.yardstick:12.1f}{megabytes:9.0f}")
 
     def every_cycle(self, words: list[str]) -> Timing:
         return self.simulate("--no-fast-forward", *words)
 
-    def print_sum(self, name: str, timings: list[Timing]) -> None:
+    def add_sum(self, name: str, timings: list[Timing]) -> None:
         instructions = sum(json.loads(timing.output)["instructions"] for timing in timings)
-        self.print_rate(name, instructions / seconds_of(timings), max(timing.megabytes for timing in timings))
+        self.add_rate(name, instructions / seconds_of(timings), max(timing.megabytes for timing in timings))
 
     def rates(self) -> None:
         for warps in (1, 4, 16):
-            self.print_sum(f"{len(MIXES)} mixes, {warps} per sub-partition",
-                           [self.every_cycle(loop_of(mix, warps)) for mix in MIXES])
+            self.add_sum(f"{len(MIXES)} mixes, {warps} per sub-partition",
+                         [self.every_cycle(loop_of(mix, warps)) for mix in MIXES])
         # Each application has two launches: one block for each SM, and as many as fill it.
         few: dict[str, Timing] = {}
         many: dict[str, Timing] = {}
@@ -133,9 +140,9 @@ class Round:
             for name, words in launches_of(kernel).items():
                 (few if "-132x" in name else many)[name] = self.every_cycle(words)
         for load, timings in {"one block": few, "a full SM": many}.items():
-            self.print_sum(f"{len(timings)} applications, {load}", list(timings.values()))
+            self.add_sum(f"{len(timings)} applications, {load}", list(timings.values()))
             for name, timing in timings.items():
-                self.print_sum(f"  {name}", [timing])
+                self.add_sum(f"  {name}", [timing])
 
     def both_ways(self, words: list[str]) -> tuple[Timing, Timing]:
         skipped, full = self.simulate(*words), self.every_cycle(words)
@@ -143,35 +150,27 @@ class Round:
             raise SystemExit(f"skipping changed the result of {' '.join(words)}")
         return skipped, full
 
-    def print_gain(self, name: str, pairs: list[tuple[Timing, Timing]]) -> None:
+    def add_gain(self, name: str, pairs: list[tuple[Timing, Timing]]) -> None:
         skipped, full = (seconds_of(timings) for timings in zip(*pairs))
-        self.say(f"  {name:44}{skipped * 1e3:17.1f}{full / skipped:12.1f}")
+        self.lines.append(f"  {name:44}{skipped * 1e3:17.1f}{full / skipped:12.1f}")
 
     def fast_forward(self) -> None:
-        self.say(f"\n{'Skipping what repeats':46}{'ms':>17}{'speed-up':>12}")
-        self.print_gain(f"{len(MIXES)} mixes, 4 per sub-partition", [self.both_ways(loop_of(mix, 4)) for mix in MIXES])
+        self.lines.append(f"\n{'Skipping what repeats':46}{'ms':>17}{'speed-up':>12}")
+        self.add_gain(f"{len(MIXES)} mixes, 4 per sub-partition", [self.both_ways(loop_of(mix, 4)) for mix in MIXES])
         kernels = {kernel: [self.both_ways(words) for words in launches_of(kernel).values()] for kernel in CLASSICS}
         launches = [pair for pairs in kernels.values() for pair in pairs]
-        self.print_gain(f"{len(launches)} launches of the classic kernels", launches)
+        self.add_gain(f"{len(launches)} launches of the classic kernels", launches)
         for kernel, pairs in kernels.items():
-            self.print_gain(f"  {kernel}" + (f", {len(pairs)} launches" if len(pairs) > 1 else ""), pairs)
+            self.add_gain(f"  {kernel}" + (f", {len(pairs)} launches" if len(pairs) > 1 else ""), pairs)
 
-    def large_listing(self) -> list[str]:
-        text = (MEASURED / "sass" / "core00.sass").read_text()
-        copies = LARGE_LISTING_BYTES // len(text)
-        path = self.scratch / "large.sass"
-        with path.open("w") as listing:
-            listing.writelines(text.replace("core00", f"copy_{number}_") for number in range(copies))
-        return [str(path), f"--kernel=copy_{copies // 2}_"]
-
-    def latencies(self) -> None:
-        self.say(f"\n{'From start to exit':46}{'ms':>17}{'peak MB':>21}")
+    def latencies(self, listing: list[str]) -> None:
+        self.lines.append(f"\n{'From start to exit':46}{'ms':>17}{'peak MB':>21}")
         chain = str(ROOT / "traces" / "add_chain.trace")
         for name, words in {"a small trace": [chain],
                             "that trace, a billion times": [chain, "--iterations=1000000000"],
-                            "one kernel of a 100 MB listing": self.large_listing()}.items():
+                            "one kernel of a 100 MB listing": listing}.items():
             timing = self.simulate(*words)
-            self.say(f"  {name:44}{timing.seconds * 1e3:17.1f}{timing.megabytes:21.0f}")
+            self.lines.append(f"  {name:44}{timing.seconds * 1e3:17.1f}{timing.megabytes:21.0f}")
 
 
 def main() -> None:
@@ -182,12 +181,13 @@ def main() -> None:
     options = parser.parse_args()
     stopwatch = Stopwatch()
     with tempfile.TemporaryDirectory() as scratch:
+        listing = large_listing(Path(scratch))
         for number in range(options.rounds):
             print(f"Round {number + 1} of {options.rounds}", file=sys.stderr)
             latest = Round(options.smsp, stopwatch, Path(scratch))
             latest.rates()
             latest.fast_forward()
-            latest.latencies()
+            latest.latencies(listing)
     print("\n".join(latest.lines))
     if options.record:
         page = ROOT / "docs" / "speed.md"
