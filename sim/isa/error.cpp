@@ -55,7 +55,7 @@ std::size_t distance_to_name(std::string_view word, std::string_view name) {
 }  // namespace
 
 InputError::InputError(const Location& where, std::string_view cause, std::string_view text)
-    : std::runtime_error(describe(where, cause, text)) {}
+    : std::runtime_error(describe(where, cause, text)), message_(cause), where_(where) {}
 
 std::string suggest_nearest(std::string_view word, std::span<const std::string> candidates) {
   constexpr std::size_t kLongestCompared = 64;

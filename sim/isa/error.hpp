@@ -17,9 +17,18 @@ struct Location {
 
 class InputError : public std::runtime_error {
  public:
-  explicit InputError(const std::string& cause) : std::runtime_error(cause) {}
-  /// Reads "file:line:column: cause", then the line's text and a caret when `text` is given.
+  explicit InputError(const std::string& cause) : std::runtime_error(cause), message_(cause) {}
+  /// `what()` reads "file:line:column: cause", then the line's text and a caret when `text` is given.
   InputError(const Location& where, std::string_view cause, std::string_view text = {});
+
+  /// The cause alone, without its place.
+  [[nodiscard]] const std::string& message() const { return message_; }
+  /// The file is empty when the fault lies in no file, as with a mistyped option.
+  [[nodiscard]] const Location& where() const { return where_; }
+
+ private:
+  std::string message_;
+  Location where_;
 };
 
 /// "; did you mean X?" for the candidate nearest to `word`, or nothing when there are none.
