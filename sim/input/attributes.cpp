@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "input/kernel_choice.hpp"
 #include "input/limits.hpp"
@@ -13,6 +14,9 @@ namespace {
 
 constexpr std::size_t kParameterRecordBytes = 16;
 constexpr std::size_t kLargeParameterRecordBytes = 14;
+constexpr std::size_t kBaseRecordBytes = 10;
+constexpr std::size_t kShapeRecordBytes = 16;
+constexpr int kBankBytes = 1 << 16;
 constexpr std::size_t kEntryBytes = 128;  // about what a stored kernel or parameter takes
 constexpr int kReservedSharedBytes = 1024;
 constexpr int kFirstTargetThatCountsReserved = 90;
@@ -21,6 +25,14 @@ std::optional<int> take_size(Scanner& scanner) {
   constexpr std::uint64_t kLargest = 1 << 24;
   const auto value = parse_unsigned(scanner.word());
   return value && *value <= kLargest ? std::optional(static_cast<int>(*value)) : std::nullopt;
+}
+
+int width_of(std::string_view directive) {
+  return directive == "byte" ? 1 : directive == "short" ? 2 : directive == "word" ? 4 : directive == "dword" ? 8 : 0;
+}
+
+void append_little_endian(std::string& bytes, std::uint64_t value, int width) {
+  for (int byte = 0; byte < width; ++byte) bytes.push_back(static_cast<char>(value >> (8 * byte)));
 }
 
 }  // namespace
@@ -44,9 +56,19 @@ void AttributeReader::read(const Line& line, const std::string& file, const std:
 
 void AttributeReader::begin_section(Scanner scanner) {
   if (!scanner.follows_space()) return;  // .sectionflags and the like
-  const bool shared = scanner.accept(".nv.shared.");
-  record_ = shared ? Record::shared : Record::other;
-  if (shared || scanner.accept(".nv.info.")) key_.first = scanner.take_while([](char c) { return c != ','; });
+  const auto take_name = [&] { return scanner.take_while([](char c) { return c != ','; }); };
+  record_ = Record::other;
+  if (scanner.accept(".nv.constant")) {
+    bank_ = static_cast<int>(parse_unsigned(scanner.take_while(is_digit)).value_or(0) % kBankBytes);
+    bank_offset_ = 0;
+    key_.first = scanner.accept(".") ? take_name() : "";
+    if (bank_ != 0) record_ = Record::constants;
+  } else if (scanner.accept(".nv.shared.")) {
+    record_ = Record::shared;
+    key_.first = take_name();
+  } else if (scanner.accept(".nv.info.")) {
+    key_.first = take_name();
+  }
 }
 
 void AttributeReader::begin_record(std::string_view name) {
@@ -55,6 +77,10 @@ void AttributeReader::begin_record(std::string_view name) {
   if (name == "EIATTR_REGCOUNT") record_ = Record::registers;
   if (name == "EIATTR_KPARAM_INFO") record_ = Record::parameter;
   if (name == "EIATTR_KPARAM_INFO_V2") record_ = Record::large_parameter;
+  if (name == "EIATTR_PARAM_CBANK") record_ = Record::parameter_base;
+  if (name == "EIATTR_CTA_PER_CLUSTER") record_ = Record::cluster;
+  if (name == "EIATTR_REQNTID") record_ = Record::required_block;
+  if (name == "EIATTR_MAX_THREADS") record_ = Record::max_threads;
 }
 
 void AttributeReader::read_usage(Scanner scanner) {
@@ -78,26 +104,62 @@ void AttributeReader::read_data(std::string_view directive, Scanner scanner) {
     } else {
       current().registers = take_size(scanner);
     }
-  } else if (const int width = directive == "byte"    ? 1
-                               : directive == "short" ? 2
-                               : directive == "word"  ? 4
-                                                      : 0;
-             width > 0) {
+  } else if (record_ == Record::constants) {
+    read_constants(directive, scanner);
+  } else if (const int width = width_of(directive); width > 0) {
     do {
-      const std::uint64_t value = parse_unsigned(scanner.word()).value_or(0);  // a record's length is an expression
-      for (int byte = 0; byte < width; ++byte) bytes_.push_back(static_cast<std::uint8_t>(value >> (8 * byte)));
+      // A record's length and a section's index are expressions, which nothing here needs.
+      append_little_endian(bytes_, parse_unsigned(scanner.word()).value_or(0), width);
     } while (scanner.accept(","));
-    if (bytes_.size() >= (record_ == Record::parameter ? kParameterRecordBytes : kLargeParameterRecordBytes))
-      end_parameter();
+    end_record();
   }
 }
 
-/// After 8 bytes come the ordinal, the offset and the size, which the older record keeps in its top 14 bits.
-void AttributeReader::end_parameter() {
-  const auto half_word = [&](std::size_t at) { return bytes_[at] | bytes_[at + 1] << 8; };
-  current().parameters[half_word(8)] = {half_word(10),
-                                        record_ == Record::parameter ? half_word(14) >> 2 : half_word(12)};
-  stored_bytes_ += kEntryBytes;
+/// A variable with no initialiser shows as .zero. The host means to fill it, so it is left out.
+void AttributeReader::read_constants(std::string_view directive, Scanner scanner) {
+  const int width = width_of(directive);
+  if (directive == "zero") bank_offset_ = std::min(bank_offset_ + take_size(scanner).value_or(0), kBankBytes);
+  if (directive == "align") {
+    const int alignment = std::max(take_size(scanner).value_or(1), 1);
+    bank_offset_ = std::min((bank_offset_ + alignment - 1) / alignment * alignment, kBankBytes);
+  }
+  for (bool more = width > 0; more && bank_offset_ < kBankBytes; more = scanner.accept(",")) {
+    ConstantData& bank = current().constants[bank_];
+    const std::string_view item = trimmed(scanner.take_while([](char c) { return c != ','; }));
+    if (const auto value = parse_unsigned(item)) {
+      const bool adjoins =
+          !bank.runs.empty() && bank.runs.rbegin()->first + std::ssize(bank.runs.rbegin()->second) == bank_offset_;
+      append_little_endian(adjoins ? bank.runs.rbegin()->second : bank.runs[bank_offset_], *value, width);
+    } else if (directive == "dword") {
+      bank.symbols[bank_offset_] = item;
+    }
+    stored_bytes_ += item.size();
+    bank_offset_ += width;
+  }
+}
+
+/// Takes the record once all its bytes have come. Its first four hold its kind and its length.
+void AttributeReader::end_record() {
+  const auto half_word = [&](std::size_t at) {
+    return static_cast<unsigned char>(bytes_[at]) | static_cast<unsigned char>(bytes_[at + 1]) << 8;
+  };
+  const auto size = [&](std::size_t at) { return static_cast<std::uint32_t>(std::max(half_word(at), 1)); };
+  if (record_ == Record::parameter || record_ == Record::large_parameter) {
+    // After 8 bytes come the ordinal, the offset and the size, which the older record keeps in its top 14 bits.
+    if (bytes_.size() < (record_ == Record::parameter ? kParameterRecordBytes : kLargeParameterRecordBytes)) return;
+    current().parameters[half_word(8)] = {half_word(10),
+                                          record_ == Record::parameter ? half_word(14) >> 2 : half_word(12)};
+    stored_bytes_ += kEntryBytes;
+  } else if (record_ == Record::parameter_base) {
+    if (bytes_.size() < kBaseRecordBytes) return;
+    current().parameter_base = half_word(8);
+  } else {
+    if (bytes_.size() < kShapeRecordBytes) return;
+    const Dim3 shape{size(4), size(8), size(12)};
+    if (record_ == Record::cluster) current().cluster = shape;
+    if (record_ == Record::required_block) current().required_block = shape;
+    if (record_ == Record::max_threads) current().max_threads = std::min<std::uint64_t>(shape.size(), INT_MAX);
+  }
   record_ = Record::other;
 }
 
@@ -108,10 +170,19 @@ AttributeReader::Attributes& AttributeReader::current() {
 }
 
 void AttributeReader::fill_in(Program& program) const {
-  auto entry = kernels_.find({program.name, program.target});
-  if (entry == kernels_.end()) entry = kernels_.find({program.name, ""});
+  const auto find = [&](const std::string& name) {
+    const auto entry = kernels_.find({name, program.target});
+    return entry != kernels_.end() ? entry : kernels_.find({name, ""});
+  };
+  if (const auto module = find(""); module != kernels_.end()) program.constants = module->second.constants;
+  const auto entry = find(program.name);
   if (entry == kernels_.end()) return;
   const Attributes& attributes = entry->second;
+  for (const auto& [bank, data] : attributes.constants) program.constants[bank] = data;
+  program.parameter_base = attributes.parameter_base;
+  program.cluster = attributes.cluster;
+  program.required_block = attributes.required_block;
+  program.max_threads = attributes.max_threads;
   program.registers = attributes.registers;
   program.shared_bytes = attributes.shared_bytes.value_or(0);
   if (target_number(program.target) >= kFirstTargetThatCountsReserved &&

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "isa/dim3.hpp"
 #include "isa/error.hpp"
 #include "isa/instruction.hpp"
 
@@ -16,6 +17,12 @@ namespace smsp {
 struct Parameter {
   int offset = 0;
   int bytes = 0;
+};
+
+/// A constant bank as the binary fills it.
+struct ConstantData {
+  std::map<int, std::string> runs;     ///< initialised bytes, by offset; the rest is left for the host to write
+  std::map<int, std::string> symbols;  ///< the variables and functions whose addresses the loader puts in, by offset
 };
 
 struct Program {
@@ -29,6 +36,11 @@ struct Program {
   std::optional<int> registers;
   std::optional<int> shared_bytes;  ///< static, without the part that CUDA reserves
   std::vector<Parameter> parameters;
+  std::optional<int> parameter_base;      ///< where they start in constant bank 0
+  std::optional<Dim3> cluster;            ///< __cluster_dims__
+  std::optional<Dim3> required_block;     ///< .reqntid
+  std::optional<int> max_threads;         ///< __launch_bounds__
+  std::map<int, ConstantData> constants;  ///< by bank, for all but bank 0
 
   [[nodiscard]] Location location_of(const Instruction& at) const { return {file, at.line, at.column}; }
 };

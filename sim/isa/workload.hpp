@@ -34,12 +34,6 @@ struct Script {
   bool operator==(const Script&) const = default;
 };
 
-struct Dim3 {
-  std::uint32_t x = 1, y = 1, z = 1;
-
-  [[nodiscard]] std::uint64_t size() const { return std::uint64_t{x} * y * z; }
-};
-
 struct Argument {
   enum class Kind : std::uint8_t { scalar, pointer, opaque };
 
