@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "input/interrupts.hpp"
 #include "isa/error.hpp"
 #include "report/text.hpp"
 
@@ -30,12 +31,15 @@ std::error_code write_in_place(const fs::path& path, const char* mode, std::stri
   return std::fclose(stream) != 0 && !error ? last_error() : error;
 }
 
+fs::path draft_beside(const fs::path& target) { return target.parent_path() / fmt::format(".smsp-{}.part", getpid()); }
+
 std::error_code write_beside_and_rename(const fs::path& path, std::string_view content) {
+  const InterruptsHeld interrupts;
   std::error_code error;
   std::error_code ignored;
   const fs::path target = fs::weakly_canonical(path, error);  // a link stays a link
   if (error) return error;
-  const fs::path draft = target.parent_path() / fmt::format(".smsp-{}.part", getpid());
+  const fs::path draft = draft_beside(target);
   error = write_in_place(draft, "wbx", content);
   if (const auto old = fs::status(target, ignored); !error && fs::exists(old)) {
     fs::permissions(draft, old.permissions(), error);
@@ -43,6 +47,24 @@ std::error_code write_beside_and_rename(const fs::path& path, std::string_view c
   if (!error) fs::rename(draft, target, error);
   if (error) fs::remove(draft, ignored);
   return error;
+}
+
+/// Does all that writing would, short of replacing the file.
+std::error_code try_writing(const fs::path& path) {
+  std::error_code error;
+  if (path.empty()) return std::make_error_code(std::errc::no_such_file_or_directory);
+  if (fs::is_directory(path, error) || !path.has_filename()) return std::make_error_code(std::errc::is_a_directory);
+  if (fs::is_other(path, error)) return access(path.c_str(), W_OK) == 0 ? std::error_code() : last_error();
+  const fs::path draft = draft_beside(fs::weakly_canonical(path, error));
+  if (error) return error;
+  const InterruptsHeld interrupts;
+  error = write_in_place(draft, "wbx", "");
+  if (!error) fs::remove(draft, error);
+  return error;
+}
+
+[[noreturn]] void refuse_output(const std::string& path, std::error_code error) {
+  throw InputError(fmt::format("cannot write {}: {}", path, error.message()));
 }
 
 }  // namespace
@@ -63,7 +85,12 @@ void write_whole_file(const std::string& path, std::string_view content) {
   // A pipe or a device cannot be replaced.
   const bool special = fs::is_other(path, error);
   error = special ? write_in_place(path, "wb", content) : write_beside_and_rename(path, content);
-  if (error) throw InputError(fmt::format("cannot write {}: {}", path, error.message()));
+  if (error) refuse_output(path, error);
+}
+
+void check_writable(const std::string& path) {
+  if (path == kStandardOutput) return;
+  if (const auto error = try_writing(path)) refuse_output(path, error);
 }
 
 }  // namespace smsp

@@ -18,4 +18,7 @@ void print(const Document& document);
 /// The file then holds all of `content`, or else what it held before.
 void write_whole_file(const std::string& path, std::string_view content);
 
+/// Refuses a path that could not be written, so that no run is wasted on it.
+void check_writable(const std::string& path);
+
 }  // namespace smsp

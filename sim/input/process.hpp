@@ -5,9 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "input/interrupts.hpp"
+#include "isa/error.hpp"
+
 namespace smsp {
 
-/// A temporary folder in which programs run. It is removed with all that they leave in it.
+/// A program ran and failed. The message holds its own words.
+class ToolFailure : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// A temporary folder in which programs run. It is removed with all that they leave in it, even after an interrupt.
 class Workshop {
  public:
   /// `file` is the input being worked on, for errors.
@@ -18,11 +27,18 @@ class Workshop {
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
-  /// Returns a file with the program's output, good until the next run. Throws InputError when the program is not on
-  /// the PATH, or with its own words when it fails.
+  /// Returns a file with the program's output, good until the next run. Throws ToolFailure, or InputError when the
+  /// program is not on the PATH.
   std::filesystem::path run(std::vector<std::string> command);
 
+  /// Makes a file in the folder.
+  [[nodiscard]] std::filesystem::path write(const std::string& name, std::string_view content) const;
+
  private:
+  [[nodiscard]] pid_t start(std::vector<std::string>& command) const;
+  [[nodiscard]] int wait_for(pid_t child) const;
+
+  InterruptsHeld interrupts_;
   std::string file_;
   std::filesystem::path folder_;
 };

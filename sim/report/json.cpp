@@ -255,8 +255,9 @@ Json json_of_point(const Sweep& sweep, const SweepPoint& point) {
   return object.done();
 }
 
+/// In ASCII, so that no name can drive the terminal that shows it.
 std::string serialised(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + (json.is_object() ? "\n" : "");
+  return json.dump(2, ' ', true, Json::error_handler_t::replace) + (json.is_object() ? "\n" : "");
 }
 
 }  // namespace
@@ -288,6 +289,14 @@ std::string to_json(const Comparison& comparison) {
           .nest("after", object_of(comparison.after).put("file", comparison.after_file).done())
           .put("assumptions", comparison.assumptions)
           .done());
+}
+
+std::string to_json(const InputError& error) {
+  JsonObject fields;
+  fields.put("message", error.message());
+  if (!error.where().file.empty()) fields.put("file", error.where().file);
+  if (error.where().line > 0) fields.put("line", error.where().line);
+  return serialised(JsonObject().nest("error", fields.done()).done());
 }
 
 std::string json_string(std::string_view text) { return serialised(text); }

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "isa/error.hpp"
 #include "smsp/result.hpp"
 #include "study/compare.hpp"
 #include "study/sweep.hpp"
@@ -12,6 +13,7 @@ namespace smsp {
 std::string to_json(const Result& result);
 std::string to_json(const Sweep& sweep);
 std::string to_json(const Comparison& comparison);
+std::string to_json(const InputError& error);
 
 /// With its quotes.
 std::string json_string(std::string_view text);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "report/chart.hpp"
 #include "report/json.hpp"
 #include "report/listing.hpp"
@@ -24,6 +26,24 @@ std::string span_event(const Span& span, const KernelResult& kernel, int process
 }
 
 }  // namespace
+
+std::int64_t cycles_for_a_browser(const Timeline& timeline) {
+  constexpr std::size_t kMostEvents = 60'000;
+  std::vector<std::int64_t> times;
+  for (const auto& tracks : timeline.sub_partitions) {
+    for (const WarpTrack& warp : tracks.warps) {
+      for (const Span& span : warp.spans) times.push_back(span.begin - timeline.begin);
+    }
+    for (const UnitTrack& unit : tracks.units) {
+      for (std::int64_t cycle = 1; cycle < std::ssize(unit.busy); ++cycle) {
+        if (unit.busy[cycle] != unit.busy[cycle - 1]) times.push_back(cycle);
+      }
+    }
+  }
+  if (times.size() <= kMostEvents) return timeline.end - timeline.begin;
+  std::nth_element(times.begin(), times.begin() + kMostEvents, times.end());
+  return times[kMostEvents];
+}
 
 std::string to_perfetto(const Result& result, const Timeline& timeline) {
   std::string events;

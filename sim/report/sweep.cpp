@@ -1,4 +1,5 @@
 #include "report/sweep.hpp"
+#include "report/markup.hpp"
 
 #include <fmt/core.h>
 
@@ -67,9 +68,10 @@ Table sweep_table(const Sweep& sweep) {
 }
 
 /// A spreadsheet would run text that starts like a formula, even inside quotes.
-std::string csv_field(std::string_view text) {
-  const bool formula = text.find_first_of("=+-@\t\r") == 0;
-  if (!formula && text.find_first_of(",;\"\n\r\t") == std::string_view::npos) return std::string(text);
+std::string csv_field(std::string_view given) {
+  const std::string text = printable(given);
+  const bool formula = text.find_first_of("=+-@ ") == 0;
+  if (!formula && text.find_first_of(",;\"") == std::string::npos) return std::string(text);
   std::string field = formula ? "\"'" : "\"";
   for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
   return field + '"';

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "report/markup.hpp"
 #include "study/wording.hpp"
 
 namespace smsp {
@@ -28,11 +29,10 @@ bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0x
 
 std::size_t columns_of(std::string_view text) { return std::count_if(text.begin(), text.end(), starts_character); }
 
-/// Breaks at spaces where it can. Control characters become spaces, so that a name cannot drive the terminal.
+/// Breaks at spaces where it can. Every word of a report passes through here, so no name can drive the terminal.
 std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
   std::vector<std::string> lines(1);
-  for (const char byte : text) {
-    const char shown = static_cast<unsigned char>(byte) < ' ' ? ' ' : byte;
+  for (const char shown : printable(text)) {
     if (starts_character(shown) && columns_of(lines.back()) == width) {
       const auto space = shown == ' ' ? std::string::npos : lines.back().rfind(' ');
       std::string carried = space == std::string::npos ? "" : lines.back().substr(space + 1);
@@ -54,7 +54,7 @@ std::string bar_of(double share) {
 }
 
 std::string text_of(const Cell& cell, Column::Kind kind) {
-  if (const auto* text = std::get_if<std::string>(&cell)) return *text;
+  if (const auto* text = std::get_if<std::string>(&cell)) return printable(*text);
   return kind == Column::Kind::bar ? bar_of(std::get<double>(cell)) : percent(std::get<double>(cell));
 }
 
