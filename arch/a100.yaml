@@ -4,6 +4,7 @@ version: 1
 inherits: h100
 name: a100
 description: NVIDIA A100 (Ampere GA100)
+names: [A100 40GB, A100 PCIe, A100 40GB PCIe, GA100, Ampere]
 targets: [sm_80]
 sms: 108          # published
 clock_mhz: 1410   # published

@@ -4,6 +4,7 @@ version: 1
 inherits: ga102
 name: ad102
 description: NVIDIA GeForce RTX 4090 (Ada AD102)
+names: [RTX 4090, Ada, Ada Lovelace]
 targets: [sm_89]
 sms: 128          # published
 clock_mhz: 2520   # published

@@ -4,6 +4,7 @@ version: 1
 inherits: a100
 name: ga102
 description: NVIDIA GeForce RTX 3090 (Ampere GA102)
+names: [RTX 3090]
 targets: [sm_86]
 sms: 82           # published
 clock_mhz: 1695   # published

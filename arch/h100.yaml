@@ -6,6 +6,7 @@
 version: 1
 name: h100
 description: NVIDIA H100 SXM (Hopper)
+names: [H100 80GB, GH100, Hopper]
 targets: [sm_90, sm_90a]
 measured: true
 sms: 132            # published

@@ -4,6 +4,7 @@ version: 1
 inherits: v100
 name: k20
 description: NVIDIA Tesla K20 (Kepler GK110)
+names: [K20c, K20m, GK110, Kepler]
 targets: [sm_35, sm_37]
 sms: 13          # published
 clock_mhz: 706   # published

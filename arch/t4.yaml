@@ -4,6 +4,7 @@ version: 1
 inherits: a100
 name: t4
 description: NVIDIA T4 (Turing TU104)
+names: [TU104, Turing]
 targets: [sm_75]
 sms: 40           # published
 clock_mhz: 1590   # published

@@ -4,6 +4,7 @@ version: 1
 inherits: t4
 name: v100
 description: NVIDIA V100 (Volta GV100)
+names: [V100 16GB, V100 32GB, GV100, Volta]
 targets: [sm_70]
 sms: 80           # published
 clock_mhz: 1530   # published

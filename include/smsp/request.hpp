@@ -29,6 +29,8 @@ struct KernelRequest {
   std::vector<std::string> trips;      ///< "0x150=100"
   std::vector<std::string> taken;      ///< "0x2a0=0.25"
   std::vector<std::string> access;     ///< "0x90=random"
+
+  std::vector<std::string> nvcc_options;  ///< for CUDA source, a word each: "-Iinclude", "-DTILE=64", "--use_fast_math"
 };
 
 /// The cycles that a timeline covers.

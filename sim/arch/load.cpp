@@ -1,13 +1,11 @@
 #include "arch/load.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
 
-#include "arch/shipped.hpp"
 #include "arch/values.hpp"
 
 namespace smsp {
@@ -149,6 +147,7 @@ Arch read_arch(Values& values, const std::vector<Setting>& settings) {
   Arch arch;
   arch.name = values.text("name");
   arch.description = values.text("description");
+  values.list("names");  // which only card_named needs
   arch.targets = values.list("targets");
   arch.measured = values.flag("measured", false);
   arch.sms = values.number("sms", 1, 4096);
@@ -174,32 +173,11 @@ Arch read_arch(Values& values, const std::vector<Setting>& settings) {
   return arch;
 }
 
-/// The shipped files' names, by the targets that they model.
-std::map<std::string, std::string> shipped_targets() {
-  std::map<std::string, std::string> names;
-  for (const ShippedFile& file : shipped_files()) {
-    const auto targets = std::ranges::find(file.entries, "targets", &ShippedEntry::key);
-    if (targets == file.entries.end()) continue;
-    for (const char* const target : targets->items) names.emplace(target, file.name);
-  }
-  return names;
-}
-
 }  // namespace
 
 Arch load_arch(const std::string& which, const std::vector<Setting>& settings) {
-  std::string name = which;
-  if (which.starts_with("sm_") && which.find('.') == std::string::npos) {
-    const std::map<std::string, std::string> names = shipped_targets();
-    const auto found = names.find(which);
-    if (found == names.end()) {
-      throw InputError(fmt::format("{} is not modelled; choose one of {} with --arch, or write an architecture file",
-                                   which, fmt::join(modelled_targets(), ", ")));
-    }
-    name = found->second;
-  }
   Values values;
-  values.overlay_named(name);
+  values.overlay_named(which);
   return read_arch(values, settings);
 }
 
@@ -207,12 +185,6 @@ Arch parse_arch(std::string_view text, const std::string& file, const std::vecto
   Values values;
   values.overlay(read_yaml(text, file), file);
   return read_arch(values, settings);
-}
-
-std::vector<std::string> modelled_targets() {
-  std::vector<std::string> targets;
-  for (const auto& entry : shipped_targets()) targets.push_back(entry.first);
-  return targets;
 }
 
 }  // namespace smsp

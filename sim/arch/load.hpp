@@ -15,13 +15,10 @@ struct Setting {
   std::string value;
 };
 
-/// `which` is a shipped name (h100), a target (sm_90) or a file. Throws InputError.
+/// `which` is a shipped name (h100), a file, a card's name in any spelling, or a target (sm_90). Throws InputError.
 Arch load_arch(const std::string& which, const std::vector<Setting>& settings = {});
 
 /// Reads an architecture from text; `file` names it in errors, and its `inherits` is looked for beside it.
 Arch parse_arch(std::string_view text, const std::string& file, const std::vector<Setting>& settings = {});
-
-/// The targets that the shipped files model, oldest first.
-std::vector<std::string> modelled_targets();
 
 }  // namespace smsp

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "arch/cards.hpp"
 #include "arch/shipped.hpp"
 
 namespace smsp {
@@ -31,18 +32,20 @@ std::vector<YamlEntry> entries_of(const ShippedFile& shipped, const std::string&
 }  // namespace
 
 void Values::overlay_named(const std::string& which, const Location& named_at, int depth) {
-  const std::string file = which + ".yaml";
-  std::vector<std::string> names;
   for (const ShippedFile& shipped : shipped_files()) {
-    if (boost::iequals(shipped.name, which)) return overlay(entries_of(shipped, file), file, depth);
-    names.emplace_back(shipped.name);
+    if (!boost::iequals(shipped.name, which)) continue;
+    const std::string file = std::string(shipped.name) + ".yaml";
+    return overlay(entries_of(shipped, file), file, depth);
   }
   const std::filesystem::path path = std::filesystem::path(named_at.file).parent_path() / which;
   std::error_code ignored;
   std::ifstream stream(path, std::ios::binary);
   if (!stream || std::filesystem::is_directory(path, ignored)) {
-    const std::string cause = fmt::format("no architecture or readable file is named {}; the shipped ones are {}{}",
-                                          which, fmt::join(names, ", "), suggest_nearest(which, names));
+    if (which.find('/') == std::string::npos) {
+      if (const auto card = card_named(which)) return overlay_named(*card, named_at, depth);
+      if (const auto target = target_named(which)) return overlay_named(card_for_target(*target), named_at, depth);
+    }
+    const std::string cause = fmt::format("no GPU or readable file is named {}{}", which, advice_on_card(which));
     throw named_at.file.empty() ? InputError(cause) : InputError(named_at, cause);
   }
   std::string text(kMostYamlBytes + 1, '\0');

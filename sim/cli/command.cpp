@@ -90,6 +90,14 @@ void declare_kernel_options(CLI::App& app, Verb verb, Command& command) {
   OptionGroup input(app, "Kernel options (each belongs to the FILE before it)");
   input.text("--kernel", "NAME", "the function to take: mangled, demangled or a unique part", kernel.kernel);
   input.text("--form", "NAME", "listing, nsight, trace, cuda, ptx or binary (default: by content)", kernel.form);
+  input.value("-I", "DIR", "CUDA source: a folder of headers",
+              [&kernel](const std::string& folder) { kernel.nvcc_options.push_back("-I" + folder); });
+  input.value("-D", "NAME[=VALUE]", "CUDA source: a macro",
+              [&kernel](const std::string& macro) { kernel.nvcc_options.push_back("-D" + macro); });
+  input.value("--nvcc", "OPTIONS", "CUDA source: more for nvcc, as in --nvcc='--use_fast_math -std=c++20'",
+              [&kernel](const std::string& options) {
+                std::ranges::copy(CLI::detail::split_up(options), std::back_inserter(kernel.nvcc_options));
+              });
 
   OptionGroup loop(app, "Kernel options for a loop or a trace");
   if (verb == Verb::sweep) {
@@ -119,7 +127,7 @@ void declare_kernel_options(CLI::App& app, Verb verb, Command& command) {
 
 void declare_model_options(CLI::App& app, Verb verb, Request& request) {
   OptionGroup model(app, "Model options");
-  model.text("--arch", "NAME|FILE", "h100 a100 ga102 ad102 t4 v100 k20, or sm_NN (default: the input's)", request.arch);
+  model.text("--arch", "NAME|FILE", "h100, 4090, sm_86 or any other of smsp gpus (default: the input's)", request.arch);
   if (verb == Verb::sweep) {
     model.texts("--set", "KEY=LIST", "values of the architecture to try: pipes.alu.lanes=16,32", request.settings);
   } else {
@@ -168,7 +176,7 @@ CLI::Option* declare_path(CLI::App& app, const std::string& name, std::string& t
 void declare_options(CLI::App& app, Verb verb, Command& command) {
   if (verb == Verb::validate) {
     declare_path(app, "DIR", command.folder);
-  } else {
+  } else if (verb != Verb::gpus) {
     declare_path(app, "FILE", command.request.kernels.emplace_back().file)->required();
     if (verb == Verb::compare) declare_path(app, "SECOND_FILE", command.other_file)->required();
     declare_kernel_options(app, verb, command);
@@ -178,7 +186,8 @@ void declare_options(CLI::App& app, Verb verb, Command& command) {
 }
 
 void refuse_leftovers(CLI::App& app) {
-  const auto leftovers = app.remaining();
+  auto leftovers = app.remaining();
+  std::erase(leftovers, "--");
   if (leftovers.empty()) return;
   const std::string& word = leftovers.front();
   if (!word.starts_with("--")) {

@@ -11,7 +11,7 @@
 namespace smsp {
 
 struct Command {
-  enum class Verb : std::uint8_t { inform, simulate, sweep, compare, validate };
+  enum class Verb : std::uint8_t { inform, simulate, sweep, compare, validate, gpus };
 
   Verb verb = Verb::inform;
   std::string information;  ///< the help or the version

@@ -16,6 +16,7 @@ Usage:
   smsp sweep FILE [OPTIONS]          the same over a range of warps or architecture values
   smsp compare FILE FILE [OPTIONS]   two versions of a kernel, side by side
   smsp validate [DIR]                the model against measurements of a real H100
+  smsp gpus                          the GPUs that --arch takes
   smsp COMMAND --help                a command's options
   smsp --version
 
@@ -27,7 +28,7 @@ Examples:
   smsp simulate kernel.cu --grid 264 --block 256 --arg ptr --arg i32=4096 --listing
   smsp sweep kernel.sass --warps 1..16 --svg warps.svg
 
-Exit status: 0 done, 1 validate missed a threshold, 2 bad input or usage.)";
+Exit status: 0 done, 1 validate missed a threshold, 2 bad input or usage, 3 a fault in smsp.)";
 
 struct VerbHelp {
   Command::Verb verb;
@@ -75,6 +76,14 @@ Exits with status 1 when a group is past its threshold.
 )",
              R"(Examples:
   smsp validate --svg accuracy.svg
+)"},
+    VerbHelp{Command::Verb::gpus, "gpus",
+             R"(Usage: smsp gpus [OPTIONS]
+
+Lists the GPUs that --arch takes, and how far each can be trusted.
+)",
+             R"(Examples:
+  smsp gpus --json
 )"},
 };
 

@@ -11,6 +11,7 @@
 #include "cli/output.hpp"
 #include "isa/error.hpp"
 #include "report/comparison.hpp"
+#include "report/gpus.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/perfetto.hpp"
@@ -85,7 +86,7 @@ void perform_simulate(const Command& command) {
   if (const auto whole = std::exchange(result.timeline, std::nullopt)) {
     const auto first = [&](std::int64_t cycles) { return command.window ? *whole : cropped(*whole, cycles); };
     if (command.html) write_whole_file(*command.html, to_html(result, first(kPageCycles)));
-    if (command.perfetto) write_whole_file(*command.perfetto, to_perfetto(result, *whole));
+    if (command.perfetto) write_whole_file(*command.perfetto, to_perfetto(result, first(cycles_for_a_browser(*whole))));
     if (command.timeline) result.timeline = first(kChartCycles);
   }
   print_report(command, result, report_of(result, request.listing));
@@ -141,12 +142,14 @@ bool perform_validate(const Command& command) {
 
 int perform(const Command& command) {
   refuse_to_overwrite(command);
+  for (const auto& output : outputs_of(command)) check_writable(output);
   switch (command.verb) {
     case Command::Verb::inform: print(command.information); break;
     case Command::Verb::simulate: perform_simulate(command); break;
     case Command::Verb::sweep: perform_sweep(command); break;
     case Command::Verb::compare: perform_compare(command); break;
     case Command::Verb::validate: return perform_validate(command) ? 0 : 1;
+    case Command::Verb::gpus: command.json ? print(json_of_gpus()) : print(report_of_gpus()); break;
   }
   return 0;
 }

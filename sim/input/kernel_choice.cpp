@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/core/demangle.hpp>
 #include <set>
 
@@ -16,18 +17,35 @@ constexpr int kMeasuredTarget = 90;
 
 bool is_maxwell_or_pascal(int target) { return target >= 50 && target < 70; }
 
+bool is_data_centre_blackwell(int target) { return target >= 100 && target < 120; }
+
 /// Higher is better: the one asked for, then the newest that runs on it, then the nearest that is modelled.
 int target_preference(const std::string& target, const ReadOptions& options) {
   const int number = target_number(target);
   const int wanted = options.target ? target_number(*options.target) : kMeasuredTarget;
   if (is_maxwell_or_pascal(number)) return -1;
-  if (number > kMeasuredTarget && number != wanted) return 0;
+  if (number / 10 != wanted / 10 && is_data_centre_blackwell(number)) return 0;
   return number <= wanted ? 1000 + number : 1000 - number;
 }
 
-std::string without_spaces(std::string text) {
+/// A signature without what demanglers and people write in different ways: spaces, and the types of a template's
+/// numbers. Both f<(unsigned int)4, (bool)1> and f<4u, true> become f<4,true>.
+std::string comparable(std::string text) {
   std::erase(text, ' ');
-  return text;
+  if (text.find('<') == std::string::npos) return text;
+  boost::replace_all(text, "(bool)0", "false");
+  boost::replace_all(text, "(bool)1", "true");
+  std::string plain;
+  for (std::size_t at = 0; at < text.size();) {
+    plain += text[at++];
+    if (plain.back() != '<' && plain.back() != ',') continue;
+    const std::size_t number = text[at] == '(' ? text.find_first_of("()", at + 1) + 1 : at;
+    const std::size_t suffix = text.find_first_not_of("-0123456789", number);
+    if (number < at || suffix == number || suffix == std::string::npos) continue;
+    plain += text.substr(number, suffix - number);
+    at = text.find_first_not_of("uUlL", suffix);
+  }
+  return plain;
 }
 
 /// ns::saxpy for void ns::saxpy<4>(float*).
@@ -59,13 +77,6 @@ std::vector<std::string> best_names(std::span<const FunctionName> functions, con
 
 }  // namespace
 
-int target_number(std::string_view target) {
-  if (!target.starts_with("sm_")) return 0;
-  target.remove_prefix(3);
-  while (!target.empty() && !is_digit(target.back())) target.remove_suffix(1);
-  return static_cast<int>(parse_unsigned(target).value_or(0) % 1000);
-}
-
 std::string demangled(const std::string& name) {
   return name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name;
 }
@@ -75,10 +86,11 @@ int name_match(const std::string& name, const ReadOptions& options) {
   const std::string& wanted = *options.kernel;
   if (name == wanted) return 5;
   const std::string signature = demangled(name);
-  const std::string compact = without_spaces(signature);
-  if (compact == without_spaces(wanted)) return 4;
-  if (bare_name(signature) == wanted) return 3;
-  if (name.find(wanted) != std::string::npos || compact.find(without_spaces(wanted)) != std::string::npos) return 2;
+  const std::string compact = comparable(signature.starts_with("void ") ? signature.substr(5) : signature);
+  const std::string part = comparable(wanted.starts_with("void ") ? wanted.substr(5) : wanted);
+  if (compact == part) return 4;
+  if (bare_name(signature) == wanted || compact.starts_with(part + '(')) return 3;
+  if (name.find(wanted) != std::string::npos || compact.find(part) != std::string::npos) return 2;
   return same_word(name, wanted) ? 1 : 0;
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "arch/cards.hpp"
 #include "input/read.hpp"
 
 namespace smsp {
@@ -13,9 +14,6 @@ struct FunctionName {
   std::string name;
   std::string target;
 };
-
-/// 90 for sm_90 and sm_90a; 0 for anything else.
-int target_number(std::string_view target);
 
 /// How well a function answers to `--kernel`: 0 not at all, and more the closer. Without the option, all do alike.
 int name_match(const std::string& name, const ReadOptions& options);

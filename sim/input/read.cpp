@@ -84,18 +84,17 @@ Input read_through_toolkit(const std::string& path, Form form, const ReadOptions
   const Disassembly disassembly = disassemble(path, form, options, workshop);
   std::ifstream stream(disassembly.listing);
   FunctionText text = find_in(stream, path, disassembly.options);
-  if (text.program.name.empty()) throw InputError({path}, "holds no kernel; a template's needs an instance");
+  if (text.program.name.empty())
+    throw InputError({path}, "holds no kernel; name a template's instance, as in --kernel 'gemm<float, 128>'");
   Input input = read_function(std::move(text), path, disassembly.options);
   input.form = name_of(form);
-  input.assumptions = disassembly.assumptions;
+  input.assumptions.insert(input.assumptions.begin(), disassembly.assumptions.begin(), disassembly.assumptions.end());
   // The listing is gone, so its line numbers would mislead.
   for (Instruction& instruction : input.kernels.front().program.instructions) instruction.line = 0;
   return input;
 }
 
-}  // namespace
-
-Input read_file(const std::string& path, const ReadOptions& options) {
+Input read_any_file(const std::string& path, const ReadOptions& options) {
   if (path == "-") return read_function(find_in(std::cin, "<stdin>", options), "<stdin>", options);
   std::ifstream stream(path, std::ios::binary);
   if (!stream) throw InputError({path}, std::generic_category().message(errno));
@@ -113,9 +112,23 @@ Input read_file(const std::string& path, const ReadOptions& options) {
   return read_function(std::move(text), path, options);
 }
 
+/// One side of a comparison may be source and the other not, so this is no error.
+Input noting_unused_options(Input input, const ReadOptions& options) {
+  if (!options.nvcc_options.empty() && input.form != name_of(Form::cuda)) {
+    input.assumptions.emplace_back("-I, -D and --nvcc change nothing here, since the input is not CUDA source.");
+  }
+  return input;
+}
+
+}  // namespace
+
+Input read_file(const std::string& path, const ReadOptions& options) {
+  return noting_unused_options(read_any_file(path, options), options);
+}
+
 Input read_text(std::string_view text, const std::string& file, const ReadOptions& options) {
   std::istringstream stream{std::string(text)};
-  return read_function(find_in(stream, file, options), file, options);
+  return noting_unused_options(read_function(find_in(stream, file, options), file, options), options);
 }
 
 void check_opcodes(const Program& program, const Arch& arch) {

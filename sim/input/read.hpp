@@ -12,9 +12,10 @@
 namespace smsp {
 
 struct ReadOptions {
-  std::optional<std::string> form;    ///< listing, nsight, trace, cuda, ptx or binary; default: from the content
-  std::optional<std::string> kernel;  ///< mangled, demangled or a unique part
-  std::optional<std::string> target;  ///< sm_90: which of several to take, and what to compile for
+  std::optional<std::string> form;        ///< listing, nsight, trace, cuda, ptx or binary; default: from the content
+  std::optional<std::string> kernel;      ///< mangled, demangled or a unique part
+  std::optional<std::string> target;      ///< sm_90: which of several to take, and what to compile for
+  std::vector<std::string> nvcc_options;  ///< for CUDA source, a word each: -Iinclude, -DTILE=64, --use_fast_math
 };
 
 struct Input {

@@ -1,10 +1,12 @@
 #include "input/toolkit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 #include <fstream>
 
+#include "input/compile.hpp"
+#include "input/cubin.hpp"
 #include "input/kernel_choice.hpp"
 #include "input/scanner.hpp"
 
@@ -13,92 +15,120 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// sm_90a is sm_90 with the instructions that only Hopper has, such as wgmma.
-std::string compile_target(const ReadOptions& options) {
-  return options.target.value_or("sm_90") == "sm_90" ? "sm_90a" : *options.target;
-}
-
-/// nvcc hands file names to a shell of its own, so it sees the user's only inside an #include.
-fs::path compile_cuda(const std::string& path, const std::string& target, Workshop& workshop) {
-  const std::string source = fs::absolute(path).lexically_normal().string();
-  if (source.find_first_of("\"\n\r") != std::string::npos) {
-    throw InputError({path}, "nvcc cannot take a path with a quotation mark or a line break in it; rename the file");
+/// The cubins of an executable or a library, or those of them that are for one target.
+class FatBinary {
+ public:
+  FatBinary(const std::string& path, const std::optional<std::string>& target, Workshop& workshop)
+      : path_(path), target_(target), workshop_(workshop) {
+    std::string cubin_target;
+    for_each_line_of(cuobjdump("-symbols"), [&](Scanner line) {
+      if (line.accept("Fatbin elf code")) ++cubins_;
+      if (line.accept("arch =")) cubin_target = line.word();
+      if (cubins_ == 0 || !line.accept_word("STT_FUNC")) return;
+      line.token();
+      if (!line.accept_word("STO_ENTRY") || line.accept_word("U")) return;
+      kernels_.push_back({std::string(trimmed(line.rest())), cubin_target});
+      cubin_of_.push_back(cubins_ - 1);
+    });
   }
-  const fs::path wrapper = workshop.folder() / "input.cu";
-  fs::path cubin = workshop.folder() / "input.cubin";
-  if (!(std::ofstream(wrapper) << "#include \"" << source << "\"\n" << std::flush)) {
-    throw InputError({wrapper.string()}, "cannot be written");
+
+  [[nodiscard]] bool holds_kernel(const ReadOptions& options) const {
+    return std::ranges::any_of(kernels_, [&](const auto& kernel) { return name_match(kernel.name, options) > 0; });
   }
-  workshop.run({"nvcc", "-cubin", "-lineinfo", "-arch=" + target, "-o", cubin, wrapper});
-  return cubin;
+
+  /// Takes out the one cubin with the kernel.
+  Compiled extract(const ReadOptions& options) {
+    if (kernels_.empty()) {
+      throw InputError({path_}, "holds no SASS; if it holds PTX, give what cuobjdump -xptx all extracts");
+    }
+    const std::size_t chosen = choose_function(kernels_, path_, options);
+    std::vector<std::string> names;
+    for_each_line_of(cuobjdump("-lelf"), [&](Scanner line) {
+      if (!line.accept("ELF file")) return;
+      line.until(":");
+      names.emplace_back(trimmed(line.rest()));
+    });
+    if (names.size() != cubins_) {
+      throw InputError({path_}, "cuobjdump lists its cubins in an unknown way; give the output of cuobjdump -sass");
+    }
+    const std::string& name = names[cubin_of_[chosen]];
+    cuobjdump("-xelf=" + name);
+    return {workshop_.folder() / fs::path(name).filename(), kernels_[chosen].name};
+  }
+
+ private:
+  fs::path cuobjdump(const std::string& option) {
+    std::vector<std::string> command = {"cuobjdump", option, fs::absolute(path_)};
+    if (target_) command.push_back("-arch=" + *target_);
+    return workshop_.run(command);
+  }
+
+  template <typename Visit>
+  void for_each_line_of(const fs::path& output, Visit visit) const {
+    std::ifstream stream(output);
+    LineReader reader(stream, path_);
+    for (Line line; reader.next(line);) visit(Scanner(line, path_));
+  }
+
+  const std::string& path_;
+  std::optional<std::string> target_;
+  Workshop& workshop_;
+  std::size_t cubins_ = 0;
+  std::vector<FunctionName> kernels_;
+  std::vector<std::size_t> cubin_of_;  ///< as `kernels_`
+};
+
+/// cuobjdump unpacks every cubin that it looks at, so a large library is first searched for the wanted target alone.
+Compiled extract_cubin(const std::string& path, const ReadOptions& options, Workshop& workshop) {
+  constexpr std::uintmax_t kLargeLibrary = 32 << 20;
+  std::error_code ignored;
+  if (options.kernel && fs::file_size(path, ignored) > kLargeLibrary) {
+    try {
+      FatBinary part(path, options.target.value_or("sm_90"), workshop);
+      if (part.holds_kernel(options)) return part.extract(options);
+    } catch (const ToolFailure&) {
+      // This cuobjdump may not know that target. The search of all says what else is wrong.
+    }
+  }
+  return FatBinary(path, std::nullopt, workshop).extract(options);
 }
 
-fs::path assemble_ptx(const std::string& path, const std::string& target, Workshop& workshop) {
-  fs::path cubin = workshop.folder() / "input.cubin";
-  workshop.run({"ptxas", "-lineinfo", "-arch=" + target, "-o", cubin, fs::absolute(path)});
-  return cubin;
+/// The symbols of the wanted kernel and of every device function that it might call. Names that kernel in `options`.
+std::vector<std::size_t> symbols_to_disassemble(const fs::path& cubin, const std::string& path, ReadOptions& options) {
+  const std::vector<CubinFunction> functions = functions_in_cubin(cubin);
+  const bool is_a_kernel = std::ranges::any_of(
+      functions, [&](const auto& function) { return function.is_kernel && name_match(function.name, options) > 0; });
+  std::vector<FunctionName> names;
+  for (const CubinFunction& function : functions) {
+    if (function.is_kernel || !is_a_kernel) names.push_back({function.name});
+  }
+  if (names.empty()) return {};
+  options.kernel = names[choose_function(names, path, options)].name;
+  std::vector<std::size_t> symbols;
+  for (const CubinFunction& function : functions) {
+    if (!function.is_kernel || function.name == options.kernel) symbols.push_back(function.symbol);
+  }
+  return symbols;
 }
 
-bool is_cubin(const std::string& path) {
-  constexpr std::size_t kMachineOffset = 18;
-  constexpr unsigned char kCudaMachine = 190;
-  std::array<char, kMachineOffset + 1> header{};
-  std::ifstream(path, std::ios::binary).read(header.data(), header.size());
-  return header[1] == 'E' && static_cast<unsigned char>(header.back()) == kCudaMachine;
-}
-
-template <typename Visit>
-void for_each_line_of(const fs::path& output, const std::string& file, Visit visit) {
-  std::ifstream stream(output);
-  LineReader reader(stream, file);
-  for (Line line; reader.next(line);) visit(Scanner(line, file));
-}
-
-/// A library holds hundreds of cubins, so only the one with the kernel is taken out and disassembled.
-fs::path extract_cubin(const std::string& path, ReadOptions& options, Workshop& workshop) {
-  const std::string binary = fs::absolute(path);
-  std::vector<FunctionName> functions;
-  std::vector<std::size_t> cubin_of;
-  std::size_t cubins = 0;
-  std::string target;
-  for_each_line_of(workshop.run({"cuobjdump", "-res-usage", binary}), path, [&](Scanner line) {
-    if (line.accept("Fatbin elf code")) ++cubins;
-    if (line.accept("arch =")) target = line.word();
-    if (!line.accept("Function ") || cubins == 0) return;
-    functions.push_back({std::string(line.until(":")), target});
-    cubin_of.push_back(cubins - 1);
-  });
-  if (functions.empty())
-    throw InputError({path}, "holds no SASS; if it holds PTX, give what cuobjdump -xptx all extracts");
-  const std::size_t chosen = choose_function(functions, path, options);
-  options.kernel = functions[chosen].name;
-
-  std::vector<std::string> names;
-  for_each_line_of(workshop.run({"cuobjdump", "-lelf", binary}), path, [&](Scanner line) {
-    if (!line.accept("ELF file")) return;
-    line.until(":");
-    names.emplace_back(trimmed(line.rest()));
-  });
-  if (names.size() != cubins)
-    throw InputError({path}, "cuobjdump lists its cubins in an unknown way; give the output of cuobjdump -sass");
-  workshop.run({"cuobjdump", "-xelf=" + names[cubin_of[chosen]], binary});
-  return workshop.folder() / fs::path(names[cubin_of[chosen]]).filename();
+Compiled cubin_of(const std::string& path, Form form, const ReadOptions& options, Workshop& workshop) {
+  if (form == Form::cuda) return compile_cuda(path, options, workshop);
+  if (form == Form::ptx) return assemble_ptx(path, options, workshop);
+  return is_cubin(path) ? Compiled{fs::absolute(path), options.kernel} : extract_cubin(path, options, workshop);
 }
 
 }  // namespace
 
 Disassembly disassemble(const std::string& path, Form form, const ReadOptions& options, Workshop& workshop) {
-  Disassembly result{.options = {.kernel = options.kernel, .target = options.target}};
-  fs::path cubin;
-  if (form == Form::binary) {
-    cubin = is_cubin(path) ? fs::absolute(path) : extract_cubin(path, result.options, workshop);
-  } else {
-    const std::string target = compile_target(options);
-    cubin = (form == Form::cuda ? compile_cuda : assemble_ptx)(path, target, workshop);
-    result.assumptions.push_back(fmt::format("Compiled for {} by the {} on the PATH, with its default options.", target,
-                                             form == Form::cuda ? "nvcc" : "ptxas"));
-  }
-  result.listing = workshop.run({"nvdisasm", "-g", "-hex", cubin});
+  constexpr std::size_t kMostSymbols = 10'000;  // that fit one word of a command line
+  const Compiled compiled = cubin_of(path, form, options, workshop);
+  Disassembly result{.options = {.kernel = compiled.kernel, .target = options.target},
+                     .assumptions = compiled.assumptions};
+  std::vector<std::string> command = {"nvdisasm", "-g", "-hex", compiled.cubin};
+  const std::vector<std::size_t> symbols = symbols_to_disassemble(compiled.cubin, path, result.options);
+  if (!symbols.empty() && symbols.size() <= kMostSymbols)
+    command.push_back(fmt::format("-fun={}", fmt::join(symbols, ",")));
+  result.listing = workshop.run(command);
   return result;
 }
 

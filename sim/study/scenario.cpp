@@ -6,6 +6,7 @@
 
 #include "analysis/derive_control.hpp"
 #include "analysis/loops.hpp"
+#include "arch/cards.hpp"
 #include "arch/load.hpp"
 #include "study/iterations.hpp"
 #include "study/values.hpp"
@@ -147,6 +148,17 @@ void complete_control(Scenario& scenario, std::size_t index, bool anew) {
   }
 }
 
+/// What to say when the GPU is not the one that the user or the input named. A trace is written for any GPU.
+std::optional<std::string> remark_on_choice(const Sources& sources) {
+  if (sources.arch.empty() && !sources.inputs.front().is_trace) {
+    return fmt::format("Nothing in the input shows its GPU, so {} was assumed; --arch chooses another.", kDefaultArch);
+  }
+  const auto target = target_named(sources.arch);
+  if (!target || std::ranges::count(modelled_targets(), target_number(*target), target_number) > 0) return std::nullopt;
+  return fmt::format("{} is not modelled, so this ran on the nearest GPU that is, {}.", *target,
+                     card_for_target(*target));
+}
+
 }  // namespace
 
 Sources read_sources(const Request& request) {
@@ -155,15 +167,17 @@ Sources read_sources(const Request& request) {
   std::optional<std::string> target;
   if (request.arch) {
     const Arch arch = load_arch(*request.arch);
-    if (!arch.targets.empty()) target = request.arch->starts_with("sm_") ? *request.arch : arch.targets.front();
+    if (!arch.targets.empty()) target = target_named(*request.arch).value_or(arch.targets.front());
   }
   for (const auto& kernel : request.kernels) {
-    const ReadOptions options{.form = kernel.form, .kernel = kernel.kernel, .target = target};
+    const ReadOptions options{
+        .form = kernel.form, .kernel = kernel.kernel, .target = target, .nvcc_options = kernel.nvcc_options};
     const Input& input = sources.inputs.emplace_back(kernel.text ? read_text(*kernel.text, kernel.file, options)
                                                                  : read_file(kernel.file, options));
     const auto& own_target = input.kernels.front().program.target;
     if (sources.arch.empty() && !own_target.empty()) target = sources.arch = own_target;
   }
+  if (const auto note = remark_on_choice(sources)) sources.inputs.front().assumptions.push_back(*note);
   if (sources.arch.empty()) sources.arch = kDefaultArch;
   return sources;
 }

@@ -72,7 +72,7 @@ TEST_CASE("PTX is recognised by its content and assembled") {
 TEST_CASE("Only the cubin that holds the kernel is taken from an executable") {
   StandIns tools;
   tools.tool("cuobjdump", R"(case $1 in
-    -res-usage) for t in 80 90; do printf 'Fatbin elf code:\narch = sm_%s\n Function _Z6hornerPfi:\n' $t; done;;
+    -symbols) printf 'Fatbin elf code:\narch = sm_%s\nSTT_FUNC STB_GLOBAL STO_ENTRY _Z6hornerPfi\n' 80 90;;
     -lelf) printf 'ELF file 1: a.1.sm_80.cubin\nELF file 2: a.2.sm_90.cubin\n';;
   esac)");
   tools.disassembler();

@@ -1,0 +1,24 @@
+// Makes a cubin of CUDA source or of PTX.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "input/process.hpp"
+#include "input/read.hpp"
+
+namespace smsp {
+
+struct Compiled {
+  std::filesystem::path cubin;        ///< in the workshop
+  std::optional<std::string> kernel;  ///< the name by which to pick the kernel from it
+  std::vector<std::string> assumptions;
+};
+
+/// Instantiates the template that the options name, and includes the usual headers where an excerpt lacks them.
+Compiled compile_cuda(const std::string& path, const ReadOptions& options, Workshop& workshop);
+
+Compiled assemble_ptx(const std::string& path, const ReadOptions& options, Workshop& workshop);
+
+}  // namespace smsp
