@@ -21,6 +21,7 @@ scheduler:
   tally_delay: 5        # probe credit
   issue_width: 1        # published
   guard_latency: 13     # ptxas
+  drain_stall: 35       # probe control
 
 registers:  # probe sequence
   banks: 2
@@ -30,6 +31,7 @@ registers:  # probe sequence
   write_after: 6  # probe dependence
   load_wait: 19  # probe write_back
   load_turn: 3
+  wgmma_period: 4  # probe warpgroup_product
   latches: true
 
 fetch:  # probes fetch and jump
@@ -125,6 +127,7 @@ memory:
     register_latency: 32
     least_interval: 13
     drain: 12
+    column_lanes: 8
 
 pipes:  # probe rate
   alu: {lanes: 16}

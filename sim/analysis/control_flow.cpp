@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "isa/words.hpp"
-
 namespace smsp {
 namespace {
 
@@ -21,14 +19,12 @@ bool is_conditional(const Instruction& instruction) {
 
 /// The input may not say where a computed branch goes, but one of its cases follows it.
 bool can_fall_through(const Instruction& instruction) {
-  return !is_one_of(instruction.opcode, {"BRA", "JMP", "EXIT", "RET"}) || is_conditional(instruction);
+  const Transfer transfer = instruction.traits().transfer;
+  const bool leaves = transfer == Transfer::branch || transfer == Transfer::exit || transfer == Transfer::ret;
+  return !leaves || is_conditional(instruction);
 }
 
 }  // namespace
-
-bool is_jump(const Instruction& instruction) {
-  return is_one_of(instruction.opcode, {"BRA", "JMP", "BRX", "JMX", "CALL", "CAL", "RET"});
-}
 
 int unpadded_size(const Program& program) {
   const auto& code = program.instructions;
@@ -50,7 +46,7 @@ Successors successors_of(const Program& program) {
       if (to != i + 1 && to < size) successors[i].push_back(to);
     }
     const auto target = instruction.target();
-    if (!target || !is_jump(instruction) || instruction.opcode == "RET") continue;
+    if (!target || !instruction.traits().jumps() || instruction.traits().transfer == Transfer::ret) continue;
     const bool parks = !onward && *target == i;
     if (!parks && *target < size && !(onward && *target == i + 1)) successors[i].push_back(*target);
   }

@@ -19,7 +19,4 @@ Successors successors_of(const Program& program, const Script& script);
 /// How many instructions come before the branch to itself and the NOPs that pad a compiled function.
 int unpadded_size(const Program& program);
 
-/// Whether the instruction can send a warp somewhere other than onward.
-bool is_jump(const Instruction& instruction);
-
 }  // namespace smsp

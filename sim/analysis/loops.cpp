@@ -45,7 +45,7 @@ int main_loop(const Program& program, const LoopNest& nest) {
     const Instruction& instruction = program.instructions[i];
     const int head = nest.innermost[i];
     if (head == LoopNest::kNone) continue;
-    const bool matrix = instruction.opcode.ends_with("MMA");
+    const bool matrix = instruction.traits().is_mma();
     work[head] += profiled ? executions_of(instruction) : turns[head] * (matrix ? kMatrixWork : 1);
   }
   return *std::max_element(nest.heads.begin(), nest.heads.end(), [&](int a, int b) { return work[a] < work[b]; });
@@ -76,7 +76,8 @@ int named_loop(const Program& program, const LoopNest& nest, const std::string& 
 bool leads_to_call(const Program& program, int first) {
   for (int i = first; i < std::min<int>(first + kSlowPathReach, std::ssize(program.instructions)); ++i) {
     const Instruction& instruction = program.instructions[i];
-    if (is_jump(instruction)) return instruction.opcode == "CALL" && !instruction.is_guarded();
+    if (instruction.traits().jumps())
+      return instruction.traits().transfer == Transfer::call && !instruction.is_guarded();
   }
   return false;
 }
@@ -128,7 +129,8 @@ void note_branches(const Program& program, const std::vector<int>& path, std::ve
   std::vector<int> passed;
   std::vector<int> followed;
   for (std::size_t i = 0; i + 1 < path.size(); ++i) {
-    if (is_jump(program.instructions[path[i]])) (path[i + 1] == path[i] + 1 ? passed : followed).push_back(path[i]);
+    if (program.instructions[path[i]].traits().jumps())
+      (path[i + 1] == path[i] + 1 ? passed : followed).push_back(path[i]);
   }
   if (!passed.empty()) {
     assumptions.push_back(

@@ -155,7 +155,7 @@ class StallChooser {
     // A repeat has no branch whose cost would hide the wait.
     const bool early =
         distance.before_join >= 0 && (route[distance.before_join] < route.back() ||
-                                      is_jump(schedule_.program.instructions[route[distance.before_join]]));
+                                      schedule_.program.instructions[route[distance.before_join]].traits().jumps());
     const auto from = early ? route.rend() - distance.before_join - 1 : route.rbegin();
     const auto last = std::find_if(from, route.rend(), [&](int i) { return !schedule_.is_given(i); });
     if (missing <= 0) return;

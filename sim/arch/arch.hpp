@@ -9,6 +9,7 @@
 
 #include "arch/front_end.hpp"
 #include "arch/memory.hpp"
+#include "arch/role.hpp"
 #include "isa/instruction.hpp"
 
 namespace smsp {
@@ -30,34 +31,6 @@ enum class SchedulerPolicy : std::uint8_t {
 struct IssueTally {
   int most = 15;  ///< an issue beyond this halves every warp's tally
   int delay = 0;  ///< from an issue until the choice sees it
-};
-
-/// What the model does with an instruction once it has issued.
-enum class Role : std::uint8_t {
-  math,     ///< fixed latency, in a pipe of the sub-partition
-  queued,   ///< variable latency, in a pipe behind a queue: MUFU, conversions
-  branch,   ///< control flow and convergence
-  sleep,    ///< NANOSLEEP
-  depbar,   ///< waits until a scoreboard counter is at most some value
-  special,  ///< S2R and the like: a fixed wait, tracked by a counter
-  constant_load,
-  shuffle,
-  shared_load,
-  shared_store,
-  shared_atomic,
-  global_load,  ///< local and generic addresses too
-  global_store,
-  global_atomic,
-  async_copy,    ///< cp.async
-  async_commit,  ///< closes a group of cp.async
-  fence,
-  barrier,
-  mbarrier,
-  bulk_copy,  ///< TMA
-  bulk_commit,
-  wgmma,
-  wgmma_arrive,
-  wgmma_wait,
 };
 
 struct Pipe {
@@ -103,9 +76,10 @@ struct RegisterBanks {
   int read_window = 3;                      ///< cycles in which an instruction may read without a delay
   int write_after = 6;                      ///< from a dispatch until the quickest results can be read from their bank
   int freeze_after = 5;                     ///< from an instruction's issue until its delay reaches the scheduler
-  int load_wait = 0;    ///< cycles for which a load's result gives way to math that writes its bank; 0: it never has to
-  int load_turn = 1;    ///< cycles for which it then keeps math off the result path
-  bool latches = true;  ///< each bank has one latch for each operand slot, and one path takes all results
+  int load_wait = 0;  ///< cycles for which a load's result gives way to math that writes its bank; 0: it never has to
+  int load_turn = 1;  ///< cycles for which it then keeps math off the result path
+  int wgmma_period = 4;  ///< a running wgmma has the banks and the result path for the first half of each
+  bool latches = true;   ///< each bank has one latch for each operand slot, and one path takes all results
   /// Hundredths of a cycle that an instruction loses on average with two, and with more, of its reads in one bank.
   std::array<int, 2> conflict_hundredths{};
 };
@@ -154,6 +128,7 @@ struct Arch {
   int sub_partitions = 4;
   int issue_width = 1;
   int guard_latency = 13;  ///< from writing a predicate to guarding an instruction with it
+  int drain_stall = 35;    ///< what a stall count of zero with the yield flag stands for: the pipeline empties
   int queue_latency = 0;   ///< the least from a fixed-latency result to an instruction that goes through a queue
   int hazard_replay = 0;   ///< lost when the hardware catches a stall count that is too short; 0: it tracks nothing
   SchedulerPolicy policy = SchedulerPolicy::greedy_round_robin;

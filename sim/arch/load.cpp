@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
 #include "arch/values.hpp"
@@ -11,21 +10,17 @@
 namespace smsp {
 namespace {
 
-// In the order of their enumerations.
+// In the order of their enumeration.
 const std::vector<std::string> kPolicyNames = {"greedy_round_robin", "greedy_oldest", "greedy_youngest", "round_robin",
                                                "least_issued"};
-const std::vector<std::string> kRoleNames = {
-    "math",          "queued",        "branch",      "sleep",        "depbar",        "special",
-    "constant_load", "shuffle",       "shared_load", "shared_store", "shared_atomic", "global_load",
-    "global_store",  "global_atomic", "async_copy",  "async_commit", "fence",         "barrier",
-    "mbarrier",      "bulk_copy",     "bulk_commit", "wgmma",        "wgmma_arrive",  "wgmma_wait"};
 
 constexpr int kLongestLatency = 10'000;
 
-bool usually_tracked(Role role) {
-  constexpr std::array kUntracked = {Role::math,    Role::branch, Role::sleep,        Role::depbar,
-                                     Role::barrier, Role::wgmma,  Role::wgmma_arrive, Role::wgmma_wait};
-  return std::find(kUntracked.begin(), kUntracked.end(), role) == kUntracked.end();
+Role read_role(Values& values, const std::string& key) {
+  std::vector<std::string> names;
+  names.reserve(kRoles.size());
+  for (const RoleTraits& each : kRoles) names.emplace_back(each.name);
+  return kRoles.at(values.choice(key, names, static_cast<int>(Role::math))).role;
 }
 
 /// In capitals, but for the x of a shape such as 16x8x4.
@@ -63,7 +58,7 @@ OpcodeClass read_class(Values& values, const std::string& name, const std::vecto
   OpcodeClass result;
   result.name = name;
   for (const std::string& pattern : values.list(key + "opcodes")) result.opcodes.push_back(spelled_as_sass(pattern));
-  result.role = static_cast<Role>(values.choice(key + "role", kRoleNames, 0));
+  result.role = read_role(values, key + "role");
   result.pipes = pipes_in("pipes");
   result.also = pipes_in("also");
   for (const std::string& pipe : values.children(key + "blocks")) {
@@ -121,6 +116,7 @@ RegisterBanks read_register_banks(Values& values) {
   registers.write_after = values.number("registers.write_after", 0, 16);
   registers.load_wait = values.number("registers.load_wait", 0, 64, 0);
   registers.load_turn = values.number("registers.load_turn", 1, 8, 1);
+  registers.wgmma_period = values.number("registers.wgmma_period", 2, 16, registers.wgmma_period);
   registers.latches = values.flag("registers.latches");
   registers.conflict_hundredths = {values.number("registers.conflict_hundredths.two", 0, 100, 0),
                                    values.number("registers.conflict_hundredths.three", 0, 100, 0)};
@@ -159,6 +155,7 @@ Arch read_arch(Values& values, const std::vector<Setting>& settings) {
   arch.oldest_block_first = values.flag("scheduler.oldest_block_first");
   arch.tally = {values.number("scheduler.tally", 1, 255), values.number("scheduler.tally_delay", 0, 16)};
   arch.guard_latency = values.number("scheduler.guard_latency", 1, 100);
+  arch.drain_stall = values.number("scheduler.drain_stall", 1, 63, arch.drain_stall);
   arch.queue_latency = values.number("scheduler.queue_latency", 0, 100, 0);
   arch.hazard_replay = values.number("scheduler.hazard_replay", 0, 100, 0);
   arch.registers = read_register_banks(values);

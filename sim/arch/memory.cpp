@@ -70,7 +70,8 @@ MemorySystem read_memory_system(Values& values) {
                        mbarrier.cycles("warp_interval"), mbarrier.cycles("latency", 1),
                        mbarrier.cycles("bulk_issue", 1), mbarrier.cycles("bulk_load")},
           .wgmma = {wgmma.entries("queue"), wgmma.cycles("arrive", 1), wgmma.cycles("latency", 1),
-                    wgmma.cycles("register_latency", 1), wgmma.cycles("least_interval", 1), wgmma.cycles("drain")}};
+                    wgmma.cycles("register_latency", 1), wgmma.cycles("least_interval", 1), wgmma.cycles("drain"),
+                    values.number(wgmma.path("column_lanes"), 1, 64, WgmmaTimes{}.column_lanes)}};
 }
 
 }  // namespace smsp

@@ -68,7 +68,8 @@ struct WgmmaTimes {
   int latency = 0;           ///< beyond the cycles that its columns take
   int register_latency = 0;  ///< the same, with the first operand in registers
   int least_interval = 1;
-  int drain = 0;  ///< from freeing its queue entry to its end, beyond its columns
+  int drain = 0;         ///< from freeing its queue entry to its end, beyond its columns
+  int column_lanes = 8;  ///< of its pipe, which each column of the product holds for a cycle
 };
 
 struct MemorySystem {

@@ -12,8 +12,6 @@
 namespace smsp {
 namespace {
 
-/// A stall count of zero with the yield flag waits for the pipeline to empty.
-constexpr int kDrainStall = 35;
 /// A queued unit takes its sources one register at a time.
 constexpr int kQueuedRegisterCycles = 2;
 constexpr int kMostBurstRows = 4;
@@ -25,7 +23,7 @@ void lower_control(const Control& control, const Arch& arch, Op& op) {
   op.dual = control.dual;
   op.yield = control.yield;
   if (arch.unlimited.dependencies) return;
-  op.stall = control.stall == 0 && control.yield ? kDrainStall : std::clamp<int>(control.stall, 1, kLongestStall);
+  op.stall = control.stall == 0 && control.yield ? arch.drain_stall : std::clamp<int>(control.stall, 1, kLongestStall);
   op.wait_mask = control.wait_mask;
 }
 
@@ -148,11 +146,10 @@ CounterBound bound_of(const Instruction& instruction) {
 
 std::uint8_t queue_of(const Op& op) {
   if (op.memory.handled) {
-    if (op.role > Role::fence) return kNoQueue;
+    if (!op.memory.is_queued_access()) return kNoQueue;
     return is_global_access(op.role) ? kGlobalQueue : kSharedQueue;
   }
-  const bool queued = op.role != Role::math && op.role != Role::branch && op.role != Role::depbar;
-  return queued && op.counted_pipe != kNoPipe ? op.counted_pipe : kNoQueue;
+  return goes_to_pipe_queue(op.role) && op.counted_pipe != kNoPipe ? op.counted_pipe : kNoQueue;
 }
 
 Op lower_one(const Instruction& instruction, const Arch& arch) {
@@ -180,7 +177,7 @@ Op lower_one(const Instruction& instruction, const Arch& arch) {
     const bool held = op.passage.interval > 0 && arch.pipes[op.counted_pipe].shared_by == 1;
     op.passage.interval += held ? kQueuedRegisterCycles : 0;
   }
-  op.long_scoreboard = op.role >= Role::global_load && op.role <= Role::bulk_commit && op.role != Role::barrier;
+  op.long_scoreboard = is_long_scoreboard(op.role);
   if (op.role == Role::depbar && !arch.unlimited.dependencies) op.bound = bound_of(instruction);
   if (!arch.unlimited.branches) op.resolve = opcode_class.resolve;
   return op;
@@ -213,7 +210,7 @@ std::vector<Op> lower(const Program& program, const Arch& arch) {
       op.constant_line = constant_lines.emplace(key, constant_lines.size()).first->second;
     }
     op.plain = op.role == Role::math && op.counters.read < 0 && op.counters.write < 0;
-    op.asks = op.role >= Role::wgmma || (op.constant_line != Op::kNoConstant && op.role != Role::constant_load);
+    op.asks = goes_to_warpgroup(op.role) || (op.constant_line != Op::kNoConstant && op.role != Role::constant_load);
   }
   if (arch.unlimited.dependencies) keep_waits_for_memory(program, ops);
   return ops;

@@ -55,9 +55,9 @@ void lower_warpgroup(const Instruction& instruction, MemoryOp& op) {
 
 MemoryOp lower_memory(const Instruction& instruction, Role role) {
   MemoryOp op{.role = role,
-              .handled = role >= Role::shuffle || (role == Role::special && reads_thread_id(instruction))};
+              .handled = goes_to_memory_side(role) || (role == Role::special && reads_thread_id(instruction))};
   if (!op.handled) return op;
-  if (role >= Role::wgmma) {
+  if (goes_to_warpgroup(role)) {
     lower_warpgroup(instruction, op);
     return op;
   }
@@ -67,7 +67,7 @@ MemoryOp lower_memory(const Instruction& instruction, Role role) {
   op.data_registers = sources - op.address_registers;
   op.result_registers = general_registers(effects.writes);
   op.matrices = instruction.opcode == "LDSM";
-  op.local = instruction.opcode == "LDL" || instruction.opcode == "STL";
+  op.local = instruction.traits().space == AddressSpace::local;
   op.bypasses_l1 = instruction.has("BYPASS") || instruction.has("GPU") || instruction.has("SYS");
   op.arrives_only = instruction.has("ARV");
   op.after_copies = instruction.opcode == "ARRIVES";

@@ -74,11 +74,6 @@ void hint_details(const Instruction& instruction, Role role, int threads, Step& 
   }
 }
 
-bool can_jump(const Instruction& instruction) {
-  static constexpr std::array<std::string_view, 6> kJumps = {"BRA", "BRX", "JMP", "JMX", "CALL", "RET"};
-  return std::find(kJumps.begin(), kJumps.end(), instruction.opcode) != kJumps.end();
-}
-
 /// The program cut into steps, and the repeats over them.
 struct Itinerary {
   struct Leg {
@@ -147,7 +142,7 @@ Itinerary plan_itinerary(const Program& program, const Script& script, const Arc
     Itinerary::Leg& leg = plan.legs.emplace_back();
     leg.step.first = std::exchange(first, last + 1);
     leg.step.last = last;
-    leg.ends_in_jump = can_jump(instruction);
+    leg.ends_in_jump = instruction.traits().jumps();
     hint_details(instruction, role, threads, leg.step);
   }
   for (const Repeat& repeat : nest) plan.loops.push_back({leg_of[repeat.begin], leg_of[repeat.end - 1], repeat.count});

@@ -17,13 +17,6 @@ bool is_predicate_operand(const Operand& operand) {
          (operand.reg.file == RegisterFile::predicate || operand.reg.file == RegisterFile::uniform_predicate);
 }
 
-bool writes_nothing(std::string_view opcode) {
-  return is_one_of(opcode, {"BAR",    "BRA",      "BRX",       "BRXU",  "JMP",         "JMX",         "JMXU",
-                            "CALL",   "RET",      "EXIT",      "BSYNC", "BREAK",       "KILL",        "WARPSYNC",
-                            "YIELD",  "BPT",      "R2B",       "NOP",   "NANOSLEEP",   "NANOTRAP",    "DEPBAR",
-                            "PMTRIG", "SETCTAID", "WARPGROUP", "CCTLL", "UCGABAR_SET", "SETLMEMBASE", "USETSHMSZ"});
-}
-
 /// Predicates that stand in a row from operand `first` on.
 int predicate_run(const Instruction& instruction, int first, int most) {
   const auto& operands = instruction.operands;
@@ -90,7 +83,7 @@ void add_source(Effects& effects, const Instruction& instruction, const Operand&
 int result_operands(const Instruction& instruction) {
   const auto& operands = instruction.operands;
   const std::string_view opcode = instruction.opcode;
-  if (operands.empty() || writes_nothing(opcode)) return 0;
+  if (operands.empty() || instruction.traits().writes_nothing) return 0;
   if (operands[0].kind == OperandKind::name) return opcode.ends_with("R2P") || opcode == "UR2UP" ? 1 : 0;
   if (operands[0].kind != OperandKind::reg) return 0;
 
@@ -103,7 +96,7 @@ int result_operands(const Instruction& instruction) {
                            "TEX", "TLD", "TLD4", "TXD", "SULD", "SUATOM", "LDSLK"});
     return register_follows ? 2 : leading;
   }
-  if (is_one_of(opcode, {"TEX", "TLD", "TLD4", "TXD", "TXQ", "TMML"})) return std::min(count, 2);
+  if (instruction.traits().space == AddressSpace::texture) return std::min(count, 2);
   // Carries stand between the result and the sources, so a predicate that ends the line is a source.
   const int carries = predicate_run(instruction, 1, 2);
   return 1 + carries < count || opcode == "B2R" ? 1 + carries : 1;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "isa/control.hpp"
+#include "isa/opcodes.hpp"
 #include "isa/operand.hpp"
 
 namespace smsp {
@@ -59,6 +60,7 @@ struct Instruction {
   SourceLine source;
   std::optional<Profile> profile;
 
+  [[nodiscard]] const OpcodeTraits& traits() const { return traits_of(opcode); }
   [[nodiscard]] bool has(std::string_view modifier) const {
     return std::find(modifiers.begin(), modifiers.end(), modifier) != modifiers.end();
   }

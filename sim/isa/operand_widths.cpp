@@ -74,10 +74,6 @@ MatrixShape shape_of(const Instruction& instruction) {
   return {};
 }
 
-bool is_warp_matrix(std::string_view opcode) { return is_one_of(opcode, {"HMMA", "IMMA", "BMMA", "DMMA", "QMMA"}); }
-
-bool is_warpgroup_matrix(std::string_view opcode) { return opcode.ends_with("GMMA"); }
-
 /// Registers in each lane for the matrices A, B and C of a product.
 std::array<int, 3> matrix_widths(const Instruction& instruction) {
   const MatrixShape shape = shape_of(instruction);
@@ -85,7 +81,7 @@ std::array<int, 3> matrix_widths(const Instruction& instruction) {
   const bool floating = kind == 'H' || kind == 'Q';
   const int sum_bits = kind == 'D' ? 64 : floating ? nth_type_bits(instruction, 0, kWordBits) : kWordBits;
   const auto spread = [](int bits) { return words_for(bits / kWarpLanes); };
-  if (is_warpgroup_matrix(instruction.opcode)) return {4, 0, spread(kWarpgroupRows * shape.n * sum_bits)};
+  if (instruction.traits().mma == Mma::warpgroup) return {4, 0, spread(kWarpgroupRows * shape.n * sum_bits)};
   if (kind == 'H' && instruction.has("884")) return {2, 2, 2};  // Volta makes a product in steps, a pair at a time
 
   int input_bits = 1;
@@ -99,7 +95,7 @@ std::array<int, 3> matrix_widths(const Instruction& instruction) {
 
 int matrix_source_width(const Instruction& instruction, int position) {
   const auto [a, b, c] = matrix_widths(instruction);
-  if (is_warp_matrix(instruction.opcode)) return position == 0 ? a : position == 1 ? b : position == 2 ? c : 1;
+  if (instruction.traits().mma == Mma::warp) return position == 0 ? a : position == 1 ? b : position == 2 ? c : 1;
   const bool a_in_registers = instruction.operands.size() > 1 && instruction.operands[1].kind == OperandKind::reg;
   if (position == 0) return a;
   return position == (a_in_registers ? 2 : 1) ? c : 1;
@@ -121,29 +117,12 @@ ConversionWidths conversion_widths(const Instruction& instruction) {
   return instruction.opcode == "F2I" ? ConversionWidths{integer, real} : ConversionWidths{real, integer};
 }
 
-bool is_conversion(std::string_view opcode) { return is_one_of(opcode, {"F2F", "F2I", "I2F", "I2I", "FRND"}); }
-
-bool is_double(std::string_view opcode) {
-  return is_one_of(opcode, {"DADD", "DMUL", "DFMA", "DSETP", "DSET", "DMNMX"});
-}
-
-bool moves_data(std::string_view opcode) {
-  return opcode.starts_with("LD") || opcode.starts_with("ST") || opcode.starts_with("ATOM") ||
-         is_one_of(opcode, {"ULDC", "RED", "REDG", "REDAS", "SULD", "SUST"});
-}
-
-bool is_texture(std::string_view opcode) { return is_one_of(opcode, {"TEX", "TLD", "TLD4", "TXD", "TXQ", "TMML"}); }
-
 /// A fetch fills its second result with the first two channels that its mask asks for, and its first with the rest.
 int texture_result_width(const Instruction& instruction, int position) {
   const Operand& last = instruction.operands.back();
   const bool masked = last.kind == OperandKind::integer && last.value > 0 && last.value < 0x10;
   const int channels = masked ? std::popcount(static_cast<unsigned>(last.value)) : 4;
   return std::clamp(position == 0 ? channels - 2 : channels, 1, 2);
-}
-
-bool has_global_address(std::string_view opcode) {
-  return is_one_of(opcode, {"LD", "ST", "LDG", "STG", "ATOM", "ATOMG", "RED", "REDG", "LDGSTS", "CCTL", "QSPC"});
 }
 
 /// Of a tensor, a surface or a texture.
@@ -189,11 +168,12 @@ int access_bytes(const Instruction& instruction) {
 
 int result_width(const Instruction& instruction, int position) {
   const std::string_view opcode = instruction.opcode;
-  if (moves_data(opcode)) return words_for(access_bytes(instruction) * 8);
-  if (is_double(opcode)) return pair_if(opcode != "DSET");
-  if (is_conversion(opcode)) return conversion_widths(instruction).result;
-  if (is_warp_matrix(opcode) || is_warpgroup_matrix(opcode)) return matrix_widths(instruction)[2];
-  if (is_texture(opcode)) return texture_result_width(instruction, position);
+  const OpcodeTraits& traits = instruction.traits();
+  if (traits.widths == Widths::data) return words_for(access_bytes(instruction) * 8);
+  if (traits.widths == Widths::doubles) return pair_if(opcode != "DSET");
+  if (traits.widths == Widths::conversion) return conversion_widths(instruction).result;
+  if (traits.is_mma()) return matrix_widths(instruction)[2];
+  if (traits.space == AddressSpace::texture) return texture_result_width(instruction, position);
   if (opcode == "CS2R") return pair_if(!instruction.has("32"));
   if (opcode == "LEPC") return 2;
   if (opcode == "SYNCS") return pair_if(instruction.has("64") || instruction.has("TRANS64"));
@@ -202,30 +182,33 @@ int result_width(const Instruction& instruction, int position) {
 
 int source_width(const Instruction& instruction, int position) {
   const std::string_view opcode = instruction.opcode;
-  if (moves_data(opcode)) return words_for(access_bytes(instruction) * 8);
-  if (is_double(opcode)) return 2;
-  if (is_conversion(opcode)) return conversion_widths(instruction).source;
-  if (is_warp_matrix(opcode) || is_warpgroup_matrix(opcode)) return matrix_source_width(instruction, position);
-  if (is_texture(opcode)) return texture_source_width(instruction, position);
+  const OpcodeTraits& traits = instruction.traits();
+  if (traits.widths == Widths::data) return words_for(access_bytes(instruction) * 8);
+  if (traits.widths == Widths::doubles) return 2;
+  if (traits.widths == Widths::conversion) return conversion_widths(instruction).source;
+  if (traits.is_mma()) return matrix_source_width(instruction, position);
+  if (traits.space == AddressSpace::texture) return texture_source_width(instruction, position);
   if (opcode == "IMAD" || opcode == "UIMAD") {
     return pair_if(position == 2 && (instruction.has("WIDE") || instruction.has("HI")));
   }
-  if (is_one_of(opcode, {"RET", "CALL", "BRX", "BRXU", "JMX", "JMXU"})) return 2;
+  if (traits.jumps() && traits.transfer != Transfer::branch) return 2;
   if (opcode == "MATCH") return pair_if(instruction.has("U64"));
   return pair_if(instruction.has("64"));
 }
 
 AddressWidths address_widths(const Instruction& instruction, const Operand& address, int position) {
   const std::string_view opcode = instruction.opcode;
-  if (is_warpgroup_matrix(opcode)) return {.descriptor = 4};  // a pair for A and a pair for B
-  if (opcode.starts_with("SU")) return {.base = dimensions_of(instruction)};
+  const OpcodeTraits& traits = instruction.traits();
+  if (traits.mma == Mma::warpgroup) return {.descriptor = 4};  // a pair for A and a pair for B
+  if (traits.space == AddressSpace::surface) return {.base = dimensions_of(instruction)};
   if (opcode.starts_with("UTMA") || opcode.starts_with("UBLK")) {
     return {.uniform = bulk_operand_width(instruction, position)};
   }
   const auto marked = [&](std::string_view modifier) {
     return std::find(address.modifiers.begin(), address.modifiers.end(), modifier) != address.modifiers.end();
   };
-  const bool wide = has_global_address(opcode) && instruction.has("E") && (opcode != "LDGSTS" || position > 0);
+  const bool global = traits.space == AddressSpace::global || traits.space == AddressSpace::generic;
+  const bool wide = global && instruction.has("E") && (opcode != "LDGSTS" || position > 0);
   return {.base = pair_if(marked("64") || (wide && !marked("U32"))), .uniform = pair_if(wide)};
 }
 

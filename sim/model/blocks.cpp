@@ -122,4 +122,11 @@ void Blocks::retire(Cycle now) {
   if (commons_.jobs_waiting > 0) admit(now);
 }
 
+/// All else changes only with the turnover.
+void Blocks::describe(Description& state) const {
+  state.values(turnover_);
+  state.time(launcher_free_);
+  for (const Cycle handed_over : next_block_) state.time(handed_over);
+}
+
 }  // namespace smsp

@@ -21,6 +21,7 @@ class Blocks {
   [[nodiscard]] bool all_done() const { return resident_ == 0 && commons_.jobs_waiting == 0; }
   /// Changes whenever a warp comes or goes.
   [[nodiscard]] std::uint64_t turnover() const { return turnover_; }
+  void describe(Description& state) const;
 
  private:
   struct Block {

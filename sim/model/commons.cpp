@@ -56,15 +56,24 @@ void Commons::end_turn(int sub_partition) {
   std::rotate(place, place + 1, order.end());
 }
 
+Counts Commons::simulated_counts() const {
+  Counts all = counts;
+  memory.add_counts(all);
+  return all;
+}
+
 void Commons::describe(Description& state) const {
-  memory.describe(state.words, state.now);
-  instruction_caches.describe(state);
-  units.describe(state);
-  alarms.describe(state);
-  result_bus.describe(state);
-  for (const Cycle arrival : constants) state.value(arrival < 0 ? arrival : std::max<Cycle>(arrival - state.now, 0));
-  state.value(state.now % longest_sleep);
-  state.value(std::bit_cast<std::int64_t>(turns));
+  // The others never change, or only when a warp comes or goes, or are not the hardware's.
+  const auto& [the_arch, the_jobs, the_observer, the_placements, memory_side, caches, queued_units, all_alarms, bus,
+               constant_arrivals, sleep_period, shared_pipes, order, wgmma_pipes, tallies, skipped_cycles, ended_warps,
+               waiting_jobs, the_laps] = *this;
+  memory_side.describe(state.words, state.now);
+  caches.describe(state);
+  queued_units.describe(state);
+  all_alarms.describe(state);
+  bus.describe(state);
+  for (const Cycle arrival : constant_arrivals) state.time_or_never(arrival == kNeverAskedFor ? kNever : arrival);
+  state.values(sleep_period, (state.now + skipped_cycles) % sleep_period, std::bit_cast<std::int64_t>(order));
 }
 
 }  // namespace smsp

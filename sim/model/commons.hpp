@@ -45,6 +45,8 @@ struct Commons {
   Commons(const Arch& architecture, std::span<const Job> all_jobs, Observer* watcher);
 
   void end_turn(int sub_partition);
+  /// Those of the sub-partitions and of the memory side, without the periods that were skipped.
+  [[nodiscard]] Counts simulated_counts() const;
   void describe(Description& state) const;
 
   const Arch& arch;
@@ -63,7 +65,7 @@ struct Commons {
   std::array<std::uint8_t, kMostSubPartitions> turns{};
   std::uint32_t product_pipes = 0;  ///< the math pipes that a running wgmma keeps to itself
 
-  Counts counts;           ///< `pipes` has room for kNoPipe while the SM runs
+  Counts counts;           ///< the sub-partitions' own; `pipes` has room for kNoPipe
   Cycle skipped = 0;       ///< the model's own times leave these cycles out
   std::vector<int> ended;  ///< the slots of warps that the SM has yet to take back
   int jobs_waiting = 0;    ///< those with blocks to come

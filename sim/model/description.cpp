@@ -5,43 +5,38 @@ namespace smsp {
 namespace {
 
 void describe_step(const Step& step, Description& state) {
-  const Step::Details& details = step.details;
-  for (const std::int64_t word : std::initializer_list<std::int64_t>{
-           step.first, step.last, details.lanes, static_cast<int>(details.flow), static_cast<int>(details.signal),
-           static_cast<int>(details.in_shared_window), details.level ? static_cast<int>(*details.level) : -1,
-           details.line_count, details.ideal_wavefronts, details.wavefronts, details.barrier, details.count,
-           details.bytes}) {
-    state.value(word);
-  }
+  const auto& [first, last, details, lines] = step;
+  state.values(first, last);
+  state.details(details);
   for (const LineAccess line : step.touched()) state.value(std::bit_cast<std::int64_t>(line));
 }
 
+void describe_scoreboard(const Scoreboard& scoreboard, Description& state) {
+  const auto& [raised, long_ones, counts, producers] = scoreboard;
+  state.values(raised, long_ones);
+  for (int counter = 0; counter < kScoreboardCounters; ++counter) {
+    if (counts[counter] > 0) state.values(counts[counter], producers[counter]);
+  }
+}
+
 void describe_warp(const Warp& warp, bool parked, Description& state) {
-  state.value(warp.position());
-  state.value(warp.previous);
-  for (const Cycle time : {warp.free_at, warp.resolved_at, warp.next_line_at}) state.time(time);
-  for (const bool flag : {warp.restrained, warp.leaving, warp.left, warp.reissue, warp.in_memory}) {
-    state.value(static_cast<int>(flag));
-  }
-  state.value(static_cast<int>(warp.absence));
-  state.value(warp.hold ? static_cast<int>(warp.hold->reason) : -1);
-  state.value(warp.bound.counter << 16 | warp.bound.most << 8 | warp.bound.cleared);
-  state.value(warp.scoreboard.long_ones);
-  for (const std::uint32_t count : warp.scoreboard.counts) state.value(count);
-  for_each_bit(warp.scoreboard.raised, [&](int counter) { state.value(warp.scoreboard.producers[counter]); });
-  if (parked) {
-    const Parking& parking = warp.parking;
-    for (const int word :
-         {static_cast<int>(parking.reason), static_cast<int>(parking.until), parking.producer, parking.counter}) {
-      state.value(word);
-    }
-  }
-  describe_step(warp.step, state);
+  // `step_last` and `line` follow from the step and the instruction, and `settle` has brought `counted_until` and the
+  // parking's `since` to now. The others that are left out stay as they were when the warp started.
+  const auto& [op, step_last, free_at, line, restrained, leaving, reissue, left, in_memory, scoreboard, absence,
+               resolved_at, next_line_at, hold, bound, parking, ops, previous, slot, block_slot, seniority, first_line,
+               first_constant, counted_until, id, path, period, step] = warp;
+  state.values(op - ops, previous, restrained, leaving, reissue, left, in_memory, absence);
+  for (const Cycle time : {free_at, resolved_at, next_line_at}) state.time(time);
+  state.values(hold.has_value(), bound.counter, bound.most, bound.cleared);
+  if (hold) state.values(hold->reason, hold->deferred);
+  if (parked) state.values(parking.reason, parking.until, parking.producer, parking.counter);
+  describe_scoreboard(scoreboard, state);
+  describe_step(step, state);
 }
 
 }  // namespace
 
-std::uint64_t SubPartition::signature(Cycle now) {
+std::uint64_t SubPartition::signature(Cycle now) const {
   constexpr std::uint64_t kMix = 0x9e3779b97f4a7c15;
   std::uint64_t hash = (next_cycle_ == kNever ? 0 : next_cycle_ - now) ^ std::uint64_t{ready_} << 8;
   hash = hash * kMix + (std::uint64_t{timed_} << 32 | parked_);
@@ -49,19 +44,26 @@ std::uint64_t SubPartition::signature(Cycle now) {
   return hash * kMix + (may_have_to_choose() ? scheduler_.signature(now) : 0);
 }
 
-void SubPartition::describe(Description& state) {
-  for (const WarpSet set : {timed_, ready_, parked_, roused_, refused_.mio, refused_.lg}) state.value(set);
-  state.time(settled_);
-  state.value(next_cycle_ == kNever ? -1 : next_cycle_ - state.now);
-  for (std::uint64_t ahead = 0; ahead < kWheel; ++ahead) state.value(wheel_[(clock_ + ahead) % kWheel]);
-  for_each_bit(timed_ | ready_ | parked_,
-               [&](int slot) { describe_warp(warps_[slot], (parked_ >> slot & 1) != 0, state); });
-  Description on_own_clock{state.words, clock_};
-  if (may_have_to_choose()) scheduler_.describe(state);
-  pipes_.describe(on_own_clock);
-  registers_.describe(state, clock_);
-  write_back_.describe(state);
-  l0_.describe(state);
+void SubPartition::describe(Description& state) const {
+  // The first six never change, and `waiters` follows from the warps' instructions.
+  const auto& [commons, observer, index, issue_width, any_warps, ordinary, clock, settled, next_cycle, timed, ready,
+               parked, roused, doubtful, paired, due, wheel, waiters, refused, scheduler, pipes, registers, write_back,
+               l0, all_warps] = *this;
+  state.values(timed, ready, parked, roused, doubtful, paired, due, refused.mio, refused.lg);
+  state.time(settled);
+  state.time_or_never(next_cycle);
+  state.time_or_never(refused.until);
+  for (std::uint64_t ahead = 0; ahead < kWheel; ++ahead) state.value(wheel[(clock + ahead) % kWheel]);
+  for (std::size_t slot = 0; slot < all_warps.size(); ++slot) {
+    if (((timed | ready | parked) >> slot & 1) != 0) describe_warp(all_warps[slot], (parked >> slot & 1) != 0, state);
+  }
+  if ((timed | ready | parked) == 0 && commons.jobs_waiting == 0) return write_back.describe(state);
+  Description on_own_clock{state.words, clock};
+  if (may_have_to_choose()) scheduler.describe(state);
+  pipes.describe(on_own_clock);
+  registers.describe(state, clock);
+  write_back.describe(state);
+  l0.describe(state);
 }
 
 }  // namespace smsp

@@ -26,7 +26,7 @@ void SubPartition::start(int slot, Cycle now) {
   const bool is_long = op.long_scoreboard && !(warp.op == warp.step_last && warp.step.details.in_shared_window);
   warp.scoreboard.raise(op.counters.read, is_long, static_cast<int>(warp.position()));
   warp.scoreboard.raise(op.counters.write, is_long, static_cast<int>(warp.position()));
-  const int late = op.role != Role::math && op.role < Role::wgmma ? registers_.read_later(op, clock_) : 0;
+  const int late = op.role != Role::math && !goes_to_warpgroup(op.role) ? registers_.read_later(op, clock_) : 0;
 
   if (op.memory.handled) {
     if (const std::optional<Hold> hold =
@@ -81,7 +81,7 @@ bool SubPartition::sleep(Warp& warp, Cycle now) {
   const std::uint32_t nanoseconds = std::clamp<std::uint32_t>(warp.step.details.count, 1, kLongestNanoseconds);
   const Cycle period = Cycle{std::bit_ceil((nanoseconds - 1) / timer.tick_nanoseconds + 1)} * timer.tick_cycles;
   commons_.longest_sleep = std::max(commons_.longest_sleep, period);
-  warp.free_at = (now / period + 1) * period;
+  warp.free_at = now + period - (now + commons_.skipped) % period;  // the timer has run through skipped cycles too
   warp.absence = Stall::sleeping;
   return true;
 }

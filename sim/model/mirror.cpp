@@ -39,12 +39,7 @@ std::vector<Job> first_image(std::span<const Job> jobs, int images) {
 }
 
 Counts of_all_images(Counts counts, int images) {
-  for (const auto count : {&Counts::instructions, &Counts::issued, &Counts::issue_cycles, &Counts::warp_cycles}) {
-    counts.*count *= images;
-  }
-  for (std::uint64_t& cycles : counts.stalls) cycles *= images;
-  for (PipeCounts& pipe : counts.pipes) pipe = {pipe.instructions * images, pipe.busy_cycles * images};
-  for (JobCounts& job : counts.jobs) job.instructions *= images;
+  add_tallies(counts, counts, images - 1);
   return counts;
 }
 

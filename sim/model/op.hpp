@@ -10,20 +10,6 @@
 
 namespace smsp {
 
-/// Whether the model needs a Step's details to time an instruction of this role.
-constexpr bool ends_step(Role role) {
-  switch (role) {
-    case Role::math:
-    case Role::queued:
-    case Role::depbar:
-    case Role::special:
-    case Role::wgmma:
-    case Role::wgmma_arrive:
-    case Role::wgmma_wait: return false;
-    default: return true;
-  }
-}
-
 inline constexpr std::uint8_t kNoPipe = kMostPipes;
 inline constexpr int kOperandSlots = 3;
 inline constexpr int kLatches = 2 * kOperandSlots * kMostBanks;

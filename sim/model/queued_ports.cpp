@@ -19,7 +19,7 @@ int bank_of_read(const Op& op, int n) {
 int RegisterPorts::read_later(const Op& op, Cycle clock) {
   open_window(clock);
   if (op.registers.count == 0) return 0;
-  const bool accesses = op.memory.handled && op.role <= Role::fence;
+  const bool accesses = op.memory.is_queued_access();
   const int count = accesses ? op.memory.address_registers + op.memory.data_registers : op.registers.count;
   // Data follows an address by a cycle.
   Cycle next = clock + delays_ + window_ + (accesses && op.memory.data_registers == 0 ? 0 : 1);

@@ -7,8 +7,6 @@ namespace {
 
 /// Between the passes of a wide product.
 constexpr int kPassCycles = 2;
-/// A wgmma takes the first half of each such period.
-constexpr int kLentPeriod = 4;
 constexpr int kLongestBurst = std::numeric_limits<decltype(SourceRead::burst_cycles)>::digits;
 
 std::size_t last_row(std::span<const Job> jobs) {
@@ -31,6 +29,7 @@ RegisterPorts::RegisterPorts(const Arch& arch, std::span<const Job> jobs)
       freeze_after_(arch.registers.freeze_after),
       write_after_(arch.registers.write_after),
       queued_read_cycles_(arch.memory.load_store.register_cycles),
+      lent_period_(arch.registers.wgmma_period),
       latched_(arch.registers.latches),
       unlimited_(arch.unlimited.register_ports),
       written_(last_row(jobs) + warps_) {
@@ -123,34 +122,36 @@ void RegisterPorts::lend(Cycle until) {
 void RegisterPorts::mark_lent() {
   const Cycle cycles = std::min<Cycle>(lent_until_ - start_, kHorizon / 2 / ports_);
   for (int cycle = 0; cycle < cycles; ++cycle) {
-    if ((lent_until_ - start_ - cycle) % kLentPeriod >= kLentPeriod / 2) continue;
+    if ((lent_until_ - start_ - cycle) % lent_period_ >= lent_period_ / 2) continue;
     for (std::uint64_t& bank : reads_) bank |= ((std::uint64_t{1} << ports_) - 1) << cycle * ports_;
     results_ |= std::uint64_t{1} << cycle;
   }
 }
 
-void RegisterPorts::describe(Description& in_real_time, Cycle clock) {
-  open_window(clock);
-  Description state{in_real_time.words, start_};
-  for (const std::uint64_t bank : reads_) state.value(static_cast<std::int64_t>(bank));
-  state.value(static_cast<std::int64_t>(results_));
-  state.value(owed_hundredths_);
-  state.time(burst_end_);
-  state.time(lent_until_);
-  state.time(queue_reads_from_);
-  for (const Cycle free : latches_.free) state.time(free);
-  for (const std::size_t kept : latches_.kept) state.value(static_cast<std::int64_t>(kept));
-  for (std::size_t reg = warps_; reg < written_.size(); ++reg) {
-    if (written_[reg] > start_) state.value((written_[reg] - start_) * std::ssize(written_) + reg);
+void RegisterPorts::describe(Description& in_real_time, Cycle clock) const {
+  // Those before `owed` never change, nor does `first_ports`. `delayed_at` only saves a look at the freezes.
+  const auto& [warps, ports, window, freeze_delay, write_after, queued_read_cycles, lent_period, latched, unlimited,
+               owed, delays, delayed_at, start, burst_end, lent_until, queue_reads_from, reads, results, first_ports,
+               latches, freezes, writes, written] = *this;
+  Description state{in_real_time.words, window_start(clock)};
+  // The bits count from the last window, however long ago that was. Far enough back, it is as good as never.
+  state.values(std::min<Cycle>(state.now - start, Cycle{2} * kHorizon), clock + delays - in_real_time.now);
+  for (const std::uint64_t bank : reads) state.values(bank);
+  state.values(results, owed);
+  for (const Cycle time : {burst_end, lent_until, queue_reads_from}) state.time(time);
+  for (const Cycle free : latches.free) state.time(free);
+  for (const std::size_t kept : latches.kept) state.values(kept);
+  for (std::size_t reg = warps; reg < written.size(); ++reg) {
+    if (written[reg] >= state.now) state.values(reg, written[reg] - state.now);
   }
   state.value(-1);
-  const Cycle oldest = in_real_time.now - write_after_ - ResultParts::kLongest;
+  const Cycle oldest = in_real_time.now - write_after - ResultParts::kLongest;
   for (std::uint64_t i = 0; i < kWrites; ++i) {
-    const Cycle write = writes_[(oldest + i) % kWrites];
+    const Cycle write = writes[(oldest + i) % kWrites];
     if (write >> kMostBanks >= oldest && write != 0) state.value(write - oldest * (1 << kMostBanks));
   }
   state.value(-1);
-  for (int ahead = 0; ahead <= freeze_after_; ++ahead) state.value(freeze_before(clock + ahead));
+  for (int ahead = 0; ahead <= freeze_delay; ++ahead) state.value(freezes[(clock + ahead) % kRing]);
 }
 
 }  // namespace smsp

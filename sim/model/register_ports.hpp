@@ -75,7 +75,7 @@ class RegisterPorts {
   int take_freeze(Cycle clock) { return std::exchange(freezes_[clock % kRing], 0); }
   [[nodiscard]] int freeze_after() const { return freeze_after_; }
 
-  void describe(Description& in_real_time, Cycle clock);
+  void describe(Description& in_real_time, Cycle clock) const;
 
  private:
   static constexpr std::uint64_t kRing = 32;
@@ -91,10 +91,15 @@ class RegisterPorts {
   };
 
   /// An instruction may read while the ones just before it are still held up.
-  [[gnu::always_inline]] void open_window(Cycle clock) {
+  [[gnu::always_inline]] [[nodiscard]] Cycle window_start(Cycle clock) const {
     Cycle start = clock + delays_;
     for (Cycle issued = clock - window_ + 1; issued <= delayed_at_; ++issued)
       start -= freeze_before(issued + freeze_after_);
+    return start;
+  }
+
+  [[gnu::always_inline]] void open_window(Cycle clock) {
+    const Cycle start = window_start(clock);
     const Cycle passed = std::min<Cycle>(start - std::exchange(start_, start), kHorizon);
     const auto ports = static_cast<std::uint64_t>(std::min<Cycle>(passed * ports_, kHorizon));
     for (std::uint64_t& bank : reads_) bank >>= ports;
@@ -211,6 +216,7 @@ class RegisterPorts {
   int freeze_after_;
   int write_after_;
   int queued_read_cycles_;
+  int lent_period_;
   bool latched_;
   bool unlimited_;
   int owed_hundredths_ = 0;  ///< for conflicts that have not yet added up to a cycle

@@ -66,7 +66,7 @@ class Sm {
   void end_lap(Cycle now) {
     if (commons_.laps.recorded > SteadyState::kMostSteps) steady_state_.give_up();
     if (!std::exchange(commons_.laps.due, false)) return;
-    if (commons_.counts.issued - steady_state_.skipped_issues() > options_.instruction_limit) {
+    if (commons_.counts.issued > options_.instruction_limit) {
       stop(
           fmt::format("stopped after {} warp instructions; the run may never end (--max-instructions raises the limit)",
                       options_.instruction_limit));
@@ -90,21 +90,11 @@ class Sm {
   }
 
   Counts totals(Cycle now) {
-    const Arch& arch = commons_.arch;
-    Counts counts = std::move(commons_.counts);
+    Counts counts = commons_.simulated_counts();
+    add_tallies(counts, steady_state_.skipped());
     counts.cycles = now + commons_.skipped;
     for (const JobCounts& job : counts.jobs) counts.instructions += job.instructions;
-    const auto of_memory = [&](std::uint64_t MemoryCounts::*count) {
-      return commons_.memory.counts().*count + steady_state_.skipped_memory().*count;
-    };
-    const auto pipe_of = [&](Role role) -> PipeCounts& {
-      const auto found = std::ranges::find(arch.classes, role, &OpcodeClass::role);
-      return counts.pipes[found == arch.classes.end() || found->pipes.empty() ? kNoPipe : found->pipes.front()];
-    };
-    counts.shared_wavefronts = of_memory(&MemoryCounts::shared_wavefronts);
-    pipe_of(Role::shared_load).busy_cycles += of_memory(&MemoryCounts::data_stage_cycles);
-    pipe_of(Role::wgmma).busy_cycles += of_memory(&MemoryCounts::wgmma_cycles);
-    counts.pipes.resize(arch.pipes.size());
+    counts.pipes.resize(commons_.arch.pipes.size());
     return counts;
   }
 

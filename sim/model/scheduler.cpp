@@ -13,13 +13,13 @@ constexpr auto kSlotBits = [] {
 
 }  // namespace
 
-[[gnu::always_inline]] inline void Scheduler::catch_up(Cycle now) {
+std::uint32_t Scheduler::count_seen(Ranks& ranks, Cycle now) const {
   std::uint32_t next = counted_;
   const Cycle seen = now - tally_.delay;
   for (const std::uint32_t end = recorded_; next != end && pending_[next % kPending].cycle() <= seen; ++next) {
-    count(pending_[next % kPending].warp());
+    count(ranks, pending_[next % kPending].warp());
   }
-  counted_ = next;
+  return next;
 }
 
 void Scheduler::start(int warp, std::uint64_t seniority) {
@@ -69,26 +69,28 @@ int Scheduler::choose_among(WarpSet candidates, Cycle now) {
   return (last_ + 1 + std::countr_zero(std::rotr(candidates, last_ + 1))) % kMostWarpSlots;
 }
 
-std::uint64_t Scheduler::signature(Cycle now) {
-  catch_up(now);
+std::uint64_t Scheduler::signature(Cycle now) const {
+  Ranks seen = ranks_;
+  count_seen(seen, now);
   std::uint64_t hash = std::uint64_t{yielded_} << 8 | last_;
-  for (const int warp : by_age_) hash = std::rotl(hash, 5) ^ ranks_[warp].tally();
+  for (const int warp : by_age_) hash = std::rotl(hash, 5) ^ seen[warp].tally();
   return hash;
 }
 
 void Scheduler::describe(Description& state) const {
-  Scheduler current = *this;
-  current.catch_up(state.now);
-  for (const std::int64_t word : {static_cast<WarpSet>(last_), favourite_, yielded_, recorded_ - current.counted_}) {
-    state.value(word);
+  // `giving_way` only saves a look at the times. Ages change only when a warp comes or goes.
+  const auto& [policy, by_block, tally, last, favourite, yielded, giving_way, recorded, counted, ranks, pending,
+               gives_way_until, seniorities, by_age] = *this;
+  Ranks seen = ranks;
+  const std::uint32_t unseen = count_seen(seen, state.now);
+  state.values(last, favourite, yielded, recorded - unseen);
+  for (const int warp : by_age) {
+    state.value(seen[warp].tally());
+    state.time(gives_way_until[warp]);
   }
-  for (const int warp : by_age_) {
-    state.value(current.ranks_[warp].tally());
-    state.time(gives_way_until_[warp]);
-  }
-  for (std::uint32_t i = current.counted_; i != recorded_; ++i) {
-    state.time(pending_[i % kPending].cycle() + tally_.delay);
-    state.value(static_cast<int>(pending_[i % kPending].warp()));
+  for (std::uint32_t i = unseen; i != recorded; ++i) {
+    state.time(pending[i % kPending].cycle() + tally.delay);
+    state.values(pending[i % kPending].warp());
   }
 }
 

@@ -36,7 +36,7 @@ class Scheduler {
     }
     favourite_ = static_cast<WarpSet>(!yields) << warp;
     yielded_ = (yielded_ | bit) ^ favourite_;
-    if (recorded_ - counted_ == kPending) count(pending_[counted_++ % kPending].warp());
+    if (recorded_ - counted_ == kPending) count(ranks_, pending_[counted_++ % kPending].warp());
     pending_[recorded_++ % kPending] = {now, warp};
   }
 
@@ -55,7 +55,7 @@ class Scheduler {
     gives_way_until_[warp] = arrival + 1;
   }
 
-  [[nodiscard]] std::uint64_t signature(Cycle now);
+  [[nodiscard]] std::uint64_t signature(Cycle now) const;
   void describe(Description& state) const;
 
  private:
@@ -89,16 +89,20 @@ class Scheduler {
     void halve() { bits = (bits & ~kTallyBits) | ((bits & kTallyBits) >> 1 & kTallyBits); }
   };
 
+  using Ranks = std::array<Rank, kMostWarpSlots>;
+
   [[nodiscard]] int choose_among(WarpSet candidates, Cycle now);
   [[nodiscard]] int least_issued(WarpSet candidates, Cycle now);
   void rank_blocks();
-  void catch_up(Cycle now);
+  /// Counts the pending issues that a choice sees by now, and returns the first that it does not see.
+  std::uint32_t count_seen(Ranks& ranks, Cycle now) const;
+  void catch_up(Cycle now) { counted_ = count_seen(ranks_, now); }
 
-  void count(std::size_t warp) {
-    if (ranks_[warp].tally() < tally_.most) [[likely]] {
-      ranks_[warp].count();
+  void count(Ranks& ranks, std::size_t warp) const {
+    if (ranks[warp].tally() < tally_.most) [[likely]] {
+      ranks[warp].count();
     } else {
-      for (Rank& rank : ranks_) rank.halve();
+      for (Rank& rank : ranks) rank.halve();
     }
   }
 
@@ -111,7 +115,7 @@ class Scheduler {
   WarpSet giving_way_ = 0;  ///< those whose time for that may not be over
   std::uint32_t recorded_ = 0;
   std::uint32_t counted_ = 0;
-  std::array<Rank, kMostWarpSlots> ranks_;
+  Ranks ranks_;
   std::array<Issue, kPending> pending_;  ///< those from `counted_` to `recorded_` are not in the tallies yet
   std::array<Cycle, kMostWarpSlots> gives_way_until_{};
   std::array<std::uint64_t, kMostWarpSlots> seniorities_{};

@@ -21,7 +21,7 @@ void SteadyState::look(Cycle now) {
   if (commons_.counts.issued < resume_at_) return;
   if (commons_.observer != nullptr && now + commons_.skipped < commons_.observer->watches_until()) return;
   std::uint64_t signature = blocks_.turnover();
-  for (SubPartition& each : sub_partitions_) signature = std::rotl(signature, 13) ^ each.signature(now);
+  for (const SubPartition& each : sub_partitions_) signature = std::rotl(signature, 13) ^ each.signature(now);
   ++laps_;
 
   if (!commons_.laps.recording) {
@@ -33,29 +33,31 @@ void SteadyState::look(Cycle now) {
     begin_recording(now);
   } else if (signature != signature_) {
     if (laps_ > kMostComparisons * signature_laps_ && !seeks_outer_loop()) give_up();
-  } else if (describe(now) != state_) {
-    if (++comparisons_ == kMostComparisons) give_up();
   } else {
-    skip(now);
+    settle(now);
+    if (describe(now) == state_) return skip(now);
+    if (++comparisons_ == kMostComparisons) give_up();
   }
 }
 
-std::vector<std::int64_t> SteadyState::describe(Cycle now) {
-  std::vector<std::int64_t> words{static_cast<std::int64_t>(blocks_.turnover())};
+void SteadyState::settle(Cycle now) {
+  for (SubPartition& each : sub_partitions_) each.settle(now);
+}
+
+std::vector<std::int64_t> SteadyState::describe(Cycle now) const {
+  std::vector<std::int64_t> words;
   words.reserve(state_.size());
   Description state{words, now};
-  for (SubPartition& each : sub_partitions_) {
-    each.settle(now);
-    each.describe(state);
-  }
+  blocks_.describe(state);
+  for (const SubPartition& each : sub_partitions_) each.describe(state);
   commons_.describe(state);
   return words;
 }
 
 void SteadyState::begin_recording(Cycle now) {
+  settle(now);
   state_ = describe(now);
-  counts_ = commons_.counts;
-  memory_ = commons_.memory.counts();
+  counts_ = commons_.simulated_counts();
   began_ = now;
   laps_ = 0;
   comparisons_ = 0;
@@ -84,8 +86,9 @@ void SteadyState::give_up() {
 
 void SteadyState::skip(Cycle now) {
   const Counts& counts = commons_.counts;
-  const auto growth = std::max(counts.warp_cycles - counts_.warp_cycles, counts.issued - counts_.issued);
-  const std::uint64_t so_far = std::max(counts.warp_cycles, counts.issued);
+  const Counts period = tallies_since(commons_.simulated_counts(), counts_);
+  const std::uint64_t growth = std::max(period.warp_cycles, period.issued);
+  const std::uint64_t so_far = std::max(counts.warp_cycles + skipped_.warp_cycles, counts.issued + skipped_.issued);
   const std::uint64_t most = (kLargestCount - std::min(so_far, kLargestCount)) / std::max<std::uint64_t>(growth, 1);
   std::uint64_t times = most;
   const auto for_each_mover = [&](auto visit) {
@@ -104,34 +107,13 @@ void SteadyState::skip(Cycle now) {
     return;
   }
   for_each_mover([&](Warp& warp) { warp.path->skip(warp.period, times); });
-  add_periods(times, now - began_);
+  add_tallies(skipped_, period, times);
+  commons_.skipped += (now - began_) * static_cast<Cycle>(times);
+  if (commons_.observer != nullptr) commons_.observer->repeat_period(times);
   skips_ = seeks_outer_loop() ? 0 : skips_ + 1;
   last_gain_ = times * growth;
   rest_ = 0;
   stop_recording();
-}
-
-void SteadyState::add_periods(std::uint64_t times, Cycle period) {
-  Counts& counts = commons_.counts;
-  const auto extend = [&](std::uint64_t& count, std::uint64_t before) { count += (count - before) * times; };
-  skipped_issues_ += (counts.issued - counts_.issued) * times;
-  for (const auto count : {&Counts::issued, &Counts::issue_cycles, &Counts::warp_cycles}) {
-    extend(counts.*count, counts_.*count);
-  }
-  for (std::size_t i = 0; i < counts.stalls.size(); ++i) extend(counts.stalls[i], counts_.stalls[i]);
-  for (std::size_t i = 0; i < counts.jobs.size(); ++i)
-    extend(counts.jobs[i].instructions, counts_.jobs[i].instructions);
-  for (std::size_t i = 0; i < counts.pipes.size(); ++i) {
-    extend(counts.pipes[i].instructions, counts_.pipes[i].instructions);
-    extend(counts.pipes[i].busy_cycles, counts_.pipes[i].busy_cycles);
-  }
-  const MemoryCounts memory = commons_.memory.counts();
-  for (const auto count :
-       {&MemoryCounts::shared_wavefronts, &MemoryCounts::data_stage_cycles, &MemoryCounts::wgmma_cycles}) {
-    skipped_memory_.*count += (memory.*count - memory_.*count) * times;
-  }
-  commons_.skipped += period * static_cast<Cycle>(times);
-  if (commons_.observer != nullptr) commons_.observer->repeat_period(times);
 }
 
 }  // namespace smsp

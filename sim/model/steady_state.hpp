@@ -24,20 +24,20 @@ class SteadyState {
   /// Ends a recording that has grown too long.
   void give_up();
 
-  /// What the skipped periods add to the counts of the memory side, and to the instructions.
-  [[nodiscard]] const MemoryCounts& skipped_memory() const { return skipped_memory_; }
-  [[nodiscard]] std::uint64_t skipped_issues() const { return skipped_issues_; }
+  /// The tallies of the skipped periods.
+  [[nodiscard]] const Counts& skipped() const { return skipped_; }
 
   static constexpr std::size_t kMostSteps = 1 << 16;
 
  private:
-  std::vector<std::int64_t> describe(Cycle now);
+  /// Charges all cycles before `now`, so that the counts and the description are those of one moment.
+  void settle(Cycle now);
+  [[nodiscard]] std::vector<std::int64_t> describe(Cycle now) const;
   void begin_recording(Cycle now);
   void stop_recording();
   /// Skip after skip means an inner loop. The search then records on, for a period that gains more: the outer loop's.
   [[nodiscard]] bool seeks_outer_loop() const { return skips_ >= enough_skips_; }
   void skip(Cycle now);
-  void add_periods(std::uint64_t times, Cycle period);
 
   Commons& commons_;
   std::span<SubPartition> sub_partitions_;
@@ -56,11 +56,9 @@ class SteadyState {
   Cycle began_ = 0;
   int comparisons_ = 0;
   std::vector<std::int64_t> state_;
-  Counts counts_;
-  MemoryCounts memory_;
+  Counts counts_;  ///< when the recording began
 
-  MemoryCounts skipped_memory_;
-  std::uint64_t skipped_issues_ = 0;
+  Counts skipped_;
 };
 
 }  // namespace smsp

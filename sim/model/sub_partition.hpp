@@ -37,9 +37,9 @@ class SubPartition {
   /// Charges all cycles before `now`.
   void settle(Cycle now);
   /// Equal for equal states, and quick.
-  [[nodiscard]] std::uint64_t signature(Cycle now);
+  [[nodiscard]] std::uint64_t signature(Cycle now) const;
   /// Call after `settle`.
-  void describe(Description& state);
+  void describe(Description& state) const;
 
  private:
   static constexpr std::uint64_t kWheel = kLongestStall + 1;

@@ -37,7 +37,7 @@ bool SubPartition::park_if_hindered(Warp& warp, int slot, Cycle now) {
     }
   }
   const std::optional<Stall> refusal =
-      op.role >= Role::wgmma ? commons_.memory.refusal(warp.slot, op.memory, now) : std::nullopt;
+      goes_to_warpgroup(op.role) ? commons_.memory.refusal(warp.slot, op.memory, now) : std::nullopt;
   if (refusal) park(slot, {*refusal, Until::retry, -1, now});
   return refusal.has_value();
 }

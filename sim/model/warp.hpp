@@ -14,7 +14,6 @@
 
 namespace smsp {
 
-using memory::Description;
 using memory::kNever;
 
 /// A bit for each warp slot of a sub-partition.

@@ -66,15 +66,16 @@ void WriteBack::look_again(Cycle now) {
 }
 
 void WriteBack::describe(Description& state) const {
+  // The first two describe themselves, and the next four never change.
+  const auto& [alarms, bus, write_after, booked_ahead, patience, turn, free, blocked_since, turn_ends, waiting] = *this;
   // A load's first part may lie a few cycles back.
   Description earlier{state.words, state.now - ResultParts::kLongest};
-  earlier.time(free_);
-  earlier.time(turn_ends_);
-  state.value(blocked_since_ == kNever ? kNever : blocked_since_ - state.now);
-  state.value(std::ssize(waiting_));
-  for (const Load& load : waiting_) {
-    for (const std::int64_t word : {Cycle{load.parts.masks}, Cycle{load.warp}, Cycle{load.counter}}) state.value(word);
-    earlier.time(load.due);
+  earlier.time(free);
+  earlier.time(turn_ends);
+  state.values(blocked_since == kNever ? kNever : blocked_since - state.now, waiting.size());
+  for (const auto& [parts, warp, counter, due] : waiting) {
+    state.values(parts.masks, warp, counter);
+    earlier.time(due);
   }
 }
 

@@ -25,7 +25,7 @@ std::vector<std::string> resources_in_use(const Result& result, const Arch& arch
 /// Whether the resource belongs to the memory side, and no instruction goes there.
 bool is_out_of_reach(std::string_view resource, const Scenario& scenario) {
   const auto goes_to_memory = [&](const Instruction& instruction) {
-    return scenario.arch.class_of(instruction)->role >= Role::shuffle;
+    return goes_to_memory_side(scenario.arch.class_of(instruction)->role);
   };
   return (resource.starts_with("memory_") || resource == "shared_bank_conflicts" || resource == "barriers") &&
          std::ranges::none_of(scenario.subjects, [&](const Subject& subject) {

@@ -55,8 +55,8 @@ std::vector<std::string> memory_assumptions(const Program& program, const Arch& 
   bool shared = false;
   for (const Instruction& instruction : program.instructions) {
     const Role role = arch.class_of(instruction)->role;
-    global |= role >= Role::global_load && role <= Role::async_copy && !instruction.memory.level;
-    shared |= role >= Role::shared_load && role <= Role::shared_atomic;
+    global |= (is_global_access(role) || role == Role::async_copy) && !instruction.memory.level;
+    shared |= is_shared_access(role);
   }
   std::vector<std::string> taken;
   if (is_trace && global) return {"Global and local accesses hit in L1; the .memory directive names another level."};

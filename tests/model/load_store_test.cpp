@@ -153,7 +153,7 @@ TEST_CASE("Shuffles, thread indices and cached copies count as shared wavefronts
   const auto count = [](const std::string& sass, const Step& step) {
     Rig rig;
     rig.latency(sass, step);
-    return rig.memory.counts().shared_wavefronts;
+    return rig.shared_wavefronts();
   };
   CHECK(count(kLds, banks(5)) == 5);
   CHECK(count("SHFL.BFLY PT, R0, R1, 0x1, 0x1f", banks(1)) == 1);

@@ -79,6 +79,12 @@ class Rig {
     return written(issue(sass, step)) - start;
   }
 
+  [[nodiscard]] std::uint64_t shared_wavefronts() const {
+    Counts counts{.pipes = std::vector<PipeCounts>(arch_.pipes.size())};
+    memory.add_counts(counts);
+    return counts.shared_wavefronts;
+  }
+
   std::vector<Notice> heard(Notice::Kind kind) {
     run_to(memory::kNever);
     std::vector<Notice> found;

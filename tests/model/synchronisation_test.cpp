@@ -182,11 +182,16 @@ TEST_CASE("A wait leaves as many groups in flight as it names") {
   CHECK_FALSE(rig.refusal(kWait));
 }
 
+TEST_CASE("A wgmma's time follows the lanes of the tensor pipe") {
+  CHECK(Rig().latency(product(128), {}) == 64 + 42);
+  CHECK(Rig(1, {}, {{"pipes.tensor.lanes", "4"}}).latency(product(128), {}) == 256 + 42);
+}
+
 TEST_CASE("A wgmma's operands go through the banks before other accesses") {
   Rig rig(4);
   for (int warp = 0; warp < 4; ++warp) rig.issue(product(64), {}, warp);
   CHECK(rig.latency("LDS R0, [R1]") == 23 + 31);
-  CHECK(rig.memory.counts().shared_wavefronts == 32 + 1);
+  CHECK(rig.shared_wavefronts() == 32 + 1);
 }
 
 TEST_CASE("wgmmas borrow the registers to their end, unless shared memory leaves gaps between them") {

@@ -5,31 +5,12 @@
 #include <cstdint>
 #include <vector>
 
+#include "model/description.hpp"
 #include "model/memory/calendar.hpp"
 
 namespace smsp::memory {
 
 inline constexpr int kNoCounter = -1;
-
-/// Collects a state for comparison. Times count from now, and all past times are alike.
-struct Description {
-  std::vector<std::int64_t>& words;
-  Cycle now;
-
-  void value(std::int64_t word) { words.push_back(word); }
-  void time(Cycle cycle) { value(std::max<Cycle>(cycle - now, 0)); }
-  void times_in_any_order(const std::vector<Cycle>& cycles) {
-    for (const Cycle cycle : cycles) time(cycle);
-    std::sort(words.end() - std::ssize(cycles), words.end());
-  }
-  void things_to_come(const Calendar& calendar) {
-    for (const auto& [cycle, key] : calendar.entries()) {
-      time(cycle);
-      value(static_cast<std::int64_t>(key));
-    }
-    value(-1);
-  }
-};
 
 struct Resident {
   int block = 0;

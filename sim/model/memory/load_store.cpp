@@ -227,6 +227,8 @@ void LoadStore::describe(Description& state) const {
         state.value(word);
       }
       state.value(access.parts.masks);
+      state.value(access.level ? static_cast<int>(*access.level) : -1);
+      state.value(static_cast<int>(block_order_[agenda_.warps[access.warp].block].epoch == access.epoch));
       state.value(agenda_.barriers_passed[agenda_.warps[access.warp].block] - access.epoch);
       for (int k = 0; k < access.line_count; ++k) state.value(std::bit_cast<std::int64_t>(access.lines[k]));
     }

@@ -116,17 +116,18 @@ void Mbarriers::describe(Description& state) const {
   state.time(unit_free_);
   for (const Cycle free : warp_free_) state.time(free);
   for (const Cycle read : stores_read_) state.time(read);
-  for (const Deferred& each : deferred_) state.value(std::int64_t{each.details.barrier} << 32 | each.details.count);
+  state.value(std::ssize(deferred_));
+  for (const auto& [warp, details, counters] : deferred_) {
+    for (const int word : {warp, counters.read, counters.write}) state.value(word);
+    state.details(details);
+  }
   for (const std::vector<Mbarrier>& block : blocks_) {
     state.value(std::ssize(block));
-    for (const Mbarrier& m : block) {
-      for (const std::int64_t word : {std::int64_t{m.address}, m.arrivals, m.pending, m.bytes, std::int64_t{m.parity},
-                                      std::int64_t{m.fed_by_tensor_copy}, std::ssize(m.sleepers)}) {
-        state.value(word);
-      }
-      state.time(m.due);
-      state.time(m.ended);
-      for (const Sleeper& sleeper : m.sleepers) state.value(sleeper.warp * 0x100 + sleeper.counter);
+    for (const auto& [address, arrivals, pending, bytes, parity, fed_by_tensor_copy, due, ended, sleepers] : block) {
+      state.values(address, arrivals, pending, bytes, parity, fed_by_tensor_copy, sleepers.size());
+      state.time(due);
+      state.time(ended);
+      for (const auto& [warp, counter] : sleepers) state.values(warp, counter);
     }
   }
 }

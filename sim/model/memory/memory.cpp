@@ -67,12 +67,17 @@ std::optional<Hold> Memory::issue(int warp, const MemoryOp& op, const Step& step
   }
 }
 
-MemoryCounts Memory::counts() const {
-  return {load_store_.shared_wavefronts, load_store_.data_stage.busy_cycles, warpgroups_.busy_cycles};
+void Memory::add_counts(Counts& counts) const {
+  const auto add_busy_cycles = [&](Role role, std::uint64_t cycles) {
+    if (const std::optional<int> pipe = pipe_of(arch_, role)) counts.pipes[*pipe].busy_cycles += cycles;
+  };
+  counts.shared_wavefronts += load_store_.shared_wavefronts;
+  add_busy_cycles(Role::shared_load, load_store_.data_stage.busy_cycles);
+  add_busy_cycles(Role::wgmma, warpgroups_.busy_cycles);
 }
 
 void Memory::describe(std::vector<std::int64_t>& words, Cycle now) const {
-  memory::Description state{words, now};
+  Description state{words, now};
   agenda_.describe(state);
   outer_.describe(state);
   load_store_.describe(state);

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "model/counts.hpp"
 #include "model/memory/barriers.hpp"
 #include "model/memory/load_store.hpp"
 #include "model/memory/mbarriers.hpp"
@@ -12,12 +13,6 @@
 #include "model/memory/warpgroups.hpp"
 
 namespace smsp {
-
-struct MemoryCounts {
-  std::uint64_t shared_wavefronts = 0;
-  std::uint64_t data_stage_cycles = 0;
-  std::uint64_t wgmma_cycles = 0;  ///< summed over the sub-partitions
-};
 
 /// Warps and blocks are named by their slots: below Capacity::warps and Capacity::blocks.
 class Memory {
@@ -34,9 +29,9 @@ class Memory {
 
   /// Why the warp cannot issue this until `queue_opens`, or else the next Notice::Kind::retry for its sub-partition.
   [[nodiscard]] std::optional<Stall> refusal(int warp, const MemoryOp& op, Cycle now) const {
-    if (op.role >= Role::wgmma) return warpgroups_.refusal(warp, op);
+    if (goes_to_warpgroup(op.role)) return warpgroups_.refusal(warp, op);
     const int sub_partition = agenda_.warps[warp].sub_partition;
-    if (op.role > Role::fence || queue_opens(sub_partition) <= now) return std::nullopt;
+    if (!op.is_queued_access() || queue_opens(sub_partition) <= now) return std::nullopt;
     return throttle(sub_partition, is_global_access(op.role));
   }
   /// When the load/store queue has a free entry, or memory::kNever if that is not known yet.
@@ -64,7 +59,8 @@ class Memory {
     }
   }
 
-  [[nodiscard]] MemoryCounts counts() const;
+  /// Adds what the memory side has counted so far. Skipped periods multiply whatever is added here.
+  void add_counts(Counts& counts) const;
 
   /// Appends the state, with times relative to `now`. Equal words mean equal futures for equal steps.
   void describe(std::vector<std::int64_t>& words, Cycle now) const;

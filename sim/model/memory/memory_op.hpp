@@ -4,13 +4,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "model/memory/result_parts.hpp"
 
 namespace smsp {
-
-/// Whether a full load/store queue may count as `lg_throttle` for it.
-constexpr bool is_global_access(Role role) { return role >= Role::global_load && role <= Role::global_atomic; }
 
 struct MemoryOp {
   Role role = Role::math;
@@ -27,6 +25,9 @@ struct MemoryOp {
   std::uint8_t pending = 0;   ///< the groups that a wgmma wait leaves in flight
   std::uint16_t columns = 0;  ///< a wgmma's N
   std::array<ResultParts, ResultParts::kMost> parts_by_wavefronts{};  ///< from one on; empty if it never waits
+
+  /// Whether it waits in the load/store queue, as some reads of special registers do too.
+  [[nodiscard]] bool is_queued_access() const { return handled && (goes_to_load_store(role) || role == Role::special); }
 };
 
 /// The scoreboard counters that an instruction has raised; -1 for none.
@@ -34,6 +35,13 @@ struct Counters {
   int read = -1;
   int write = -1;
 };
+
+/// The pipe that instructions of this role go to, if they have one.
+inline std::optional<int> pipe_of(const Arch& arch, Role role) {
+  const auto found = std::ranges::find(arch.classes, role, &OpcodeClass::role);
+  if (found == arch.classes.end() || found->pipes.empty()) return std::nullopt;
+  return found->pipes.front();
+}
 
 /// Whether a study has lifted the limit of the pipe that instructions of this role go to.
 inline bool has_unlimited_pipe(const Arch& arch, Role role) {

@@ -7,12 +7,19 @@ constexpr int kWarpgroupWarps = 4;
 // Whatever the type, an operand's rows are 32 bytes deep: four to a wavefront.
 constexpr int kRowsPerWavefront = 4;
 constexpr int kProductRows = 64;
-constexpr int kColumnsPerCycle = 2;
+
+/// An architecture that gives wgmma no pipe gets the H100's.
+int product_lanes(const Arch& arch) {
+  constexpr int kHopperLanes = 16;
+  const std::optional<int> pipe = pipe_of(arch, Role::wgmma);
+  return pipe ? arch.pipes[*pipe].lanes : kHopperLanes;
+}
 
 }  // namespace
 
 Warpgroups::Warpgroups(const Arch& arch, Agenda& agenda)
     : times_(arch.memory.wgmma),
+      lanes_(product_lanes(arch)),
       unlimited_(has_unlimited_pipe(arch, Role::wgmma)),
       agenda_(agenda),
       members_(agenda.warps.size()),
@@ -57,7 +64,7 @@ void Warpgroups::issue(int warp, const MemoryOp& op, Counters counters, Cycle no
 void Warpgroups::multiply(int warp, const MemoryOp& op, Counters counters, Cycle now) {
   Core& core = cores_[agenda_.warps[warp].sub_partition];
   const bool from_registers = op.data_registers > 0;
-  const int cycles = unlimited_ ? 0 : op.columns / kColumnsPerCycle;
+  const int cycles = unlimited_ ? 0 : (op.columns * times_.column_lanes + lanes_ - 1) / lanes_;
   const int wavefronts = (op.columns + (from_registers ? 0 : kProductRows)) / kRowsPerWavefront;
   const Cycle start = std::max(now, core.free);
   const Cycle end = start + cycles + (from_registers ? times_.register_latency : times_.latency);

@@ -47,6 +47,7 @@ class Warpgroups {
   void multiply(int warp, const MemoryOp& op, Counters counters, Cycle now);
 
   const WgmmaTimes& times_;
+  int lanes_;
   bool unlimited_;
   Agenda& agenda_;
   std::vector<Member> members_;
