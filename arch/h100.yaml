@@ -86,6 +86,7 @@ memory:
     global_result: 6     # probe access_latency
     commit: 38           # probe access_overlap
     commit_after: 12     # probe access_latency
+    thread_index: 2      # probe scoreboard
   l1:
     bytes: 262144        # published; l1_capacity*
     tags_per_cycle: 4    # probe access_rate
@@ -213,13 +214,13 @@ classes:
     result_cycles: 2
     latency: 24
   dmma_8x8x4: {opcodes: [DMMA], pipes: [tensor], passes: 8, blocks: {fp64: 19}, result_cycles: 0, burst: true,
-               tracked: true, latency: 26}
+               tracked: true, latency: 26, read_latency: 7}
   dmma_16x8x4: {opcodes: [DMMA.16x8x4], pipes: [tensor], passes: 8, blocks: {fp64: 27}, result_cycles: 0,
-                burst: true, tracked: true, latency: 34}  # assumed from its neighbours
+                burst: true, tracked: true, latency: 34, read_latency: 7}  # assumed from its neighbours
   dmma_16x8x8: {opcodes: [DMMA.16x8x8], pipes: [tensor], passes: 16, blocks: {fp64: 43}, result_cycles: 0,
-                burst: true, tracked: true, latency: 50}
+                burst: true, tracked: true, latency: 50, read_latency: 23}
   dmma_16x8x16: {opcodes: [DMMA.16x8x16], pipes: [tensor], passes: 32, blocks: {fp64: 75}, result_cycles: 0,
-                 burst: true, tracked: true, latency: 82}  # assumed from its neighbours
+                 burst: true, tracked: true, latency: 82, read_latency: 55}  # assumed from its neighbours
   uniform:
     opcodes: [UIADD3, UIMAD, ULOP3, ULOP, USHF, USHL, USHR, ULEA, UISETP, USEL, UPLOP3, UPSETP, UPRMT, USGXT, UBMSK,
               UBREV, UFLO, UPOPC, UP2UR, UR2UP, VOTEU, UCLEA, UF2FP, ULEPC]

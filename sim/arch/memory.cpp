@@ -33,7 +33,8 @@ LoadStorePath read_load_store(const MemorySection& section) {
           .result = section.cycles("result", 1),
           .global_result = section.cycles("global_result"),
           .commit = section.cycles("commit", 1),
-          .commit_after = section.cycles("commit_after")};
+          .commit_after = section.cycles("commit_after"),
+          .thread_index = section.values.number(section.path("thread_index"), 1, 64, LoadStorePath{}.thread_index)};
 }
 
 OuterMemorySystem read_outer(const MemorySection& l2, const MemorySection& device, const MemorySection& system) {

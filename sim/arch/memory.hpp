@@ -20,6 +20,7 @@ struct LoadStorePath {
   int global_result = 0;  ///< what L1 adds to that
   int commit = 0;         ///< from closing an empty group of cp.async to its end
   int commit_after = 0;   ///< from a group's last copy to its end
+  int thread_index = 2;   ///< for which a read of a thread's index holds the FIFO's head
 };
 
 struct L1Shape {

@@ -163,6 +163,15 @@ TEST_CASE("Shuffles, thread indices and cached copies count as shared wavefronts
   CHECK(count(kLdg, kHit) == 0);
 }
 
+TEST_CASE("The SM reads a thread index every other cycle") {
+  const std::string read_index = "S2R R0, SR_TID.X";
+  CHECK(Rig().latency(read_index, {}) == 23);
+  Rig rig(4);
+  int last = 0;
+  for (int warp = 0; warp < 4; ++warp) last = rig.issue(read_index, {}, warp);
+  CHECK(rig.written(last) == 23 + 3 * 2);
+}
+
 TEST_CASE("A warp that has ended keeps its slot until its accesses have") {
   Rig rig(2);
   const int store = rig.issue(kSts);

@@ -70,6 +70,17 @@ TEST_CASE("Each sub-partition has its own XU, but all share the unit that loads 
   CHECK(end("LDC R0, c[0x0][0x210]") == 25 + 3 * 2);
 }
 
+TEST_CASE("A DMMA frees its sources long before its result is there") {
+  const auto wait_for = [](const std::string& counters, const std::string& shape) {
+    return last_issue("[B------:" + counters + ":-:S02] DMMA." + shape +
+                      " R8, R16, R24, R8; [B0-----:R-:W-:-:S01] NOP");
+  };
+  CHECK(wait_for("R0:W-", "8x8x4") == 7);
+  CHECK(wait_for("R-:W0", "8x8x4") == 26);
+  CHECK(wait_for("R0:W-", "16x8x8") == 23);
+  CHECK(wait_for("R-:W0", "16x8x8") == 50);
+}
+
 TEST_CASE("A pair issues in one cycle only with the width for it, and a pipe for each") {
   const std::string pair = "[B------:R-:W-:D:S01] IADD3 RZ, RZ, RZ, RZ;";
   const std::vector<Setting> wide = {{"scheduler.issue_width", "2"}};

@@ -158,7 +158,7 @@ Cycle LoadStore::serve_shared(const Access& access, Cycle arrival) {
   BlockOrder& block = block_order_[agenda_.warps[access.warp].block];
   Cycle& order = order_[access.warp].shared;
   order = std::max(order, block.earlier);
-  const Cycle end = enter(window_, access, order, 1, arrival);
+  const Cycle end = enter(window_, access, order, access.op->role == Role::special ? path_.thread_index : 1, arrival);
   block.all = std::max(block.all, end);
   shared_wavefronts += access.wavefronts;
   return end;
