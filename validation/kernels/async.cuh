@@ -79,3 +79,38 @@ __device__ inline void tensor_load(void* to, const TensorMap& map, int column, i
       "l"(&map), "r"(column), "r"(row), "r"(shared_address(&paid))
       : "memory");
 }
+
+__device__ inline void tensor_store(const TensorMap& map, int column, int row, const void* from) {
+  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map), "r"(column),
+               "r"(row), "r"(shared_address(from))
+               : "memory");
+}
+
+__device__ inline void tensor_add(const TensorMap& map, int column, int row, const void* from) {
+  asm volatile("cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map),
+               "r"(column), "r"(row), "r"(shared_address(from))
+               : "memory");
+}
+
+__device__ inline void tensor_prefetch(const TensorMap& map, int column, int row) {
+  asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global [%0, {%1, %2}];" ::"l"(&map), "r"(column), "r"(row)
+               : "memory");
+}
+
+__device__ inline void prefetch_map(const TensorMap& map) {
+  asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
+}
+
+__device__ inline void commit_bulk() { asm volatile("cp.async.bulk.commit_group;" ::: "memory"); }
+
+/// Waits until all but `Pending` groups of bulk stores have reached their destination.
+template <int Pending>
+__device__ void wait_bulk_writes() {
+  asm volatile("cp.async.bulk.wait_group %0;" ::"n"(Pending) : "memory");
+}
+
+/// The start of dynamic shared memory, aligned as swizzled tiles need it.
+__device__ inline char* tile_pool() {
+  extern __shared__ char pool[];
+  return pool + (-shared_address(pool) & 1023);
+}

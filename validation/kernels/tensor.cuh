@@ -86,4 +86,30 @@ DEFINE_WGMMA(wgmma_e4m3, "m64n128k32.f32.e4m3.e4m3", 64, "%64, %65, 1, 1, 1")
 DEFINE_REGISTER_WGMMA("m64n32k16", 16, "{%16,%17,%18,%19}, %20")
 DEFINE_REGISTER_WGMMA("m64n64k16", 32, "{%32,%33,%34,%35}, %36")
 DEFINE_REGISTER_WGMMA("m64n128k16", 64, "{%64,%65,%66,%67}, %68")
+
+/// The forms that start a new sum unless `add` is set. `flag` is the number of that operand.
+#define DEFINE_STARTING_WGMMA(name, shape_and_types, sums, operands, flag)                            \
+  __device__ inline void name(float (&d)[sums], uint64_t a, uint64_t b, int add) {                    \
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, " flag ", 0; wgmma.mma_async.sync.aligned."          \
+                 shape_and_types " " LIST_##sums ", " operands "; }"                                  \
+                 : SUMS_##sums(0) : "l"(a), "l"(b), "r"(add) : "memory");                             \
+  }
+DEFINE_STARTING_WGMMA(wgmma_bf16, "m64n64k16.f32.bf16.bf16", 32, "%32, %33, p, 1, 1, 0, 0", "%34")
+DEFINE_STARTING_WGMMA(wgmma_bf16, "m64n128k16.f32.bf16.bf16", 64, "%64, %65, p, 1, 1, 0, 0", "%66")
+DEFINE_STARTING_WGMMA(wgmma_bf16, "m64n256k16.f32.bf16.bf16", 128, "%128, %129, p, 1, 1, 0, 0", "%130")
+DEFINE_STARTING_WGMMA(wgmma_f16, "m64n256k16.f32.f16.f16", 128, "%128, %129, p, 1, 1, 0, 0", "%130")
+DEFINE_STARTING_WGMMA(wgmma_tf32, "m64n256k8.f32.tf32.tf32", 128, "%128, %129, p, 1, 1", "%130")
+DEFINE_STARTING_WGMMA(wgmma_e4m3, "m64n256k32.f32.e4m3.e4m3", 128, "%128, %129, p, 1, 1", "%130")
+
+/// The first operand is in registers. With `Transposed`, the rows of the second tile run along the depth.
+#define DEFINE_REGISTER_WGMMA_BF16(shape, sums, operands, flag)                                       \
+  template <int Transposed>                                                                           \
+  __device__ void wgmma_bf16(float (&d)[sums], const uint32_t (&a)[4], uint64_t b, int add) {         \
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, " flag ", 0; wgmma.mma_async.sync.aligned."          \
+                 shape ".f32.bf16.bf16 " LIST_##sums ", " operands "; }"                              \
+                 : SUMS_##sums(0)                                                                     \
+                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "r"(add), "n"(Transposed) : "memory"); \
+  }
+DEFINE_REGISTER_WGMMA_BF16("m64n64k16", 32, "{%32,%33,%34,%35}, %36, p, 1, 1, %38", "%37")
+DEFINE_REGISTER_WGMMA_BF16("m64n128k16", 64, "{%64,%65,%66,%67}, %68, p, 1, 1, %70", "%69")
 // clang-format on
