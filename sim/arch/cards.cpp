@@ -50,13 +50,6 @@ std::map<std::string, std::string> cards_by_target() {
   return cards;
 }
 
-std::string not_modelled(std::string_view what) {
-  std::vector<std::string> targets = modelled_targets();
-  std::erase_if(targets, [](const std::string& target) { return target.back() > '9'; });
-  return fmt::format("{} is not modelled; the kernel can be timed on another GPU if it is compiled for one of {}", what,
-                     fmt::join(targets, ", "));
-}
-
 }  // namespace
 
 std::vector<std::string> shipped_cards() {
@@ -114,6 +107,14 @@ int target_number(std::string_view target) {
   int number = 0;
   std::from_chars(target.data() + 3, target.data() + target.size(), number);
   return std::clamp(number, 0, kLargest);
+}
+
+std::string not_modelled(std::string_view what) {
+  std::vector<std::string> targets = modelled_targets();
+  std::erase_if(
+      targets, [](const auto& target) { return target.back() > '9' || target_number(target) < kOldestTargetOfCuda13; });
+  return fmt::format("{} is not modelled; to time the kernel on another GPU, compile it for one of {}", what,
+                     fmt::join(targets, ", "));
 }
 
 std::string advice_on_card(std::string_view name) {

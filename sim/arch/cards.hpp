@@ -8,6 +8,8 @@
 
 namespace smsp {
 
+inline constexpr int kOldestTargetOfCuda13 = 75;
+
 /// The shipped files' names.
 std::vector<std::string> shipped_cards();
 
@@ -25,6 +27,9 @@ std::vector<std::string> modelled_targets();
 
 /// 90 for sm_90 and sm_90a; 0 for anything else.
 int target_number(std::string_view target);
+
+/// "`what` is not modelled", and what can be done.
+std::string not_modelled(std::string_view what);
 
 /// The end of the message about a name that is no shipped GPU's.
 std::string advice_on_card(std::string_view name);

@@ -1,47 +1,56 @@
 #include "input/code_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
+#include <span>
 #include <utility>
 
+#include "arch/cards.hpp"
 #include "input/grammar.hpp"
-#include "isa/words.hpp"
+#include "input/prose.hpp"
 
 namespace smsp {
 namespace {
 
-/// Takes what may follow the operands. After a semicolon, that is any remark but another instruction. Returns the
-/// labels of a jump table, which nvdisasm writes as (*"BRANCH_TARGETS .L_x_1,.L_x_2"*).
-std::string_view finish_line(Scanner& scanner, Instruction& instruction) {
+/// Takes what a tool may put behind the operands. Returns the labels of a jump table, which nvdisasm writes as
+/// (*"BRANCH_TARGETS .L_x_1,.L_x_2"*).
+std::string_view take_notes(Scanner& scanner, Instruction& instruction) {
   std::string_view cases;
-  const auto take_notes = [&] {
+  const auto take_starred = [&] {
     while (scanner.accept("(*")) {
       if (scanner.accept("\"BRANCH_TARGETS")) cases = scanner.until("\"");
       scanner.until("*)");
     }
   };
-  take_notes();
+  take_starred();
   if (const auto annotations = accept_annotations(scanner)) instruction.control = annotations->control;
-  take_notes();
-  if (scanner.accept(";")) {
-    const bool more_code = looks_like_instruction(scanner) && scanner.rest().find(';') != std::string_view::npos;
-    if (more_code) scanner.fail("put each instruction on a line of its own");
-  } else if (!at_comment_or_end(scanner) && scanner.peek() != '(') {
-    scanner.fail("expected the end of the instruction");
-  }
+  take_starred();
   return cases;
 }
 
 /// The part of a trace's word on memory that concerns this instruction.
 MemoryHint hint_for(const Instruction& instruction, MemoryHint hint) {
-  const std::string_view opcode = instruction.opcode;
-  if (is_one_of(opcode, {"LD", "ST", "ATOM", "RED"})) return hint;
-  if (is_one_of(opcode, {"LDS", "STS", "LDSM", "STSM", "ATOMS"})) return {.conflict_ways = hint.conflict_ways};
-  if (!is_one_of(opcode, {"LDG", "STG", "LDL", "STL", "ATOMG", "REDG", "LDGSTS", "TEX", "TLD"})) return {};
+  switch (instruction.traits().space) {
+    case AddressSpace::generic: return hint;
+    case AddressSpace::shared: return {.conflict_ways = hint.conflict_ways};
+    case AddressSpace::none:
+    case AddressSpace::constant: return {};
+    default: break;
+  }
   if (hint.level == MemoryLevel::shared) hint.level.reset();
-  if (opcode != "LDGSTS") hint.conflict_ways = 1;
+  if (instruction.opcode != "LDGSTS") hint.conflict_ways = 1;
   return hint;
+}
+
+/// "line 4", or "lines 4, 9 and 12".
+std::string lines_in_words(std::span<const int> lines) {
+  constexpr std::size_t kMostListed = 6;
+  if (lines.size() == 1) return fmt::format("line {}", lines.front());
+  if (lines.size() <= kMostListed) {
+    return fmt::format("lines {} and {}", fmt::join(lines.first(lines.size() - 1), ", "), lines.back());
+  }
+  return fmt::format("{} lines from {} to {}", lines.size(), lines.front(), lines.back());
 }
 
 }  // namespace
@@ -53,37 +62,53 @@ void CodeReader::read(const Statement& statement, const MemoryHint& hint) {
     if (statement.kind == Statement::Kind::instruction) ++removed_;
     return;
   }
-  if (!statement.label.empty() && !builder_.add_label(statement.label)) {
-    statement.body.fail(fmt::format("the label {} is used twice", statement.label));
-  }
+  if (!statement.label.empty()) builder_.add_label(statement.label);
   Scanner body = statement.body;
   switch (statement.kind) {
-    case Statement::Kind::instruction: read_instruction(statement, hint); break;
+    case Statement::Kind::instruction: read_instructions(statement, hint); break;
     case Statement::Kind::word: builder_.add_word(accept_encoding_word(body).value_or(0)); break;
     case Statement::Kind::source_line: read_source_line(body); break;
     case Statement::Kind::prose: read_prose(statement); break;
+    case Statement::Kind::gap: gaps_.push_back(body.line()); break;
     case Statement::Kind::fence: after_fence_ = true; break;
     default: break;
   }
 }
 
-void CodeReader::read_instruction(const Statement& statement, const MemoryHint& hint) {
-  if (doubtful_) refuse_prose(*doubtful_);
+void CodeReader::read_instructions(Statement statement, const MemoryHint& hint) {
+  last_line_ = statement.body.line();
+  if (first_line_ == 0) first_line_ = last_line_;
+  if (statement.diff_mark == '+') ++added_;
+  after_fence_ = after_source_line_ = false;
+  for (auto rest = read_instruction(statement, hint); rest; rest = read_instruction(statement, hint)) {
+    // A paste that has lost its line breaks has both words of an encoding here.
+    accept_encoding_word(*rest);
+    if (const auto word = accept_encoding_word(*rest)) builder_.add_word(*word);
+    const auto next = statement_after_semicolon(*rest);
+    if (!next) return;
+    statement = *next;
+    if (crowded_.empty() || crowded_.back() != last_line_) crowded_.push_back(last_line_);
+  }
+}
+
+std::optional<Scanner> CodeReader::read_instruction(const Statement& statement, const MemoryHint& hint) {
   Scanner scanner = statement.body;
+  if (scanner.peek() == '{') scanner.fail(not_modelled("braces mark the dual issue of Maxwell and Pascal, whose code"));
   Instruction instruction = parse_instruction(scanner);
   if (statement.control) {
     instruction.control = statement.control->control;
     if (statement.control->notation == Notation::kepler) builder_.use_kepler_layout();
   }
-  const std::string_view cases = finish_line(scanner, instruction);
+  const std::string_view cases = take_notes(scanner, instruction);
+  if (instruction.text.find(kEllipsis) != std::string::npos) cut_short_.push_back(instruction.line);
+  if (statement.has_partial_control) partial_controls_.push_back(instruction.line);
   instruction.source = source_;
   instruction.memory = hint_for(instruction, hint);
   builder_.add(std::move(instruction), statement.address);
+  if (statement.function_start) builder_.set_start(*statement.function_start);
   if (!cases.empty()) builder_.add_cases(cases);
-  if (statement.diff_mark == '+') ++added_;
   from_a_tool_ = from_a_tool_ || statement.address || statement.control;
-  after_fence_ = false;
-  after_source_line_ = false;
+  return scanner.accept(";") ? std::optional(scanner) : std::nullopt;
 }
 
 /// Inlined code has a line for each caller after its own, which comes first.
@@ -96,20 +121,24 @@ void CodeReader::read_source_line(Scanner scanner) {
   source_ = {std::string(file), line <= INT_MAX ? static_cast<int>(line) : 0};
 }
 
-/// Words may stand above the code, below it, and between fenced parts. Elsewhere they are a faulty instruction.
 void CodeReader::read_prose(const Statement& statement) {
-  if (size() > 0 && !after_fence_ && !doubtful_) doubtful_ = statement.body;
-  skipped_.push_back(statement.body.line());
+  if (!doubtful_ && may_be_mistyped_instruction(statement.body, size() > 0 && !after_fence_))
+    doubtful_ = statement.body;
+  words_.push_back(statement.body.line());
 }
 
 Program CodeReader::finish(std::vector<std::string>& assumptions) && {
-  // A tool marks every instruction, so that nothing else can be mistaken for one.
-  if (!skipped_.empty() && !from_a_tool_) {
-    assumptions.push_back(skipped_.size() == 1
-                              ? fmt::format("Line {} is not SASS, and was passed over.", skipped_.front())
-                              : fmt::format("{} lines, from line {} to line {}, are not SASS, and were passed over.",
-                                            skipped_.size(), skipped_.front(), skipped_.back()));
-  }
+  if (doubtful_ && size() > 0) refuse_prose(*doubtful_);
+  // A tool marks every instruction, so that the words above and below its output cannot be mistaken for one.
+  if (from_a_tool_) std::erase_if(words_, [&](int line) { return line < first_line_ || line > last_line_; });
+  const auto say = [&](const std::vector<int>& lines, fmt::format_string<std::string> sentence) {
+    if (!lines.empty()) assumptions.push_back(fmt::format(sentence, lines_in_words(lines)));
+  };
+  say(gaps_, "Code is missing at {}, where the text leaves it out; the cycles are those of the rest alone.");
+  say(cut_short_, "Operands are missing at {}, where the text has '...'; any dependence on them is not seen.");
+  say(partial_controls_, "The control code at {} lacks its last fields, so a derived one takes its place.");
+  say(crowded_, "What follows a ';' at {} was read as an instruction, not as a comment.");
+  say(words_, "The words at {} are not SASS, and were passed over.");
   if (removed_ + added_ > 0) {
     assumptions.push_back(fmt::format(
         "The text is a diff, read as it is after the change: {} instructions added, {} removed.", added_, removed_));

@@ -19,26 +19,36 @@ class CodeReader {
   /// Directives are the caller's to read; only their labels are taken. `hint` is what a trace says of memory.
   void read(const Statement& statement, const MemoryHint& hint = {});
 
-  void use_kepler_layout() { builder_.use_kepler_layout(); }
-  void set_target(std::string target) { builder_.set_target(std::move(target)); }
+  [[nodiscard]] ProgramBuilder& builder() { return builder_; }
   [[nodiscard]] int size() const { return builder_.size(); }
 
+  /// Says in `assumptions` whatever of the text was not taken as it stands.
   Program finish(std::vector<std::string>& assumptions) &&;
 
  private:
-  void read_instruction(const Statement& statement, const MemoryHint& hint);
+  void read_instructions(Statement statement, const MemoryHint& hint);
+  /// Returns what is left of the line behind the instruction's semicolon.
+  std::optional<Scanner> read_instruction(const Statement& statement, const MemoryHint& hint);
   void read_source_line(Scanner scanner);
   void read_prose(const Statement& statement);
 
   ProgramBuilder builder_;
   SourceLine source_;
-  std::optional<Scanner> doubtful_;  ///< the first line of prose since the last instruction
-  std::vector<int> skipped_;
+  std::optional<Scanner> doubtful_;  ///< the first line that may be a mistyped instruction
   bool after_fence_ = false;
   bool after_source_line_ = false;
   bool from_a_tool_ = false;
   int removed_ = 0;  ///< lines with a diff's minus
   int added_ = 0;
+
+  // The numbers of the lines that the report must speak of.
+  std::vector<int> words_;
+  std::vector<int> gaps_;
+  std::vector<int> cut_short_;
+  std::vector<int> partial_controls_;
+  std::vector<int> crowded_;
+  int first_line_ = 0;  ///< with an instruction
+  int last_line_ = 0;
 };
 
 }  // namespace smsp

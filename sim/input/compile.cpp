@@ -14,8 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kOldestTargetOfCuda13 = 75;
-
 /// What people leave out when they post a kernel.
 constexpr std::array<std::string_view, 12> kUsualHeaders = {
     "cassert",     "cfloat",      "climits",     "cmath",      "cstdint", "cstdio",

@@ -135,22 +135,28 @@ void parse_stall_annotation(Scanner& scanner, Control& control) {
   }
 }
 
+bool starts_annotation(const Scanner& scanner) {
+  const std::string_view ahead = scanner.rest();
+  return ahead.size() > 1 && (ahead[0] == '&' || ahead[0] == '?') && is_letter(ahead[1]);
+}
+
 }  // namespace
 
 std::optional<WrittenControl> accept_control_prefix(Scanner& scanner) {
   Scanner ahead = scanner;
   const std::string_view code = ahead.token();
   if (std::count(code.begin(), code.end(), ':') < 4) return std::nullopt;
-  if (scanner.peek() == '[') return WrittenControl{parse_cuassembler(scanner), Notation::cuassembler};
+  if (scanner.peek() == '[' && code.find_first_of("Bb") != std::string_view::npos)
+    return WrittenControl{parse_cuassembler(scanner), Notation::cuassembler};
   if (code[1] == ':' && code[3] == ':') return WrittenControl{parse_kepler(scanner), Notation::kepler};
   if (code[2] == ':' && code[4] == ':') return WrittenControl{parse_triton(scanner), Notation::triton};
   return std::nullopt;
 }
 
 std::optional<WrittenControl> accept_annotations(Scanner& scanner) {
-  if (scanner.peek() != '&' && scanner.peek() != '?') return std::nullopt;
+  if (!starts_annotation(scanner)) return std::nullopt;
   Control control{.stall = 0, .yield = true};
-  while (scanner.peek() == '&' || scanner.peek() == '?') {
+  while (starts_annotation(scanner)) {
     if (scanner.take(1) == "&") {
       parse_scoreboard_annotation(scanner, control);
     } else {

@@ -13,7 +13,8 @@
 namespace smsp {
 namespace {
 
-constexpr std::array<std::string_view, 6> kFormNames = {"listing", "nsight", "trace", "cuda", "ptx", "binary"};
+constexpr std::array<std::string_view, 8> kFormNames = {"listing", "nsight", "trace",   "cuda",
+                                                        "ptx",     "binary", "ncu-rep", "traceg"};
 
 }  // namespace
 
@@ -24,7 +25,8 @@ std::optional<Form> form_asked_for(const ReadOptions& options) {
   const auto* const found = std::find(kFormNames.begin(), kFormNames.end(), *options.form);
   if (found != kFormNames.end()) return static_cast<Form>(found - kFormNames.begin());
   throw InputError(fmt::format(
-      "unknown form '{}': give listing (SASS from any tool), nsight, trace, cuda, ptx or binary", *options.form));
+      "unknown form '{}': give listing (SASS from any tool), nsight, trace, cuda, ptx, binary, ncu-rep or traceg",
+      *options.form));
 }
 
 std::optional<Form> form_of_file(const std::string& path) {
@@ -32,6 +34,7 @@ std::optional<Form> form_of_file(const std::string& path) {
   if (extension == ".cu") return Form::cuda;
   std::string magic(4, '\0');
   std::ifstream(path, std::ios::binary).read(magic.data(), std::ssize(magic));
+  if (magic == std::string_view("NVR\0", 4)) return Form::ncu_report;
   const bool binary = is_one_of(magic, {"\177ELF", "!<ar", "\x50\xed\x55\xba"});  // the last is a bare fat binary
   return binary ? std::optional(Form::binary) : std::nullopt;
 }

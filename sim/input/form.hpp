@@ -16,6 +16,8 @@ enum class Form : std::uint8_t {
   cuda,
   ptx,
   binary,
+  ncu_report,
+  accel_sim,
 };
 
 std::string_view name_of(Form form);
@@ -23,7 +25,7 @@ std::string_view name_of(Form form);
 /// The form that the options name, if any. Throws InputError for an unknown one.
 std::optional<Form> form_asked_for(const ReadOptions& options);
 
-/// Source code by its extension and a binary by its first bytes. Other forms show only as they are read.
+/// Source code by its extension and a binary or a report by its first bytes. Other forms show only as they are read.
 std::optional<Form> form_of_file(const std::string& path);
 
 }  // namespace smsp

@@ -3,13 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
+#include "input/accel_sim.hpp"
 #include "input/attributes.hpp"
-#include "input/grammar.hpp"
 #include "input/kernel_choice.hpp"
 #include "input/limits.hpp"
 #include "input/nsight.hpp"
+#include "input/prose.hpp"
 #include "input/statement.hpp"
+#include "input/target.hpp"
 #include "input/trace.hpp"
 #include "isa/words.hpp"
 
@@ -28,6 +31,24 @@ std::optional<Form> source_form_of(const Line& line, const Statement& statement)
   return holds("__global__") ? std::optional(Form::cuda) : std::nullopt;
 }
 
+/// The name that answers best to --kernel so far. Two that do equally well are an error, so only the first needs its
+/// text.
+class BestName {
+ public:
+  bool offer(const std::string& name, const ReadOptions& options) {
+    const int match = name_match(name, options);
+    if (match > match_) {
+      match_ = match;
+      name_ = name;
+    }
+    return name == name_;
+  }
+
+ private:
+  std::string name_;
+  int match_ = 0;
+};
+
 class FunctionFinder {
  public:
   FunctionFinder(const std::string& file, const ReadOptions& options)
@@ -41,7 +62,11 @@ class FunctionFinder {
     // Most lines of a large listing start with an address or an encoding, and need no closer look.
     const bool plain = headed_ && in_code_ && scanner.sees("/*");
     if (form_ != Form::trace && !plain && read_heading(line, scanner)) return;
-    if (in_code_ && keeping_) keep(line);
+    if (in_code_ && keeping_) {
+      keep(line);
+    } else if (in_code_ && may_be_called_) {
+      keep_for_callers(line);
+    }
   }
 
   FunctionText finish() && {
@@ -51,6 +76,10 @@ class FunctionFinder {
                       {.name = names_[chosen].name, .file = file_, .target = names_[chosen].target},
                       std::move(texts_[chosen])};
     attributes_.fill_in(text.program);
+    for (std::size_t other = 0; other < names_.size(); ++other) {
+      if (other == chosen || names_[other].is_kernel || names_[other].target != text.program.target) continue;
+      if (!texts_[other].empty()) text.device_functions.emplace(names_[other].name, std::move(texts_[other]));
+    }
     const auto copies = std::count_if(names_.begin(), names_.end(), [&](const FunctionName& other) {
       return other.name == text.program.name && other.target == text.program.target;
     });
@@ -59,6 +88,7 @@ class FunctionFinder {
     return text;
   }
 
+  [[nodiscard]] bool has_found_nothing() const { return !form_ && !has_code_; }
   [[nodiscard]] bool is_ptx() const { return !form_ && source_form_ == Form::ptx && !has_code_; }
 
  private:
@@ -80,6 +110,8 @@ class FunctionFinder {
       in_code_ = false;
     }
     if (scanner.accept_word(".section")) read_section_heading(scanner);
+    if (in_code_ && scanner.sees(".other") && upper_case(scanner.rest()).find("STO_CUDA_ENTRY") != std::string::npos)
+      mark_kernel();
     if (!in_code_) attributes_.read(line, file_, target_);
     if (headed_) return false;
     const Statement statement = split_statement(line, file_);
@@ -100,37 +132,55 @@ class FunctionFinder {
     return name.has_value();
   }
 
-  bool read_target(Scanner scanner) {
-    const bool directive = scanner.accept_word(".target");
-    const bool in_fatbin = !directive && scanner.accept_word("arch") && scanner.accept("=");
-    if (!directive && !in_fatbin && !scanner.accept("code for")) return false;
-    if (!scanner.sees("sm_")) return false;
-    target_ = lower_case(scanner.word());
-    if (names_.back().name.empty()) names_.back().target = target_;
-    return !directive;  // a trace reads it too
+  bool read_target(const Scanner& scanner) {
+    const auto target = target_on_line(scanner);
+    if (!target) return false;
+    // A header's flags repeat what cuobjdump has said, but may leave out the a of sm_90a.
+    if (!target_.starts_with(*target) || !scanner.sees(".headerflags")) target_ = *target;
+    if (names_.back().name.empty() || names_.back().target.empty()) names_.back().target = target_;
+    return !scanner.sees(".target");  // a trace reads that too
   }
 
-  /// cuobjdump's and Triton's.
+  /// cuobjdump's and Triton's, cuda-gdb's, and that of ncu's source page as plain text.
   bool read_function_heading(Scanner scanner) {
-    if (!scanner.accept_word("Function") || !scanner.accept(":") || scanner.at_end()) return false;
-    begin_listed_function(trimmed(scanner.rest()));
+    Scanner debugger = scanner;
+    Scanner profiler = scanner;
+    if (debugger.accept("Dump of assembler code for function")) {
+      begin_listed_function(debugger.rest().substr(0, debugger.rest().rfind(':')));
+    } else if (profiler.accept("Kernel Name") && profiler.is_set_apart() && !profiler.at_end()) {
+      begin_listed_function(trimmed(profiler.rest()));
+    } else if (scanner.accept_word("Function") && scanner.accept(":") && !scanner.at_end()) {
+      begin_listed_function(trimmed(scanner.rest()));
+    } else {
+      return false;
+    }
     return true;
   }
 
-  /// nvdisasm's and CuAssembler's.
+  /// nvdisasm's and CuAssembler's. A name that went through cu++filt has spaces and commas of its own.
   void read_section_heading(Scanner scanner) {
     headed_ = true;
     in_code_ = false;
-    if (scanner.accept(".text."))
-      begin_listed_function(scanner.take_while([](char c) { return c != ',' && !is_space(c); }));
+    if (!scanner.accept(".text.")) return;
+    const std::string_view rest = scanner.rest();
+    const std::size_t flags = rest.find('"');
+    begin_listed_function(
+        trimmed(rest.substr(0, flags == std::string_view::npos ? rest.find_first_of(", \t") : rest.rfind(',', flags))));
+    may_be_called_ = true;
+  }
+
+  void mark_kernel() {
+    names_.back().is_kernel = true;
+    keeping_ |= best_kernel_.offer(names_.back().name, options_);
+    may_be_called_ = false;
+    if (!keeping_) texts_.back().clear();
   }
 
   void begin_listed_function(std::string_view name) {
     // What looked like a label above the first heading was a title.
     if (!listed_ && names_.size() == 1) {
       names_.back().name.clear();
-      best_match_ = 0;
-      best_name_.clear();
+      best_ = {};
     }
     form_ = Form::listing;
     headed_ = listed_ = true;
@@ -148,6 +198,7 @@ class FunctionFinder {
     if (!local && (!has_code_ || padded_ || (exited_ && plainly_function))) {
       if (has_code_) {
         begin_function(label);
+        may_be_called_ = true;
       } else {
         rename_function(label);
       }
@@ -178,25 +229,22 @@ class FunctionFinder {
     names_.push_back({std::string(name), target_});
     texts_.emplace_back();
     in_code_ = true;
-    has_code_ = padded_ = exited_ = false;
-    keeping_ = name.empty() || is_best_so_far(names_.back().name);
+    has_code_ = padded_ = exited_ = may_be_called_ = false;
+    keeping_ = name.empty() || best_.offer(names_.back().name, options_);
   }
 
   /// Until code comes, a label may as well be a title, and the function goes on being kept.
   void rename_function(std::string_view name) {
     names_.back().name = name;
-    if (names_.size() == 1) best_match_ = 0;
-    keeping_ = is_best_so_far(names_.back().name) || names_.size() == 1;
+    if (names_.size() == 1) best_ = {};
+    keeping_ = best_.offer(names_.back().name, options_) || names_.size() == 1;
   }
 
-  /// Two names that match equally well are an error, so only the first of them needs its text.
-  bool is_best_so_far(const std::string& name) {
-    const int match = name_match(name, options_);
-    if (match > best_match_) {
-      best_match_ = match;
-      best_name_ = name;
-    }
-    return name == best_name_;
+  /// A function that no longer fits is dropped whole, and a call to it is then reported as leading outside.
+  void keep_for_callers(const Line& line) {
+    callee_bytes_ += line.text.size() + sizeof(Line);
+    may_be_called_ = callee_bytes_ <= limits::kFunctionBytes;
+    may_be_called_ ? texts_.back().push_back(line) : texts_.back().clear();
   }
 
   void keep(const Line& line) {
@@ -217,9 +265,10 @@ class FunctionFinder {
   AttributeReader attributes_;
   std::string target_;
   std::vector<FunctionName> names_;
-  std::vector<std::vector<Line>> texts_;  ///< as `names_`; empty for a function that cannot be the one
-  std::string best_name_;
-  int best_match_ = 0;
+  std::vector<std::vector<Line>> texts_;  ///< as `names_`; empty for a function that is neither wanted nor a callee
+  BestName best_;
+  BestName best_kernel_;
+  std::size_t callee_bytes_ = 0;
   std::size_t name_bytes_ = 0;
   std::size_t kept_lines_ = 0;
   std::size_t kept_bytes_ = 0;
@@ -227,6 +276,7 @@ class FunctionFinder {
   // The function being read.
   bool in_code_ = true;
   bool keeping_ = true;
+  bool may_be_called_ = false;  ///< by name, which cuobjdump's calls do not give
   bool has_code_ = false;
   bool exited_ = false;
   bool padded_ = false;  ///< past the branch to itself that ends every compiled function
@@ -237,7 +287,19 @@ class FunctionFinder {
 
 FunctionText find_function(LineReader& reader, const ReadOptions& options) {
   FunctionFinder finder(reader.file(), options);
-  for (Line line; !finder.is_ptx() && reader.next(line);) finder.read(line);
+  const bool must_be_accel_sim = form_asked_for(options) == Form::accel_sim;
+  for (Line line; !finder.is_ptx() && reader.next(line);) {
+    if (must_be_accel_sim || finder.has_found_nothing()) {
+      if (const auto name = accel_sim_kernel_name(line, reader.file())) {
+        choose_function(std::array{FunctionName{*name}}, reader.file(), options);
+        FunctionText text{Form::accel_sim};
+        text.kernel = read_accel_sim(reader, *name, text.assumptions);
+        return text;
+      }
+    }
+    if (!must_be_accel_sim) finder.read(line);
+  }
+  if (must_be_accel_sim) throw InputError({reader.file()}, "an Accel-Sim trace starts with '-kernel name = ...'");
   return std::move(finder).finish();
 }
 

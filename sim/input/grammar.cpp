@@ -6,6 +6,7 @@
 
 #include "input/limits.hpp"
 #include "input/operand_grammar.hpp"
+#include "input/prose.hpp"
 #include "isa/words.hpp"
 
 namespace smsp {
@@ -13,8 +14,7 @@ namespace {
 
 /// Whether the last operand is a place in the code.
 bool takes_target(const Instruction& instruction) {
-  return is_one_of(instruction.opcode,
-                   {"BRA", "JMP", "BSSY", "CALL", "RET", "LEPC", "CAL", "JCAL", "SSY", "PBK", "PCNT"}) ||
+  return instruction.traits().names_target ||
          (instruction.opcode == "WARPSYNC" && instruction.has("COLLECTIVE") && !instruction.operands.empty());
 }
 
@@ -22,16 +22,19 @@ bool at_end_of_operands(const Scanner& scanner) {
   return at_comment_or_end(scanner) || std::string_view(";&?(").find(scanner.peek()) != std::string_view::npos;
 }
 
+/// A decimal number in a column of its own, such as a profiler's count.
+bool at_count(const Scanner& scanner) {
+  return scanner.is_set_apart() && is_digit(scanner.peek()) && !scanner.sees("0x");
+}
+
 /// An address or a label, bare or as `(label).
 std::optional<Operand> accept_target(Scanner& scanner) {
   Operand target{.kind = OperandKind::target, .value = Operand::kOutside};
   if (scanner.accept("`")) {
-    scanner.expect("(");
-    // A demangled function's name has parentheses of its own.
-    const std::string_view ahead = scanner.rest();
-    const std::size_t length = ahead.substr(0, std::min(ahead.find(';'), ahead.find("//"))).rfind(')');
-    target.name = trimmed(scanner.take(length));
-    scanner.expect(")");
+    const std::string_view name = take_parenthesis(scanner);
+    target.name = trimmed(name.substr(1, name.size() - 2));
+    // Nsight Compute shows no labels but these, and follows each with its address.
+    if (scanner.sees("0x")) target.name = lower_case(scanner.word());
     return target;
   }
   Scanner ahead = scanner;
@@ -67,25 +70,59 @@ void append_operand(Scanner& scanner, Instruction& instruction) {
   instruction.text += symbolic ? std::string(written) : respelled(written);
 }
 
+bool has_operands(const Scanner& scanner, const Instruction& instruction) {
+  if (at_end_of_operands(scanner)) return false;
+  if (!may_stand_bare(instruction.opcode)) return true;
+  if (Scanner ahead = scanner; scanner.is_set_apart() && !ahead.token().ends_with(',') && goes_on_in_words(ahead)) {
+    return takes_target(instruction);
+  }
+  if (at_count(scanner)) return is_one_of(instruction.opcode, {"BAR", "NANOSLEEP", "PMTRIG"});
+  return starts_operand(scanner) || (takes_target(instruction) && is_label_character(scanner.peek()));
+}
+
+/// A jump through a register prints the register and its offset with no comma between.
+bool offset_follows(const Scanner& scanner, const Instruction& instruction) {
+  const Transfer transfer = instruction.traits().transfer;
+  return (transfer == Transfer::computed || transfer == Transfer::call || transfer == Transfer::ret) &&
+         !instruction.operands.empty() && instruction.operands.back().kind == OperandKind::reg &&
+         !at_end_of_operands(scanner) && !at_count(scanner) &&
+         (starts_operand(scanner) || (is_label_character(scanner.peek()) && !scanner.is_set_apart()));
+}
+
 void parse_operands(Scanner& scanner, Instruction& instruction) {
-  if (at_end_of_operands(scanner)) return;
-  // These print their register and their offset with no comma between.
-  const bool commas_optional = is_one_of(instruction.opcode, {"RET", "BRX", "BRXU", "JMX", "JMXU", "CALL"});
-  instruction.text += ' ';
-  append_operand(scanner, instruction);
-  while (!at_end_of_operands(scanner)) {
-    const bool comma = scanner.accept(",");
-    if (!comma && !commas_optional) scanner.fail("expected ',' or the end of the instruction");
-    instruction.text += comma ? ", " : " ";
-    append_operand(scanner, instruction);
+  if (!has_operands(scanner, instruction)) return;
+  for (std::string_view separator = " "; !separator.empty();) {
+    instruction.text += separator;
+    const bool elided = scanner.sees(kEllipsis) && !scanner.take_while([](char c) { return c == '.'; }).empty();
+    if (elided) instruction.text += kEllipsis;
+    // Dots may also stand for the descriptor before an address.
+    if (!elided || (scanner.peek() == '[' && !scanner.follows_space())) append_operand(scanner, instruction);
+    separator = scanner.accept(",") ? ", " : offset_follows(scanner, instruction) ? " " : "";
+  }
+}
+
+/// Whatever follows the operands is a remark, unless it may be an operand or an instruction that was run into them.
+void check_remark(const Scanner& remark) {
+  if (at_end_of_operands(remark) || at_count(remark) || remark.sees(kEllipsis)) return;
+  Scanner ahead = remark;
+  if (const std::string_view first = ahead.word(); is_known_opcode(first) || remark.peek() == '@') {
+    if (looks_like_instruction(remark)) remark.fail("end the first instruction with ';', or start a comment with //");
+  }
+  ahead = remark;
+  ahead.take_while([](char c) { return !is_space(c) && c != ',' && c != ';'; });
+  Scanner inside = remark;
+  const bool is_address = inside.accept("[") && starts_operand(inside) && !is_digit(inside.peek());
+  const bool is_operand = remark.peek() != '[' && starts_operand(remark) &&
+                          (at_comment_or_end(ahead) || ahead.peek() == ',' || ahead.peek() == '&' ||
+                           ahead.peek() == '?' || (starts_operand(ahead) && !is_digit(remark.peek())));
+  const bool is_modifier = remark.peek() == '.';
+  const bool is_attached = !remark.follows_space() && remark.peek() > 0 && remark.peek() != '`' && remark.peek() != '<';
+  if (is_operand || is_address || is_modifier || is_attached || ahead.peek() == ';') {
+    remark.fail("expected ',' or the end of the instruction");
   }
 }
 
 }  // namespace
-
-bool at_comment_or_end(const Scanner& scanner) {
-  return scanner.at_end() || scanner.peek() == '#' || scanner.sees("//") || scanner.sees("/*");
-}
 
 Instruction parse_instruction(Scanner& scanner) {
   Instruction instruction;
@@ -99,27 +136,8 @@ Instruction parse_instruction(Scanner& scanner) {
   instruction.modifiers = parse_modifiers(scanner);
   instruction.text += respelled(scanner.since(start));
   parse_operands(scanner, instruction);
+  check_remark(scanner);
   return instruction;
-}
-
-bool looks_like_instruction(Scanner scanner) {
-  if (scanner.peek() == '@') return !scanner.sees("@@");  // which heads a part of a diff
-  if (!is_letter(scanner.peek())) return false;
-  const std::string opcode = upper_case(scanner.word());
-  if (!scanner.follows_space() && scanner.peek() == '.') scanner.take_while(is_label_character);
-  if (scanner.peek() == ';') return true;
-  if (is_one_of(opcode, {"NOP", "EXIT", "BRA", "BAR", "RET", "CALL", "YIELD", "NANOSLEEP", "PMTRIG", "DEPBAR", "MEMBAR",
-                         "ERRBAR", "FENCE", "LDGDEPBAR", "WARPSYNC", "WARPGROUP", "CCTL", "BPT", "R2P"})) {
-    return true;
-  }
-  if (!scanner.follows_space()) return false;
-  if (scanner.sees("desc[") || scanner.sees("0x")) return true;
-  const bool address = scanner.accept("[");
-  const std::string operand = upper_case(scanner.word());
-  if (address && scanner.accept("]") && scanner.peek() == ',') return true;
-  const std::string_view name = std::string_view(operand).substr(operand.starts_with('U') ? 1 : 0);
-  return is_one_of(name, {"RZ", "PT"}) ||
-         (name.size() > 1 && is_one_of(name.substr(0, 1), {"R", "P", "B"}) && is_digit(name[1]));
 }
 
 }  // namespace smsp

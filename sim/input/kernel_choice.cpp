@@ -65,8 +65,10 @@ std::string list_of(const std::vector<std::string>& names) {
 std::vector<std::string> best_names(std::span<const FunctionName> functions, const ReadOptions& options, int& best) {
   std::vector<std::string> names;
   std::set<std::string_view> seen;
+  const bool among_kernels = std::ranges::any_of(
+      functions, [&](const auto& function) { return function.is_kernel && name_match(function.name, options) > 0; });
   for (const FunctionName& function : functions) {
-    if (!seen.insert(function.name).second) continue;
+    if ((among_kernels && !function.is_kernel) || !seen.insert(function.name).second) continue;
     const int match = name_match(function.name, options);
     if (match > best) names.clear();
     best = std::max(best, match);
@@ -113,9 +115,8 @@ std::size_t choose_function(std::span<const FunctionName> functions, const std::
   const auto chosen = std::max_element(functions.begin(), functions.end(),
                                        [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
   if (is_maxwell_or_pascal(target_number(chosen->target))) {
-    throw InputError(
-        {file},
-        fmt::format("{} has Maxwell's encodings, which are not modelled; compile for sm_70 or later", chosen->target));
+    const std::string_view generation = target_number(chosen->target) < 60 ? "Maxwell" : "Pascal";
+    throw InputError({file}, not_modelled(fmt::format("this is {}'s code ({}), which", generation, chosen->target)));
   }
   return static_cast<std::size_t>(chosen - functions.begin());
 }

@@ -13,12 +13,14 @@ namespace smsp {
 struct FunctionName {
   std::string name;
   std::string target;
+  bool is_kernel = false;  ///< known to be one, and no device function
 };
 
 /// How well a function answers to `--kernel`: 0 not at all, and more the closer. Without the option, all do alike.
 int name_match(const std::string& name, const ReadOptions& options);
 
-/// The index of the function that the options ask for. Throws an InputError that lists the choices.
+/// The index of the function that the options ask for: a kernel rather than a device function. Throws an InputError
+/// that lists the choices.
 std::size_t choose_function(std::span<const FunctionName> functions, const std::string& file,
                             const ReadOptions& options);
 

@@ -14,6 +14,9 @@ inline constexpr std::size_t kFunctions = 200'000;
 inline constexpr std::size_t kInstructions = 200'000;
 inline constexpr std::size_t kOperands = 12;
 inline constexpr std::size_t kModifiers = 16;
+/// Of an Accel-Sim trace: the instructions after which no further block is read, and the sectors that are remembered.
+inline constexpr std::uint64_t kAccelSimSteps = 2'000'000;
+inline constexpr std::size_t kAccelSimSectors = 4'000'000;
 inline constexpr std::size_t kTraceKernels = 32;
 inline constexpr std::size_t kRepeatDepth = 16;
 inline constexpr std::uint64_t kTraceWarps = 64;

@@ -16,8 +16,8 @@ namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{1} << 16;
 
-/// What pasting through a browser or a word processor does to spaces and minus signs, and the byte-order mark.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kLookalikes = {{
+/// What pasting through a browser or a word processor does to spaces, minus signs and dots, and the byte-order mark.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kLookalikes = {{
     {"\u00a0", " "},
     {"\u2009", " "},
     {"\u202f", " "},
@@ -25,6 +25,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kLookalik
     {"\ufeff", ""},
     {"\u2212", "-"},
     {"\u2013", "-"},
+    {"\u2026", "..."},
+    {"\u22ee", "..."},
 }};
 
 std::string without_lookalikes(std::string_view text) {

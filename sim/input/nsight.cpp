@@ -1,22 +1,26 @@
 #include "input/nsight.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "input/csv.hpp"
 #include "input/grammar.hpp"
 #include "input/program_builder.hpp"
-#include "isa/words.hpp"
+#include "input/prose.hpp"
+#include "isa/effects.hpp"
+#include "isa/operand_widths.hpp"
 
 namespace smsp {
 namespace {
 
 /// The reasons whose columns have shorter names than their metrics.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kShortStallNames = {{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kShortStallNames = {{
     {"dispatch", "dispatch_stall"},
     {"imc", "imc_miss"},
     {"lg", "lg_throttle"},
@@ -24,71 +28,69 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kShortSt
     {"math", "math_pipe_throttle"},
     {"mio", "mio_throttle"},
     {"no_inst", "no_instruction"},
+    {"no_instructions", "no_instruction"},
     {"short_sb", "short_scoreboard"},
     {"sleep", "sleeping"},
     {"tex", "tex_throttle"},
 }};
 
-/// A cell's place in its line, inside any quotes, so that an error can point into it.
-struct Cell {
-  std::size_t begin = 0;
-  std::size_t end = 0;
-};
+/// What is counted for each instruction, besides its stall samples by reason.
+enum class Tally : std::uint8_t { executions, samples, wavefronts, ideal_wavefronts, sectors, local_sectors };
 
-/// A spreadsheet may have saved the file with semicolons or tabs.
-char separator_of(std::string_view header) {
-  const std::size_t first = header.find_first_of(",;\t");
-  return first == std::string_view::npos ? ',' : header[first];
-}
-
-std::vector<Cell> cells_of(std::string_view row, char separator) {
-  std::vector<Cell> cells;
-  std::size_t begin = 0;
-  bool quoted = false;
-  for (std::size_t i = 0; i <= row.size(); ++i) {
-    if (i < row.size() && row[i] == '"') quoted = !quoted;
-    if (i < row.size() && (quoted || row[i] != separator)) continue;
-    const std::string_view cell = row.substr(begin, i - begin);
-    const std::size_t first = cell.find_first_not_of(" \"");
-    cells.push_back(first == std::string_view::npos ? Cell{begin, begin}
-                                                    : Cell{begin + first, begin + cell.find_last_not_of(" \"") + 1});
-    begin = i + 1;
-  }
-  return cells;
-}
-
-std::string_view text_of(const Line& line, Cell cell) {
-  return std::string_view(line.text).substr(cell.begin, cell.end - cell.begin);
-}
+/// Each under the titles of several versions, and under its metric's name.
+constexpr std::array<std::pair<std::string_view, Tally>, 18> kTallyTitles = {{
+    {"instructions executed", Tally::executions},
+    {"inst_executed", Tally::executions},
+    {"# samples", Tally::samples},
+    {"warp stall sampling (all samples)", Tally::samples},
+    {"warp stall sampling (all cycles)", Tally::samples},
+    {"sampling data (all)", Tally::samples},
+    {"smsp__pcsamp_sample_buffer", Tally::samples},
+    {"l1 wavefronts shared", Tally::wavefronts},
+    {"memory l1 transactions shared", Tally::wavefronts},
+    {"memory_l1_wavefronts_shared", Tally::wavefronts},
+    {"l1 wavefronts shared ideal", Tally::ideal_wavefronts},
+    {"memory ideal l1 transactions shared", Tally::ideal_wavefronts},
+    {"memory_l1_wavefronts_shared_ideal", Tally::ideal_wavefronts},
+    {"l2 theoretical sectors global", Tally::sectors},
+    {"memory l2 transactions global", Tally::sectors},
+    {"memory_l2_theoretical_sectors_global", Tally::sectors},
+    {"l2 theoretical sectors local", Tally::local_sectors},
+    {"memory_l2_theoretical_sectors_local", Tally::local_sectors},
+}};
 
 struct Columns {
   char separator = ',';
-  std::size_t count = 0;
-  std::optional<std::size_t> address, source, executions, samples, wavefronts;
+  std::vector<std::string> titles;
+  std::optional<std::size_t> address, source;
+  std::map<Tally, std::size_t> tallies;
   std::map<std::string, std::size_t> stalls;
 };
 
-std::string stall_reason(std::string_view name) {
-  const auto* const known = std::find_if(kShortStallNames.begin(), kShortStallNames.end(),
-                                         [&](const auto& entry) { return entry.first == name; });
-  return std::string(known == kShortStallNames.end() ? name : known->second);
+/// The reason whose samples a column holds. Those of the cycles with no issue repeat a part of them.
+std::optional<std::string> stall_reason(std::string_view title) {
+  if (title.find('(') != std::string_view::npos || title.ends_with("not_issued")) return std::nullopt;
+  for (const std::string_view prefix : {"stall_", "smsp__pcsamp_warps_issue_stalled_"}) {
+    if (!title.starts_with(prefix)) continue;
+    title.remove_prefix(prefix.size());
+    const auto* const known = std::ranges::find(kShortStallNames, title, [](const auto& entry) { return entry.first; });
+    return std::string(known == kShortStallNames.end() ? title : known->second);
+  }
+  return std::nullopt;
 }
 
 /// Beside CUDA source there are two columns called Source, and the later holds the SASS.
 Columns columns_of(const Line& header) {
   Columns columns{separator_of(header.text)};
-  for (const Cell cell : cells_of(header.text, columns.separator)) {
-    const std::string name = lower_case(text_of(header, cell));
-    const std::size_t index = columns.count++;
-    if (name == "address") columns.address = index;
-    if (name == "source") columns.source = index;
-    if (name == "instructions executed") columns.executions = index;
-    if (is_one_of(name, {"# samples", "warp stall sampling (all samples)", "warp stall sampling (all cycles)",
-                         "sampling data (all)"}))
-      columns.samples = index;
-    if (is_one_of(name, {"l1 wavefronts shared", "memory l1 transactions shared"})) columns.wavefronts = index;
-    if (name.starts_with("stall_") && name.find('(') == std::string::npos)
-      columns.stalls[stall_reason(std::string_view(name).substr(6))] = index;
+  for (const CsvCell cell : cells_of(header.text, columns.separator)) {
+    const std::size_t index = columns.titles.size();
+    const std::string title = lower_case(columns.titles.emplace_back(text_of(header, cell)));
+    if (title == "address") columns.address = index;
+    if (title == "source") columns.source = index;
+    for (const auto& [known, tally] : kTallyTitles) {
+      if (title == known) columns.tallies[tally] = index;
+    }
+    if (const auto reason = stall_reason(title)) columns.stalls[*reason] = index;
   }
   return columns;
 }
@@ -96,20 +98,24 @@ Columns columns_of(const Line& header) {
 /// A count is whole, so a mark before three digits groups thousands, whichever mark the locale uses.
 std::uint64_t parse_tally(const Scanner& cell) {
   constexpr double kLargest = 1e18;
-  const std::string_view text = cell.rest();
+  std::string_view text = cell.rest();
   if (text.empty() || text == "-") return 0;
+  // The window shortens 1,020 to 1.02K.
+  const std::size_t thousands = std::string_view("KMGT").find(to_upper(text.back())) + 1;
+  if (thousands > 0) text.remove_suffix(1);
   std::string plain;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const std::string_view after = text.substr(i + 1);
     const auto digits = std::find_if_not(after.begin(), after.end(), is_digit) - after.begin();
     const bool groups = std::string_view(",.' ").find(text[i]) != std::string_view::npos && digits == 3 &&
-                        text.find_first_of("eE") == std::string_view::npos;
+                        thousands == 0 && text.find_first_of("eE") == std::string_view::npos;
     if (!groups) plain += text[i] == ',' ? '.' : text[i];
   }
   double value = 0;
   const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
+  value *= std::pow(1000, thousands);
   if (error != std::errc() || end != plain.data() + plain.size() || !(value >= 0 && value < kLargest)) {
-    cell.fail("expected a count; export absolute values, not percentages");
+    cell.fail("expected a count");
   }
   return static_cast<std::uint64_t>(std::llround(value));
 }
@@ -134,12 +140,11 @@ class Row {
   [[nodiscard]] Instruction instruction() const {
     Scanner source = cell(*columns_.source);
     Instruction instruction = parse_instruction(source);
-    source.accept(";");
-    if (!source.at_end() && !source.sees("(*")) source.fail("expected the end of the instruction");
     Profile& profile = instruction.profile.emplace();
-    if (columns_.executions) profile.executions = parse_tally(cell(*columns_.executions));
-    if (columns_.samples) profile.samples = parse_tally(cell(*columns_.samples));
-    if (columns_.wavefronts) profile.shared_wavefronts = parse_tally(cell(*columns_.wavefronts));
+    profile.executions = tally(Tally::executions);
+    profile.samples = tally(Tally::samples);
+    if (columns_.tallies.contains(Tally::wavefronts)) profile.shared_wavefronts = tally(Tally::wavefronts);
+    instruction.memory = accesses_of(instruction);
     for (const auto& [reason, index] : columns_.stalls) {
       if (const std::uint64_t samples = parse_tally(cell(index)); samples > 0) profile.stalls[reason] = samples;
     }
@@ -149,17 +154,59 @@ class Row {
   [[nodiscard]] Scanner cell(std::size_t index) const {
     if (index >= cells_.size()) {
       Scanner(line_, file_, line_.text.size(), line_.text.size())
-          .fail(fmt::format("the row ends after {} of the header's {} columns", cells_.size(), columns_.count));
+          .fail(fmt::format("the row ends after {} of the header's {} columns", cells_.size(), columns_.titles.size()));
     }
     return {line_, file_, cells_[index].begin, cells_[index].end};
   }
 
  private:
+  [[nodiscard]] std::uint64_t tally(Tally which) const {
+    const auto column = columns_.tallies.find(which);
+    return column == columns_.tallies.end() ? 0 : parse_tally(cell(column->second));
+  }
+
+  /// What one execution costs on average.
+  [[nodiscard]] MemoryHint accesses_of(const Instruction& instruction) const {
+    const auto ratio = [](std::uint64_t sum, std::uint64_t count) {
+      return static_cast<int>(std::clamp<std::uint64_t>((sum + count / 2) / count, 1, kWarpLanes));
+    };
+    MemoryHint hint;
+    const std::uint64_t executions = tally(Tally::executions);
+    if (executions == 0) return hint;
+    if (const std::uint64_t sectors = tally(Tally::sectors) + tally(Tally::local_sectors); sectors > 0) {
+      hint.sectors = ratio(sectors, executions);
+    }
+    const std::uint64_t ideal = tally(Tally::ideal_wavefronts);
+    const std::uint64_t words = std::max(access_bytes(instruction) / 4, 1);
+    hint.conflict_ways = ratio(tally(Tally::wavefronts), ideal > 0 ? ideal : executions * words);
+    return hint;
+  }
+
   const Line& line_;
   const std::string& file_;
   const Columns& columns_;
-  std::vector<Cell> cells_;
+  std::vector<CsvCell> cells_;
 };
+
+/// Shares of an unknown whole are no counts. Returns the titles of the columns that hold them.
+std::vector<std::string> drop_percentages(Columns& columns, std::span<const Line> rows) {
+  std::set<std::size_t> shares;
+  for (const Line& row : rows) {
+    if (row.text.find('%') == std::string::npos) continue;
+    const std::vector<CsvCell> cells = cells_of(row.text, columns.separator);
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+      if (text_of(row, cells[index]).find('%') != std::string_view::npos) shares.insert(index);
+    }
+  }
+  std::vector<std::string> titles;
+  const auto is_share = [&](const auto& column) {
+    if (shares.contains(column.second)) titles.push_back(columns.titles[column.second]);
+    return shares.contains(column.second);
+  };
+  std::erase_if(columns.tallies, is_share);
+  std::erase_if(columns.stalls, is_share);
+  return titles;
+}
 
 }  // namespace
 
@@ -167,7 +214,7 @@ std::optional<std::string> nsight_kernel_name(const Line& line) {
   const std::size_t start = line.text.find_first_not_of(" \"");
   if (start == std::string::npos || !same_word(std::string_view(line.text).substr(start, 11), "Kernel Name"))
     return std::nullopt;
-  const std::vector<Cell> cells = cells_of(line.text, separator_of(line.text));
+  const std::vector<CsvCell> cells = cells_of(line.text, separator_of(line.text));
   if (cells.size() < 2 || !same_word(text_of(line, cells[0]), "Kernel Name")) return std::nullopt;
   return std::string(text_of(line, cells[1]));
 }
@@ -181,7 +228,8 @@ bool is_nsight_header(const Line& line) {
   return columns.address && columns.source;
 }
 
-Program read_nsight(std::span<const Line> lines, Program program, std::vector<std::string>& assumptions) {
+Program read_nsight(std::span<const Line> lines, Program program, const ReadOptions& options,
+                    std::vector<std::string>& assumptions) {
   const std::string file = program.file;
   const auto header = std::find_if(lines.begin(), lines.end(), is_nsight_header);
   if (header == lines.end()) {
@@ -189,7 +237,13 @@ Program read_nsight(std::span<const Line> lines, Program program, std::vector<st
         {file},
         "no header row names the columns Address and Source; export with ncu --page source --print-source sass --csv");
   }
-  const Columns columns = columns_of(*header);
+  Columns columns = columns_of(*header);
+  if (const auto titles = drop_percentages(columns, {std::next(header), lines.end()}); !titles.empty()) {
+    assumptions.push_back(
+        fmt::format("These columns hold percentages and were not read: {}. Show absolute values to have "
+                    "them count.",
+                    fmt::join(titles, ", ")));
+  }
   std::map<std::uint64_t, const Line*> by_address;  // the rows may have been sorted by any column
   for (const Line& line : std::span(std::next(header), lines.end())) {
     const Row row(line, file, columns);
@@ -200,6 +254,7 @@ Program read_nsight(std::span<const Line> lines, Program program, std::vector<st
     }
   }
   ProgramBuilder builder(std::move(program));
+  builder.infer_target({options.target});
   for (const auto& [address, line] : by_address) builder.add(Row(*line, file, columns).instruction(), address);
   return std::move(builder).finish(assumptions);
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "input/lines.hpp"
-#include "isa/program.hpp"
+#include "input/read.hpp"
 
 namespace smsp {
 
@@ -17,6 +17,7 @@ std::optional<std::string> nsight_kernel_name(const Line& line);
 bool is_nsight_header(const Line& line);
 
 /// `lines` are one kernel's header and rows. `program` has its name and file.
-Program read_nsight(std::span<const Line> lines, Program program, std::vector<std::string>& assumptions);
+Program read_nsight(std::span<const Line> lines, Program program, const ReadOptions& options,
+                    std::vector<std::string>& assumptions);
 
 }  // namespace smsp

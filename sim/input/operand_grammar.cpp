@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "input/limits.hpp"
+#include "input/prose.hpp"
 #include "isa/words.hpp"
 
 namespace smsp {
@@ -29,8 +30,9 @@ constexpr std::array<FileSpelling, 5> kFileSpellings = {{
     {"B", RegisterFile::convergence, '\0', 16},
 }};
 
-constexpr std::array<std::string_view, 11> kWordsWithLowerCase = {
-    "c", "cx", "desc", "gdesc", "reuse", "gsb0", "tnspA", "tnspB", "SR_CgaCtaId", "SR_CgaSize", "SR_GpcLocalCgaId"};
+constexpr std::array<std::string_view, 13> kWordsWithLowerCase = {
+    "c",     "cx",    "desc",        "gdesc",      "idesc",           "tmem", "reuse", "gsb0",
+    "tnspA", "tnspB", "SR_CgaCtaId", "SR_CgaSize", "SR_GpcLocalCgaId"};
 
 std::string respelled_word(std::string_view word) {
   for (const std::string_view known : kWordsWithLowerCase) {
@@ -96,17 +98,6 @@ void parse_number(Scanner& scanner, Operand& operand, bool negative) {
   }
 }
 
-/// Takes a parenthesis and all that it holds.
-std::string_view take_parenthesis(Scanner& scanner) {
-  const std::string_view ahead = scanner.rest();
-  int depth = 0;
-  for (std::size_t i = 0; i < ahead.size() && ahead[0] == '('; ++i) {
-    depth += ahead[i] == '(' ? 1 : ahead[i] == ')' ? -1 : 0;
-    if (depth == 0) return scanner.take(i + 1);
-  }
-  scanner.fail("expected a name in parentheses");
-}
-
 /// What the linker fills in: `(name), 32@lo(name) and 32@hi(name).
 bool accept_symbol(Scanner& scanner, Operand& operand) {
   if (!scanner.accept("`") && !scanner.accept("32@lo") && !scanner.accept("32@hi")) return false;
@@ -127,7 +118,7 @@ void parse_register_modifiers(Scanner& scanner, Operand& operand) {
 void parse_address_term(Scanner& scanner, Operand& operand) {
   const Scanner start = scanner;
   const bool negative = scanner.accept("-");
-  if (!negative && accept_symbol(scanner, operand)) return;
+  if (!negative && (accept_symbol(scanner, operand) || scanner.accept(kEllipsis))) return;
   if (negative || is_digit(scanner.peek())) {
     const std::uint64_t magnitude = parse_magnitude(scanner);
     const auto sum = static_cast<std::uint64_t>(operand.value) + (negative ? 0 - magnitude : magnitude);
@@ -155,7 +146,7 @@ void parse_address(Scanner& scanner, Operand& operand) {
 Register parse_descriptor(Scanner& scanner) {
   scanner.expect("[");
   const Scanner start = scanner;
-  const auto reg = accept_register(scanner);
+  const auto reg = scanner.accept(kEllipsis) ? Register{RegisterFile::uniform} : accept_register(scanner);
   if (!reg || reg->file != RegisterFile::uniform) start.fail("expected a uniform register");
   scanner.expect("]");
   return *reg;
@@ -165,19 +156,22 @@ void parse_constant(Scanner& scanner, Operand& operand) {
   constexpr std::uint64_t kBanks = 32;
   scanner.expect("[");
   const Scanner start = scanner;
-  const std::uint64_t bank = parse_magnitude(scanner);
+  const bool elided = scanner.accept(kEllipsis);
+  const std::uint64_t bank = elided ? 0 : parse_magnitude(scanner);
   if (bank >= kBanks) start.fail(fmt::format("constant banks run from 0 to {}", kBanks - 1));
   operand.bank = static_cast<int>(bank);
   scanner.expect("]");
-  parse_address(scanner, operand);
+  if (!elided || scanner.peek() == '[') parse_address(scanner, operand);
+  // The disassembler takes the 16 bits of an offset as signed.
+  if (operand.value < 0 && operand.reg.is_fixed() && operand.uniform.is_fixed()) operand.value &= 0xffff;
 }
 
 /// An operand that begins with a word which is no register.
 void parse_named(Scanner& scanner, Operand& operand) {
   const Scanner start = scanner;
   const std::string word = respelled(scanner.word());
-  if (word.empty()) start.fail("expected an operand");
-  if (scanner.peek() == '[' && is_one_of(word, {"c", "cx", "desc", "gdesc"})) {
+  if (word.empty()) start.fail("expected an operand, or ... for those that are left out");
+  if (scanner.peek() == '[' && is_one_of(word, {"c", "cx", "desc", "gdesc", "idesc", "tmem"})) {
     operand.kind = word[0] == 'c' ? OperandKind::constant : OperandKind::address;
     if (word == "c") return parse_constant(scanner, operand);
     operand.descriptor = parse_descriptor(scanner);
@@ -190,7 +184,11 @@ void parse_named(Scanner& scanner, Operand& operand) {
                      word.starts_with("ATEXIT_") ||
                      is_one_of(word, {"PR", "UPR", "CC", "gsb0", "CUBE", "MACTIVE", "MEXITED", "MKILL", "MATEXIT",
                                       "MCOLLECTIVE", "OPT_STACK", "API_CALL_DEPTH"});
-  if (!known) start.fail(fmt::format("expected a register, a number or an address, not '{}'", scanner.since(start)));
+  if (!known) {
+    start.fail(
+        fmt::format("expected a register, a number or an address, not '{}'; write one such as R4 in its place, or ...",
+                    scanner.since(start)));
+  }
   parse_modifiers(scanner);
   operand.kind = OperandKind::name;
   operand.name = respelled(scanner.since(start));
@@ -212,6 +210,16 @@ void parse_bare_operand(Scanner& scanner, Operand& operand) {
 }
 
 }  // namespace
+
+std::string_view take_parenthesis(Scanner& scanner) {
+  const std::string_view ahead = scanner.rest();
+  int depth = 0;
+  for (std::size_t i = 0; i < ahead.size() && ahead[0] == '('; ++i) {
+    depth += ahead[i] == '(' ? 1 : ahead[i] == ')' ? -1 : 0;
+    if (depth == 0) return scanner.take(i + 1);
+  }
+  scanner.fail("expected a name in parentheses");
+}
 
 std::string respelled(std::string_view text) {
   std::string result;
@@ -251,7 +259,7 @@ std::optional<Register> accept_register(Scanner& scanner) {
 
 std::vector<std::string> parse_modifiers(Scanner& scanner) {
   std::vector<std::string> modifiers;
-  while (!scanner.follows_space() && scanner.accept(".")) {
+  while (!scanner.follows_space() && !scanner.sees(kEllipsis) && scanner.accept(".")) {
     if (scanner.follows_space() || !is_word_character(scanner.peek()))
       scanner.fail("expected a modifier after the dot");
     if (modifiers.size() == limits::kModifiers) scanner.fail(fmt::format("more than {} modifiers", limits::kModifiers));

@@ -19,12 +19,10 @@ namespace {
 constexpr std::string_view kOutput = "output";
 constexpr std::string_view kLog = "log";
 
-/// ncu reports its errors on standard output.
-std::string first_words_of(const std::filesystem::path& log, const std::filesystem::path& output) {
+std::string first_words_of(const std::filesystem::path& log) {
   constexpr std::streamsize kMostBytes = 4000;
   std::string text(kMostBytes, '\0');
-  std::error_code ignored;
-  std::ifstream stream(std::filesystem::is_empty(log, ignored) ? output : log);
+  std::ifstream stream(log);
   text.resize(static_cast<std::size_t>(stream.read(text.data(), kMostBytes).gcount()));
   return text.substr(0, text.find_last_not_of('\n') + 1);
 }
@@ -64,8 +62,9 @@ Workshop::~Workshop() {
 
 std::filesystem::path Workshop::run(std::vector<std::string> command) {
   if (wait_for(start(command)) != 0) {
-    throw ToolFailure(
-        {file_}, fmt::format("{} failed:\n{}", command.front(), first_words_of(folder_ / kLog, folder_ / kOutput)));
+    // ncu reports its errors on standard output.
+    const std::string words = first_words_of(folder_ / (command.front() == "ncu" ? kOutput : kLog));
+    throw ToolFailure({file_}, fmt::format("{} failed:\n{}", command.front(), words));
   }
   return folder_ / kOutput;
 }

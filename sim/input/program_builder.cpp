@@ -46,7 +46,9 @@ void ProgramBuilder::add(Instruction instruction, std::optional<std::uint64_t> a
   addresses_.push_back(address);
 }
 
-bool ProgramBuilder::add_label(std::string_view label) { return program_.labels.emplace(label, size()).second; }
+void ProgramBuilder::add_label(std::string_view label) {
+  if (!program_.labels.emplace(label, size()).second) repeated_labels_.emplace(label);
+}
 
 void ProgramBuilder::add_cases(std::string_view labels) { tables_[size() - 1] = labels; }
 
@@ -54,7 +56,7 @@ void ProgramBuilder::add_word(std::uint64_t word) { words_.push_back({size(), wo
 
 Program ProgramBuilder::finish(std::vector<std::string>& assumptions) && {
   std::erase_if(program_.labels, [&](const auto& label) { return label.second == size(); });
-  kepler_ = kepler_ || is_kepler(program_.target);
+  settle_target(assumptions);
   make_addresses_relative();
   decode_words();
   lay_out();
@@ -65,11 +67,20 @@ Program ProgramBuilder::finish(std::vector<std::string>& assumptions) && {
   return std::move(program_);
 }
 
+void ProgramBuilder::settle_target(std::vector<std::string>& assumptions) {
+  if (hints_ && program_.target.empty() && !kepler_) {
+    hints_->is_compiled = std::ranges::any_of(addresses_, [](const auto& address) { return address.has_value(); });
+    program_.target = target_of_code(program_, *hints_, assumptions);
+    kepler_ = program_.target.empty() && is_kepler(hints_->wanted.value_or(""));
+  }
+  kepler_ = kepler_ || is_kepler(program_.target);
+}
+
 void ProgramBuilder::make_addresses_relative() {
-  const std::uint64_t base = addresses_.empty() ? 0 : addresses_.front().value_or(0);
+  const std::uint64_t base = start_.value_or(addresses_.empty() ? 0 : addresses_.front().value_or(0));
   for (int i = 0; i < size(); ++i) {
     auto& address = addresses_[i];
-    if (base >= kLongestFunction) {
+    if (start_ || base >= kLongestFunction) {
       if (address) *address -= base;
       rebase_target(program_.instructions[i], base);
     }
@@ -136,6 +147,10 @@ void ProgramBuilder::resolve_targets() {
   for (Instruction& instruction : instructions) {
     if (!has_target_operand(instruction)) continue;
     Operand& target = instruction.operands.back();
+    if (repeated_labels_.contains(target.name)) {
+      throw InputError(program_.location_of(instruction), fmt::format("the label {} is used twice", target.name),
+                       instruction.written);
+    }
     const auto look_up = [&](const auto& table, const auto& key) {
       if (const auto found = table.find(key); found != table.end()) target.value = found->second;
     };

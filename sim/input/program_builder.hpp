@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "input/target.hpp"
 #include "isa/program.hpp"
 
 namespace smsp {
@@ -20,8 +22,8 @@ class ProgramBuilder {
   explicit ProgramBuilder(Program program) : program_(std::move(program)) {}
 
   void add(Instruction instruction, std::optional<std::uint64_t> address);
-  /// Marks the next instruction. False when the label is in use.
-  bool add_label(std::string_view label);
+  /// Marks the next instruction. A label that is given twice, as a title may be, can be no branch's target.
+  void add_label(std::string_view label);
   /// The labels in the jump table of the last instruction, with commas between them.
   void add_cases(std::string_view labels);
   /// A word of encoding on a line of its own: the last instruction's second half, or the control word of the next few.
@@ -29,6 +31,10 @@ class ProgramBuilder {
   /// Instructions are 8 bytes long, in groups of seven behind a control word.
   void use_kepler_layout() { kepler_ = true; }
   void set_target(std::string target) { program_.target = std::move(target); }
+  /// Unless the text names the target, it is then told from the code.
+  void infer_target(TargetHints hints) { hints_ = std::move(hints); }
+  /// Where the function lies in memory, when the addresses are absolute and the first is not its start.
+  void set_start(std::uint64_t address) { start_ = address; }
 
   [[nodiscard]] int size() const { return static_cast<int>(program_.instructions.size()); }
 
@@ -40,6 +46,7 @@ class ProgramBuilder {
     std::uint64_t bits = 0;
   };
 
+  void settle_target(std::vector<std::string>& assumptions);
   void make_addresses_relative();
   void decode_words();
   void decode_kepler_word(const Word& word);
@@ -52,6 +59,9 @@ class ProgramBuilder {
   std::vector<std::optional<std::uint64_t>> addresses_;  ///< as written
   std::vector<Word> words_;
   std::map<int, std::string> tables_;  ///< by instruction
+  std::set<std::string> repeated_labels_;
+  std::optional<TargetHints> hints_;
+  std::optional<std::uint64_t> start_;
   bool kepler_ = false;
 };
 

@@ -10,19 +10,24 @@
 #include <sstream>
 #include <system_error>
 
-#include "input/code_reader.hpp"
 #include "input/functions.hpp"
 #include "input/kernel_choice.hpp"
+#include "input/listing.hpp"
+#include "input/ncu_report.hpp"
 #include "input/nsight.hpp"
+#include "input/program_builder.hpp"
 #include "input/toolkit.hpp"
 #include "input/trace.hpp"
 
 namespace smsp {
 namespace {
 
-bool needs_toolkit(Form form) { return form == Form::cuda || form == Form::ptx || form == Form::binary; }
+bool needs_toolkit(Form form) {
+  return form == Form::cuda || form == Form::ptx || form == Form::binary || form == Form::ncu_report;
+}
 
 [[noreturn]] void refuse_as_text(const std::string& file, Form form) {
+  if (form == Form::ncu_report) throw InputError({file}, "ncu reads a report only from a file; give that by name");
   const std::string_view what = form == Form::ptx ? "PTX" : form == Form::cuda ? "CUDA source" : "a binary";
   throw InputError(
       {file},
@@ -31,21 +36,6 @@ bool needs_toolkit(Form form) { return form == Form::cuda || form == Form::ptx |
 }
 
 bool is_for_kepler(const ReadOptions& options) { return is_kepler(options.target.value_or("")); }
-
-Program read_listing(FunctionText& text, const ReadOptions& options) {
-  const std::string file = text.program.file;
-  const bool for_kepler = text.program.target.empty() && is_for_kepler(options);
-  CodeReader code(std::move(text.program));
-  if (for_kepler) code.use_kepler_layout();
-  for (const Line& line : text.lines) {
-    const Scanner scanner(line, file);
-    if (scanner.sees("digraph") || scanner.sees("[{\"")) {
-      scanner.fail("nvdisasm's graphs and JSON lack the control bits and are not read; run nvdisasm -hex");
-    }
-    code.read(split_statement(line, file));
-  }
-  return std::move(code).finish(text.assumptions);
-}
 
 Workload pick_from_trace(Workload kernels, const std::string& file, const ReadOptions& options) {
   if (!options.kernel) return kernels;
@@ -57,12 +47,15 @@ Workload pick_from_trace(Workload kernels, const std::string& file, const ReadOp
 Input read_function(FunctionText text, const std::string& file, const ReadOptions& options) {
   if (needs_toolkit(text.form)) refuse_as_text(file, text.form);
   Input input{.form = std::string(name_of(text.form)), .is_trace = text.form == Form::trace};
-  if (input.is_trace) {
+  if (text.kernel) {
+    input.kernels.push_back(std::move(*text.kernel));
+  } else if (input.is_trace) {
     input.kernels =
         pick_from_trace(read_trace(text.lines, file, is_for_kepler(options), text.assumptions), file, options);
   } else {
-    Program program = text.form == Form::nsight ? read_nsight(text.lines, std::move(text.program), text.assumptions)
-                                                : read_listing(text, options);
+    Program program = text.form == Form::nsight
+                          ? read_nsight(text.lines, std::move(text.program), options, text.assumptions)
+                          : read_listing(text, options);
     if (program.instructions.empty()) {
       throw InputError(
           {file}, "holds no SASS instructions; give a trace, a listing such as that of cuobjdump -sass, or a binary");
@@ -105,8 +98,10 @@ Input read_any_file(const std::string& path, const ReadOptions& options) {
     return read_function(find_in(stream, path, options), path, options);
 
   const auto form = options.form ? form_asked_for(options) : form_of_file(path);
+  if (form == Form::ncu_report) return read_ncu_report(path, options);
   if (form && needs_toolkit(*form)) return read_through_toolkit(path, *form, options);
-  check_file_size(std::filesystem::file_size(path, error), path);
+  // Only the first blocks of an Accel-Sim trace are read, however long it is.
+  if (!path.ends_with(".traceg")) check_file_size(std::filesystem::file_size(path, error), path);
   FunctionText text = find_in(stream, path, options);
   if (needs_toolkit(text.form)) return read_through_toolkit(path, text.form, options);
   return read_function(std::move(text), path, options);

@@ -12,7 +12,7 @@
 namespace smsp {
 
 struct ReadOptions {
-  std::optional<std::string> form;        ///< listing, nsight, trace, cuda, ptx or binary; default: from the content
+  std::optional<std::string> form;        ///< as --form takes it; default: from the content
   std::optional<std::string> kernel;      ///< mangled, demangled or a unique part
   std::optional<std::string> target;      ///< sm_90: which of several to take, and what to compile for
   std::vector<std::string> nvcc_options;  ///< for CUDA source, a word each: -Iinclude, -DTILE=64, --use_fast_math
@@ -20,10 +20,11 @@ struct ReadOptions {
 
 struct Input {
   std::string form;
-  /// A trace's kernels, each with its Script; or the one function picked from a listing, with a default Script.
+  /// A trace's kernels, each with its Script; or the one function picked from a listing, whose Script has only warps.
   Workload kernels;
   bool is_trace = false;
   std::vector<std::string> assumptions;
+  std::optional<std::string> card;  ///< the shipped GPU on which a profile was taken
 };
 
 /// `path` is text, "-" for standard input, or what the CUDA Toolkit can turn into text.

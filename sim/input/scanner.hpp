@@ -14,6 +14,7 @@ namespace smsp {
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 constexpr bool is_word_character(char c) { return is_digit(c) || is_letter(c) || c == '_'; }
+constexpr bool is_label_character(char c) { return is_word_character(c) || c == '.' || c == '$'; }
 constexpr bool is_space(char c) { return c == ' ' || c == '\t' || c == '\f' || c == '\v'; }
 constexpr char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
 
@@ -42,6 +43,10 @@ class Scanner {
   [[nodiscard]] int column() const { return static_cast<int>(position_) + 1; }
   /// Whether white space parts the next character from the last one taken.
   [[nodiscard]] bool follows_space() const { return position_ > taken_; }
+  /// Whether a tab or several spaces do, as between columns.
+  [[nodiscard]] bool is_set_apart() const {
+    return position_ > taken_ + 1 || (follows_space() && line_->text[taken_] == '\t');
+  }
   /// What has been taken since the cursor stood at `earlier`.
   [[nodiscard]] std::string_view since(const Scanner& earlier) const;
   [[nodiscard]] bool sees(std::string_view token) const {

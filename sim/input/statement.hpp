@@ -17,6 +17,7 @@ struct Statement {
     fence,        ///< ``` or [code], around a paste
     source_line,  ///< //## File "k.cu", line 6
     word,         ///< /* 0x000fe20000000f00 */ alone
+    gap,          ///< ... in place of code
     directive,
     instruction,
     prose,
@@ -28,9 +29,14 @@ struct Statement {
   std::string_view label;
   std::optional<std::uint64_t> address;
   std::optional<WrittenControl> control;
+  bool has_partial_control = false;             ///< [B------:R-:W0], with its last fields cut off
+  std::optional<std::uint64_t> function_start;  ///< in memory, where a debugger shows the address's offset from it
 };
 
 Statement split_statement(const Line& line, const std::string& file);
+
+/// The next instruction of a line, if that is what follows a semicolon.
+std::optional<Statement> statement_after_semicolon(const Scanner& rest);
 
 /// Takes a comment that holds one 64-bit word of an encoding, if that comes next.
 std::optional<std::uint64_t> accept_encoding_word(Scanner& scanner);

@@ -96,12 +96,9 @@ Compiled extract_cubin(const std::string& path, const ReadOptions& options, Work
 /// The symbols of the wanted kernel and of every device function that it might call. Names that kernel in `options`.
 std::vector<std::size_t> symbols_to_disassemble(const fs::path& cubin, const std::string& path, ReadOptions& options) {
   const std::vector<CubinFunction> functions = functions_in_cubin(cubin);
-  const bool is_a_kernel = std::ranges::any_of(
-      functions, [&](const auto& function) { return function.is_kernel && name_match(function.name, options) > 0; });
   std::vector<FunctionName> names;
-  for (const CubinFunction& function : functions) {
-    if (function.is_kernel || !is_a_kernel) names.push_back({function.name});
-  }
+  names.reserve(functions.size());
+  for (const CubinFunction& function : functions) names.push_back({function.name, "", function.is_kernel});
   if (names.empty()) return {};
   options.kernel = names[choose_function(names, path, options)].name;
   std::vector<std::size_t> symbols;

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "input/code_reader.hpp"
-#include "input/grammar.hpp"
 #include "input/limits.hpp"
+#include "input/prose.hpp"
 
 namespace smsp {
 namespace {
@@ -51,11 +51,13 @@ class TraceReader {
 
   void read(const Line& line) {
     const Statement statement = split_statement(line, file_);
-    if (statement.kind == Statement::Kind::instruction) count_instruction(statement.body);
     if (statement.kind == Statement::Kind::fence) fenced_off_ = code_.size() > 0;
+    // A directive that has lost its dot would pass for a remark.
     if (statement.kind == Statement::Kind::prose && begun_ && !fenced_off_) refuse_prose(statement.body);
     begun_ = begun_ || statement.kind == Statement::Kind::directive || statement.kind == Statement::Kind::instruction;
+    const int before = code_.size();
     code_.read(statement, hint_);
+    for (int added = before; added < code_.size(); ++added) count_instruction(statement.body);
     if (statement.kind == Statement::Kind::directive) read_directive(statement.body);
   }
 
@@ -155,8 +157,8 @@ class TraceReader {
     if (code_.size() == 0 && kernel_place_) kernel_place_->fail("this kernel has no instructions");
     if (code_.size() == 0) throw InputError({file_}, "the trace has no instructions");
     if (iterations_place_ && steps_ > limits::kTraceSteps / script_.iterations) refuse_length(*iterations_place_);
-    code_.set_target(target_);
-    if (for_kepler_ && target_.empty()) code_.use_kepler_layout();
+    code_.builder().set_target(target_);
+    if (for_kepler_ && target_.empty()) code_.builder().use_kepler_layout();
     Program program = std::move(code_).finish(assumptions_);
     if (!name_.empty()) program.name = name_;
     workload_.push_back({std::move(program), script_});

@@ -90,7 +90,7 @@ TEST_CASE("A forum paste may have numbers, fences and words around it, and the w
   REQUIRE(input.kernels.front().program.instructions.size() == 2);
   CHECK(input.kernels.front().program.instructions[0].text == "IADD R6, R6, R2");
   CHECK(input.assumptions ==
-        std::vector<std::string>{"2 lines, from line 5 to line 9, are not SASS, and were passed over."});
+        std::vector<std::string>{"The words at lines 5 and 9 are not SASS, and were passed over."});
 }
 
 TEST_CASE("A diff is read as it is after the change") {
@@ -146,7 +146,7 @@ TEST_CASE("What cannot be read is refused with its cause and the way out") {
       {".version 8.0\n.target sm_90\n", "this is PTX, not SASS"},
       {"add.s32 %r1, %r2, 1;", "this is PTX, not SASS"},
       {"__global__ void k() {}", "this is CUDA source"},
-      {"code for sm_61\nFunction : k\n/*0008*/ NOP;", "sm_61 has Maxwell's encodings"},
+      {"code for sm_61\nFunction : k\n/*0008*/ NOP;", "Pascal's code"},
       {"/* 0x001fc400fe2007f6 */\n/*0008*/ NOP;", "Maxwell's, Pascal's"},
       {"--:-:6:Y:4 LDG.E R0, [R2];", "maxas's notation"},
       {"[{\"ELF\":{}}]", "run nvdisasm -hex"},

@@ -46,6 +46,7 @@ TEST_CASE("An address is a descriptor, two registers and an offset") {
   CHECK(address.value == -16);
   const Operand constant = second_operand("c[0x3][R4+0x8]");
   CHECK((constant.kind == OperandKind::constant && constant.bank == 3 && constant.value == 8));
+  CHECK(second_operand("c[0x0][-0x7df8]").value == 0x8208);
   CHECK(second_operand("[a]").kind == OperandKind::address);
   CHECK(second_operand("32@lo((f + .L_x_0@srel))").name == "((f + .L_x_0@srel))");
 }
@@ -71,11 +72,9 @@ TEST_CASE("A fault is shown with its place, its line and a caret") {
       {"LDS R0, [R1+R2]", "f:1:13: an address adds one general"},
       {"MOV R0, 0x1ffffffffffffffff", "f:1:9: expected a number of at most 64 bits"},
       {"MOV R0, 1e999", "f:1:9: this number is out of range"},
-      {"MOV R0, R1; MOV R1, R2;", "f:1:13: put each instruction on a line of its own"},
       {"MOV R0,\xa0R1", "a character outside ASCII"},
       {"[B------:R6:W-:-:S01] NOP", "f:1:11: expected a scoreboard counter from 0 to 5"},
-      {"MOV R0, R1\nwhat now\nMOV R0, R1", "f:2:1: expected an instruction"},
-      {"a:\nNOP\na: NOP", "the label a is used twice"},
+      {"a:\nNOP\na: BRA a", "the label a is used twice"},
   }));
   INFO(refusal_of(text));
   CHECK(mentions(refusal_of(text), message));

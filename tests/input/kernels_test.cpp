@@ -38,6 +38,32 @@ TEST_CASE("With no headings, a label after a function's end starts the next") {
   CHECK(program_in(pane, {.kernel = "g"}).instructions.at(1).target() == 1);
 }
 
+TEST_CASE("Names that went through cu++filt stay whole, and answer to what their author wrote") {
+  const std::string listing =
+      ".section .text.void step<(int)1, (bool)1>(float *),\"ax\",@progbits\n/*0000*/ NOP;\n"
+      ".section .text.void step<(int)2, (bool)1>(float *),\"ax\",@progbits\n/*0000*/ NOP;\n/*0010*/ NOP;\n";
+  CHECK(mentions(refusal_of(listing), "2 kernels; pick one with --kernel:\n  void step<(int)1, (bool)1>(float *)"));
+  CHECK(program_in(listing, {.kernel = GENERATE("step<(int)2", "step<2, true>", "step<2u,true>(float*)")})
+            .instructions.size() == 2);
+}
+
+TEST_CASE("The device functions that a kernel calls follow it, each once") {
+  const auto section = [](const std::string& name, const std::string& code) {
+    return ".section .text." + name + ",\"ax\",@progbits\n" + name + ":\n" + code;
+  };
+  const Program program =
+      program_in(section("outer", "CALL.ABS.NOINC `(inner)\nRET.ABS.NODEC R20 0x0\n") + section("unused", "NOP\n") +
+                 section("k",
+                         ".other k,@\"STO_CUDA_ENTRY\"\nCALL.ABS.NOINC `(outer)\nCALL.ABS.NOINC "
+                         "`(outer)\nCALL.ABS.NOINC `(vprintf)\nEXIT\n") +
+                 section("inner", ".L_x_0:\n@P0 BRA `(.L_x_0)\nRET.ABS.NODEC R20 0x0\n"));
+  std::vector<int> targets;
+  for (const Instruction& instruction : program.instructions) targets.push_back(instruction.target().value_or(-1));
+  CHECK(program.name == "k");
+  CHECK(targets == std::vector{4, 4, -1, -1, 6, -1, 6, -1});
+  CHECK(program.instructions.at(6).address == 0x100);
+}
+
 TEST_CASE("cuobjdump's resource usage gives registers and shared memory, less CUDA's own part") {
   const Program program =
       program_in("arch = sm_90\nResource usage:\n Function k:\n  REG:26 STACK:0 SHARED:1536\nFunction : k\nNOP");
@@ -72,7 +98,7 @@ TEST_CASE("Nsight Compute's rows give addresses from the kernel's start, counts 
 }
 
 TEST_CASE("A faulty row of a profile is refused, not dropped") {
-  CHECK(mentions(refusal_of(replaced(kProfile, "\"70\"", "\"7%\""), {.kernel = "k"}), "f:7:44: expected a count"));
+  CHECK(mentions(refusal_of(replaced(kProfile, "\"70\"", "\"7x\""), {.kernel = "k"}), "f:7:44: expected a count"));
   CHECK(mentions(refusal_of(replaced(kProfile, "\"0x7f0000001000\"", "\"1.4E+14\""), {.kernel = "k"}),
                  "f:8:2: expected a hexadecimal address"));
   CHECK(mentions(refusal_of(replaced(kProfile, ",\"55\",\"10\"", ""), {.kernel = "k"}),

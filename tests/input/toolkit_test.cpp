@@ -42,9 +42,9 @@ class StandIns {
   std::string path_ = std::getenv("PATH") != nullptr ? std::getenv("PATH") : "";
 };
 
-std::string file_refusal(const std::string& path) {
+std::string file_refusal(const std::string& path, const ReadOptions& options = {}) {
   try {
-    read_file(path);
+    read_file(path, options);
   } catch (const InputError& error) {
     return error.what();
   }
@@ -59,6 +59,57 @@ TEST_CASE("CUDA source is compiled for the GPU asked for, and nvcc's shell never
   CHECK(input.kernels.front().program.parameters.size() == 2);
   CHECK(mentions(tools.calls(), "nvcc -cubin -lineinfo -arch=sm_80"));
   CHECK_FALSE(mentions(tools.calls(), "$(b)"));
+}
+
+TEST_CASE("Folders and macros reach the compiler in a response file, and other options on its command line") {
+  StandIns tools;
+  tools.tool("nvcc", R"(for word; do case $word in -Xcompiler=@*) cat "${word#*@}" >>"${0%/*}/calls";; esac; done)");
+  tools.disassembler();
+  read_file(tools.file("k.cu", "..."), {.nvcc_options = {"-I$(a)", "-DN=1,2", "--use_fast_math"}});
+  CHECK(mentions(tools.calls(), "-arch=sm_90a --use_fast_math -Xcompiler=@"));
+  CHECK(mentions(tools.calls(), "\n\\-I\\$\\(a\\)\n\\-DN\\=1\\,2\n"));
+}
+
+TEST_CASE("An excerpt gets the usual headers, and a template its instance, only where they are lacking") {
+  StandIns tools;
+  tools.tool("nvcc", R"(for last; do :; done; cat "$last" >>"${0%/*}/calls"
+    grep -q cstdint "$last" || { echo 'identifier "uint32_t" is undefined' >&2; exit 1; })");
+  tools.disassembler();
+  const std::string source = tools.file("k.cu", "...");
+  CHECK(mentions(read_file(source).assumptions.at(1), "lacks an #include"));
+  CHECK_FALSE(mentions(tools.calls(), "smsp_instance"));
+  CHECK(mentions(file_refusal(source, {.kernel = "twice<4>"}), "no kernel matches"));
+  CHECK(mentions(tools.calls(), "(&twice<4>);"));
+}
+
+TEST_CASE("A compiler's refusal comes with the way out") {
+  const auto [words, advice] = GENERATE(table<std::string, std::string>({
+      {"identifier TURNS is undefined", "-D NAME=VALUE"},
+      {"tile.h: No such file or directory", "-I DIR"},
+      {"Unsupported gpu architecture sm_70", "CUDA 13 dropped"},
+  }));
+  StandIns tools;
+  tools.tool("nvcc", "echo " + words + " >&2; exit 1");
+  CHECK(mentions(file_refusal(tools.file("k.cu", "..."), {.target = "sm_70"}), advice));
+}
+
+TEST_CASE("A report of Nsight Compute gives the card, the warps and the level that serves the loads") {
+  StandIns tools;
+  const std::string report = tools.file("profile", std::string("NVR\0", 4));
+  CHECK(mentions(file_refusal(report), "ncu --import REPORT --page source --print-source sass --csv"));
+  tools.tool("ncu", R"(case $5 in
+    raw) echo 'ID,Kernel Name,CC,device__attribute_display_name,dram__bytes_read.sum,sm__warps_active.avg.per_cycle_active'
+         printf '%s,8.9,NVIDIA GeForce RTX 4090,"1,200",31.5\n' 0,other 1,k;;
+    source) printf 'Kernel Name,k\nAddress,Source,Instructions Executed,L2 Theoretical Sectors Global\n'
+            echo '0x7f0000001000,"LDG.E R0, [R2.64]",10,40';;
+  esac)");
+  const Input input = read_file(report, {.kernel = "k"});
+  CHECK(mentions(tools.calls(), "--launch-skip 1 --launch-count 1"));
+  CHECK(input.card == "ad102");
+  CHECK(input.kernels.front().program.target == "sm_89");
+  CHECK(std::get<Script>(input.kernels.front().run).warps == 8);
+  CHECK(input.kernels.front().program.instructions.at(0).memory ==
+        MemoryHint{.level = MemoryLevel::device, .sectors = 4});
 }
 
 TEST_CASE("PTX is recognised by its content and assembled") {

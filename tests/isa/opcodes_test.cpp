@@ -1,5 +1,6 @@
 #include "isa/opcodes.hpp"
 
+#include "arch/cards.hpp"
 #include "arch/load.hpp"
 #include "catch.hpp"
 
