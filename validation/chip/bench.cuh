@@ -30,7 +30,7 @@ constexpr int kRepeats = 7;
 
 DEFINE_SPECIAL_REGISTER(sm_index, "%smid")
 
-/// A read of only 32 bits may become an S2UR, which takes far longer.
+/// Where the whole warp agrees, the compiler may make this an S2UR, which adds some 35 cycles to a short reading.
 __device__ inline uint32_t cycle() {
   uint64_t value;
   asm volatile("mov.u64 %0, %%clock64;" : "=l"(value)::"memory");

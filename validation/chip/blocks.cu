@@ -112,10 +112,34 @@ void block_turnaround() {
   }
 }
 
+/// The highest barrier that a kernel names says how many each block holds.
+template <int Barriers>
+__global__ void hold_barriers(uint32_t* start_times) {
+  if (threadIdx.x == 0) start_times[blockIdx.x] = nanosecond();
+  asm volatile("bar.sync %0;" ::"n"(Barriers - 1));
+  for (const uint32_t start = nanosecond(); nanosecond() - start < 40'000;) __nanosleep(1000);
+}
+
+template <int... Barriers>
+void barrier_limits() {
+  constexpr unsigned kBlocks = 40 * kSms;
+  uint32_t* const out = allocate<uint32_t>(kBlocks);
+  for (const auto& [barriers, kernel] : {std::pair(Barriers, &hold_barriers<Barriers>)...}) {
+    launch(kernel, {kBlocks, 32}, out);
+    const auto times = download(out, kBlocks);
+    const auto first_wave =
+        std::count_if(times.begin(), times.end(), [&](uint32_t time) { return int(time - times[0]) < 20'000; });
+    Reading()("barriers", barriers)("blocks_per_sm", 1.0 * first_wave / kSms);
+  }
+}
+
+void barrier_limit() { barrier_limits<1, 2, 3, 4, 5, 8, 11, 16>(); }
+
 int main(int argc, char** argv) {
   return run_probe(argc, argv,
                    {{"cluster_capacity", cluster_capacity},
                     {"block_order", block_order},
                     {"block_rate", block_rate},
-                    {"block_turnaround", block_turnaround}});
+                    {"block_turnaround", block_turnaround},
+                    {"barrier_limit", barrier_limit}});
 }

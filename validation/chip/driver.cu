@@ -7,13 +7,13 @@ struct Anchor {
   uint32_t words[4];
 };
 
+// clang-format off
 #define SPECIALS(X)                                                                                                 \
-  X(cluster_ctarank)                                                                                                \
-  X(cluster_nctarank) X(cluster_ctaid.x) X(cluster_ctaid.y) X(cluster_ctaid.z) X(clusterid.x) X(clusterid.y)        \
-      X(clusterid.z) X(nclusterid.x) X(total_smem_size) X(aggr_smem_size) X(dynamic_smem_size) X(warpid) X(nwarpid) \
-          X(smid) X(nsmid) X(reserved_smem_offset_begin) X(reserved_smem_offset_end) X(reserved_smem_offset_cap)    \
-              X(envreg0) X(envreg1) X(envreg2) X(envreg3) X(envreg4) X(envreg5) X(envreg6) X(envreg7) X(envreg8)    \
-                  X(envreg31)
+  X(cluster_ctarank) X(cluster_nctarank) X(cluster_ctaid.x) X(cluster_ctaid.y) X(cluster_ctaid.z) X(clusterid.x)    \
+  X(clusterid.y) X(clusterid.z) X(nclusterid.x) X(total_smem_size) X(aggr_smem_size) X(dynamic_smem_size) X(warpid) \
+  X(nwarpid) X(smid) X(nsmid) X(reserved_smem_offset_begin) X(reserved_smem_offset_end) X(reserved_smem_offset_cap) \
+  X(envreg0) X(envreg1) X(envreg2) X(envreg3) X(envreg4) X(envreg5) X(envreg6) X(envreg7) X(envreg8) X(envreg31)
+// clang-format on
 
 /// The parameters start at 0x210, so the driver's words lie at negative indices of the first.
 __global__ void dump(const __grid_constant__ Anchor anchor, int first, uint32_t* out) {

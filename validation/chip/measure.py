@@ -57,7 +57,8 @@ def readings_of(name: str, program: Path) -> Readings:
     readings = [json.loads(line) for line in output_of(command).splitlines()]
     if name not in COUNTERS:
         return readings
-    return [reading | counters for reading, counters in zip(readings, counters_of(command, COUNTERS[name]), strict=True)]
+    counted = counters_of(command, COUNTERS[name])
+    return [reading | counters for reading, counters in zip(readings, counted, strict=True)]
 
 
 def save(readings: Readings, file: Path) -> None:
@@ -89,7 +90,7 @@ def main() -> int:
                 save(readings_of(name, folder.resolve() / sources[name].stem), options.out / f"{name}.json")
                 print(f"{name}: {time.monotonic() - start:.1f} s", flush=True)
             except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
-                print(f"{name}: {error}\n{(error.stdout or '')[-400:]}", file=sys.stderr, flush=True)
+                print(f"{name}: {error}", file=sys.stderr, flush=True)
                 failures += 1
     return int(failures > 0)
 
