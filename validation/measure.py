@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Measures the validation kernels on an H100 and stores their SASS and counters. Needs the CUDA Toolkit."""
+"""Measures the validation kernels on an H100 and stores their SASS, counters and durations.
+
+Needs the CUDA Toolkit, with CUPTI on the library path.
+"""
 import argparse
 import re
 import sys
@@ -42,10 +45,21 @@ def measure_cases(launches: list[Launch], store: Store) -> int:
     return stored
 
 
+def measure_durations(launches: list[Launch], store: Store) -> int:
+    with ThreadPoolExecutor() as pool:
+        stored = [launch for launch in pool.map(store.as_stored, launches) if launch]
+    results = worker.perform("duration", stored)
+    for launch, result in zip(stored, results):
+        store.cases[launch.id]["measured"].update(result or {})
+    store.save()
+    return len(stored) - results.count(None)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", metavar="REGEX", help="the cases to measure, matched against group/id")
     parser.add_argument("--out", type=Path, default=Path(__file__).parent / "h100", help="the folder to write")
+    parser.add_argument("--durations", action="store_true", help="only time the stored cases again")
     options = parser.parse_args()
 
     def wanted(launch: Launch) -> bool:
@@ -55,11 +69,16 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         everything = toolkit.compile_all(Path(folder))
         launches = list(filter(wanted, everything))
+        if options.durations:
+            timed = measure_durations(launches, store)
+            print(f"timed {timed} of {len(launches)} cases")
+            return int(timed < len(launches))
         pairs = [pair for pair in pairs_among(everything) if wanted(pair[0])]
         listed = {launch.listing: launch for launch in (*launches, *(launch for pair in pairs for launch in pair))}
         with ThreadPoolExecutor() as pool:
             list(pool.map(store.add_listing, listed.values()))
-        stored = measure_pairs(pairs, store) + measure_cases(launches, store)
+        stored = measure_pairs(pairs, store)
+        stored += min(measure_cases(launches, store), measure_durations(launches, store))
     print(f"measured {stored} of {len(launches) + len(pairs)} cases")
     return int(stored < len(launches) + len(pairs))
 

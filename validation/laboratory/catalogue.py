@@ -1,15 +1,21 @@
 """Reads the launches that a source file asks for.
 
-A comment before each kernel lists them, in clauses that semicolons separate:
+A comment before each kernel lists them, in clauses that semicolons separate. It may go on over several lines, and each
+`launches:` starts a new set of clauses.
 
     launches: 132x128 12,11x32,8     grid x block
     arguments: ptr=4M i32=1|8 turns  as for `smsp --arg`; with | each alternative is a launch
     dynamic shared: 65536
+    cluster: 2,1
+    cooperative
+    name: deep                       tells apart launches of the same size
     group: large-loop                default: the file's name
-    held out                         nobody tunes the model on this kernel
+    held out                         nobody tunes the model on these launches
 
-A `ptr` buffer holds floats in [0.5, 1) and a `bits` buffer random bits; sizes may end in K, M, /thread or /block.
-`map=ROWS,COLUMNS` is a tensor map of an FP16 matrix. `turns` is an i32 that is chosen to give the launch its length.
+A `ptr` buffer holds floats in [0.5, 1), `normal` and `bf16` buffers normal random numbers, a `bits` buffer random bits
+and a `zeros` buffer zeros; sizes may end in K, M, /thread or /block. A `tensormap` of bf16 or f32 has normal random
+numbers. `map=ROWS,COLUMNS` is a map of an FP16 matrix that smsp is not told about. `turns` is an i32 that is chosen to
+give the launch its length.
 """
 import itertools
 import re
@@ -17,7 +23,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import prod
 
-ANNOTATED_KERNEL = re.compile(r"(launches: .*)\n(?:@.*\n)?(?:KERNEL(?: __launch_bounds__\(.*?\))?|def)\s+(\w+)")
+ANNOTATED_KERNEL = re.compile(
+    r"(launches: .*(?:\n// .*)*)\n(?:@.*\n)?(?:KERNEL(?: __launch_bounds__\(.*?\))?|def)\s+(\w+)")
+BUFFERS = ("ptr", "normal", "bf16", "bits", "zeros")
 TURNS = "turns"
 
 
@@ -32,6 +40,8 @@ class Launch:
     block: tuple[int, ...]
     dynamic_shared: int
     arguments: tuple[str, ...]
+    cluster: tuple[int, ...] | None
+    cooperative: bool
 
     @property
     def kernel(self) -> str:
@@ -41,7 +51,8 @@ class Launch:
         return replace(self, arguments=tuple(f"i32={turns}" if word == TURNS else word for word in self.arguments))
 
     def smsp_arguments(self) -> list[str]:
-        return ["bytes=128:64" if word.startswith("map=") else word.replace("bits=", "ptr=") for word in self.arguments]
+        return ["bytes=128:64" if kind == "map" else f"{'ptr' if kind in BUFFERS else kind}={value}"
+                for kind, _, value in (word.partition("=") for word in self.arguments)]
 
 
 def dimensions(text: str) -> tuple[int, ...]:
@@ -53,14 +64,21 @@ def in_bytes(argument: str, blocks: int, threads: int) -> str:
     return re.sub(r"(\d+)(K|M|/block|/thread)$", lambda size: str(int(size[1]) * units[size[2]]), argument)
 
 
+def launches_of(kernel: str, annotation: str, group: str, cubin: str) -> Iterator[Launch]:
+    clauses = {key.strip(): value.strip() for key, _, value in (c.partition(":") for c in annotation.split(";"))}
+    choices = [[f"{kind}{sign}{value}" for value in values.split("|")]
+               for kind, sign, values in (word.partition("=") for word in clauses["arguments"].split())]
+    for shape, arguments in itertools.product(clauses["launches"].split(), itertools.product(*choices)):
+        grid, block = map(dimensions, shape.split("x"))
+        varied = [word.partition("=")[2] for word, among in zip(arguments, choices) if len(among) > 1]
+        yield Launch("-".join([kernel, f"{prod(grid)}x{prod(block)}", *clauses.get("name", "").split(), *varied]),
+                     clauses.get("group", group), "held out" in clauses, kernel, cubin, grid, block,
+                     int(clauses.get("dynamic shared", 0)),
+                     tuple(in_bytes(word, prod(grid), prod(block)) for word in arguments),
+                     dimensions(clauses["cluster"]) if "cluster" in clauses else None, "cooperative" in clauses)
+
+
 def launches_in(source: str, group: str, cubin: str) -> Iterator[Launch]:
-    for annotation, kernel in ANNOTATED_KERNEL.findall(source):
-        clauses = {key.strip(): value.strip() for key, _, value in (c.partition(":") for c in annotation.split(";"))}
-        choices = [[f"{kind}{sign}{value}" for value in values.split("|")]
-                   for kind, sign, values in (word.partition("=") for word in clauses["arguments"].split())]
-        for shape, arguments in itertools.product(clauses["launches"].split(), itertools.product(*choices)):
-            grid, block = map(dimensions, shape.split("x"))
-            varied = "".join("-" + word.partition("=")[2] for word, among in zip(arguments, choices) if len(among) > 1)
-            yield Launch(f"{kernel}-{prod(grid)}x{prod(block)}{varied}", clauses.get("group", group),
-                         "held out" in clauses, kernel, cubin, grid, block, int(clauses.get("dynamic shared", 0)),
-                         tuple(in_bytes(word, prod(grid), prod(block)) for word in arguments))
+    for comment, kernel in ANNOTATED_KERNEL.findall(source):
+        for annotation in comment.replace("\n//", "").split("launches:")[1:]:
+            yield from launches_of(kernel, f"launches:{annotation}", group, cubin)

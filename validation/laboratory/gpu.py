@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from ctypes import byref, c_size_t, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass
 from functools import cache
+from math import prod
 from random import Random
 
 from .catalogue import Launch
@@ -13,7 +14,23 @@ from .catalogue import Launch
 SCALARS = {"i32": "i", "u32": "I", "i64": "q", "f32": "f", "f64": "d"}
 PATTERN_BYTES = 8 << 20
 MAX_DYNAMIC_SHARED, SM_COUNT, CLOCK_KHZ = 8, 16, 13  # the driver's attribute numbers
-FLOAT16, SWIZZLE_128, L2_PROMOTION_128 = 6, 3, 2
+COOPERATIVE, CLUSTER_DIMENSION = 2, 4  # those of a launch
+FLOAT16, FLOAT32, BFLOAT16, SWIZZLE_128, L2_PROMOTION_128 = 6, 7, 9, 3, 2
+ELEMENT_BYTES = {FLOAT16: 2, FLOAT32: 4, BFLOAT16: 2}
+NORMAL_KINDS = ("normal", "bf16")
+DISTINCT_NORMALS = 300_007  # a prime, so that no two rows of a matrix are alike
+
+
+class Configuration(ctypes.Structure):
+    """CUlaunchConfig."""
+    _fields_ = [("shape", c_uint32 * 6), ("dynamic_shared", c_uint32), ("stream", c_void_p),
+                ("attributes", ctypes.c_char_p), ("attribute_count", c_uint32)]
+
+
+@dataclass
+class Buffer:
+    address: int
+    size: int
 
 
 @dataclass
@@ -21,11 +38,19 @@ class Loaded:
     launch: Launch
     function: c_void_p
     parameters: list[ctypes.Array[ctypes.c_char]]
+    buffers: list[Buffer]
 
 
 @cache
-def pattern(kind: str) -> bytes:
-    data = bytearray(Random(0).randbytes(PATTERN_BYTES))
+def pattern(kind: str, seed: int) -> bytes:
+    if kind == "zeros":
+        return bytes(PATTERN_BYTES)
+    if kind in NORMAL_KINDS:
+        random = Random(seed)
+        floats = [struct.pack("f", random.gauss(0, 1)) for _ in range(DISTINCT_NORMALS)]
+        period = b"".join(number[2:] if kind == "bf16" else number for number in floats)
+        return (period * (PATTERN_BYTES // len(period) + 1))[:PATTERN_BYTES]
+    data = bytearray(Random(seed).randbytes(PATTERN_BYTES))
     if kind != "bits":
         data[3::4] = b"\x3f" * (PATTERN_BYTES // 4)
         data[2::4] = data[2::4].translate(bytes(range(128)) * 2)
@@ -53,33 +78,51 @@ class Gpu:
     def attribute(self, which: int) -> int:
         return self.create("cuDeviceGetAttribute", which, 0).value or 0
 
-    def buffer(self, kind: str, size: int, owned: list[c_void_p]) -> int:
-        owned.append(self.create("cuMemAlloc_v2", c_size_t(size)))
-        start = owned[-1].value or 0
-        self.call("cuMemcpyHtoD_v2", c_uint64(start), pattern(kind), c_size_t(min(size, PATTERN_BYTES)))
+    def buffer(self, kind: str, size: int, owned: list[Buffer]) -> int:
+        start = self.create("cuMemAlloc_v2", c_size_t(size)).value or 0
+        # Attention whose queries equal its keys would have weights of 0, which draw less power.
+        data = pattern(kind, len(owned) if kind in NORMAL_KINDS else 0)
+        owned.append(Buffer(start, size))
+        self.call("cuMemcpyHtoD_v2", c_uint64(start), data, c_size_t(min(size, PATTERN_BYTES)))
         for offset in range(PATTERN_BYTES, size, PATTERN_BYTES):
             length = c_size_t(min(size - offset, PATTERN_BYTES))
             self.call("cuMemcpyDtoD_v2", c_uint64(start + offset), c_uint64(start), length)
         return start
 
-    def tensor_map(self, rows: int, columns: int, owned: list[c_void_p]) -> bytes:
-        """Its boxes are 128 rows of 64 halves."""
+    def tensor_map(self, element: int, address: int, dims: list[int], box: list[int], swizzle: int) -> bytes:
         room = ctypes.create_string_buffer(256)
-        aligned = ctypes.addressof(room) + 127 & ~127
-        matrix = c_uint64(self.buffer("ptr", 2 * rows * columns, owned))
-        self.call("cuTensorMapEncodeTiled", c_void_p(aligned), FLOAT16, 2, matrix, (c_uint64 * 2)(columns, rows),
-                  (c_uint64 * 1)(2 * columns), (c_uint32 * 2)(64, 128), (c_uint32 * 2)(1, 1), 0, SWIZZLE_128,
-                  L2_PROMOTION_128, 0)
+        aligned, rank = ctypes.addressof(room) + 127 & ~127, len(dims)
+        strides = [ELEMENT_BYTES[element] * prod(dims[:i]) for i in range(1, rank)]
+        self.call("cuTensorMapEncodeTiled", c_void_p(aligned), element, rank, c_uint64(address),
+                  (c_uint64 * rank)(*dims), (c_uint64 * rank)(*strides), (c_uint32 * rank)(*box),
+                  (c_uint32 * rank)(*[1] * rank), 0, swizzle, L2_PROMOTION_128, 0)
         return ctypes.string_at(aligned, 128)
 
-    def parameter(self, argument: str, owned: list[c_void_p]) -> bytes:
+    def parameter(self, argument: str, owned: list[Buffer]) -> bytes:
         kind, _, value = argument.partition("=")
         if kind in SCALARS:
             return struct.pack(SCALARS[kind], float(value) if kind[0] == "f" else int(value))
         if kind == "map":
             rows, columns = map(int, value.split(","))
-            return self.tensor_map(rows, columns, owned)
+            matrix = self.buffer("ptr", 2 * rows * columns, owned)
+            return self.tensor_map(FLOAT16, matrix, [columns, rows], [64, 128], SWIZZLE_128)
+        if kind == "tensormap":
+            name, *shapes = value.split(":")
+            element, content = {"bf16": (BFLOAT16, "bf16"), "f32": (FLOAT32, "normal")}[name]
+            dims, box = ([int(size) for size in shape.split("x")] for shape in shapes[:2])
+            tensor = self.buffer(content, ELEMENT_BYTES[element] * prod(dims), owned)
+            return self.tensor_map(element, tensor, dims, box, SWIZZLE_128 if "swizzle128" in shapes else 0)
         return struct.pack("Q", self.buffer(kind, int(value), owned))
+
+    def copy(self, buffer: Buffer, source: int) -> None:
+        self.call("cuMemcpyDtoD_v2", c_uint64(buffer.address), c_uint64(source), c_size_t(buffer.size))
+        self.call("cuCtxSynchronize")
+
+    def content(self, buffer: Buffer) -> bytearray:
+        data = bytearray(buffer.size)
+        self.call("cuMemcpyDtoH_v2", (ctypes.c_char * buffer.size).from_buffer(data), c_uint64(buffer.address),
+                  c_size_t(buffer.size))
+        return data
 
     @contextmanager
     def load(self, launch: Launch) -> Iterator[Loaded]:
@@ -88,20 +131,27 @@ class Gpu:
         function = self.create("cuModuleGetFunction", self.modules[launch.cubin], launch.kernel.encode())
         if launch.dynamic_shared:
             self.call("cuFuncSetAttribute", function, MAX_DYNAMIC_SHARED, launch.dynamic_shared)
-        owned: list[c_void_p] = []
+        owned: list[Buffer] = []
         parameters = [ctypes.create_string_buffer(self.parameter(argument, owned)) for argument in launch.arguments]
         self.call("cuCtxSynchronize")
-        yield Loaded(launch, function, parameters)
-        for allocation in owned:
-            self.call("cuMemFree_v2", allocation)
+        yield Loaded(launch, function, parameters, owned)
+        for buffer in owned:
+            self.call("cuMemFree_v2", c_uint64(buffer.address))
+
+    def queue(self, kernel: Loaded, stream: c_void_p) -> None:
+        launch = kernel.launch
+        attributes = [struct.pack("I4x3I52x", CLUSTER_DIMENSION, *launch.cluster)] if launch.cluster else []
+        attributes += [struct.pack("I4xI60x", COOPERATIVE, 1)] * launch.cooperative
+        configuration = Configuration((*launch.grid, *launch.block), launch.dynamic_shared, stream,
+                                      b"".join(attributes), len(attributes))
+        pointers = (c_void_p * len(kernel.parameters))(*map(ctypes.addressof, kernel.parameters))
+        self.call("cuLaunchKernelEx", byref(configuration), kernel.function, pointers, None)
 
     def run(self, *kernels: Loaded) -> list[float]:
         """Starts the kernels back to back, each on a stream of its own, and gives their milliseconds."""
         for kernel, stream, (start, end) in zip(kernels, self.streams, self.events):
-            pointers = (c_void_p * len(kernel.parameters))(*map(ctypes.addressof, kernel.parameters))
             self.call("cuEventRecord", start, stream)
-            self.call("cuLaunchKernel", kernel.function, *kernel.launch.grid, *kernel.launch.block,
-                      kernel.launch.dynamic_shared, stream, pointers, None)
+            self.queue(kernel, stream)
             self.call("cuEventRecord", end, stream)
         self.call("cuCtxSynchronize")
         return [self.elapsed(*events) for events in self.events[:len(kernels)]]

@@ -1,11 +1,12 @@
 """The folder that `smsp validate` reads: measurements.json, and a listing for each kernel under sass/."""
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from . import toolkit
-from .catalogue import Launch
+from .catalogue import TURNS, Launch
 
 FORMAT = 1
 
@@ -37,9 +38,20 @@ class Store:
         name = "+".join(launch.id for launch in launches)
         kernels = [{"sass": f"sass/{launch.listing}.sass", "grid": launch.grid, "block": launch.block,
                     "regs": self.resources[launch.listing][0], "smem": self.resources[launch.listing][1],
-                    "args": launch.smsp_arguments()} for launch in launches]
+                    "args": launch.smsp_arguments(), **({"cluster": launch.cluster} if launch.cluster else {}),
+                    **({"cooperative": True} if launch.cooperative else {})} for launch in launches]
         self.cases[name] = {"id": name, "group": launches[0].group, "held_out": launches[0].held_out,
                             "kernels": kernels, "measured": measured}
+
+    def as_stored(self, launch: Launch) -> Launch | None:
+        """The launch with the length that it was measured at, if it is stored and its code has not changed."""
+        if launch.id not in self.cases:
+            return None
+        kernel = self.cases[launch.id]["kernels"][0]
+        if (self.file.parent / kernel["sass"]).read_text() != toolkit.listing(launch):
+            return None
+        return replace(launch, arguments=tuple(stored if word == TURNS else word
+                                               for word, stored in zip(launch.arguments, kernel["args"])))
 
     def save(self) -> None:
         """One case to a line, so that a new measurement makes a readable diff."""

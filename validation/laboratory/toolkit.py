@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -46,7 +47,10 @@ def compile_all(folder: Path) -> list[Launch]:
     with ThreadPoolExecutor() as pool:
         jobs = [pool.submit(compile_triton, folder)]
         jobs += [pool.submit(compile_source, *source, folder / f"{i}.cubin") for i, source in enumerate(sources)]
-    return [launch for job in jobs for launch in job.result()]
+    launches = [launch for job in jobs for launch in job.result()]
+    if twice := [name for name, count in Counter(launch.id for launch in launches).items() if count > 1]:
+        raise ValueError(f"several launches are called {twice[0]}: give them a `name:`")
+    return launches
 
 
 def listing(launch: Launch) -> str:

@@ -8,18 +8,25 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from .catalogue import TURNS, Launch
 from .gpu import CLOCK_KHZ, Gpu
+from .tracer import Tracer
 
 SECONDS_PER_ITEM = 25
 CASE_CYCLES = 150_000
 PAIR_CYCLES = 4_000_000
 LEAST_TURNS = 4
+REPEATS = 7
+REST_SECONDS = 0.01
+
+tracer = cache(Tracer)
 
 
 def milliseconds(gpu: Gpu, launch: Launch) -> float:
@@ -53,6 +60,19 @@ def profile(gpu: Gpu, launch: Launch) -> bool:
     return True
 
 
+def duration(gpu: Gpu, launch: Launch) -> dict[str, Any]:
+    """The launch is queued seven times after a rest, and the first of them is left out."""
+    trace = tracer()
+    with gpu.load(launch) as kernel:
+        gpu.run(kernel)
+        time.sleep(REST_SECONDS)
+        for _ in range(REPEATS):
+            gpu.queue(kernel, gpu.streams[0])
+        gpu.call("cuCtxSynchronize")
+    times = trace.microseconds()[2:]
+    return {"microseconds": round(median(times), 2), "microseconds_range": [round(min(times), 2), round(max(times), 2)]}
+
+
 def pair(gpu: Gpu, launches: tuple[Launch, Launch]) -> dict[str, Any]:
     turns = [turns_for(gpu, launch, PAIR_CYCLES) for launch in launches]
     with gpu.load(launches[0].with_turns(turns[0])) as first, gpu.load(launches[1].with_turns(turns[1])) as second:
@@ -63,7 +83,7 @@ def pair(gpu: Gpu, launches: tuple[Launch, Launch]) -> dict[str, Any]:
             "spread": round(max(max(each) - min(each) for each in speeds), 3)}
 
 
-TASKS: dict[str, Any] = {"calibrate": calibrate, "profile": profile, "pair": pair}
+TASKS: dict[str, Any] = {"calibrate": calibrate, "profile": profile, "duration": duration, "pair": pair}
 
 
 def attempt(task: str, items: Sequence[object], under: Sequence[str] = ()) -> list[Any]:
