@@ -111,6 +111,6 @@ __device__ void wait_bulk_writes() {
 
 /// The start of dynamic shared memory, aligned as swizzled tiles need it.
 __device__ inline char* tile_pool() {
-  extern __shared__ char pool[];
-  return pool + (-shared_address(pool) & 1023);
+  extern __shared__ char dynamic_shared[];
+  return dynamic_shared + (-shared_address(dynamic_shared) & 1023);
 }
