@@ -13,6 +13,8 @@
 namespace smsp {
 namespace {
 
+constexpr std::size_t kLongestSharedLine = 500;
+
 /// Takes what a tool may put behind the operands. Returns the labels of a jump table, which nvdisasm writes as
 /// (*"BRANCH_TARGETS .L_x_1,.L_x_2"*).
 std::string_view take_notes(Scanner& scanner, Instruction& instruction) {
@@ -102,6 +104,9 @@ std::optional<Scanner> CodeReader::read_instruction(const Statement& statement, 
   const std::string_view cases = take_notes(scanner, instruction);
   if (instruction.text.find(kEllipsis) != std::string::npos) cut_short_.push_back(instruction.line);
   if (statement.has_partial_control) partial_controls_.push_back(instruction.line);
+  // Each of a long line's many instructions would else keep a copy of it.
+  if (!crowded_.empty() && crowded_.back() == instruction.line && instruction.written.size() > kLongestSharedLine)
+    std::string().swap(instruction.written);
   instruction.source = source_;
   instruction.memory = hint_for(instruction, hint);
   builder_.add(std::move(instruction), statement.address);

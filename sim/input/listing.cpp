@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "input/code_reader.hpp"
+#include "input/csv.hpp"
 #include "input/limits.hpp"
 #include "input/turing_assembly.hpp"
 
@@ -27,10 +28,30 @@ void remove_block_comments(std::vector<Line>& lines) {
   }
 }
 
+/// A profiler's row without the header that would name its columns. Its code follows its address in memory.
+void unwrap_row(Line& line) {
+  constexpr std::uint64_t kLowestInMemory = std::uint64_t{1} << 32;
+  if (line.text.find("/*") != std::string::npos) return;
+  const char separator = separator_of(line.text);
+  const std::vector<CsvCell> cells = cells_of(line.text, separator);
+  for (std::size_t column = 0; column < 2 && column + 1 < cells.size(); ++column) {
+    std::string digits(text_of(line, cells[column]));
+    std::erase(digits, ' ');
+    const auto address = parse_unsigned(digits, 16);
+    if (address.value_or(0) < kLowestInMemory) continue;
+    // Tabs may as well part an opcode from its operands.
+    CsvCell code = cells[column + 1];
+    if (separator == '\t' && line.text.find('"') == std::string::npos) code.end = line.text.size();
+    line.text = fmt::format("/*{:x}*/ {}", *address, text_of(line, code));
+    return;
+  }
+}
+
 Program read_code(std::vector<Line>& lines, Program program, const ReadOptions& options,
                   std::vector<std::string>& assumptions) {
   const std::string file = program.file;
   remove_block_comments(lines);
+  std::ranges::for_each(lines, unwrap_row);
   const bool is_turing_assembly = resolve_turing_names(lines, program);
   CodeReader code(std::move(program));
   code.builder().infer_target({options.target, is_turing_assembly});

@@ -19,6 +19,8 @@ TEST_CASE("Rows copied from Nsight Compute's window keep their branches") {
       "\t1%\t1.5K\n"
       "23\t00007f10 2a400160\t@P0   BRA 0x7f102a400140 \t0\t1.5K\n";
   check_is_the_loop(program_in(rows));
+  check_is_the_loop(program_in(replaced("\"" + replaced(rows, "\t", "\",\""), "\n", "\"\n\"")));
+  CHECK(mentions(refusal_of(replaced(rows, "FADD R2, R2, R7", "oh dear")), "f:2:"));
   const Input headed = read_text("#\tAddress\tSource\t# Samples\tInstructions Executed\n" + rows, "f");
   check_is_the_loop(headed.kernels.front().program);
   CHECK(headed.kernels.front().program.instructions[0].profile->executions == 1500);
