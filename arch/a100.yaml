@@ -19,12 +19,12 @@ memory:
   l1: {bytes: 196608}             # published
   l2:
     bytes: 41943040    # published
-    latency: 233       # published: 262 for a whole load
+    latency: 172       # published: 205 for a step of a pointer chase
     read_bytes: 3520   # assumed: the H100's for each SM, as are the next two
     write_bytes: 1790
     requests: 59
   device:
-    latency: 437       # published: 466 for a whole load
+    latency: 520       # published: 552 for such a step, on the 80 GB card
     spread: 130        # assumed
     bytes: 1103        # published: 1,555 GB/s
 
@@ -44,9 +44,18 @@ classes:
     opcodes: [HFMA2, HADD2, HMUL2, HFMA2_32I, HADD2_32I, HMUL2_32I, HSET2, HSETP2, HMNMX2]
     pipes: [fp16]
     also: []
+  fp16_mma: {also: null, blocks: {fp64: 2}}
   fp64: {latency: 6, blocks: {tensor: 4}}
-  mma_long: {passes: 4}
-  mma_integer: {opcodes: [IMMA.8816, IMMA.8832], pipes: [tensor], passes: 2, own_latches: true, burst: true, latency: 14}
+  # A shape takes as long as its multiply-adds, of which sparsity and 4-bit inputs each save half.
+  mma_short:
+    opcodes: [HMMA, IMMA, BMMA, HMMA.SP.16816, HMMA.SP.1688.TF32, IMMA.16832.S4, IMMA.16832.U4, IMMA.SP.16832,
+              IMMA.SP.16864.S4, IMMA.SP.16864.U4]
+  mma_long:
+    opcodes: [HMMA.16816, HMMA.1688.TF32, HMMA.SP.16832, HMMA.SP.16816.TF32, IMMA.16832, IMMA.16864, IMMA.SP,
+              BMMA.168256]
+    passes: 4
+  mma_integer: {opcodes: [IMMA.8816, IMMA.8832, BMMA.88128], pipes: [tensor], passes: 2, own_latches: true, burst: true,
+                latency: 14}
   mbarrier: {opcodes: [ARRIVES]}
   dmma_16x8x4: null
   dmma_16x8x8: null
@@ -56,3 +65,6 @@ classes:
   wgmma: null
   wgmma_arrive: null
   wgmma_wait: null
+  only_from_hopper:
+    opcodes: [DMMA.16x8x4, DMMA.16x8x8, DMMA.16x8x16, STSM, STAS, REDAS, LDGMC, UCGABAR_ARV, UCGABAR_WAIT, UTMACCTL]
+    absent: true

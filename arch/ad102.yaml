@@ -23,3 +23,10 @@ memory:
   device:
     latency: 507       # published: 542 for a whole load
     bytes: 400         # published: 1,008 GB/s
+
+# FP8. Passes: published. Latencies: ptxas.
+classes:
+  fp8_short: {opcodes: [QMMA.16816], pipes: [tensor], passes: 2, own_latches: true, burst: true, latency: 16}
+  fp8_long: {opcodes: [QMMA], pipes: [tensor], passes: 4, own_latches: true, burst: true, latency: 24}
+  fp8_short_f32: {opcodes: [QMMA.16816.F32], pipes: [tensor], passes: 4, own_latches: true, burst: true, latency: 16}
+  fp8_long_f32: {opcodes: [QMMA.F32], pipes: [tensor], passes: 8, own_latches: true, burst: true, latency: 24}

@@ -39,14 +39,31 @@ classes:
   imad: {pipes: [fmaheavy]}
   imad_wide: {pipes: [fmaheavy]}
   fp16: {pipes: [fmaheavy], also: [fmalite]}
-  fp16_mma: {also: null}
+  fp16_mma: {blocks: null}
   # The FP64 latencies are assumed from the T4's.
   fp64: {role: queued, blocks: null, result_slot: null, latency: 48, cross_latency: null, read_latency: 18}
+  convert_64:
+    opcodes: [F2F.F64, F2I.F64, I2F.F64, FRND.F64, F2I.S64, F2I.U64, I2F.S64, I2F.U64]
+    role: queued
+    pipes: [fp64]
+    latency: 48
+    read_latency: 18
   dmma_8x8x4: {role: queued, pipes: [fp64], blocks: null, latency: 160}
   mma_short: {blocks: null}
   mma_long: {blocks: null}
   mma_integer: {passes: 1}
   # A GeForce card accumulates in FP32 at half the rate.
-  mma_short_f32: {opcodes: [HMMA.1688.F32], pipes: [tensor], passes: 4, own_latches: true, burst: true, latency: 16}
-  mma_long_f32: {opcodes: [HMMA.16816.F32, HMMA.1688.F32.TF32], pipes: [tensor], passes: 8, own_latches: true, burst: true,
-                 latency: 24}
+  mma_short_f32:
+    opcodes: [HMMA.1688.F32, HMMA.1684.F32, HMMA.SP.16816.F32, HMMA.SP.1688.F32.TF32]
+    pipes: [tensor]
+    passes: 4
+    own_latches: true
+    burst: true
+    latency: 16
+  mma_long_f32:
+    opcodes: [HMMA.16816.F32, HMMA.1688.F32.TF32, HMMA.SP.16832.F32, HMMA.SP.16816.F32.TF32]
+    pipes: [tensor]
+    passes: 8
+    own_latches: true
+    burst: true
+    latency: 24

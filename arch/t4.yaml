@@ -16,8 +16,9 @@ fetch: {l0: {bytes: 16384}, l1: {bytes: 47104}}  # published
 sleep: {tick_cycles: 51}  # assumed: the H100's 32 ns
 
 memory:
-  load_store: {result: 15, global_result: 11}  # published: 19 for a shared load, 32 for an L1 hit
-  l1: {bytes: 98304}                           # published
+  # Published: 19 for a shared load, and 32 for an L1 hit. Assumed: one warp can keep the narrower banks busy.
+  load_store: {warp_interval: 1, result: 15, global_result: 11}
+  l1: {bytes: 98304}  # published
   l2:
     bytes: 4194304     # published
     latency: 155       # published: 188 for a whole load
@@ -25,12 +26,13 @@ memory:
     write_bytes: 660   # assumed: the H100's for each SM, as is the next
     requests: 22
   device:
-    latency: 342       # assumed: the V100's
+    latency: 398       # assumed: the V100's
     bytes: 201         # published: 320 GB/s
 
 pipes:  # published
   fp16: null
   fp64: {lanes: 2, shared_by: 4, queue: 4}  # the queue is assumed
+  lsu: {lanes: 16}
 
 # Pipes: published. Passes and fixed latencies: ptxas. Tracked latencies: published.
 classes:
@@ -40,8 +42,14 @@ classes:
     latency: 6
     cross_latency: 8
   fp64: {role: queued, blocks: null, result_slot: null, latency: 48, cross_latency: null, read_latency: 18}
+  convert_64:
+    opcodes: [F2F.F64, F2I.F64, I2F.F64, FRND.F64, F2I.S64, F2I.U64, I2F.S64, I2F.U64]
+    role: queued
+    pipes: [fp64]
+    latency: 48
+    read_latency: 18
   xu: {latency: 15}
-  mma_short: {opcodes: [HMMA.1688, BMMA], passes: 4, blocks: null, latency: 14}
+  mma_short: {opcodes: [HMMA.1688], passes: 4, blocks: null, latency: 14}
   mma_integer: {latency: 10}
   # One step of an 8x8x4 product, which has two, or four when it accumulates in FP32.
   mma_step: {opcodes: [HMMA.884], pipes: [tensor], passes: 2, own_latches: true, latency: 8}
@@ -53,3 +61,6 @@ classes:
   async_copy: null
   async_commit: null
   mbarrier: null
+  only_from_ampere:
+    opcodes: [HMMA.1688.BF16, HMMA.1688.TF32, HMMA.1688.SP.TF32, HFMA2.BF16_V2, HADD2.BF16_V2, HMUL2.BF16_V2]
+    absent: true

@@ -14,8 +14,8 @@ fetch: {l0: {bytes: 12288}, l1: {bytes: 131072, ways: 8}}  # published
 sleep: {tick_cycles: 49}  # assumed: the H100's 32 ns
 
 memory:
-  load_store: {global_result: 7}  # published: 28 for an L1 hit
-  l1: {bytes: 131072}             # published
+  load_store: {warp_interval: 2, global_result: 7}  # published: 28 for an L1 hit
+  l1: {bytes: 131072}                               # published
   l2:
     bytes: 6291456     # published
     latency: 164       # published: 193 for a whole load
@@ -23,21 +23,24 @@ memory:
     write_bytes: 1330  # assumed: the H100's for each SM, as is the next
     requests: 44
   device:
-    latency: 346       # published: 375 for a whole load
+    latency: 402       # published: 434 for a step of a pointer chase
     bytes: 588         # published: 900 GB/s
 
 pipes:  # published
   fp16: {lanes: 16}
   fp64: {lanes: 8, shared_by: 1}
+  lsu: {lanes: 32}
   uniform: null
 
 classes:
   fp16: {pipes: [fp16]}                             # published
   fp64: {role: math, latency: 8, cross_latency: 9}  # ptxas 12.9
   xu: {latency: 14}                                 # published
+  convert_64: null
   mma_short: null
   mma_integer: null
   uniform: null
   uniform_move: null
   to_uniform: null
   special_uniform: null
+  only_from_turing: {opcodes: [LDSM, MOVM], absent: true}

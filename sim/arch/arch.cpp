@@ -23,14 +23,19 @@ int parts_matched(std::string_view pattern, const Instruction& instruction) {
 }  // namespace
 
 const OpcodeClass* Arch::class_of(const Instruction& instruction) const {
+  const auto* const pattern = pattern_of(instruction);
+  return pattern == nullptr || pattern->second == kAbsent ? nullptr : &classes[pattern->second];
+}
+
+const std::pair<const std::string, int>* Arch::pattern_of(const Instruction& instruction) const {
   const auto candidates = patterns.find(instruction.opcode);
   if (candidates == patterns.end()) return nullptr;
-  const OpcodeClass* best = nullptr;
+  const std::pair<const std::string, int>* best = nullptr;
   int most = 0;
-  for (const auto& [pattern, index] : candidates->second) {
-    if (const int parts = parts_matched(pattern, instruction); parts > most) {
+  for (const auto& candidate : candidates->second) {
+    if (const int parts = parts_matched(candidate.first, instruction); parts > most) {
       most = parts;
-      best = &classes[index];
+      best = &candidate;
     }
   }
   return best;
@@ -38,8 +43,10 @@ const OpcodeClass* Arch::class_of(const Instruction& instruction) const {
 
 std::vector<std::string> Arch::opcodes() const {
   std::vector<std::string> names;
-  names.reserve(patterns.size());
-  for (const auto& entry : patterns) names.push_back(entry.first);
+  for (const auto& [opcode, variants] : patterns) {
+    if (std::ranges::any_of(variants, [](const auto& variant) { return variant.second != kAbsent; }))
+      names.push_back(opcode);
+  }
   return names;
 }
 

@@ -118,6 +118,8 @@ struct Unlimited {
 };
 
 struct Arch {
+  static constexpr int kAbsent = -1;
+
   std::string name;
   std::string description;
   std::vector<std::string> targets;  ///< sm_90
@@ -141,12 +143,14 @@ struct Arch {
   MemorySystem memory;
   std::vector<Pipe> pipes;
   std::vector<OpcodeClass> classes;
-  /// By opcode: the patterns of `classes`, each with the index of its class.
+  /// By opcode: the patterns of `classes`, each with the index of its class, or kAbsent.
   std::map<std::string, std::map<std::string, int>> patterns;
   Unlimited unlimited;
 
-  /// The class whose pattern matches most of the instruction's modifiers, or null for an unknown opcode.
+  /// The class whose pattern matches most of the instruction's modifiers, or null for one that the GPU lacks.
   [[nodiscard]] const OpcodeClass* class_of(const Instruction& instruction) const;
+  /// That pattern, with the index of its class.
+  [[nodiscard]] const std::pair<const std::string, int>* pattern_of(const Instruction& instruction) const;
   /// Every opcode that has a class, without modifiers.
   [[nodiscard]] std::vector<std::string> opcodes() const;
   /// Cycles for which one instruction of the class holds one of its pipes.

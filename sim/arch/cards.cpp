@@ -24,6 +24,12 @@ std::vector<std::string> own_items(const ShippedFile& file, std::string_view key
   return {entry->items.begin(), entry->items.end()};
 }
 
+std::vector<std::string> names_of(const ShippedFile& file) {
+  std::vector<std::string> names = own_items(file, "names");
+  names.emplace_back(file.name);
+  return names;
+}
+
 /// The part of a name that tells one card from another: a10080gbpcie for NVIDIA A100-PCIE-80GB.
 std::string essence_of(std::string_view name) {
   std::vector<std::string> words;
@@ -61,9 +67,7 @@ std::vector<std::string> shipped_cards() {
 std::optional<std::string> card_named(std::string_view name) {
   const std::string wanted = essence_of(name);
   for (const ShippedFile& file : shipped_files()) {
-    std::vector<std::string> names = own_items(file, "names");
-    names.emplace_back(file.name);
-    if (std::ranges::count(names, wanted, essence_of) > 0) return std::string(file.name);
+    if (std::ranges::count(names_of(file), wanted, essence_of) > 0) return std::string(file.name);
   }
   return std::nullopt;
 }
@@ -123,7 +127,7 @@ std::string advice_on_card(std::string_view name) {
   // A name that only adds to a card's, as 3080 Ti does, is most likely a sibling of it.
   std::string sibling;
   for (const ShippedFile& file : shipped_files()) {
-    for (const std::string& other : own_items(file, "names")) {
+    for (const std::string& other : names_of(file)) {
       const std::string essence = essence_of(other);
       if (wanted.starts_with(essence) && wanted[essence.size()] > '9') sibling = file.name;
     }

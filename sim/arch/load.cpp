@@ -89,8 +89,11 @@ OpcodeClass read_class(Values& values, const std::string& name, const std::vecto
 void read_classes(Values& values, Arch& arch) {
   const std::vector<std::string> pipe_names = values.children("pipes");
   for (const std::string& name : values.children("classes")) {
-    const int index = static_cast<int>(arch.classes.size());
-    for (const std::string& pattern : arch.classes.emplace_back(read_class(values, name, pipe_names)).opcodes) {
+    const OpcodeClass opcode_class = read_class(values, name, pipe_names);
+    const int index =
+        values.flag("classes." + name + ".absent", false) ? Arch::kAbsent : static_cast<int>(arch.classes.size());
+    if (index != Arch::kAbsent) arch.classes.push_back(opcode_class);
+    for (const std::string& pattern : opcode_class.opcodes) {
       // A later class takes a pattern over, so that a file that inherits need not repeat the list that held it.
       arch.patterns[pattern.substr(0, pattern.find('.'))][pattern] = index;
     }

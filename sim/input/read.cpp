@@ -16,6 +16,7 @@
 #include "input/ncu_report.hpp"
 #include "input/nsight.hpp"
 #include "input/program_builder.hpp"
+#include "input/prose.hpp"
 #include "input/toolkit.hpp"
 #include "input/trace.hpp"
 
@@ -115,6 +116,18 @@ Input noting_unused_options(Input input, const ReadOptions& options) {
   return input;
 }
 
+/// The opcode, with the modifiers that the GPU lacks it for: a shape, or a type.
+std::string lacking_part(const Instruction& instruction, const Arch& arch) {
+  if (const auto* const pattern = arch.pattern_of(instruction)) return pattern->first;
+  std::string name = instruction.opcode;
+  if (!arch.patterns.contains(name)) return name;
+  for (const std::string& modifier : instruction.modifiers) {
+    name += '.' + modifier;
+    if (is_digit(modifier.front())) break;
+  }
+  return name;
+}
+
 }  // namespace
 
 Input read_file(const std::string& path, const ReadOptions& options) {
@@ -129,14 +142,17 @@ Input read_text(std::string_view text, const std::string& file, const ReadOption
 void check_opcodes(const Program& program, const Arch& arch) {
   for (const Instruction& instruction : program.instructions) {
     if (arch.class_of(instruction) != nullptr) continue;
-    const auto& targets = arch.targets;
-    const bool foreign =
-        program.target.starts_with("sm_") && std::find(targets.begin(), targets.end(), program.target) == targets.end();
-    const std::string way_out = foreign ? fmt::format("; this code was compiled for {}", program.target)
-                                        : suggest_nearest(instruction.opcode, arch.opcodes());
-    throw InputError(program.location_of(instruction),
-                     fmt::format("unknown opcode {} on {}{}", instruction.opcode, arch.name, way_out),
-                     instruction.written);
+    const int target = target_number(program.target);
+    const bool foreign = target > 0 && std::ranges::count(arch.targets, target, target_number) == 0;
+    std::string cause = is_known_opcode(instruction.opcode)
+                            ? fmt::format("{} has no {}", arch.name, lacking_part(instruction, arch))
+                            : fmt::format("unknown opcode {} on {}", instruction.opcode, arch.name);
+    if (foreign) {
+      cause += fmt::format("; this code was compiled for {}", program.target);
+    } else if (!is_known_opcode(instruction.opcode)) {
+      cause += suggest_nearest(instruction.opcode, arch.opcodes());
+    }
+    throw InputError(program.location_of(instruction), cause, instruction.written);
   }
 }
 

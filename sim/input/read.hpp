@@ -36,7 +36,7 @@ Input read_text(std::string_view text, const std::string& file, const ReadOption
 /// A C++ function's name as its author wrote it; any other name unchanged.
 std::string demangled(const std::string& name);
 
-/// Refuses an opcode that the architecture lacks, and suggests the nearest.
+/// Refuses an instruction that the architecture lacks. For an opcode that no GPU has, it suggests the nearest.
 void check_opcodes(const Program& program, const Arch& arch);
 
 }  // namespace smsp

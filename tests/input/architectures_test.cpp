@@ -62,7 +62,7 @@ TEST_CASE("An opcode that an older GPU lacks is put down to the listing's target
   } catch (const InputError& error) {
     message = error.what();
   }
-  CHECK(mentions(message, "on v100; this code was compiled for sm_90"));
+  CHECK(mentions(message, "v100 has no ULDC; this code was compiled for sm_90"));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The banks of shared memory and L1. They pass one wavefront a cycle, but those of one warp only every few cycles, so
+// The banks of shared memory and L1. They pass one wavefront at a time, but those of one warp only every few turns, so
 // the stage acts as that many slower lanes, each with one access at a time.
 #pragma once
 
@@ -11,7 +11,11 @@ namespace smsp::memory {
 
 class DataStage {
  public:
-  DataStage(int warp_interval, bool unlimited) : lanes_(warp_interval), pace_(warp_interval), unlimited_(unlimited) {}
+  DataStage(int warp_interval, int wavefront_cycles, bool unlimited)
+      : lanes_(warp_interval),
+        wavefront_cycles_(wavefront_cycles),
+        pace_(warp_interval * wavefront_cycles),
+        unlimited_(unlimited) {}
 
   [[nodiscard]] Cycle duration(int wavefronts) const { return unlimited_ ? 0 : Cycle{pace_} * wavefronts; }
 
@@ -22,7 +26,7 @@ class DataStage {
     for (Cycle& lane : lanes_) {
       if (*best > ready ? lane < *best : lane <= ready && lane > *best) best = &lane;
     }
-    busy_cycles += wavefronts;
+    busy_cycles += wavefront_cycles_ * wavefronts;
     return *best = std::max(*best, ready) + Cycle{pace_} * wavefronts;
   }
 
@@ -39,6 +43,7 @@ class DataStage {
 
  private:
   std::vector<Cycle> lanes_;
+  int wavefront_cycles_;
   int pace_;
   bool unlimited_;
 };

@@ -4,9 +4,19 @@
 #include <utility>
 
 namespace smsp::memory {
+namespace {
+
+/// Turing's banks take half a warp in a cycle.
+int wavefront_cycles_of(const Arch& arch) {
+  const std::optional<int> pipe = pipe_of(arch, Role::shared_load);
+  return pipe ? arch.interval({}, *pipe) : 1;
+}
+
+}  // namespace
 
 LoadStore::LoadStore(const Arch& arch, std::span<const Job> jobs, Agenda& agenda, Outer& outer)
-    : data_stage(arch.memory.load_store.warp_interval, has_unlimited_pipe(arch, Role::shared_load)),
+    : data_stage(arch.memory.load_store.warp_interval, wavefront_cycles_of(arch),
+                 has_unlimited_pipe(arch, Role::shared_load)),
       path_(arch.memory.load_store),
       l1_shape_(arch.memory.l1),
       conflicts_(!arch.unlimited.shared_bank_conflicts),

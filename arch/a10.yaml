@@ -1,0 +1,12 @@
+# NVIDIA A10. No card was measured. docs/gpus.md names the sources.
+version: 1
+inherits: a40
+name: a10
+description: NVIDIA A10
+sms: 72                 # published
+clock_mhz: 1695         # published
+sleep: {tick_cycles: 54}  # assumed: the H100's 32 ns
+
+memory:
+  device:
+    bytes: 354         # published: 600 GB/s

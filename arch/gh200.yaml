@@ -1,0 +1,12 @@
+# NVIDIA GH200, 96 GB. It has the H100's SM; this card was not measured. docs/gpus.md names the sources.
+version: 1
+inherits: h100
+name: gh200
+description: NVIDIA GH200, 96 GB
+names: [GH200 96GB, GH200 120GB, GH200 480GB, Grace Hopper]
+
+memory:
+  l2:
+    bytes: 62914560    # published
+  device:
+    bytes: 2020        # published: 4,000 GB/s

@@ -1,0 +1,20 @@
+# NVIDIA L40S. No card was measured. docs/gpus.md names the sources.
+version: 1
+inherits: ad102
+name: l40s
+description: NVIDIA L40S
+sms: 142                # published
+clock_mhz: 2520         # published
+sleep: {tick_cycles: 81}  # assumed: the H100's 32 ns
+
+memory:
+  l2:
+    bytes: 100663296   # published
+    read_bytes: 3070   # assumed: 64 bytes from each of 48 slices
+    write_bytes: 2360  # assumed: the H100's for each SM, as is the next
+    requests: 77
+  device:
+    bytes: 343         # published: 864 GB/s
+
+# Unlike a GeForce card, it accumulates in FP32 at the full rate.
+classes: {mma_short_f32: null, mma_long_f32: null, fp8_short_f32: null, fp8_long_f32: null}
