@@ -1,5 +1,5 @@
 # NVIDIA H100 SXM. docs/architecture-files.md explains the keys. Each number's origin is beside it:
-#   probe NAME  measured by that probe of validation/
+#   probe NAME  measured by that probe of validation/probes or validation/chip
 #   ptxas       the stall counts that the CUDA 13.0 compiler emits
 #   published   NVIDIA's documents, or a third party's measurement
 #   assumed     a guess
@@ -11,8 +11,21 @@ targets: [sm_90, sm_90a]
 measured: true
 sms: 132            # published
 clock_mhz: 1980     # published
-tensor_clock_mhz: 1830  # published; the pairs with HMMA agree
+tensor_clock_mhz: 1805  # probe tensor_clock
 sub_partitions: 4   # published
+
+chip:
+  gpcs: [8, 16, 16, 16, 16, 16, 18, 18]  # probe cluster_capacity; the other 8 SMs take clusters of 1 and 2 only
+  droop:  # probe clock_by_load, on normal random data; so is each class's `droop`
+    enabled: true
+    bf16_percent: 90
+    tf32_percent: 84
+    l2_byte_tenths: 37
+    device_byte_tenths: 100
+    settled_from: 537
+    at_first_from: 250
+    at_first_percent: 43
+    settling_microseconds: 150
 
 scheduler:
   policy: least_issued  # probe credit
@@ -55,6 +68,8 @@ launch:  # probe launch
   warp_interval: 2
   block_tenths: 12  # the kernel block_turnover
   turnaround: 270
+  traced_turnaround: 145  # probe block_turnaround
+  nanoseconds: 820        # probe launch_cost
   constant_miss: 115
   constant_load_miss: 95
   constant_line_bytes: 64
@@ -68,6 +83,10 @@ capacity:  # published
   shared_bytes: 233472
   shared_unit: 128
   shared_reserved: 1024
+  carveouts_kib: [0, 8, 16, 32, 64, 100, 132, 164, 196, 228]
+  barriers: 64  # probe barrier_limit
+  cluster_blocks: 8  # probe cluster_capacity
+  cluster_size: 16
 
 constants: {block_dim: 0x0, grid_dim: 0xc, parameters: 0x210}  # ptxas
 
@@ -95,12 +114,21 @@ memory:
   l2:
     bytes: 52428800      # published
     latency: 255         # l2_latency*
+    far: 180             # probe l2_halves
     atomic: 105          # atomic_latency*
     port_bytes: 78       # copy_async_shared*
     read_bytes: 4300     # l2_read_rate*
+    gpc_bytes: 1320      # probe tma_sharing
     write_bytes: 2190    # l2_write_rate*
+    update_bytes: 1660   # probe reduction_rate
     requests: 72         # l2_sector_rate*
     burst: 170           # bulk_load_time*
+    bulk_load_bytes: 107 # probe tma_rate
+    bulk_store_bytes: 32 # probe tma_rate
+    halves: 2            # probe l2_halves
+    ways: 16             # probe l2_streams
+    dirty_ways: 8        # probe l2_writes
+    merge_window: 600    # probe tma_sharing
   device:
     latency: 660         # device_latency*
     spread: 200          # device_spread*
@@ -121,6 +149,11 @@ memory:
     latency: 36          # probe mbarrier_wait
     bulk_issue: 20       # bulk_store_time*
     bulk_load: 30        # bulk_load_time*
+  cluster:  # probes cluster_latency and cluster_rate
+    barrier: 65
+    arrival: 103
+    latency: 175
+    bytes: 18
   wgmma:  # probe warpgroup_product
     queue: 6
     arrive: 8
@@ -153,28 +186,33 @@ classes:
     pipes: [alu]
     latency: 4
     cross_latency: 5
+    droop: 435
   fp32:
     opcodes: [FFMA, FADD, FMUL, FSWZADD, FFMA32I, FADD32I, FMUL32I, FSUB, FMA]
     pipes: [fmalite, fmaheavy]
     latency: 4
     cross_latency: 5
+    droop: 435
   imad:
     opcodes: [IMAD, IMUL, IMUL32I, IDP, IDP4A, VIADD, HADD2.F32]
     pipes: [fmaheavy]
     latency: 4
     cross_latency: 5
+    droop: 435
   imad_wide:
     opcodes: [IMAD.WIDE, IMAD.HI, IMUL.WIDE, IMUL.HI]
     pipes: [fmaheavy]
     dispatches: 2
     latency: 4
     cross_latency: 5
+    droop: 870
   fp16:
     opcodes: [HFMA2, HADD2, HMUL2, HFMA2_32I, HADD2_32I, HMUL2_32I]
     pipes: [fmaheavy]
     also: [fmalite]
     latency: 4
     cross_latency: 5
+    droop: 435
   fp16_mma:
     opcodes: [HFMA2.MMA]
     pipes: [tensor]
@@ -183,6 +221,7 @@ classes:
     result_slot: 2
     latency: 6
     cross_latency: 10
+    droop: 435
   fp64:
     opcodes: [DFMA, DADD, DMUL, DSETP]
     pipes: [fp64]
@@ -191,6 +230,7 @@ classes:
     result_slot: 2
     latency: 8
     cross_latency: 10
+    droop: 1600
   mma_short:
     opcodes: [HMMA, IMMA, BMMA]
     pipes: [tensor]
@@ -202,6 +242,7 @@ classes:
     result_slot: 6
     result_cycles: 2
     latency: 16
+    droop: 1600
   mma_long:
     opcodes: [HMMA.16816, HMMA.1688.TF32, HMMA.16832, HMMA.SP, IMMA.16832, IMMA.16864, IMMA.SP, BMMA.168256, QMMA]
     pipes: [tensor]
@@ -213,14 +254,15 @@ classes:
     result_slot: 8
     result_cycles: 2
     latency: 24
+    droop: 3200
   dmma_8x8x4: {opcodes: [DMMA], pipes: [tensor], passes: 8, blocks: {fp64: 19}, result_cycles: 0, burst: true,
-               tracked: true, latency: 26, read_latency: 7}
+               tracked: true, latency: 26, read_latency: 7, droop: 3776}
   dmma_16x8x4: {opcodes: [DMMA.16x8x4], pipes: [tensor], passes: 8, blocks: {fp64: 27}, result_cycles: 0,
-                burst: true, tracked: true, latency: 34, read_latency: 7}  # assumed from its neighbours
+                burst: true, tracked: true, latency: 34, read_latency: 7, droop: 7552}  # assumed from its neighbours
   dmma_16x8x8: {opcodes: [DMMA.16x8x8], pipes: [tensor], passes: 16, blocks: {fp64: 43}, result_cycles: 0,
-                burst: true, tracked: true, latency: 50, read_latency: 23}
+                burst: true, tracked: true, latency: 50, read_latency: 23, droop: 15104}
   dmma_16x8x16: {opcodes: [DMMA.16x8x16], pipes: [tensor], passes: 32, blocks: {fp64: 75}, result_cycles: 0,
-                 burst: true, tracked: true, latency: 82, read_latency: 55}  # assumed from its neighbours
+                 burst: true, tracked: true, latency: 82, read_latency: 55, droop: 30208}  # assumed from its neighbours
   uniform:
     opcodes: [UIADD3, UIMAD, ULOP3, ULOP, USHF, USHL, USHR, ULEA, UISETP, USEL, UPLOP3, UPSETP, UPRMT, USGXT, UBMSK,
               UBREV, UFLO, UPOPC, UP2UR, UR2UP, VOTEU, UCLEA, UF2FP, ULEPC]
@@ -233,7 +275,7 @@ classes:
                       SETCTAID, SETLMEMBASE, GETLMEMBASE]}
   depbar: {opcodes: [DEPBAR], role: depbar, min_stall: 4}
   xu: {opcodes: [MUFU, POPC, FLO, BREV, F2I, I2F, F2F, FRND, FCHK], role: queued, pipes: [xu], latency: 17,
-       read_latency: 14}
+       read_latency: 14, droop: 435}
   branch:
     opcodes: [BRA, BRX, BRXU, JMP, JMX, JMXU, CALL, RET, EXIT, KILL, WARPSYNC]
     role: branch
@@ -263,6 +305,6 @@ classes:
   mbarrier: {opcodes: [SYNCS, ARRIVES], role: mbarrier, pipes: [lsu], latency: 25}
   bulk_copy: {opcodes: [UBLKCP, UBLKRED, UBLKPF, UTMALDG, UTMASTG, UTMAREDG, UTMAPF], role: bulk_copy, latency: 30}
   bulk_commit: {opcodes: [UTMACMDFLUSH], role: bulk_commit, latency: 20}
-  wgmma: {opcodes: [HGMMA, IGMMA, QGMMA, BGMMA], role: wgmma, pipes: [tensor], tensor_clock: true}
+  wgmma: {opcodes: [HGMMA, QGMMA, IGMMA, BGMMA], role: wgmma, pipes: [tensor], tensor_clock: true, droop: 640}
   wgmma_arrive: {opcodes: [WARPGROUP, WARPGROUPSET], role: wgmma_arrive}
   wgmma_wait: {opcodes: [WARPGROUP.DEPBAR], role: wgmma_wait}

@@ -10,7 +10,7 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/smsp)
 # Programs link smsp::smsp, which brings the layers below it.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/smsp)
 set_target_properties(smsp_study PROPERTIES EXPORT_NAME smsp)
-install(TARGETS smsp_isa smsp_arch smsp_input smsp_analysis smsp_model smsp_exec smsp_study EXPORT smsp-targets
+install(TARGETS smsp_isa smsp_arch smsp_input smsp_analysis smsp_model smsp_exec smsp_grid smsp_capture smsp_study EXPORT smsp-targets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT smsp-targets NAMESPACE smsp:: DESTINATION ${package_folder})
 write_basic_package_version_file(smsp-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -1,10 +1,10 @@
 # With SMSP_FUZZ the targets link libFuzzer. Without it they are only compiled, so that they keep up with the library.
-foreach(name readers architectures executor)
+foreach(name readers architectures executor captures)
   if(SMSP_FUZZ)
     add_executable(fuzz_${name} ${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   else()
     add_library(fuzz_${name} OBJECT ${name}.cpp)
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE smsp_input smsp_exec)
+  target_link_libraries(fuzz_${name} PRIVATE smsp_capture smsp_input smsp_exec)
 endforeach()

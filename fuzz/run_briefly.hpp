@@ -19,7 +19,7 @@ inline void run_briefly(Kernel kernel, const Arch& arch) {
   const PreparedKernel prepared = prepare(kernel, arch, options);
   const Counts counts = run(arch, {&prepared.job, 1}, options);
   if (std::accumulate(counts.stalls.begin(), counts.stalls.end(), std::uint64_t{0}) != counts.warp_cycles) std::abort();
-  prepared.assumptions();
+  prepared.guesses();
 }
 
 }  // namespace smsp

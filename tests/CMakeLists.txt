@@ -35,6 +35,8 @@ smsp_tests(input smsp_input)
 smsp_tests(analysis smsp_analysis smsp_input)
 smsp_tests(model smsp_exec smsp_input)
 smsp_tests(exec smsp_exec smsp_input)
+smsp_tests(grid smsp_report)
+smsp_tests(capture smsp_report nlohmann_json::nlohmann_json)
 smsp_tests(study smsp_report)
 smsp_tests(report smsp_report)
 

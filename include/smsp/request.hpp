@@ -31,6 +31,9 @@ struct KernelRequest {
   std::vector<std::string> access;     ///< "0x90=random"
 
   std::vector<std::string> nvcc_options;  ///< for CUDA source, a word each: "-Iinclude", "-DTILE=64", "--use_fast_math"
+
+  std::vector<std::uint32_t> cluster;  ///< of a launch
+  std::optional<std::size_t> launch;   ///< of a capture, from 0
 };
 
 /// The cycles that a timeline covers.
@@ -51,6 +54,9 @@ struct Request {
   bool listing = false;
   bool explain = false;
   std::optional<Window> timeline;
+
+  bool cold = false;         ///< L2 is empty when a launch starts
+  bool every_block = false;  ///< of a launch is simulated, with no sampling
 };
 
 }  // namespace smsp

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "smsp/guess.hpp"
+
 namespace smsp {
 
 struct StallCount {
@@ -154,6 +156,23 @@ struct Timeline {
   std::vector<SubPartitionTracks> sub_partitions;
 };
 
+/// A launch on the whole GPU.
+struct GpuResult {
+  std::uint64_t blocks = 0;
+  std::uint64_t threads_per_block = 0;
+  std::int64_t active_cycles = 0;  ///< the mean over all SMs
+  std::int64_t elapsed_cycles = 0;
+  double clock_mhz = 0;
+  int busy_sms = 0;
+  double waves = 0;  ///< the blocks over those that the GPU holds at once
+  std::uint64_t instructions = 0;
+  std::uint64_t tensor_instructions = 0;
+  std::uint64_t device_read_bytes = 0;
+  std::uint64_t device_write_bytes = 0;
+  std::uint64_t l2_read_bytes = 0;
+  std::uint64_t l2_write_bytes = 0;
+};
+
 struct Result {
   std::string arch;
   std::vector<std::string> settings;
@@ -177,6 +196,12 @@ struct Result {
   std::vector<Limit> limits;               ///< largest first
   std::vector<Interference> interference;  ///< the greatest relief first
   std::optional<Timeline> timeline;
+
+  std::vector<Guess> guesses;  ///< the data behind `assumptions`
+  // For a launch that has the GPU to itself. Its `cycles` and the like are those of an SM that ends last.
+  std::optional<GpuResult> gpu;
+  std::optional<Range> microseconds_range;
+  std::optional<double> measured_microseconds;  ///< if a capture has it
 };
 
 }  // namespace smsp

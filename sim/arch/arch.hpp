@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "arch/chip.hpp"
 #include "arch/front_end.hpp"
 #include "arch/memory.hpp"
 #include "arch/role.hpp"
@@ -58,7 +59,8 @@ struct OpcodeClass {
   bool own_latches = false;       ///< its operands wait in the second set of latches, which has its own reuse entries
   bool burst = false;             ///< reads all banks at once, a row of registers each cycle
   bool tensor_clock = false;
-  int dispatches = 1;     ///< times that it is dispatched; the sub-partition stands still between them
+  int droop = 0;       ///< the load on the clock of one a cycle in every sub-partition; of a wgmma, that of a busy pipe
+  int dispatches = 1;  ///< times that it is dispatched; the sub-partition stands still between them
   int result_slot = 0;    ///< cycles by which its result follows that of the quickest instructions
   int result_cycles = 1;  ///< for which that result holds the path to the register file
   int passes = 1;         ///< times that it goes through its pipe
@@ -93,7 +95,11 @@ struct Capacity {
   int register_unit = 256;  ///< a warp's registers are allotted in multiples of this
   int shared_bytes = 0;
   int shared_unit = 128;
-  int shared_reserved = 0;  ///< taken by CUDA from each block
+  int shared_reserved = 0;     ///< taken by CUDA from each block
+  std::vector<int> carveouts;  ///< the sizes that shared memory can take from L1, ascending; if empty, any
+  int barriers = 0;            ///< block barriers in all; 0: they never run out
+  int cluster_blocks = 8;      ///< the most resident blocks of a launch that has clusters
+  int cluster_size = 16;
 };
 
 /// Offsets in constant bank 0.
@@ -139,6 +145,7 @@ struct Arch {
   RegisterBanks registers;
   Capacity capacity;
   ConstantLayout constants;
+  Chip chip;
   FrontEnd front;
   MemorySystem memory;
   std::vector<Pipe> pipes;

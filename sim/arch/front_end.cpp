@@ -36,6 +36,7 @@ FrontEnd read_front_end(Values& values) {
                   .warp_interval = cycles("launch.warp_interval"),
                   .block_tenths = cycles("launch.block_tenths"),
                   .turnaround = cycles("launch.turnaround"),
+                  .traced_turnaround = values.number("launch.traced_turnaround", 0, kLongestWait, 145),
                   .constant_miss = cycles("launch.constant_miss"),
                   .constant_load_miss = cycles("launch.constant_load_miss"),
                   .constant_line_bytes = values.number("launch.constant_line_bytes", 16, 4096)};

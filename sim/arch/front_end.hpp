@@ -37,11 +37,12 @@ struct SleepTimer {
 };
 
 struct LaunchTimes {
-  int start = 0;          ///< until the first warp
-  int warp_interval = 0;  ///< between two warps
-  int block_tenths = 0;   ///< tenths of a cycle between two blocks, on the whole chip
-  int turnaround = 0;     ///< from the end of a block to the first warp of the next
-  int constant_miss = 0;  ///< the first use of a line of constants as an operand
+  int start = 0;              ///< until the first warp
+  int warp_interval = 0;      ///< between two warps
+  int block_tenths = 0;       ///< tenths of a cycle between two blocks, on the whole chip
+  int turnaround = 0;         ///< from the end of a block to the first warp of the next
+  int traced_turnaround = 0;  ///< what a profiler adds to that
+  int constant_miss = 0;      ///< the first use of a line of constants as an operand
   int constant_load_miss = 0;
   int constant_line_bytes = 64;
 };

@@ -72,6 +72,7 @@ OpcodeClass read_class(Values& values, const std::string& name, const std::vecto
   result.own_latches = values.flag(key + "own_latches", false);
   result.burst = values.flag(key + "burst", false);
   result.tensor_clock = values.flag(key + "tensor_clock", false);
+  result.droop = values.number(key + "droop", 0, Values::kMostCycles, 0);
   result.passes = values.number(key + "passes", 1, 64, 1);
   result.dispatches = values.number(key + "dispatches", 1, 4, 1);
   result.result_slot = values.number(key + "result_slot", 0, 24, 0);
@@ -138,6 +139,12 @@ Capacity read_capacity(Values& values, int sub_partitions) {
   capacity.shared_bytes = values.number("capacity.shared_bytes", 0, kMostBytes);
   capacity.shared_unit = values.number("capacity.shared_unit", 1, 65536);
   capacity.shared_reserved = values.number("capacity.shared_reserved", 0, 65536);
+  capacity.carveouts = values.numbers("capacity.carveouts_kib", 0, kMostBytes >> 10);
+  for (int& size : capacity.carveouts) size <<= 10;
+  std::ranges::sort(capacity.carveouts);
+  capacity.barriers = values.number("capacity.barriers", 0, 4096, 0);
+  capacity.cluster_blocks = values.number("capacity.cluster_blocks", 1, 128, 8);
+  capacity.cluster_size = values.number("capacity.cluster_size", 1, 16, 16);
   return capacity;
 }
 
@@ -167,6 +174,7 @@ Arch read_arch(Values& values, const std::vector<Setting>& settings) {
                     values.number("constants.parameters", 0, 0x1000)};
   arch.front = read_front_end(values);
   arch.memory = read_memory_system(values);
+  arch.chip = read_chip(values, arch.sms, arch.memory.l2_bytes);
   read_pipes(values, arch);
   read_classes(values, arch);
   values.refuse_unread();

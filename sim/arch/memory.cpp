@@ -18,6 +18,10 @@ struct MemorySection {
   [[nodiscard]] std::string path(const char* key) const { return "memory." + name + "." + key; }
   int cycles(const char* key, int least = 0) const { return values.number(path(key), least); }
   int entries(const char* key) const { return values.number(path(key), 1, kMostEntries); }
+  int cycles_or(const char* key, int fallback) const {
+    return values.number(path(key), 1, Values::kMostCycles, fallback);
+  }
+  int bytes_or(const char* key, int fallback) const { return values.number(path(key), 1, kMostBytes, fallback); }
   int bytes(const char* key) const { return values.number(path(key), 1, kMostBytes); }
 };
 
@@ -40,9 +44,12 @@ LoadStorePath read_load_store(const MemorySection& section) {
 OuterMemorySystem read_outer(const MemorySection& l2, const MemorySection& device, const MemorySection& system) {
   return {.port_bytes = l2.bytes("port_bytes"),
           .l2_latency = l2.cycles("latency"),
+          .l2_far = l2.values.number("memory.l2.far", 0, Values::kMostCycles, 0),
           .l2_atomic = l2.cycles("atomic"),
           .l2_read_bytes = l2.bytes("read_bytes"),
+          .l2_gpc_bytes = l2.bytes_or("gpc_bytes", MemorySection::kMostBytes),
           .l2_write_bytes = l2.bytes("write_bytes"),
+          .l2_update_bytes = l2.bytes_or("update_bytes", l2.bytes("write_bytes")),
           .l2_requests = l2.bytes("requests"),
           .l2_burst = l2.cycles("burst"),
           .device_latency = device.cycles("latency"),
@@ -51,7 +58,9 @@ OuterMemorySystem read_outer(const MemorySection& l2, const MemorySection& devic
           .device_write_percent = device.entries("write_percent"),
           .device_write_batch = device.entries("write_batch"),
           .device_channels = device.entries("channels"),
-          .system_latency = system.cycles("latency")};
+          .system_latency = system.cycles("latency"),
+          .bulk_load_bytes = l2.bytes_or("bulk_load_bytes", l2.bytes("port_bytes")),
+          .bulk_store_bytes = l2.bytes_or("bulk_store_bytes", l2.bytes("port_bytes"))};
 }
 
 }  // namespace
@@ -60,6 +69,7 @@ MemorySystem read_memory_system(Values& values) {
   const MemorySection l1{values, "l1"};
   const MemorySection barrier{values, "barrier"};
   const MemorySection mbarrier{values, "mbarrier"};
+  const MemorySection cluster{values, "cluster"};
   const MemorySection wgmma{values, "wgmma"};
   return {.l2_bytes = values.large("memory.l2.bytes", 0, std::int64_t{1} << 40),
           .load_store = read_load_store({values, "load_store"}),
@@ -70,6 +80,8 @@ MemorySystem read_memory_system(Values& values) {
           .mbarrier = {mbarrier.cycles("arrive_interval"), mbarrier.cycles("wait_interval"),
                        mbarrier.cycles("warp_interval"), mbarrier.cycles("latency", 1),
                        mbarrier.cycles("bulk_issue", 1), mbarrier.cycles("bulk_load")},
+          .cluster = {cluster.cycles_or("barrier", 65), cluster.cycles_or("arrival", 103),
+                      cluster.cycles_or("latency", 175), cluster.bytes_or("bytes", 18)},
           .wgmma = {wgmma.entries("queue"), wgmma.cycles("arrive", 1), wgmma.cycles("latency", 1),
                     wgmma.cycles("register_latency", 1), wgmma.cycles("least_interval", 1), wgmma.cycles("drain"),
                     values.number(wgmma.path("column_lanes"), 1, 64, WgmmaTimes{}.column_lanes)}};

@@ -34,9 +34,12 @@ struct L1Shape {
 struct OuterMemorySystem {
   int port_bytes = 1;
   int l2_latency = 0;
+  int l2_far = 0;     ///< what a line that only the other half holds adds to that
   int l2_atomic = 0;  ///< what an atomic adds to that
   int l2_read_bytes = 1;
+  int l2_gpc_bytes = 1;  ///< the most that the SMs of one GPC take in, also of answers that they share
   int l2_write_bytes = 1;
+  int l2_update_bytes = 1;  ///< of atomics and reductions
   int l2_requests = 1;
   int l2_burst = 0;  ///< how far an SM may run ahead of its share
   int device_latency = 0;
@@ -46,6 +49,8 @@ struct OuterMemorySystem {
   int device_write_batch = 1;      ///< lines
   int device_channels = 1;
   int system_latency = 0;
+  int bulk_load_bytes = 1;  ///< that one SM's TMA takes in
+  int bulk_store_bytes = 1;
 };
 
 struct BarrierTimes {
@@ -61,6 +66,14 @@ struct MbarrierTimes {
   int latency = 0;
   int bulk_issue = 0;  ///< until a bulk copy has read its registers
   int bulk_load = 0;   ///< what it adds to a plain load
+};
+
+/// Between the SMs of a cluster.
+struct ClusterTimes {
+  int barrier = 1;  ///< from the last arrival to the release
+  int arrival = 0;  ///< what it adds to an arrival that the mbarrier is another block's
+  int latency = 0;  ///< likewise to an access of shared memory
+  int bytes = 1;    ///< that one SM moves in a cycle
 };
 
 struct WgmmaTimes {
@@ -80,6 +93,7 @@ struct MemorySystem {
   OuterMemorySystem outer;
   BarrierTimes barrier;
   MbarrierTimes mbarrier;
+  ClusterTimes cluster;
   WgmmaTimes wgmma;
 };
 

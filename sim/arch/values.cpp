@@ -122,13 +122,17 @@ const std::string* Values::scalar(const std::string& key, bool required) {
 std::int64_t Values::large(const std::string& key, std::int64_t least, std::int64_t most,
                            std::optional<std::int64_t> fallback) {
   const std::string* written = scalar(key, !fallback);
-  if (written == nullptr) return fallback.value_or(least);
-  const bool hex = written->starts_with("0x");
-  const char* const end = written->data() + written->size();
+  return written == nullptr ? fallback.value_or(least) : whole_number(key, *written, least, most);
+}
+
+std::int64_t Values::whole_number(const std::string& key, const std::string& written, std::int64_t least,
+                                  std::int64_t most) const {
+  const bool hex = written.starts_with("0x");
+  const char* const end = written.data() + written.size();
   std::int64_t value = 0;
-  const auto [stop, error] = std::from_chars(written->data() + (hex ? 2 : 0), end, value, hex ? 16 : 10);
+  const auto [stop, error] = std::from_chars(written.data() + (hex ? 2 : 0), end, value, hex ? 16 : 10);
   if (error != std::errc{} || stop != end || value < least || value > most) {
-    refuse(key, fmt::format("must be a whole number from {} to {}, not {}", least, most, *written));
+    refuse(key, fmt::format("must be a whole number from {} to {}, not {}", least, most, written));
   }
   return value;
 }
@@ -148,6 +152,12 @@ bool Values::flag(const std::string& key, std::optional<bool> fallback) {
 std::string Values::text(const std::string& key) {
   const std::string* written = scalar(key, true);
   return written != nullptr ? *written : "";
+}
+
+std::vector<int> Values::numbers(const std::string& key, int least, int most) {
+  std::vector<int> all;
+  for (const std::string& item : list(key)) all.push_back(static_cast<int>(whole_number(key, item, least, most)));
+  return all;
 }
 
 std::vector<std::string> Values::list(const std::string& key) {

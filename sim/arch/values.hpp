@@ -32,6 +32,7 @@ class Values {
   bool flag(const std::string& key, std::optional<bool> fallback = {});
   std::string text(const std::string& key);
   std::vector<std::string> list(const std::string& key);
+  std::vector<int> numbers(const std::string& key, int least, int most);
   /// The index of the value among `names`.
   int choice(const std::string& key, const std::vector<std::string>& names, std::optional<int> fallback = {});
   [[nodiscard]] int index_among(const std::string& key, const std::string& name,
@@ -52,6 +53,8 @@ class Values {
 
   /// In their order.
   [[nodiscard]] std::vector<const Pair*> below(const std::string& key) const;
+  [[nodiscard]] std::int64_t whole_number(const std::string& key, const std::string& written, std::int64_t least,
+                                          std::int64_t most) const;
   bool erase(const std::string& key);
   const Value* ask(const std::string& key);
   const std::string* scalar(const std::string& key, bool required);

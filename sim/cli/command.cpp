@@ -89,6 +89,7 @@ void declare_kernel_options(CLI::App& app, Verb verb, Command& command) {
   KernelRequest& kernel = command.request.kernels.back();
   OptionGroup input(app, "Kernel options (each belongs to the FILE before it)");
   input.text("--kernel", "NAME", "the function to take: mangled, demangled or a unique part", kernel.kernel);
+  input.count("--launch", "the launch of a capture to take, from 0", kernel.launch, 0, kLargestInt);
   input.text("--form", "NAME", "listing, nsight, trace, cuda, ptx or binary (default: by content)", kernel.form);
   input.value("-I", "DIR", "CUDA source: a folder of headers",
               [&kernel](const std::string& folder) { kernel.nvcc_options.push_back("-I" + folder); });
@@ -115,8 +116,9 @@ void declare_kernel_options(CLI::App& app, Verb verb, Command& command) {
   OptionGroup launch(app, "Kernel options for a whole launch");
   launch.sizes("--block", "threads per block", kernel.block);
   launch.sizes("--grid", "blocks (default: one for each SM)", kernel.grid);
-  launch.texts("--arg", "TYPE=VALUE", "the next parameter: i32=4096, f32=0.5, ptr[=BYTES], bytes=N[:ALIGN]",
-               kernel.arguments);
+  launch.sizes("--cluster", "blocks per cluster (default: the kernel's own, or 1)", kernel.cluster);
+  launch.texts("--arg", "TYPE=VALUE",
+               "the next parameter: i32=N, f32=X, ptr[=BYTES|@FILE], bytes=, tensormap=", kernel.arguments);
   launch.count("--smem", "bytes of static and dynamic shared memory per block", kernel.shared_bytes, 0, kLargestInt);
   launch.count("--regs", "registers per thread", kernel.registers, 1, kLargestInt);
   launch.texts("--trips", "ADDRESS=N", "turns of a loop whose exit depends on loaded data", kernel.trips);
@@ -133,6 +135,8 @@ void declare_model_options(CLI::App& app, Verb verb, Request& request) {
   } else {
     model.texts("--set", "KEY=VALUE", "change one value of the architecture", request.settings);
   }
+  model.flag("--cold", "start each launch with an empty L2", request.cold);
+  model.flag("--every-block", "simulate all blocks on all SMs, to check the sampling", request.every_block);
   model.flag("--derive-control", "replace the input's control codes with derived ones", request.derive_control);
   model.flag("--no-fast-forward", "simulate every cycle of a steady state", request.fast_forward, false);
   model.count("--max-instructions", "stop after simulating this many, one by one", request.max_instructions, 1,

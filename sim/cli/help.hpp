@@ -9,10 +9,10 @@
 namespace smsp {
 
 inline constexpr std::string_view kOverview =
-    R"(smsp says how many cycles SASS takes on one NVIDIA SM, and why. It needs no GPU.
+    R"(smsp says how long a CUDA kernel takes on an NVIDIA GPU, and why. It reads SASS and needs no GPU.
 
 Usage:
-  smsp simulate FILE [OPTIONS]       cycles, IPC and stall reasons of one or more kernels
+  smsp simulate FILE [OPTIONS]       the time and the stall reasons of a loop, a launch or a capture
   smsp sweep FILE [OPTIONS]          the same over a range of warps or architecture values
   smsp compare FILE FILE [OPTIONS]   two versions of a kernel, side by side
   smsp validate [DIR]                the model against measurements of a real H100
@@ -20,8 +20,8 @@ Usage:
   smsp COMMAND --help                a command's options
   smsp --version
 
-FILE is a SASS listing in any common form, a .trace, or - for standard input. With the CUDA
-Toolkit on the PATH it may also be a .cu, .ptx or .cubin file, an object file or an executable.
+FILE is a SASS listing in any common form, a .trace, a capture, or - for standard input. With the
+CUDA Toolkit on the PATH it may also be a .cu, .ptx or .cubin file, an object file or an executable.
 
 Examples:
   smsp simulate kernel.sass --warps 4 --explain
@@ -41,8 +41,9 @@ inline constexpr std::array kVerbs = {
     VerbHelp{Command::Verb::simulate, "simulate",
              R"(Usage: smsp simulate FILE [KERNEL OPTIONS] [--with FILE [KERNEL OPTIONS]]... [OPTIONS]
 
-Repeats FILE's main loop in steady state or, with --block, runs its whole launch as the first SM
-sees it. A .trace runs as it says. Kernels after --with share the SM with the first.
+Repeats FILE's main loop in steady state or, with --block, runs its launch on the whole GPU.
+A .trace runs as it says, and a capture runs all its launches. Kernels after --with share an SM
+with the first.
 )",
              R"(Examples:
   smsp simulate kernel.sass --warps 4 --explain

@@ -13,9 +13,6 @@
 
 namespace {
 
-constexpr int kBadInput = 2;
-constexpr int kOwnFault = 3;
-
 void complain(const std::string& message) {
   spdlog::logger log("smsp", std::make_shared<spdlog::sinks::stderr_color_sink_st>());
   log.set_pattern("%n: %^%l%$: %v");
@@ -33,13 +30,13 @@ int main(int argc, char** argv) {
     complain(error.what());
     // The words are asked and not the command, since they may be what could not be parsed.
     if (std::ranges::count(words, "--json") > 0) std::fputs(smsp::to_json(error).c_str(), stdout);
-    return kBadInput;
+    return smsp::kBadInput;
   } catch (const std::bad_alloc&) {
     complain("out of memory");
-    return kOwnFault;
+    return smsp::kOwnFault;
   } catch (const std::exception& error) {
     complain(std::string("this is a fault in smsp, not in the input; please report it with the command: ") +
              error.what());
-    return kOwnFault;
+    return smsp::kOwnFault;
   }
 }

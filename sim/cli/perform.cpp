@@ -1,15 +1,15 @@
 #include "cli/perform.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 #include <utility>
 
 #include "cli/output.hpp"
+#include "cli/progress.hpp"
 #include "isa/error.hpp"
+#include "report/capture.hpp"
 #include "report/comparison.hpp"
 #include "report/gpus.hpp"
 #include "report/html.hpp"
@@ -78,11 +78,25 @@ std::optional<Window> window_of(const Command& command) {
   return Window{.cycles = command.html ? kPageCycles : kChartCycles};
 }
 
-void perform_simulate(const Command& command) {
+/// The line is wiped before anything is printed.
+template <class Study>
+auto with_progress(const char* items, Study study) {
+  ProgressLine line(items);
+  return study(std::ref(line));
+}
+
+/// Returns whether all launches of a capture ran.
+bool perform_simulate(const Command& command) {
   Request request = command.request;
   request.timeline = window_of(command);
   request.explain |= command.html.has_value();
-  Result result = simulate(request);
+  if (asks_for_whole_capture(request)) {
+    const CaptureResult found =
+        with_progress("launches", [&](const Progress& progress) { return simulate_capture(request, progress); });
+    print_report(command, found, report_of(found));
+    return found.failures() == 0;
+  }
+  Result result = with_progress("", [&](const Progress&) { return simulate(request); });
   if (const auto whole = std::exchange(result.timeline, std::nullopt)) {
     const auto first = [&](std::int64_t cycles) { return command.window ? *whole : cropped(*whole, cycles); };
     if (command.html) write_whole_file(*command.html, to_html(result, first(kPageCycles)));
@@ -90,49 +104,27 @@ void perform_simulate(const Command& command) {
     if (command.timeline) result.timeline = first(kChartCycles);
   }
   print_report(command, result, report_of(result, request.listing));
-}
-
-/// Shows a count on the terminal once the work has taken a second, and wipes it at the end.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (shown_) std::fputs("\r\033[K", stderr);
-  }
-
-  void operator()(std::size_t done, std::size_t total) {
-    if (isatty(STDERR_FILENO) == 0 || std::chrono::steady_clock::now() - start_ < std::chrono::seconds(1)) return;
-    fmt::print(stderr, "\rsweeping: {} of {} points", done, total);
-    shown_ = true;
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  bool shown_ = false;
-};
-
-Sweep sweep_with_progress(const Command& command) {
-  ProgressLine progress;
-  return sweep({command.request, command.warps, command.swept_file}, std::ref(progress));
+  return true;
 }
 
 void perform_sweep(const Command& command) {
-  const Sweep found = sweep_with_progress(command);
+  const Sweep found = with_progress("points", [&](const Progress& progress) {
+    return sweep({command.request, command.warps, command.swept_file}, progress);
+  });
   if (command.csv) write_whole_file(*command.csv, to_csv(found));
   if (command.svg) write_whole_file(*command.svg, to_svg(plot_of(found)));
   print_report(command, found, report_of(found));
 }
 
 void perform_compare(const Command& command) {
-  const Comparison found = compare(command.request, command.other_file);
+  const Comparison found =
+      with_progress("", [&](const Progress&) { return compare(command.request, command.other_file); });
   print_report(command, found, report_of(found));
 }
 
 /// Returns whether every group is within its threshold.
 bool perform_validate(const Command& command) {
-  const Validation found = validate(command.folder);
+  const Validation found = with_progress("", [&](const Progress&) { return validate(command.folder); });
   if (command.svg) write_whole_file(*command.svg, to_svg(to_plot(found)));
   print_report(command, found, to_document(found));
   return found.passed();
@@ -145,7 +137,7 @@ int perform(const Command& command) {
   for (const auto& output : outputs_of(command)) check_writable(output);
   switch (command.verb) {
     case Command::Verb::inform: print(command.information); break;
-    case Command::Verb::simulate: perform_simulate(command); break;
+    case Command::Verb::simulate: return perform_simulate(command) ? 0 : kBadInput;
     case Command::Verb::sweep: perform_sweep(command); break;
     case Command::Verb::compare: perform_compare(command); break;
     case Command::Verb::validate: return perform_validate(command) ? 0 : 1;

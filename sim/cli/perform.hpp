@@ -5,6 +5,10 @@
 
 namespace smsp {
 
+// Exit statuses.
+inline constexpr int kBadInput = 2;
+inline constexpr int kOwnFault = 3;
+
 /// Returns the exit status. Throws InputError.
 int perform(const Command& command);
 

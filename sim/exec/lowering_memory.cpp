@@ -71,6 +71,8 @@ MemoryOp lower_memory(const Instruction& instruction, Role role) {
   // Volta and Turing print a scope for every access, but only a strong one is coherent.
   const bool strong = role == Role::fence || instruction.has("STRONG") || instruction.has("MMIO");
   op.bypasses_l1 = instruction.has("BYPASS") || (strong && (instruction.has("GPU") || instruction.has("SYS")));
+  op.bypasses_l1 |= instruction.opcode == "UBLKCP";
+  op.reduces = instruction.opcode == "UBLKRED" || instruction.opcode == "UTMAREDG";
   op.arrives_only = instruction.has("ARV");
   op.after_copies = instruction.opcode == "ARRIVES";
   return op;

@@ -1,6 +1,7 @@
 // What a block takes from the SM, and how many blocks fit.
 #pragma once
 
+#include "exec/compiled_kernel.hpp"
 #include "exec/prepare.hpp"
 
 namespace smsp {
@@ -13,7 +14,10 @@ BlockFootprint footprint_of(int warps, int registers, int shared_bytes, const Ca
 /// `blocks` is 0 when not even one fits.
 Occupancy occupancy_of(const BlockFootprint& block, const Arch& arch);
 
+/// Fills in the defaults. Throws InputError, with the reason, for sizes that CUDA would refuse.
+exec::LaunchShape checked_shape(const CompiledKernel& kernel, const Launch& launch, const Arch& arch);
+
 /// The footprint of a launch's block. Throws InputError, with the reason, when no SM could hold it.
-BlockFootprint checked_footprint(const Program& program, const Launch& launch, const Arch& arch);
+BlockFootprint checked_footprint(const CompiledKernel& kernel, const Launch& launch, int shared, const Arch& arch);
 
 }  // namespace smsp

@@ -9,24 +9,24 @@
 #include "arch/arch.hpp"
 #include "isa/workload.hpp"
 #include "model/run.hpp"
+#include "smsp/guess.hpp"
 
 namespace smsp {
 
 struct Occupancy {
   int blocks = 0;       ///< that fit on one SM at once
-  std::string limiter;  ///< warps, registers, shared memory or block slots
+  std::string limiter;  ///< warps, registers, shared memory, block slots or barriers
 };
 
 struct PreparedKernel {
   Job job;
   std::optional<Occupancy> occupancy;  ///< of a launch
   /// What had to be assumed. Complete only after a run, since paths meet unknown data as they go.
-  std::function<std::vector<std::string>()> assumptions;
+  std::function<std::vector<Guess>()> guesses;
 };
 
-/// Every instruction must have a known opcode and a control code. The result refers to `kernel` and `arch`, and
-/// serves one thread at a time. Throws InputError for a launch that cannot fit. The instruction limit of `options`
-/// bounds how far its paths look ahead.
+/// Every instruction must have a known opcode and a control code. The result serves one thread at a time. A launch runs
+/// all its blocks on the one SM, with nothing around it; the folder `grid` puts it on a whole GPU. Throws InputError.
 PreparedKernel prepare(const Kernel& kernel, const Arch& arch, const RunOptions& options = {});
 
 /// Whether one block of every job fits on the SM at the same time.

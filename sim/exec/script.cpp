@@ -229,12 +229,13 @@ PreparedKernel prepare_script(const Program& program, const Script& script, cons
   const int warps = script.warps * sub_partitions;
 
   // The warps run even when their registers would not fit: a sweep over warps asks what more of them would buy.
-  std::vector<std::string> assumptions;
+  std::vector<Guess> guesses;
   const int registers = registers_of(program);
   if (occupancy_of(footprint_of(script.warps * arch.sub_partitions, registers, 0, arch.capacity), arch).blocks == 0) {
-    assumptions.push_back(
-        fmt::format("{} warps with {} registers a thread would not fit in a sub-partition; they run as if they did.",
-                    script.warps, registers));
+    guesses.push_back(
+        {"warps_do_not_fit", std::nullopt,
+         fmt::format("{} warps with {} registers a thread would not fit in a sub-partition; they run as if they did.",
+                     script.warps, registers)});
   }
 
   PreparedKernel prepared;
@@ -243,8 +244,8 @@ PreparedKernel prepare_script(const Program& program, const Script& script, cons
   prepared.job.warps_alike = true;
   prepared.job.path =
       [plan = std::make_shared<const Itinerary>(plan_itinerary(program, script, arch, warps * kWarpLanes))](
-          std::uint64_t /*block*/, int /*warp*/) { return std::make_unique<ScriptPath>(plan); };
-  prepared.assumptions = [assumptions] { return assumptions; };
+          std::uint64_t /*block*/, int /*warp*/, int /*rank*/) { return std::make_unique<ScriptPath>(plan); };
+  prepared.guesses = [guesses] { return guesses; };
   return prepared;
 }
 

@@ -125,18 +125,6 @@ int texture_result_width(const Instruction& instruction, int position) {
   return std::clamp(position == 0 ? channels - 2 : channels, 1, 2);
 }
 
-/// Of a tensor, a surface or a texture.
-int dimensions_of(const Instruction& instruction) {
-  const auto names = [&](std::string_view word) {
-    return instruction.has(word) || std::any_of(instruction.operands.begin(), instruction.operands.end(),
-                                                [&](const Operand& operand) { return operand.name == word; });
-  };
-  for (const std::string_view word : {"2D", "3D", "4D", "5D"}) {
-    if (names(word)) return word[0] - '0';
-  }
-  return 1;
-}
-
 /// Coordinates and then a level. With .SCR they are shared out between the first two sources.
 int texture_source_width(const Instruction& instruction, int position) {
   const int index = result_operands(instruction) + position;
@@ -158,6 +146,17 @@ int bulk_operand_width(const Instruction& instruction, int position) {
 }
 
 }  // namespace
+
+int dimensions_of(const Instruction& instruction) {
+  const auto names = [&](std::string_view word) {
+    return instruction.has(word) || std::any_of(instruction.operands.begin(), instruction.operands.end(),
+                                                [&](const Operand& operand) { return operand.name == word; });
+  };
+  for (const std::string_view word : {"2D", "3D", "4D", "5D"}) {
+    if (names(word)) return word[0] - '0';
+  }
+  return 1;
+}
 
 int access_bytes(const Instruction& instruction) {
   if (instruction.opcode == "LDSM" || instruction.opcode == "STSM") {

@@ -11,6 +11,9 @@ int result_width(const Instruction& instruction, int position);
 /// `position` counts the sources that are not predicates.
 int source_width(const Instruction& instruction, int position);
 
+/// Of a tensor, a surface or a texture.
+int dimensions_of(const Instruction& instruction);
+
 struct AddressWidths {
   int base = 1;
   int uniform = 1;

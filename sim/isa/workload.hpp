@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "isa/launch.hpp"
 #include "isa/program.hpp"
 
 namespace smsp {
@@ -32,35 +33,6 @@ struct Script {
   std::vector<Repeat> repeats;  ///< by `begin`, outer before inner
 
   bool operator==(const Script&) const = default;
-};
-
-struct Argument {
-  enum class Kind : std::uint8_t { scalar, pointer, opaque };
-
-  Kind kind = Kind::scalar;
-  int bytes = 4;
-  int alignment = 4;
-  std::uint64_t bits = 0;                     ///< a scalar's value
-  std::optional<std::uint64_t> buffer_bytes;  ///< the size of what a pointer points to
-};
-
-enum class AccessPattern : std::uint8_t { coalesced, broadcast, random };
-
-/// What the user says about branches and addresses that depend on loaded data, by instruction address.
-struct DataBehaviour {
-  std::map<std::uint64_t, std::uint64_t> trips;
-  std::map<std::uint64_t, double> share_taken;
-  std::map<std::uint64_t, AccessPattern> access;
-};
-
-/// A whole launch, whose branches and addresses are found by executing the kernel.
-struct Launch {
-  std::optional<Dim3> grid;  ///< default: one block for each SM
-  Dim3 block;
-  std::optional<int> shared_bytes;  ///< static and dynamic; default: the program's
-  std::optional<int> registers;     ///< default: the program's, or else from the highest one used
-  std::vector<Argument> arguments;
-  DataBehaviour data;
 };
 
 struct Kernel {

@@ -12,16 +12,22 @@ constexpr std::uint64_t kLargestOffset = 64;
 
 }  // namespace
 
-Blocks::Blocks(Commons& commons, std::span<SubPartition> sub_partitions, std::uint64_t phase)
+Blocks::Blocks(Commons& commons, std::span<SubPartition> sub_partitions, std::vector<Blocks*>& cluster,
+               std::uint64_t phase)
     : commons_(commons),
       arch_(commons.arch),
       sub_partitions_(sub_partitions),
+      cluster_(cluster),
+      rank_(static_cast<int>(cluster.size())),
       blocks_(arch_.capacity.blocks),
       loads_(arch_.sub_partitions),
       admitted_(commons.jobs.size()),
       next_block_(commons.jobs.size()),
       staggered_(phase != 0),
-      offsets_(phase) {}
+      offsets_(phase) {
+  cluster.push_back(this);
+  for (const Job& job : commons.jobs) commons.jobs_waiting += job.blocks > 0 && rank_ < job.ranks ? 1 : 0;
+}
 
 void Blocks::admit(Cycle now) {
   const int jobs = static_cast<int>(admitted_.size());
@@ -32,6 +38,11 @@ void Blocks::admit(Cycle now) {
 
 /// The sub-partition of each warp, or nothing if they do not fit. Each goes to the emptiest, and so they take turns.
 std::vector<int> Blocks::deal(const Job& job) const {
+  const Capacity& capacity = arch_.capacity;
+  if (resident_ == capacity.blocks || shared_bytes_ + job.block.shared_bytes > capacity.shared_bytes) return {};
+  if (job.block.cluster_size > 1 && resident_ >= capacity.cluster_blocks) return {};
+  if (capacity.barriers > 0 && barriers_ + job.block.barriers > capacity.barriers) return {};
+
   const int among = job.sub_partitions > 0 ? job.sub_partitions : arch_.sub_partitions;
   const auto has_room = [&](const Load& load) {
     return load.warps < arch_.capacity.warps / arch_.sub_partitions &&
@@ -53,24 +64,34 @@ std::vector<int> Blocks::deal(const Job& job) const {
   return places;
 }
 
+/// The blocks of a cluster start together, once each of its SMs has room.
 bool Blocks::try_admit(int job_index, Cycle now) {
   const Job& job = commons_.jobs[job_index];
-  if (admitted_[job_index] == job.blocks || resident_ == arch_.capacity.blocks) return false;
-  if (shared_bytes_ + job.block.shared_bytes > arch_.capacity.shared_bytes) return false;
-  const std::vector<int> places = deal(job);
-  if (places.empty()) return false;
+  if (rank_ >= job.ranks || admitted_[job_index] == job.blocks) return false;
+  std::vector<std::vector<int>> places;
+  for (int rank = 0; rank < job.ranks; ++rank) {
+    if (places.emplace_back(cluster_[rank]->deal(job)).empty()) return false;
+  }
+  if (job.admitted) job.admitted(admitted_[job_index], now + commons_.skipped);
+  for (int rank = 0; rank < job.ranks; ++rank) cluster_[rank]->start_block(job_index, places[rank], now);
+  return true;
+}
 
+void Blocks::start_block(int job_index, std::span<const int> places, Cycle now) {
+  const Job& job = commons_.jobs[job_index];
   const auto slot = static_cast<int>(std::ranges::find(blocks_, 0, &Block::warps) - blocks_.begin());
   blocks_[slot] = {job_index, job.block.warps};
   shared_bytes_ += job.block.shared_bytes;
+  barriers_ += job.block.barriers;
   ++resident_;
-  commons_.memory.start_block(slot, job_index);
+  commons_.memory.start_block(slot, {job_index, admitted_[job_index]});
   const LaunchTimes& times = arch_.front.launch;
   if (job.launched) {
     Cycle& handed_over = next_block_[job_index];
-    launcher_free_ = std::max({launcher_free_, handed_over, now + (now == 0 ? times.start : times.turnaround)});
+    const int turnaround = times.turnaround + (job.traced ? times.traced_turnaround : 0);
+    launcher_free_ = std::max({launcher_free_, handed_over, now + (now == 0 ? times.start : turnaround)});
     // The chip hands out blocks one at a time, to each busy SM in turn.
-    handed_over = launcher_free_ + Cycle{times.block_tenths} * job.busy_sms / 10;
+    handed_over = launcher_free_ + Cycle{times.block_tenths} * job.surroundings.busy_sms / 10;
   }
   for (int warp = 0; warp < job.block.warps; ++warp) {
     Cycle at = now + (now == 0 ? 0 : 1);
@@ -79,7 +100,6 @@ bool Blocks::try_admit(int job_index, Cycle now) {
     start_warp({job_index, admitted_[job_index], warp, places[warp]}, slot, at);
   }
   if (++admitted_[job_index] == job.blocks) --commons_.jobs_waiting;
-  return true;
 }
 
 void Blocks::start_warp(const WarpId& id, int block_slot, Cycle at) {
@@ -95,7 +115,7 @@ void Blocks::start_warp(const WarpId& id, int block_slot, Cycle at) {
   warp.first_line = commons_.placements[id.job].first_line;
   warp.first_constant = commons_.placements[id.job].first_constant;
   warp.id = id;
-  warp.path = job.path(id.block, id.warp);
+  warp.path = job.path(id.block, id.warp, rank_);
   ++loads_[id.sub_partition].warps;
   loads_[id.sub_partition].registers += job.block.registers_per_warp;
   ++turnover_;
@@ -116,6 +136,7 @@ void Blocks::retire(Cycle now) {
     if (commons_.laps.pacer == slot) commons_.laps.pacer = Laps::kNobody;
     if (--blocks_[warp.block_slot].warps > 0) continue;
     shared_bytes_ -= footprint.shared_bytes;
+    barriers_ -= footprint.barriers;
     --resident_;
   }
   commons_.ended.clear();

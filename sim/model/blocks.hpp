@@ -11,7 +11,8 @@ namespace smsp {
 
 class Blocks {
  public:
-  Blocks(Commons& commons, std::span<SubPartition> sub_partitions, std::uint64_t phase);
+  /// `cluster` holds those of all SMs that run in step, by rank. This one joins it as the next.
+  Blocks(Commons& commons, std::span<SubPartition> sub_partitions, std::vector<Blocks*>& cluster, std::uint64_t phase);
 
   /// Starts all blocks that fit, the jobs in turn.
   void admit(Cycle now);
@@ -36,16 +37,20 @@ class Blocks {
 
   bool try_admit(int job, Cycle now);
   [[nodiscard]] std::vector<int> deal(const Job& job) const;
+  void start_block(int job, std::span<const int> places, Cycle now);
   void start_warp(const WarpId& id, int block_slot, Cycle at);
 
   Commons& commons_;
   const Arch& arch_;
   std::span<SubPartition> sub_partitions_;
+  std::vector<Blocks*>& cluster_;
+  int rank_;
   std::vector<Block> blocks_;
   std::vector<Load> loads_;              ///< by sub-partition
   std::vector<std::uint64_t> admitted_;  ///< by job
   std::vector<Cycle> next_block_;        ///< by job
   int shared_bytes_ = 0;
+  int barriers_ = 0;
   int resident_ = 0;  ///< blocks
   int next_job_ = 0;
   Cycle launcher_free_ = 0;

@@ -19,14 +19,16 @@ std::vector<Placement> place_jobs(std::span<const Job> jobs) {
 
 }  // namespace
 
-Commons::Commons(const Arch& architecture, std::span<const Job> all_jobs, Observer* watcher)
+Commons::Commons(const Arch& architecture, std::span<const Job> all_jobs, memory::ClusterLink& cluster,
+                 Observer* watcher)
     : arch(architecture),
       jobs(all_jobs),
       observer(watcher),
       placements(place_jobs(jobs)),
-      memory(arch, jobs),
+      memory(arch, jobs, cluster),
       instruction_caches(arch.front.fetch, placements.back().first_line),
       units(arch) {
+  if (jobs.front().cold_code) instruction_caches.make_cold(arch.memory.outer.device_latency);
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     constants.resize(placements[job + 1].first_constant, jobs[job].launched ? kNeverAskedFor : 0);
   }
@@ -44,7 +46,6 @@ Commons::Commons(const Arch& architecture, std::span<const Job> all_jobs, Observ
   counts.pipes.resize(kNoPipe + 1);
   for (const Job& job : jobs) {
     const bool slowed = std::ranges::any_of(job.ops, &Op::tensor_clock);
-    if (job.blocks > 0) ++jobs_waiting;
     counts.jobs.push_back({.clock = slowed ? static_cast<double>(arch.tensor_clock_mhz) / arch.clock_mhz : 1});
   }
   std::iota(turns.begin(), turns.end(), 0);

@@ -42,7 +42,7 @@ struct Laps {
 struct Commons {
   static constexpr Cycle kNeverAskedFor = -1;
 
-  Commons(const Arch& architecture, std::span<const Job> all_jobs, Observer* watcher);
+  Commons(const Arch& architecture, std::span<const Job> all_jobs, memory::ClusterLink& cluster, Observer* watcher);
 
   void end_turn(int sub_partition);
   /// Those of the sub-partitions and of the memory side, without the periods that were skipped.

@@ -36,10 +36,10 @@ struct Description {
     value(-1);
   }
   void details(const Step::Details& of_step) {
-    const auto& [lanes, flow, signal, drops, in_shared_window, level, line_count, ideal_wavefronts, wavefronts, barrier,
-                 count, bytes] = of_step;
-    values(lanes, flow, signal, drops, in_shared_window, line_count, ideal_wavefronts, wavefronts, barrier, count,
-           bytes);
+    const auto& [lanes, flow, signal, drops, starts_odd, in_shared_window, level, line_count, ideal_wavefronts,
+                 wavefronts, barrier, count, bytes, sectors, ranks, arrivals] = of_step;
+    values(lanes, flow, signal, drops, starts_odd, in_shared_window, line_count, ideal_wavefronts, wavefronts, barrier,
+           count, bytes, sectors, ranks, arrivals);
     value(level ? static_cast<int>(*level) : -1);
   }
 };

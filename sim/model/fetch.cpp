@@ -21,6 +21,11 @@ SharedInstructionCaches::SharedInstructionCaches(const InstructionFetch& fetch, 
   }
 }
 
+void SharedInstructionCaches::make_cold(Cycle first_line_arrives) {
+  std::ranges::fill(levels_[0].tags, kNoLine);
+  levels_[1].arrival.front() = first_line_arrives;
+}
+
 bool SharedInstructionCaches::Level::touch(std::uint32_t line) {
   if (sets == 0) return false;
   const auto set = tags.begin() + static_cast<std::ptrdiff_t>(line % sets) * shape.ways;

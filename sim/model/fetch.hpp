@@ -13,6 +13,9 @@ class SharedInstructionCaches {
   /// They start warm, as they are when a kernel is launched again.
   SharedInstructionCaches(const InstructionFetch& fetch, std::uint32_t lines);
 
+  /// Other kernels have pushed the code out. The outer levels fetch ahead, so only its first line waits for memory.
+  void make_cold(Cycle first_line_arrives);
+
   /// When the line reaches an L0 that asks now.
   Cycle request(std::uint32_t line, Cycle now) { return request_at(0, line, now); }
 

@@ -21,14 +21,18 @@ enum class Flow : std::uint8_t {
   exit,     ///< the warp ends
 };
 
-/// What a step does to an mbarrier, or the direction of a bulk copy.
+/// What a step does to an mbarrier or to the cluster barrier, or the direction of a bulk copy.
 enum class Signal : std::uint8_t {
   none,
   init,     ///< `count` arrivals end a phase
   arrive,   ///< `count` arrivals (perhaps none), after expecting `bytes` more
   wait,     ///< blocks until the phase of parity `count` has ended
-  copy_in,  ///< `bytes` come from global memory and are paid to the mbarrier; 0: as many as it expects
+  pay,      ///< `bytes` come from a shared memory and are paid to the mbarrier
+  copy_in,  ///< likewise from global memory, in `count` lines; with no `bytes`, as many as the mbarrier expects
   copy_out,
+  prefetch,  ///< into L2
+  cluster_arrive,
+  cluster_wait,
 };
 
 /// One 128-byte line of an access, and which of its four sectors are wanted.
@@ -47,6 +51,7 @@ struct Step {
     Flow flow = Flow::onward;
     Signal signal = Signal::none;
     bool drops = false;                 ///< the arrivals are not waited for in later phases
+    bool starts_odd = false;            ///< a new mbarrier, as if its first phase had ended
     bool in_shared_window = false;      ///< a generic address that lies in shared memory
     std::optional<MemoryLevel> level;   ///< served there, with no cache lookup; `lines` then only give the size
     std::uint8_t line_count = 0;        ///< global and local memory
@@ -55,6 +60,9 @@ struct Step {
     std::uint32_t barrier = 0;          ///< a block barrier's number, or an mbarrier's shared address
     std::uint32_t count = 0;            ///< BAR: threads (0: the block); NANOSLEEP: nanoseconds; or see Signal
     std::uint32_t bytes = 0;
+    std::uint32_t sectors = 0;   ///< of a bulk copy, in global memory
+    std::uint16_t ranks = 0;     ///< a mask of the cluster's blocks that it reaches; none: only its own
+    std::uint16_t arrivals = 0;  ///< that end a phase, for an mbarrier that plain stores have set up
 
     bool operator==(const Details&) const = default;
   };

@@ -2,6 +2,7 @@
 #include "model/run.hpp"
 
 #include <fmt/core.h>
+#include <deque>
 
 #include "model/mirror.hpp"
 #include "model/steady_state.hpp"
@@ -16,31 +17,46 @@ std::vector<SubPartition> make_sub_partitions(Commons& commons) {
   return all;
 }
 
+/// What the SMs that run in step have in common.
+struct SmGroup {
+  memory::ClusterLink link;
+  std::vector<Blocks*> blocks;
+};
+
 class Sm {
  public:
-  Sm(const Arch& arch, std::span<const Job> jobs, const RunOptions& options)
+  Sm(const Arch& arch, std::span<const Job> jobs, SmGroup& group, const RunOptions& options)
       : options_(options),
-        commons_(arch, jobs, options.observer),
+        commons_(arch, jobs, group.link, options.observer),
         sub_partitions_(make_sub_partitions(commons_)),
-        blocks_(commons_, sub_partitions_, options.phase),
+        blocks_(commons_, sub_partitions_, group.blocks, options.phase),
         steady_state_(commons_, sub_partitions_, blocks_) {
     for (SubPartition& each : sub_partitions_) {
       for (int slot = 0; slot < std::ssize(each.warps()); ++slot) homes_.push_back({&each, slot});
     }
   }
 
-  Counts run() {
-    Cycle now = 0;
-    blocks_.admit(now);
-    for (Cycle next = 0; !blocks_.all_done();) {
-      now = std::min({next, commons_.alarms.next(), commons_.memory.next_event()});
-      if (now == kNever) stop("the warps wait for each other, and none can go on");
-      deliver(now);
-      next = SubPartition::cycle(sub_partitions_, now);
-      if (!commons_.ended.empty()) blocks_.retire(now);
-      if (commons_.laps.due || commons_.laps.recording) end_lap(now + 1);
-    }
-    return totals(now);
+  void start() { blocks_.admit(0); }
+  [[nodiscard]] bool all_done() const { return blocks_.all_done(); }
+  [[nodiscard]] Cycle next_cycle() const {
+    return std::min({next_issue_, commons_.alarms.next(), commons_.memory.next_event()});
+  }
+
+  void run_cycle(Cycle now) {
+    if (now == kNever) stop(RunStopped::kDeadlock);
+    deliver(now);
+    next_issue_ = SubPartition::cycle(sub_partitions_, now);
+    if (!commons_.ended.empty()) blocks_.retire(now);
+    if (commons_.laps.due || commons_.laps.recording) end_lap(now + 1);
+  }
+
+  Counts totals(Cycle now) {
+    Counts counts = commons_.simulated_counts();
+    add_tallies(counts, steady_state_.skipped());
+    counts.cycles = now + commons_.skipped;
+    for (const JobCounts& job : counts.jobs) counts.instructions += job.instructions;
+    counts.pipes.resize(commons_.arch.pipes.size());
+    return counts;
   }
 
  private:
@@ -89,30 +105,55 @@ class Sm {
     throw RunStopped(positions.empty() ? "a block does not fit on the SM" : cause, positions);
   }
 
-  Counts totals(Cycle now) {
-    Counts counts = commons_.simulated_counts();
-    add_tallies(counts, steady_state_.skipped());
-    counts.cycles = now + commons_.skipped;
-    for (const JobCounts& job : counts.jobs) counts.instructions += job.instructions;
-    counts.pipes.resize(commons_.arch.pipes.size());
-    return counts;
-  }
-
-  const RunOptions& options_;
+  RunOptions options_;
   Commons commons_;
   std::vector<SubPartition> sub_partitions_;
   Blocks blocks_;
   SteadyState steady_state_;
   std::vector<Home> homes_;  ///< by a warp's slot in the SM
+  Cycle next_issue_ = 0;
 };
+
+Counts run_alone(const Arch& arch, std::span<const Job> jobs, const RunOptions& options) {
+  SmGroup group{memory::ClusterLink(arch.memory.cluster)};
+  Sm sm(arch, jobs, group, options);
+  Cycle now = 0;
+  for (sm.start(); !sm.all_done();) sm.run_cycle(now = sm.next_cycle());
+  return sm.totals(now);
+}
+
+/// Gives the counts of the first SM, and the cycles until all have ended. Each depends on the others, so none of them
+/// can skip a steady state of its own.
+Counts run_in_step(const Arch& arch, std::span<const Job> jobs, int ranks, RunOptions options) {
+  SmGroup group{memory::ClusterLink(arch.memory.cluster)};
+  std::deque<Sm> sms;
+  options.fast_forward = false;
+  for (int rank = 0; rank < ranks; ++rank) {
+    sms.emplace_back(arch, jobs, group, options);
+    options.observer = nullptr;
+  }
+  Cycle now = 0;
+  for (sms.front().start(); !std::ranges::all_of(sms, &Sm::all_done);) {
+    now = kNever;
+    for (const Sm& sm : sms) now = std::min(now, sm.next_cycle());
+    for (Sm& sm : sms) {
+      if (sm.next_cycle() == now && !sm.all_done()) sm.run_cycle(now);
+    }
+  }
+  return sms.front().totals(now);
+}
 
 }  // namespace
 
 Counts run(const Arch& arch, std::span<const Job> jobs, const RunOptions& options) {
+  int ranks = 1;
+  for (const Job& job : jobs) ranks = std::max(ranks, job.ranks);
+  if (ranks > 1) return run_in_step(arch, jobs, ranks, options);
+
   const bool may_mirror = options.fast_forward && options.phase == 0 && options.observer == nullptr;
   const int images = may_mirror ? mirror_images(arch, jobs) : 1;
-  if (images == 1) return Sm(arch, jobs, options).run();
-  return of_all_images(Sm(arch, first_image(jobs, images), options).run(), images);
+  if (images == 1) return run_alone(arch, jobs, options);
+  return of_all_images(run_alone(arch, first_image(jobs, images), options), images);
 }
 
 }  // namespace smsp

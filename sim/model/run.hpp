@@ -1,4 +1,4 @@
-// The model's entry: runs jobs on one SM and counts what happened.
+// The model's entry: runs jobs on one SM, or on those of one cluster, and counts what happened.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,7 @@
 #include "model/counts.hpp"
 #include "model/job.hpp"
 #include "model/observer.hpp"
+#include "smsp/guess.hpp"
 
 namespace smsp {
 
@@ -24,6 +25,8 @@ struct RunOptions {
 /// A run that deadlocked or passed its limit, with where each warp stood.
 class RunStopped : public InputError {
  public:
+  static constexpr const char* kDeadlock = "the warps wait for each other, and none can go on";
+
   struct Position {
     WarpId warp;
     std::uint32_t op = 0;
@@ -33,6 +36,7 @@ class RunStopped : public InputError {
   RunStopped(const std::string& cause, std::vector<Position> where) : InputError(cause), warps(std::move(where)) {}
 
   std::vector<Position> warps;
+  std::vector<Guess> guesses;  ///< that their paths had made, for whoever knows them to add
 };
 
 Counts run(const Arch& arch, std::span<const Job> jobs, const RunOptions& options = {});

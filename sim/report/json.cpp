@@ -1,5 +1,6 @@
 #include "report/json.hpp"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace smsp {
@@ -27,6 +28,8 @@ Json json_of(const SubPartitionTracks& tracks);
 Json json_of(const Timeline& timeline);
 Json json_of(const Change& change);
 Json json_of(const Curve& curve);
+Json json_of(const Guess& guess);
+Json json_of(const GpuResult& gpu);
 
 template <class Value>
 requires std::is_arithmetic_v<Value> || std::is_convertible_v<Value, std::string_view> Json
@@ -211,6 +214,39 @@ Json json_of(const Curve& curve) {
       .done();
 }
 
+Json json_of(const Guess& guess) {
+  JsonObject object;
+  object.put("kind", guess.kind);
+  if (guess.address) object.put("address", fmt::format("{:#x}", *guess.address));
+  return object.put("text", guess.text).done();
+}
+
+Json json_of(const GpuResult& gpu) {
+  return JsonObject()
+      .put("blocks", gpu.blocks)
+      .put("threads_per_block", gpu.threads_per_block)
+      .put("active_cycles", gpu.active_cycles)
+      .put("elapsed_cycles", gpu.elapsed_cycles)
+      .put("clock_mhz", gpu.clock_mhz)
+      .put("busy_sms", gpu.busy_sms)
+      .put("waves", gpu.waves)
+      .put("instructions", gpu.instructions)
+      .put("tensor_instructions", gpu.tensor_instructions)
+      .put("device_read_bytes", gpu.device_read_bytes)
+      .put("device_write_bytes", gpu.device_write_bytes)
+      .put("l2_read_bytes", gpu.l2_read_bytes)
+      .put("l2_write_bytes", gpu.l2_write_bytes)
+      .done();
+}
+
+Json json_of(const InputError& error) {
+  JsonObject fields;
+  fields.put("message", error.message());
+  if (!error.where().file.empty()) fields.put("file", error.where().file);
+  if (error.where().line > 0) fields.put("line", error.where().line);
+  return JsonObject().nest("error", fields.done()).done();
+}
+
 JsonObject object_of(const Result& result) {
   JsonObject pipes;
   for (const auto& pipe : result.pipes) {
@@ -225,6 +261,9 @@ JsonObject object_of(const Result& result) {
       .put("cycles", result.cycles)
       .put("cycles_range", result.cycles_range)
       .put("microseconds", result.microseconds)
+      .put("microseconds_range", result.microseconds_range)
+      .put("measured_microseconds", result.measured_microseconds)
+      .put("gpu", result.gpu)
       .put("instructions", result.instructions)
       .put("ipc", result.ipc)
       .put("issued_ipc", result.issued_ipc)
@@ -237,6 +276,7 @@ JsonObject object_of(const Result& result) {
       .nest("pipes", pipes.done())
       .put("kernels", result.kernels)
       .put("assumptions", result.assumptions)
+      .put("guesses", result.guesses)
       .put_unless_empty("limits", result.limits)
       .put_unless_empty("interference", result.interference)
       .put("timeline", result.timeline);
@@ -291,13 +331,20 @@ std::string to_json(const Comparison& comparison) {
           .done());
 }
 
-std::string to_json(const InputError& error) {
-  JsonObject fields;
-  fields.put("message", error.message());
-  if (!error.where().file.empty()) fields.put("file", error.where().file);
-  if (error.where().line > 0) fields.put("line", error.where().line);
-  return serialised(JsonObject().nest("error", fields.done()).done());
+std::string to_json(const CaptureResult& capture) {
+  Json launches = Json::array();
+  for (const CaptureResult::Row& row : capture.launches) {
+    const auto* result = std::get_if<Result>(&row.outcome);
+    launches.push_back(result != nullptr ? object_of(*result).done() : json_of(std::get<InputError>(row.outcome)));
+  }
+  return serialised(JsonObject()
+                        .put("schema", kSchema)
+                        .put("microseconds", capture.microseconds)
+                        .nest("launches", std::move(launches))
+                        .done());
 }
+
+std::string to_json(const InputError& error) { return serialised(json_of(error)); }
 
 std::string json_string(std::string_view text) { return serialised(text); }
 

@@ -7,12 +7,14 @@
 #include "smsp/result.hpp"
 #include "study/compare.hpp"
 #include "study/sweep.hpp"
+#include "study/whole_capture.hpp"
 
 namespace smsp {
 
 std::string to_json(const Result& result);
 std::string to_json(const Sweep& sweep);
 std::string to_json(const Comparison& comparison);
+std::string to_json(const CaptureResult& capture);
 std::string to_json(const InputError& error);
 
 /// With its quotes.

@@ -14,7 +14,7 @@ namespace {
 constexpr double kSmallestShownShare = 0.0005;
 
 std::string describe_occupancy(const Residency& occupancy) {
-  return fmt::format("This SM runs {}; there is room for {} at once ({}), limited by {}.",
+  return fmt::format("The SM that ends last runs {}; there is room for {} at once ({}), limited by {}.",
                      counted(occupancy.blocks, "block"), occupancy.blocks_at_once,
                      counted(occupancy.warps_at_once, "warp"), occupancy.limiter);
 }
@@ -23,12 +23,18 @@ void add_lone_answer(Document& document, const Result& result) {
   const KernelResult& kernel = result.kernels.front();
   document.heading(fmt::format("{} on {}", kernel.name, describe_arch(result)));
   document.aside(kernel.description);
-  const auto per_iteration = steady_cycles(result);
-  const auto time = kernel.iterations ? "" : fmt::format(" ({:.2f} us)", result.microseconds);
-  document.answer(fmt::format("{}, IPC {:.2f}",
-                              per_iteration ? fmt::format("{:.2f} cycles per iteration", *per_iteration)
-                                            : counted(result.cycles, "cycle") + time,
-                              result.ipc));
+  if (result.gpu) {
+    const std::string measured =
+        result.measured_microseconds ? fmt::format("; measured {} us", decimal(*result.measured_microseconds)) : "";
+    document.answer(fmt::format("{} us ({} to {}) at {} MHz{}", decimal(result.microseconds),
+                                decimal(result.microseconds_range->lowest), decimal(result.microseconds_range->highest),
+                                grouped(std::llround(result.gpu->clock_mhz)), measured));
+  } else {
+    const auto per_iteration = steady_cycles(result);
+    const auto cycles =
+        per_iteration ? fmt::format("{:.2f} cycles per iteration", *per_iteration) : counted(result.cycles, "cycle");
+    document.answer(fmt::format("{}, IPC {:.2f}", cycles, result.ipc));
+  }
   document.say(result.verdict);
   if (kernel.occupancy) document.say(describe_occupancy(*kernel.occupancy));
 }
@@ -116,6 +122,19 @@ void add_answer(Document& document, const Result& result) {
 }
 
 void add_breakdown(Document& document, const Result& result) {
+  if (const auto& gpu = result.gpu) {
+    const auto megabytes = [](std::uint64_t bytes) { return decimal(static_cast<double>(bytes) / 1e6); };
+    Table table{{{"memory", Column::Kind::label}, {"MB read"}, {"MB written"}, {"GB/s"}}};
+    const auto add = [&](const char* level, std::uint64_t read, std::uint64_t written) {
+      table.add(
+          {level, megabytes(read), megabytes(written), decimal(ratio(read + written, 1000 * result.microseconds))});
+    };
+    add("L2", gpu->l2_read_bytes, gpu->l2_write_bytes);
+    add("device", gpu->device_read_bytes, gpu->device_write_bytes);
+    document.heading("Traffic of the whole GPU");
+    document.add(std::move(table));
+    document.aside(fmt::format("{} busy, for {} waves of blocks.", counted(gpu->busy_sms, "SM"), decimal(gpu->waves)));
+  }
   document.heading("Warp states, in cycles per issued instruction");
   document.add(stall_table(result));
   document.heading("Pipe utilisation");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 
@@ -91,22 +92,31 @@ void Blame::repeat_period(std::uint64_t times) {
 }
 
 void Blame::Tally::add(const Tally& other, std::uint64_t times) {
-  for (const auto count : {&Tally::executions, &Tally::port_delay, &Tally::reuse_hits, &Tally::wavefronts,
-                           &Tally::ideal_wavefronts, &Tally::sectors}) {
-    this->*count += other.*count * times;
-  }
+  for (const auto count : kCounts) this->*count += other.*count * times;
   for (std::size_t reason = 0; reason < stalls.size(); ++reason) stalls[reason] += other.stalls[reason] * times;
   for (const auto shares : {&Tally::pipes, &Tally::producers, &Tally::units}) {
     for (const auto& [key, count] : other.*shares) (this->*shares)[key] += count * times;
   }
 }
 
-std::vector<InstructionResult> Blame::listing(std::size_t kernel) {
+void Blame::Tally::extend(double by_instructions, double by_cycles) {
+  // Counts beyond the 53 bits of a double must stay exact where nothing was left out.
+  const auto scale = [](std::uint64_t& count, double factor) {
+    if (factor != 1) count = std::llround(static_cast<double>(count) * factor);
+  };
+  for (const auto count : kCounts) scale(this->*count, by_instructions);
+  for (std::size_t reason = 0; reason < stalls.size(); ++reason) {
+    scale(stalls[reason], static_cast<Stall>(reason) == Stall::selected ? by_instructions : by_cycles);
+  }
+}
+
+std::vector<InstructionResult> Blame::listing(std::size_t kernel, double by_instructions, double by_cycles) {
   begin_period();
   const auto pipe_name = [&](std::optional<int> pipe) { return pipe ? scenario_.arch.pipes[*pipe].name : ""; };
   std::vector<InstructionResult> results;
   for (const Instruction& instruction : scenario_.subjects[kernel].kernel.program.instructions) {
-    const Tally& tally = earlier_[first_[kernel] + results.size()];
+    Tally tally = earlier_[first_[kernel] + results.size()];
+    tally.extend(by_instructions, by_cycles);
     results.push_back({.address = instruction.address,
                        .opcode = instruction.opcode,
                        .text = instruction.text,

@@ -18,8 +18,8 @@ class Blame : public Observer {
   void begin_period() override;
   void repeat_period(std::uint64_t times) override;
 
-  /// After the run.
-  std::vector<InstructionResult> listing(std::size_t kernel);
+  /// After the run. The factors extend its counts and its stalls to the blocks that were not simulated.
+  std::vector<InstructionResult> listing(std::size_t kernel, double by_instructions, double by_cycles);
 
  private:
   /// A count for each of a few instructions or pipes.
@@ -37,7 +37,11 @@ class Blame : public Observer {
     Shares producers;
     Shares units;
 
+    static constexpr std::array kCounts = {&Tally::executions, &Tally::port_delay,       &Tally::reuse_hits,
+                                           &Tally::wavefronts, &Tally::ideal_wavefronts, &Tally::sectors};
+
     void add(const Tally& other, std::uint64_t times);
+    void extend(double by_instructions, double by_cycles);
   };
 
   Tally& recent(int job, std::uint32_t op) { return recent_[first_[job] + op]; }

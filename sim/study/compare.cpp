@@ -6,9 +6,9 @@
 #include <cmath>
 #include <map>
 
+#include "grid/parallel.hpp"
 #include "study/examine.hpp"
 #include "study/figures.hpp"
-#include "study/parallel.hpp"
 #include "study/wording.hpp"
 
 namespace smsp {
@@ -92,7 +92,8 @@ Comparison compare(const Request& request, const std::string& after_file) {
   found.cycles = {"cycles", before.cycles, after.cycles};
   found.instructions = {"warp instructions", before.instructions, after.instructions};
   found.shared_wavefronts = {"shared wavefronts", before.shared_wavefronts, after.shared_wavefronts};
-  found.speedup = ratio(before.cycles, after.cycles);
+  found.speedup = found.before.gpu && found.after.gpu ? speedup_over(found.before, found.after)
+                                                      : ratio(before.cycles, after.cycles);
   found.opcodes = changes_between(before.opcodes, after.opcodes);
   found.stalls = changes_between(before.stalls, after.stalls);
   found.verdict = what_changed_most(found);

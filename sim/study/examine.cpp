@@ -2,13 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "grid/parallel.hpp"
 #include "study/blame.hpp"
 #include "study/explain.hpp"
 #include "study/figures.hpp"
 #include "study/iterations.hpp"
-#include "study/parallel.hpp"
 #include "study/runs.hpp"
 #include "study/timeline.hpp"
+#include "study/uncertainty.hpp"
 #include "study/verdict.hpp"
 #include "study/wording.hpp"
 
@@ -21,10 +22,11 @@ std::string describe_shape(const Dim3& size) {
 }
 
 std::string describe_run(const Subject& subject, const Arch& arch) {
-  if (const auto* launch = std::get_if<Launch>(&subject.kernel.run)) {
-    const Dim3 grid = launch->grid.value_or(Dim3{static_cast<std::uint32_t>(arch.sms)});
-    return fmt::format("{} block{} of {} threads", describe_shape(grid), grid.size() == 1 ? "" : "s",
-                       describe_shape(launch->block));
+  if (subject.grid) {
+    const exec::LaunchShape& shape = subject.grid->launch->shape();
+    return fmt::format("{} block{} of {} threads{}", describe_shape(shape.grid), shape.grid.size() == 1 ? "" : "s",
+                       describe_shape(shape.block),
+                       shape.cluster.size() > 1 ? ", in clusters of " + describe_shape(shape.cluster) : "");
   }
   const auto& script = std::get<Script>(subject.kernel.run);
   std::vector<std::string> parts;
@@ -36,16 +38,18 @@ std::string describe_run(const Subject& subject, const Arch& arch) {
   return joined(parts, ", ");
 }
 
-Result totals_of(const Counts& counts, const Arch& arch) {
+Result totals_of(const Outcome& outcome, const Arch& arch) {
+  const Counts& counts = outcome.counts;
   Result result{.arch = arch.name,
                 .cycles = counts.cycles,
-                .microseconds = ratio(counts.cycles, arch.clock_mhz),
+                .microseconds = outcome.microseconds,
                 .instructions = counts.instructions,
                 .ipc = ratio(counts.instructions, counts.cycles),
                 .issued_ipc = ratio(counts.issued, counts.cycles),
                 .issue_active = ratio(counts.issue_cycles, counts.cycles) / arch.sub_partitions,
                 .shared_wavefronts = counts.shared_wavefronts,
-                .stalls = ranked_stalls(counts.stalls)};
+                .stalls = ranked_stalls(counts.stalls),
+                .gpu = outcome.gpu};
   for (std::size_t index = 0; index < arch.pipes.size(); ++index) {
     const Pipe& pipe = arch.pipes[index];
     const PipeCounts& use = counts.pipes[index];
@@ -82,9 +86,9 @@ void add_sharing(Result& result, const Outcome& together, std::span<const Counts
   const auto speeds = relative_speeds(alone, together.counts);
   const auto [slowest, fastest] = std::ranges::minmax(together.counts.jobs, {}, &JobCounts::clock);
   if (slowest.clock != fastest.clock) {
-    result.assumptions.push_back(fmt::format(
-        "The GPU's clock is {:.1f}% lower while a kernel that uses the tensor cores runs; relative speeds count that",
-        100 * (1 - slowest.clock)));
+    remark(result, fmt::format("The GPU's clock is {:.1f}% lower while a kernel that uses the tensor cores runs; "
+                               "relative speeds count that",
+                               100 * (1 - slowest.clock)));
   }
   StallCycles added = together.counts.stalls;
   for (std::size_t index = 0; index < alone.size(); ++index) {
@@ -117,21 +121,38 @@ void add_phases(Result& result, const Scenario& scenario, int phases, std::span<
 
 }  // namespace
 
+void remark(Result& result, std::string_view text) {
+  result.assumptions.emplace_back(text);
+  result.guesses.push_back({"remark", std::nullopt, std::string(text)});
+}
+
 Result examine(const Sources& sources, const Request& request) {
-  const Scenario scenario = make_scenario(sources, request);
+  return examine(make_scenario(sources, request), request);
+}
+
+Result examine(const Scenario& scenario, const Request& request) {
   std::optional<Blame> blame;
   RunOptions options = scenario.options;
   if (request.listing || request.timeline) options.observer = &blame.emplace(scenario);
   const Outcome outcome = run_together(scenario.arch, scenario.subjects, options);
 
-  Result result = totals_of(outcome.counts, scenario.arch);
+  Result result = totals_of(outcome, scenario.arch);
   result.settings = request.settings;
-  result.assumptions = scenario.assumptions;
+  for (const std::string& text : scenario.assumptions) remark(result, text);
   for (std::size_t index = 0; index < scenario.subjects.size(); ++index) {
     KernelResult& kernel = result.kernels.emplace_back(kernel_result(scenario, index, outcome));
-    if (blame) kernel.listing = blame->listing(index);
+    if (blame)
+      kernel.listing = blame->listing(index, ratio(outcome.counts.instructions, outcome.simulated.instructions),
+                                      ratio(outcome.counts.cycles, outcome.simulated.cycles));
     kernel.source_lines = sum_by_source_line(scenario.subjects[index].kernel.program, kernel.listing);
-    for (const auto& text : outcome.assumptions[index]) assume(result.assumptions, scenario, index, text);
+    for (const auto& text : exec::sentences_of(outcome.guesses[index], scenario.subjects[index].kernel.program)) {
+      assume(result.assumptions, scenario, index, text);
+    }
+    std::ranges::copy(outcome.guesses[index], std::back_inserter(result.guesses));
+  }
+  if (result.gpu) {
+    result.microseconds_range = range_of_duration(result.microseconds, result.guesses, scenario.arch.measured);
+    result.measured_microseconds = scenario.subjects.front().measured_microseconds;
   }
 
   std::vector<Counts> alone;
@@ -140,7 +161,7 @@ Result examine(const Sources& sources, const Request& request) {
     add_sharing(result, outcome, alone);
   }
   if (request.phases > 1) add_phases(result, scenario, request.phases, alone);
-  if (request.timeline) result.timeline = record_timeline(scenario, *request.timeline, outcome.counts);
+  if (request.timeline) result.timeline = record_timeline(scenario, *request.timeline, outcome.simulated);
   if (request.explain) add_explanation(result, scenario);
   result.verdict = verdict_of(result);
   return result;

@@ -11,5 +11,9 @@ inline constexpr std::string_view kControlDerivedForSettings =
     "derived ones.";
 
 Result examine(const Sources& sources, const Request& request);
+Result examine(const Scenario& scenario, const Request& request);
+
+/// Adds an assumption that is about no one instruction.
+void remark(Result& result, std::string_view text);
 
 }  // namespace smsp

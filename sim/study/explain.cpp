@@ -6,7 +6,7 @@
 #include "analysis/bounds.hpp"
 #include "analysis/loops.hpp"
 #include "arch/resources.hpp"
-#include "study/parallel.hpp"
+#include "grid/parallel.hpp"
 #include "study/runs.hpp"
 #include "study/wording.hpp"
 
@@ -75,11 +75,11 @@ void add_explanation(Result& result, const Scenario& scenario) {
   for_each_index(resources.size(), [&](std::size_t index) {
     if (is_out_of_reach(resources[index], scenario)) return;
     const Arch arch = with_unlimited(scenario.arch, resources[index]);
-    const Counts counts = run_together(arch, scenario.subjects, scenario.options).counts;
-    result.limits[index].speedup = ratio(result.cycles, counts.cycles);
+    const Outcome outcome = run_together(arch, scenario.subjects, scenario.options);
+    result.limits[index].speedup = ratio(result.microseconds, outcome.microseconds);
     if (!several) return;
     const auto alone = run_each_alone(arch, scenario.subjects, scenario.options);
-    result.interference[index].relative_speed = relative_speeds(alone, counts);
+    result.interference[index].relative_speed = relative_speeds(alone, outcome.counts);
   });
   std::stable_sort(result.limits.begin(), result.limits.end(),
                    [](const Limit& a, const Limit& b) { return a.speedup > b.speedup; });

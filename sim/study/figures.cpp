@@ -47,6 +47,7 @@ std::optional<double> steady_cycles(const Result& result) {
 }
 
 double speedup_over(const Result& before, const Result& after) {
+  if (before.gpu && after.gpu) return ratio(before.microseconds, after.microseconds);
   const auto old_cycles = steady_cycles(before);
   const auto new_cycles = steady_cycles(after);
   return old_cycles && new_cycles ? ratio(*old_cycles, *new_cycles) : ratio(after.ipc, before.ipc);

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <map>
 #include <tuple>
 
+#include "exec/lowering.hpp"
 #include "exec/prepare.hpp"
+#include "grid/prediction.hpp"
 #include "study/wording.hpp"
 
 namespace smsp {
@@ -15,7 +18,7 @@ namespace {
 std::string describe_stop(const RunStopped& stop, std::span<const Subject> subjects) {
   std::map<std::tuple<int, std::uint64_t, std::uint32_t, Stall>, std::vector<int>> places;
   for (const auto& at : stop.warps) places[{at.warp.job, at.warp.block, at.op, at.reason}].push_back(at.warp.warp);
-  std::string message = stop.what();
+  std::string message = stop.message() == RunStopped::kDeadlock ? exec::describe_deadlock(stop.guesses) : stop.what();
   for (auto& [place, warps] : places) {
     const auto& [job, block, op, reason] = place;
     std::sort(warps.begin(), warps.end());
@@ -29,9 +32,74 @@ std::string describe_stop(const RunStopped& stop, std::span<const Subject> subje
   return message;
 }
 
-std::optional<Residency> residency_of(const std::optional<Occupancy>& occupancy, const Job& job) {
-  if (!occupancy) return std::nullopt;
-  return Residency{job.blocks, occupancy->blocks, occupancy->blocks * job.block.warps, occupancy->limiter};
+Residency residency_of(const grid::Grid& grid, std::uint64_t blocks) {
+  const Occupancy& occupancy = grid.launch->occupancy();
+  return {blocks, occupancy.blocks, occupancy.blocks * grid.launch->footprint().warps, occupancy.limiter};
+}
+
+GpuResult gpu_result(const grid::Grid& grid, const grid::Traffic& traffic, const grid::Prediction& prediction) {
+  const exec::LaunchShape& shape = grid.launch->shape();
+  const Work work = grid.total_work();
+  const auto whole = [](double count) { return std::llround(std::min(count, 0x1p62)); };
+  const auto bytes = [&](double count) { return static_cast<std::uint64_t>(whole(count)); };
+  return {.blocks = shape.grid.size(),
+          .threads_per_block = shape.block.size(),
+          .active_cycles = whole(prediction.active_cycles),
+          .elapsed_cycles = whole(prediction.elapsed_cycles),
+          .clock_mhz = prediction.clock_mhz,
+          .busy_sms = grid.schedule.busy_sms(),
+          .waves = ratio(grid.survey.clusters, grid.clusters_at_once()),
+          .instructions = static_cast<std::uint64_t>(work.instructions),
+          .tensor_instructions = static_cast<std::uint64_t>(work.tensor_instructions),
+          .device_read_bytes = bytes(traffic.device_read_bytes),
+          .device_write_bytes = bytes(traffic.device_write_bytes),
+          .l2_read_bytes = bytes(traffic.l2_read_bytes),
+          .l2_write_bytes = bytes(traffic.l2_write_bytes)};
+}
+
+Outcome run_on_gpu(const Arch& arch, const Subject& subject, const RunOptions& options) {
+  try {
+    grid::Prediction prediction = grid::predict(*subject.grid, subject.conditions, arch, options);
+    return {.counts = prediction.last_sm.counts,
+            .simulated = prediction.last_sm.simulated,
+            .microseconds = prediction.microseconds,
+            .gpu = gpu_result(*subject.grid, subject.conditions.traffic, prediction),
+            .occupancy = {residency_of(*subject.grid, prediction.last_sm.blocks)},
+            .guesses = {std::move(prediction.guesses)}};
+  } catch (const RunStopped& stop) {
+    throw InputError(describe_stop(stop, {&subject, 1}));
+  }
+}
+
+/// A launch brings the blocks of its busiest SM.
+PreparedKernel prepare_for_one_sm(const Arch& arch, const Subject& subject, const RunOptions& options) {
+  if (!subject.grid) return prepare(subject.kernel, arch, options);
+  const std::vector<Op> ops = lower(subject.kernel.program, arch);
+  return grid::whole_job(*subject.grid, grid::busiest_place(*subject.grid), {arch, ops, subject.conditions, options});
+}
+
+Outcome run_on_one_sm(const Arch& arch, std::span<const Subject> subjects, const RunOptions& options) {
+  Outcome outcome;
+  std::vector<PreparedKernel> prepared;
+  std::vector<Job> jobs;
+  for (const Subject& subject : subjects) {
+    const Job& job = jobs.emplace_back(prepared.emplace_back(prepare_for_one_sm(arch, subject, options)).job);
+    outcome.occupancy.push_back(subject.grid ? std::optional(residency_of(*subject.grid, job.blocks)) : std::nullopt);
+  }
+  outcome.fit_together = fit_together(jobs, arch);
+  try {
+    outcome.simulated = outcome.counts = run(arch, jobs, options);
+  } catch (RunStopped& stop) {
+    for (const PreparedKernel& kernel : prepared) std::ranges::copy(kernel.guesses(), std::back_inserter(stop.guesses));
+    throw InputError(describe_stop(stop, subjects));
+  }
+  outcome.microseconds =
+      ratio(outcome.counts.cycles, arch.chip.fixed_clock_mhz > 0 ? arch.chip.fixed_clock_mhz : arch.clock_mhz);
+  for (std::size_t index = 0; index < subjects.size(); ++index) {
+    const std::vector<Guess> guesses = prepared[index].guesses();
+    outcome.guesses.push_back(subjects[index].grid ? grid::all_guesses(*subjects[index].grid, guesses) : guesses);
+  }
+  return outcome;
 }
 
 /// Until the job's end, in cycles of the full clock.
@@ -47,29 +115,13 @@ double time_of(const Counts& counts, std::size_t job) {
 }  // namespace
 
 Outcome run_together(const Arch& arch, std::span<const Subject> subjects, const RunOptions& options) {
-  Outcome outcome;
-  std::vector<PreparedKernel> prepared;
-  std::vector<Job> jobs;
-  for (const auto& subject : subjects) {
-    const auto& kernel = prepared.emplace_back(prepare(subject.kernel, arch, options));
-    jobs.push_back(kernel.job);
-    outcome.occupancy.push_back(residency_of(kernel.occupancy, kernel.job));
-  }
-  outcome.fit_together = fit_together(jobs, arch);
-  try {
-    outcome.counts = run(arch, jobs, options);
-  } catch (const RunStopped& stop) {
-    throw InputError(describe_stop(stop, subjects));
-  }
-  for (const auto& kernel : prepared) {
-    outcome.assumptions.push_back(kernel.assumptions ? kernel.assumptions() : std::vector<std::string>{});
-  }
-  return outcome;
+  const bool has_the_gpu = subjects.size() == 1 && subjects.front().grid;
+  return has_the_gpu ? run_on_gpu(arch, subjects.front(), options) : run_on_one_sm(arch, subjects, options);
 }
 
 std::vector<Counts> run_each_alone(const Arch& arch, std::span<const Subject> subjects, const RunOptions& options) {
   std::vector<Counts> runs;
-  for (const auto& subject : subjects) runs.push_back(run_together(arch, {&subject, 1}, options).counts);
+  for (const auto& subject : subjects) runs.push_back(run_on_one_sm(arch, {&subject, 1}, options).counts);
   return runs;
 }
 

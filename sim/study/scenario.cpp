@@ -4,11 +4,12 @@
 
 #include <filesystem>
 
-#include "analysis/derive_control.hpp"
 #include "analysis/loops.hpp"
 #include "arch/cards.hpp"
 #include "arch/load.hpp"
+#include "study/control_codes.hpp"
 #include "study/iterations.hpp"
+#include "study/sequence.hpp"
 #include "study/values.hpp"
 #include "study/wording.hpp"
 
@@ -32,16 +33,47 @@ void check_options(const KernelRequest& request, const Input& input) {
     if (misplaced) throw InputError(Location{request.file}, cause);
   };
   const bool launched = !request.block.empty();
+  refuse(request.launch.has_value(), "--launch picks a launch of a capture, and this is none");
   refuse(input.is_trace && launched, "a trace says how it runs, so --block does not apply; use --warps");
   refuse(input.is_trace && request.loop, "a trace says what it repeats, so --loop does not apply");
   refuse(launched && (request.warps || request.iterations || request.loop),
          "--warps, --iterations and --loop repeat one loop, and --block runs the whole launch; give one or the other");
-  refuse(
-      !launched && (!request.grid.empty() || request.shared_bytes || request.registers || !request.arguments.empty()),
-      "--grid, --smem, --regs and --arg describe a launch, which needs --block too");
+  refuse(!launched && (!request.grid.empty() || !request.cluster.empty() || request.shared_bytes || request.registers ||
+                       !request.arguments.empty()),
+         "--grid, --cluster, --smem, --regs and --arg describe a launch, which needs --block too");
   refuse(!launched && !(request.trips.empty() && request.taken.empty() && request.access.empty()),
          "--trips, --taken and --access describe a launch, which needs --block too");
   refuse(request.warps.value_or(1) < 1 || request.iterations == 0, "--warps and --iterations must be at least 1");
+}
+
+void check_options_of_capture(const Request& request) {
+  const KernelRequest& kernel = request.kernels.front();
+  if (request.kernels.size() > 1)
+    throw InputError("the launches of a capture run one after another, so --with does not apply");
+  if (kernel.warps || kernel.iterations || kernel.loop || kernel.form || kernel.shared_bytes || kernel.registers ||
+      !kernel.grid.empty() || !kernel.block.empty() || !kernel.cluster.empty() || !kernel.arguments.empty()) {
+    throw InputError({kernel.file},
+                     "a capture describes its own launches; of the kernel options it takes only --launch, --kernel, "
+                     "--trips, --taken and --access");
+  }
+}
+
+/// The capture's own GPU, unless the request names another.
+Sources read_captured_sources(const Request& request) {
+  check_options_of_capture(request);
+  Sources sources{.capture = read_capture(request.kernels.front().file)};
+  const std::optional<std::string>& gpu = sources.capture->gpu;
+  const std::optional<std::string> own = gpu ? card_named(*gpu) : std::nullopt;
+  sources.arch = request.arch.value_or(own.value_or(std::string(kDefaultArch)));
+  if (request.arch || own) return sources;
+  if (gpu) {
+    throw InputError(
+        {sources.capture->file},
+        fmt::format("its GPU, {}, is not modelled; choose one with --arch, from those that smsp gpus lists", *gpu));
+  }
+  sources.assumptions.push_back(
+      fmt::format("The capture names no GPU, so {} was assumed; --arch chooses another.", kDefaultArch));
+  return sources;
 }
 
 std::string display_name(const Program& program) {
@@ -87,7 +119,7 @@ std::vector<std::string> choose_run(Subject& subject, const KernelRequest& reque
 
 /// The kernels as they will run, but with the input's own control codes.
 Scenario stage(const Sources& sources, const Request& request) {
-  Scenario scenario{.arch = load_arch(sources.arch, settings_of(request))};
+  Scenario scenario = scenario_with_no_kernel(sources, request);
   std::vector<std::vector<std::string>> assumed;
   for (std::size_t file = 0; file < sources.inputs.size(); ++file) {
     const Input& input = sources.inputs[file];
@@ -105,47 +137,13 @@ Scenario stage(const Sources& sources, const Request& request) {
   return scenario;
 }
 
-void forget_control(Program& program) {
-  for (auto& instruction : program.instructions) instruction.control.reset();
-}
-
-std::vector<std::optional<Control>> derived_codes(Kernel kernel, const Arch& arch) {
-  forget_control(kernel.program);
-  derive_control(kernel, arch);
-  std::vector<std::optional<Control>> codes;
-  for (const auto& instruction : kernel.program.instructions) codes.push_back(instruction.control);
-  return codes;
-}
-
-void complete_control(Scenario& scenario, std::size_t index, bool anew) {
-  Kernel& kernel = scenario.subjects[index].kernel;
-  const auto note = [&](const std::string& text) { assume(scenario.assumptions, scenario, index, text); };
-  if (anew) forget_control(kernel.program);
-  const auto [codes, replayed] = derive_control(kernel, scenario.arch);
-  if (!replayed.empty()) {
-    note(
-        fmt::format("The control codes let {} issue before an operand is ready, first `{}`; the hardware catches each, "
-                    "at a cost of {} cycles.",
-                    counted(replayed.size(), "instruction"), kernel.program.instructions[replayed.front()].text,
-                    scenario.arch.hazard_replay));
-  }
-  const auto derived = static_cast<std::size_t>(codes);
-  const auto all = kernel.program.instructions.size();
-  if (derived == all) {
-    note(fmt::format("Control codes were derived from dependences, as a compiler would{}.",
-                     anew ? ", in place of any in the input" : ", since the input has none"));
-  } else if (derived > 0) {
-    note(fmt::format("Control codes were derived from dependences for the {} of {} that have none.", grouped(derived),
-                     counted(all, "instruction")));
-  }
-  const auto& targets = scenario.arch.targets;
-  const auto& target = kernel.program.target;
-  const auto is_modelled = [&](const std::string& modelled) { return target.starts_with(modelled); };
-  if (derived < all && !target.empty() && target != scenario.arch.name &&
-      std::none_of(targets.begin(), targets.end(), is_modelled)) {
-    note(fmt::format("The control codes were chosen for {}, not for {}; --derive-control chooses new ones.", target,
-                     scenario.arch.name));
-  }
+/// A launch that flags describe is a sequence of one, so it finds in L2 what it left there itself.
+void put_on_gpu(Subject& subject, const Arch& arch, const Request& request) {
+  const auto* launch = std::get_if<Launch>(&subject.kernel.run);
+  if (launch == nullptr) return;
+  subject.grid = std::make_shared<const grid::Grid>(
+      std::make_shared<const CompiledKernel>(subject.kernel.program, arch), *launch, arch, request.every_block);
+  subject.conditions = grid::conditions_in_sequence(std::array{subject.grid.get()}, arch, request.cold).front();
 }
 
 /// What to say when the GPU is not the one that the user or the input named. A trace is written for any GPU.
@@ -163,6 +161,8 @@ std::optional<std::string> remark_on_choice(const Sources& sources) {
 
 Sources read_sources(const Request& request) {
   if (request.kernels.empty()) throw InputError("there is no FILE to simulate");
+  const auto names_capture = [](const KernelRequest& kernel) { return !kernel.text && is_capture(kernel.file); };
+  if (std::ranges::any_of(request.kernels, names_capture)) return read_captured_sources(request);
   Sources sources{.arch = request.arch.value_or("")};
   std::optional<std::string> target;
   if (request.arch) {
@@ -182,31 +182,48 @@ Sources read_sources(const Request& request) {
   return sources;
 }
 
-Scenario make_scenario(const Sources& sources, const Request& request) {
-  Scenario scenario = stage(sources, request);
+Scenario scenario_with_no_kernel(const Sources& sources, const Request& request) {
+  Scenario scenario{.arch = load_arch(sources.arch, settings_of(request)), .assumptions = sources.assumptions};
   scenario.options.fast_forward = request.fast_forward;
   scenario.options.instruction_limit = request.max_instructions.value_or(scenario.options.instruction_limit);
   if (!scenario.arch.measured) {
-    scenario.assumptions.insert(scenario.assumptions.begin(),
-                                fmt::format("The model of {} rests on published figures; it has not been checked "
-                                            "against a real card.",
-                                            scenario.arch.name));
+    scenario.assumptions.push_back(
+        fmt::format("The model of {} rests on published figures; it has not been checked against a real card.",
+                    scenario.arch.name));
   }
+  return scenario;
+}
+
+Scenario make_scenario(const Sources& sources, const Request& request) {
+  if (sources.capture) {
+    Scenario scenario = scenario_with_no_kernel(sources, request);
+    const std::size_t index = chosen_launch(*sources.capture, request.kernels.front());
+    scenario.subjects.push_back(
+        Sequence(*sources.capture, scenario.arch, request).subject(index, scenario.assumptions));
+    return scenario;
+  }
+  Scenario scenario = stage(sources, request);
   for (std::size_t index = 0; index < scenario.subjects.size(); ++index) {
-    complete_control(scenario, index, request.derive_control);
+    Subject& subject = scenario.subjects[index];
+    for (const std::string& text : complete_control(subject.kernel, scenario.arch, request.derive_control)) {
+      assume(scenario.assumptions, scenario, index, text);
+    }
+    put_on_gpu(subject, scenario.arch, request);
+  }
+  if ((request.cold || request.every_block) &&
+      std::ranges::none_of(scenario.subjects, [](const Subject& each) { return each.grid != nullptr; })) {
+    throw InputError("--cold and --every-block are for a launch, which needs --block or a capture");
   }
   choose_iterations(scenario);
   return scenario;
 }
 
 bool settings_change_control(const Sources& sources, const Request& request) {
-  if (request.settings.empty() || request.derive_control) return false;
+  if (request.settings.empty() || request.derive_control || sources.capture) return false;
   const Scenario changed = stage(sources, request);
   const Arch unchanged = load_arch(sources.arch);
-  return std::any_of(changed.subjects.begin(), changed.subjects.end(), [&](const Subject& subject) {
-    const auto& instructions = subject.kernel.program.instructions;
-    return std::any_of(instructions.begin(), instructions.end(), [](const auto& i) { return i.control.has_value(); }) &&
-           derived_codes(subject.kernel, unchanged) != derived_codes(subject.kernel, changed.arch);
+  return std::ranges::any_of(changed.subjects, [&](const Subject& subject) {
+    return control_differs(subject.kernel, unchanged, changed.arch);
   });
 }
 

@@ -1,10 +1,13 @@
 // From a request to kernels that the model can run. Everything here throws InputError.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "arch/arch.hpp"
+#include "capture/capture.hpp"
+#include "grid/grid.hpp"
 #include "input/read.hpp"
 #include "model/run.hpp"
 #include "smsp/request.hpp"
@@ -15,6 +18,8 @@ namespace smsp {
 struct Sources {
   std::string arch;  ///< as load_arch takes it
   std::vector<Input> inputs;
+  std::optional<Capture> capture;  ///< in place of the inputs
+  std::vector<std::string> assumptions;
 };
 
 struct Subject {
@@ -22,6 +27,11 @@ struct Subject {
   std::string name;
   std::string code;         ///< which part of the input it is: "the loop at 0x150-0x510"
   bool open_ended = false;  ///< a loop for which nobody gave the iterations
+
+  // Of a launch.
+  std::shared_ptr<const grid::Grid> grid;
+  grid::Conditions conditions;
+  std::optional<double> measured_microseconds;
 };
 
 struct Scenario {
@@ -31,7 +41,13 @@ struct Scenario {
   std::vector<std::string> assumptions;
 };
 
+/// Called after each item of a long study, by one thread at a time.
+using Progress = std::function<void(std::size_t done, std::size_t total)>;
+
 Sources read_sources(const Request& request);
+
+/// The architecture, the options and the assumptions that hold whatever runs.
+Scenario scenario_with_no_kernel(const Sources& sources, const Request& request);
 
 /// Every instruction of the result has a control code, and every loop its iterations.
 Scenario make_scenario(const Sources& sources, const Request& request);

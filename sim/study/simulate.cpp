@@ -13,17 +13,19 @@ Result simulate(const Request& request) {
   const bool derive_anew = settings_change_control(sources, request);
   changed.derive_control |= derive_anew;
   Result result = examine(sources, changed);
-  if (derive_anew) result.assumptions.emplace_back(kControlDerivedForSettings);
+  if (derive_anew) remark(result, kControlDerivedForSettings);
 
   const Request unchanged{.kernels = request.kernels,
                           .derive_control = changed.derive_control,
                           .fast_forward = request.fast_forward,
-                          .max_instructions = request.max_instructions};
+                          .max_instructions = request.max_instructions,
+                          .cold = request.cold,
+                          .every_block = request.every_block};
   try {
     result.set_speedup = speedup_over(examine(sources, unchanged), result);
   } catch (const InputError& error) {
     // The settings may be what lets the kernel run at all, as with more shared memory.
-    result.assumptions.push_back(std::string("There is no run without --set to compare with: ") + error.what());
+    remark(result, std::string("There is no run without --set to compare with: ") + error.what());
   }
   return result;
 }

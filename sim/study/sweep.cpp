@@ -5,8 +5,8 @@
 #include <atomic>
 #include <mutex>
 
+#include "grid/parallel.hpp"
 #include "study/examine.hpp"
-#include "study/parallel.hpp"
 #include "study/values.hpp"
 #include "study/wording.hpp"
 
@@ -128,7 +128,7 @@ Sweep sweep(const SweepRequest& request, const Progress& progress) {
     Request at = request_at(request, found, found.points[index]);
     at.derive_control |= derive_anew;
     Result& result = found.points[index].result = examine(sources, at);
-    if (derive_anew) result.assumptions.emplace_back(kControlDerivedForSettings);
+    if (derive_anew) remark(result, kControlDerivedForSettings);
     const std::scoped_lock lock(mutex);
     if (progress) progress(++done, found.points.size());
   });

@@ -7,6 +7,7 @@
 
 #include "smsp/request.hpp"
 #include "smsp/result.hpp"
+#include "study/scenario.hpp"
 
 namespace smsp {
 
@@ -39,9 +40,6 @@ struct Sweep {
   std::vector<Curve> curves;
   std::vector<std::string> assumptions;
 };
-
-/// Called after each point, by one thread at a time.
-using Progress = std::function<void(std::size_t done, std::size_t total)>;
 
 /// Runs the points on all cores. Throws InputError.
 Sweep sweep(const SweepRequest& request, const Progress& progress = {});

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "grid/parallel.hpp"
 #include "isa/error.hpp"
 #include "smsp/simulate.hpp"
 #include "study/figures.hpp"
-#include "study/parallel.hpp"
 #include "study/wording.hpp"
 
 namespace smsp {

@@ -8,14 +8,13 @@
 #include <limits>
 
 #include "isa/error.hpp"
+#include "study/arguments.hpp"
 
 namespace smsp {
 namespace {
 
 constexpr std::uint64_t kAnyCount = std::numeric_limits<std::uint64_t>::max();
 constexpr std::uint64_t kLongestRange = 10'000;
-constexpr std::uint64_t kLargestParameter = 32'764;
-constexpr std::uint64_t kLargestBuffer = std::uint64_t{1} << 40;
 
 template <class Number, class... Base>
 std::optional<Number> whole_text_as(std::string_view text, Base... base) {
@@ -31,13 +30,6 @@ std::optional<std::uint64_t> as_count(std::string_view text) {
   return is_hexadecimal(text) ? whole_text_as<std::uint64_t>(text.substr(2), 16) : whole_text_as<std::uint64_t>(text);
 }
 
-template <class Real>
-Real parse_real(std::string_view option, std::string_view text) {
-  const auto value = whole_text_as<Real>(text);
-  if (!value) throw InputError(fmt::format("{}: expected a number such as 0.5, got '{}'", option, text));
-  return *value;
-}
-
 /// Listings print addresses in hexadecimal with no prefix, so that is how people copy them.
 std::uint64_t parse_address(std::string_view option, std::string_view text) {
   const auto address = whole_text_as<std::uint64_t>(is_hexadecimal(text) ? text.substr(2) : text, 16);
@@ -45,55 +37,11 @@ std::uint64_t parse_address(std::string_view option, std::string_view text) {
   return *address;
 }
 
-std::uint64_t parse_integer_bits(std::string_view type, std::string_view text, int bytes) {
-  const std::uint64_t mask = kAnyCount >> (64 - 8 * bytes);
-  const bool is_signed = type.front() == 'i';
-  const bool negative = is_signed && text.starts_with('-');
-  const auto magnitude = as_count(text.substr(negative ? 1 : 0));
-  const std::uint64_t highest = is_signed && !is_hexadecimal(text) ? mask / 2 + (negative ? 1 : 0) : mask;
-  if (!magnitude || *magnitude > highest) {
-    throw InputError(fmt::format("--arg: expected a whole number that fits {}, got '{}'", type, text));
-  }
-  return (negative ? 0 - *magnitude : *magnitude) & mask;
-}
-
-Argument parse_opaque_argument(std::string_view value) {
-  const auto colon = value.find(':');
-  const auto bytes = parse_count("--arg bytes", value.substr(0, colon), 1, kLargestParameter);
-  // A struct's size is a multiple of its alignment, which is seldom more than a pointer's.
-  std::uint64_t alignment = std::uint64_t{1} << std::min(std::countr_zero(bytes), 3);
-  if (colon != std::string_view::npos) alignment = parse_count("--arg bytes", value.substr(colon + 1), 1, 4096);
-  if (!std::has_single_bit(alignment)) {
-    throw InputError(fmt::format("--arg bytes: an alignment is a power of two, which {} is not", alignment));
-  }
-  return {.kind = Argument::Kind::opaque, .bytes = static_cast<int>(bytes), .alignment = static_cast<int>(alignment)};
-}
-
-Argument parse_argument(std::string_view text) {
-  Argument argument{.kind = Argument::Kind::pointer, .bytes = 8, .alignment = 8};
-  if (text == "ptr") return argument;
-  const auto [type, value] = split_assignment("--arg", text, "ptr or TYPE=VALUE, such as i32=4096");
-  static const std::array<std::string, 12> types = {"i32", "u32", "i64", "u64", "i16", "u16",
-                                                    "i8",  "u8",  "f32", "f64", "ptr", "bytes"};
-  if (std::find(types.begin(), types.end(), type) == types.end()) {
-    throw InputError(
-        fmt::format("--arg: unknown type '{}'; the types are i8 to i64, u8 to u64, f32, f64, ptr and bytes", type));
-  }
-  if (type == "bytes") return parse_opaque_argument(value);
-  if (type == "ptr") {
-    argument.buffer_bytes = parse_count("--arg ptr", value, 1, kLargestBuffer);
-    return argument;
-  }
-  const int bytes = std::stoi(type.substr(1)) / 8;
-  argument = {.bytes = bytes, .alignment = bytes};
-  if (type == "f32") {
-    argument.bits = std::bit_cast<std::uint32_t>(parse_real<float>("--arg f32", value));
-  } else if (type == "f64") {
-    argument.bits = std::bit_cast<std::uint64_t>(parse_real<double>("--arg f64", value));
-  } else {
-    argument.bits = parse_integer_bits(type, value, bytes);
-  }
-  return argument;
+template <class Real>
+Real parse_real(std::string_view option, std::string_view text) {
+  const auto value = whole_text_as<Real>(text);
+  if (!value) throw InputError(fmt::format("{}: expected a number such as 0.5, got '{}'", option, text));
+  return *value;
 }
 
 AccessPattern parse_pattern(std::string_view text) {
@@ -101,25 +49,6 @@ AccessPattern parse_pattern(std::string_view text) {
   if (text == "broadcast") return AccessPattern::broadcast;
   if (text == "random") return AccessPattern::random;
   throw InputError(fmt::format("--access: expected coalesced, broadcast or random, got '{}'", text));
-}
-
-DataBehaviour data_behaviour_of(const KernelRequest& request) {
-  DataBehaviour data;
-  for (const auto& text : request.trips) {
-    const auto [address, count] = split_assignment("--trips", text, "ADDRESS=COUNT");
-    data.trips[parse_address("--trips", address)] = parse_count("--trips", count, 1, kAnyCount);
-  }
-  for (const auto& text : request.taken) {
-    const auto [address, value] = split_assignment("--taken", text, "ADDRESS=SHARE");
-    const auto share = parse_real<double>("--taken", value);
-    if (!(share >= 0 && share <= 1)) throw InputError(fmt::format("--taken: a share is from 0 to 1, got {}", value));
-    data.share_taken[parse_address("--taken", address)] = share;
-  }
-  for (const auto& text : request.access) {
-    const auto [address, pattern] = split_assignment("--access", text, "ADDRESS=PATTERN");
-    data.access[parse_address("--access", address)] = parse_pattern(pattern);
-  }
-  return data;
 }
 
 Dim3 dim3_of(std::string_view option, std::vector<std::uint32_t> sizes) {
@@ -177,12 +106,49 @@ std::vector<std::string> expand_list(std::string_view option, std::string_view t
   return items;
 }
 
+std::uint64_t parse_integer_bits(std::string_view type, std::string_view text, int bytes) {
+  const std::uint64_t mask = kAnyCount >> (64 - 8 * bytes);
+  const bool is_signed = type.front() == 'i';
+  const bool negative = is_signed && text.starts_with('-');
+  const auto magnitude = as_count(text.substr(negative ? 1 : 0));
+  const std::uint64_t highest = is_signed && !is_hexadecimal(text) ? mask / 2 + (negative ? 1 : 0) : mask;
+  if (!magnitude || *magnitude > highest) {
+    throw InputError(fmt::format("--arg: expected a whole number that fits {}, got '{}'", type, text));
+  }
+  return (negative ? 0 - *magnitude : *magnitude) & mask;
+}
+
+std::uint64_t parse_real_bits(std::string_view type, std::string_view text) {
+  if (type == "f32") return std::bit_cast<std::uint32_t>(parse_real<float>("--arg f32", text));
+  return std::bit_cast<std::uint64_t>(parse_real<double>("--arg f64", text));
+}
+
+DataBehaviour data_behaviour_of(const KernelRequest& request) {
+  DataBehaviour data;
+  for (const auto& text : request.trips) {
+    const auto [address, count] = split_assignment("--trips", text, "ADDRESS=COUNT");
+    data.trips[parse_address("--trips", address)] = parse_count("--trips", count, 1, kAnyCount);
+  }
+  for (const auto& text : request.taken) {
+    const auto [address, value] = split_assignment("--taken", text, "ADDRESS=SHARE");
+    const auto share = parse_real<double>("--taken", value);
+    if (!(share >= 0 && share <= 1)) throw InputError(fmt::format("--taken: a share is from 0 to 1, got {}", value));
+    data.share_taken[parse_address("--taken", address)] = share;
+  }
+  for (const auto& text : request.access) {
+    const auto [address, pattern] = split_assignment("--access", text, "ADDRESS=PATTERN");
+    data.access[parse_address("--access", address)] = parse_pattern(pattern);
+  }
+  return data;
+}
+
 Launch launch_of(const KernelRequest& request) {
   Launch launch{.block = dim3_of("--block", request.block),
                 .shared_bytes = request.shared_bytes,
                 .registers = request.registers,
                 .data = data_behaviour_of(request)};
   if (!request.grid.empty()) launch.grid = dim3_of("--grid", request.grid);
+  if (!request.cluster.empty()) launch.cluster = dim3_of("--cluster", request.cluster);
   for (const auto& text : request.arguments) launch.arguments.push_back(parse_argument(text));
   return launch;
 }

@@ -22,6 +22,11 @@ std::pair<std::string, std::string> split_assignment(std::string_view option, st
 /// The items of "1,2,4" or "1..4,8". A comma inside brackets belongs to its item.
 std::vector<std::string> expand_list(std::string_view option, std::string_view text);
 
+/// The bits of an --arg whose type is i8 to u64, and of one whose type is f32 or f64.
+std::uint64_t parse_integer_bits(std::string_view type, std::string_view text, int bytes);
+std::uint64_t parse_real_bits(std::string_view type, std::string_view text);
+
+DataBehaviour data_behaviour_of(const KernelRequest& request);
 Launch launch_of(const KernelRequest& request);
 
 }  // namespace smsp

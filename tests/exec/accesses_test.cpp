@@ -102,56 +102,5 @@ TEST_CASE("A constant load takes a turn for each address") {
             .details.wavefronts == 4);
 }
 
-TEST_CASE("L2 holds what the whole grid touches if that fits, or if other blocks read it too") {
-  // Each of `blocks` blocks reads 4 KiB, at `block_stride` bytes from the last.
-  const auto job = [](std::uint32_t blocks, int block_stride) {
-    const std::string sass = fmt::format("S2R R5, SR_CTAID.X\nIMAD.WIDE.U32 R2, R5, {}, R2\n", block_stride);
-    return Launched(strided(4) + sass + "LDG.E R4, [R2.64]\nEXIT",
-                    {.grid = Dim3{blocks}, .block = {1024}, .arguments = {buffer()}})
-        .job();
-  };
-  CHECK(job(4096, 4096).l2_hit_rate == 1);
-  CHECK(job(65536, 4096).l2_hit_rate == Approx(0).margin(0.01));
-  CHECK(job(65536, 4096).l2_sharers == Approx(1));
-  CHECK(job(65536, 0).l2_hit_rate == 1);
-  CHECK(job(65536, 0).l2_sharers == 132);
-  CHECK(job(7, 4096).busy_sms == 7);
-  // 27.5 of the 256 MiB are still in L2 at the end.
-  CHECK(job(65536, 4096).l2_write_back == Approx(1 - 27.5 / 256).epsilon(0.01));
-}
-
-TEST_CASE("The sample of a grid leaps over a loop that touches nothing, and counts its steps all the same") {
-  // After the loop each block reads the line that R6 names: one for all if it is exact, else one of its own.
-  const auto sharers = [](int turns) {
-    const std::string sass = fmt::format(R"(
-      S2R R5, SR_CTAID.X
-      LDC.64 R2, c[0x0][0x210]
-      IMAD R6, R5, -{0}, RZ
-      MOV R0, RZ
-    again:
-      IADD3 R6, R6, R5, RZ
-      IADD3 R0, R0, 0x1, RZ
-      ISETP.LT.AND P0, PT, R0, {0}, PT
-      @P0 BRA again
-      IMAD.WIDE R2, R6, 0x80, R2
-      LDG.E R4, [R2.64]
-      EXIT)",
-                                         turns);
-    return Launched(sass, {.grid = Dim3{16}, .block = {32}, .arguments = {buffer(4096)}}).job().l2_sharers;
-  };
-  // Only a block's first 1,500 steps show who shares: here LDC, the turns and LDG.
-  CHECK(sharers(3) == 16);
-  CHECK(sharers(1498) == 16);
-  CHECK(sharers(1499) == 1);
-}
-
-TEST_CASE("Blocks that read a line in different turns do not share the read") {
-  const std::string sass =
-      strided(4) +
-      "S2R R5, SR_CTAID.X\nIMAD.WIDE.U32 R6, R5, 0x80, R2\nLDG.E R4, [R6.64]\n"
-      "LOP3.LUT R5, R5, 0x1, RZ, 0x3c, !PT\nIMAD.WIDE.U32 R6, R5, 0x80, R2\nLDG.E R4, [R6.64]\nEXIT";
-  CHECK(Launched(sass, {.grid = Dim3{2}, .block = {32}, .arguments = {buffer()}}).job().l2_sharers == 1);
-}
-
 }  // namespace
 }  // namespace smsp

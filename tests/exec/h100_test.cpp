@@ -100,12 +100,16 @@ class ResultRows {
 
 Outcome execute_grid(const Measured& measured, const std::string& target = "sm_90") {
   const Program program = with_results_in_sight(measured, target);
-  exec::Plan plan(program, measured.launch, load_arch(target));
-  const std::uint64_t warps = plan.block.size() / kWarpLanes;
-  ResultRows results(plan.grid.size() * plan.block.size());
+  const Arch arch = load_arch(target);
+  const PreparedLaunch launch(std::make_shared<const CompiledKernel>(program, arch), measured.launch, arch);
+  exec::Execution execution(launch.timing_plan());
+  const exec::LaunchShape& shape = launch.shape();
+  const std::uint64_t warps = shape.warps();
+  ResultRows results(shape.grid.size() * shape.block.size());
   Outcome outcome;
-  for (std::uint64_t index = 0; index < plan.grid.size() * warps; ++index) {
-    exec::Warp warp(plan, index / warps, static_cast<int>(index % warps), 0);
+  for (std::uint64_t index = 0; index < shape.grid.size() * warps; ++index) {
+    exec::FollowedMemory memory(execution.plan.constants, execution.plan.buffers, nullptr, nullptr);
+    exec::Warp warp(execution, {index / warps, static_cast<int>(index % warps)}, &memory);
     for (Step step; step.details.flow != Flow::exit;) {
       warp.next(step);
       outcome.instructions += step.last - step.first + 1;

@@ -33,14 +33,14 @@ class Launched {
  public:
   explicit Launched(const std::string& sass, const Launch& launch = one_warp()) : Launched(program_of(sass), launch) {}
   Launched(Program program, const Launch& launch)
-      : program_(std::move(program)), kernel_(prepare_launch(program_, launch, h100())) {}
+      : program_(std::move(program)), kernel_(prepare({.program = program_, .run = launch}, h100())) {}
   Launched(const Launched&) = delete;
 
   [[nodiscard]] const Job& job() const { return kernel_.job; }
   [[nodiscard]] Occupancy occupancy() const { return kernel_.occupancy.value_or(Occupancy{}); }
 
   [[nodiscard]] std::vector<Step> steps(std::uint64_t block = 0, int warp = 0) const {
-    const auto path = job().path(block, warp);
+    const auto path = job().path(block, warp, 0);
     std::vector<Step> all;
     while (all.empty() || all.back().details.flow != Flow::exit) path->next(all.emplace_back());
     return all;
@@ -65,7 +65,8 @@ class Launched {
   /// Those of the paths that have run so far, one to a line.
   [[nodiscard]] std::string assumptions() const {
     std::string text;
-    for (const std::string& sentence : kernel_.assumptions()) text += (text.empty() ? "" : "\n") + sentence;
+    for (const std::string& sentence : exec::sentences_of(kernel_.guesses(), program_))
+      text += (text.empty() ? "" : "\n") + sentence;
     return text;
   }
 

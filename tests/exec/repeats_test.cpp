@@ -18,8 +18,8 @@ std::vector<Step> take(Path& path, std::size_t count) {
 /// Runs a path to its end, and skips all that it can each time it has made `length` steps. Checks every step and
 /// period against the plain run, and returns the share of the steps that it skipped.
 double share_skipped(const Job& job, std::size_t length) {
-  const auto plain = job.path(0, 0);
-  const auto hasty = job.path(0, 0);
+  const auto plain = job.path(0, 0, 0);
+  const auto hasty = job.path(0, 0, 0);
   double steps = 0;
   double skipped = 0;
   Step expected;
@@ -58,7 +58,7 @@ const std::string kLongCounter = R"(
 TEST_CASE("A script vouches for the turns that are left of a repeat, but not for its last") {
   const Program program = program_of("FADD R0, R0, R1\nFMUL R0, R0, R1\nNOP");
   const Job job = prepare_script(program, {.iterations = 3, .repeats = {{0, 2, 1000}}}, h100()).job;
-  const auto path = job.path(0, 0);
+  const auto path = job.path(0, 0, 0);
   const auto period = take(*path, 2);
   CHECK(path->repeats(period, 7) == 7);
   CHECK(path->repeats(period, kNoLimit) == 498);
@@ -68,7 +68,7 @@ TEST_CASE("A script vouches for the turns that are left of a repeat, but not for
 
 TEST_CASE("A launch vouches for exactly the turns that are left, without moving") {
   const Launched loop(kLongCounter, one_warp({long_word(30)}));
-  const auto path = loop.job().path(0, 0);
+  const auto path = loop.job().path(0, 0, 0);
   take(*path, 1);
   const auto period = take(*path, 1);
   CHECK(path->repeats(period, 4) == 4);
@@ -80,7 +80,7 @@ TEST_CASE("A launch vouches for exactly the turns that are left, without moving"
 TEST_CASE("A counted loop of a hundred billion turns is passed in leaps, through every carry") {
   constexpr std::uint64_t kTurns = 100'000'000'000;
   const Launched loop(kLongCounter, one_warp({long_word(3 * kTurns)}));
-  const auto path = loop.job().path(0, 0);
+  const auto path = loop.job().path(0, 0, 0);
   take(*path, 1);
   const auto period = take(*path, 1);
   REQUIRE(path->repeats(period, kNoLimit) == kTurns - 3);
@@ -93,14 +93,14 @@ TEST_CASE("So is a loop on loaded data, for as many turns as --trips says") {
   constexpr std::uint64_t kTurns = 5'000'000'000;
   const Launched loop("LDS R0, [RZ]\nISETP.NE.AND P0, PT, R0, RZ, PT\ntop: NOP\n@P0 BRA top\nEXIT",
                       one_warp({}, {.trips = {{0x30, kTurns}}}));
-  const auto path = loop.job().path(0, 0);
+  const auto path = loop.job().path(0, 0, 0);
   take(*path, 2);
   CHECK(path->repeats(take(*path, 1), kNoLimit) == kTurns - 3);
 }
 
 TEST_CASE("A counter that steps over its end repeats for ever") {
   const Launched loop("top: IADD3 R0, R0, 0x2, RZ\nISETP.NE.AND P0, PT, R0, 0x7, PT\n@P0 BRA top\nEXIT");
-  const auto path = loop.job().path(0, 0);
+  const auto path = loop.job().path(0, 0, 0);
   CHECK(path->repeats(take(*path, 1), kNoLimit) == kNoLimit);
 }
 
@@ -114,7 +114,7 @@ TEST_CASE("A loop whose addresses move on repeats only while it stays in one sec
          @P0 BRA top
          EXIT)",
                       one_warp({buffer()}));
-  const auto path = loop.job().path(0, 0);
+  const auto path = loop.job().path(0, 0, 0);
   take(*path, 1);
   CHECK(path->repeats(take(*path, 2), kNoLimit) == 31);
 }

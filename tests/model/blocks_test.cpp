@@ -11,7 +11,7 @@ Cycles starts(const std::string& code, std::uint64_t blocks, BlockFootprint bloc
     job.launched = true;
     job.blocks = blocks;
     job.block = block;
-    job.busy_sms = busy_sms;
+    job.surroundings.busy_sms = busy_sms;
   });
   Cycles cycles;
   for (const IssueEvent& event : bench.events) {

@@ -37,8 +37,11 @@ inline Step signal(Signal what, std::uint32_t count = 0, std::uint32_t bytes = 0
 class Rig {
  public:
   explicit Rig(int warps = 1, Job job = {}, const std::vector<Setting>& settings = {})
-      : arch_(load_arch("h100", settings)), job_(with_warps(std::move(job), warps)), memory(arch_, {&job_, 1}) {
-    memory.start_block(0, 0);
+      : arch_(load_arch("h100", settings)),
+        job_(with_warps(std::move(job), warps)),
+        cluster_(arch_.memory.cluster),
+        memory(arch_, {&job_, 1}, cluster_) {
+    memory.start_block(0, {.job = 0});
     for (int warp = 0; warp < warps; ++warp) memory.start_warp(warp, 0, warp, warp % arch_.sub_partitions);
   }
 
@@ -121,6 +124,7 @@ class Rig {
 
   Arch arch_;
   Job job_;
+  memory::ClusterLink cluster_;
   std::map<std::string, MemoryOp> ops_;
   std::vector<std::pair<Cycle, Notice>> heard_;
   int tickets_ = 0;

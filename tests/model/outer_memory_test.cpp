@@ -7,13 +7,15 @@ namespace {
 constexpr int kLines = 2000;
 constexpr int kSms = 132;
 
+Job busy_chip(L2Service service = {}) { return {.surroundings = {.l2 = {service}, .busy_sms = kSms}}; }
+
 /// One SM's view of the memory beyond L1.
 struct Beyond {
-  explicit Beyond(const Job& job, const std::vector<Setting>& settings = {})
-      : outer(load_arch("h100", settings), {&job, 1}) {}
+  explicit Beyond(Job of_job, const std::vector<Setting>& settings = {})
+      : job(std::move(of_job)), outer(load_arch("h100", settings), {&job, 1}) {}
 
   Cycle read(std::optional<MemoryLevel> level, std::uint64_t line = 0, unsigned sectors = 0xf, bool merges = false) {
-    return outer.read(0, {line, sectors}, level, merges, 0);
+    return outer.read({}, {line, sectors}, level, merges, 0);
   }
 
   /// In the cycles that `kLines` more lines take.
@@ -24,6 +26,7 @@ struct Beyond {
     return 1.0 * kLines * line_bytes / static_cast<double>(ends[1] - ends[0]);
   }
 
+  Job job;
   memory::Outer outer;
 };
 
@@ -34,8 +37,10 @@ double read_rate(const Job& job, MemoryLevel level, unsigned sectors = 0xf, bool
 }
 
 double write_rate(MemoryLevel level) {
-  Beyond beyond({.busy_sms = kSms});
-  return Beyond::bytes_per_cycle(128, [&](std::uint64_t line) { return beyond.outer.write(0, {line, 0xf}, level, 0); });
+  Beyond beyond(busy_chip());
+  return Beyond::bytes_per_cycle(128, [&](std::uint64_t line) {
+    return beyond.outer.write({}, {line, 0xf}, level, 0);
+  });
 }
 
 auto about(double value) { return Approx(value).epsilon(0.01); }
@@ -44,15 +49,16 @@ TEST_CASE("Each level has its latency") {
   CHECK(Beyond({}).read(MemoryLevel::l2) == 255);
   CHECK(Beyond({}).read(MemoryLevel::device) == 660);
   CHECK(Beyond({}).read(MemoryLevel::system) == 2500);
-  CHECK(Beyond({}).outer.read_atomic(0, {0, 1}, MemoryLevel::l2, 0) == 360);
+  CHECK(Beyond({}).outer.read_atomic({}, {0, 1}, MemoryLevel::l2, 0) == 360);
 }
 
 TEST_CASE("The hit rate picks the lines that come from device memory, near or far") {
-  Beyond beyond({.l2_hit_rate = 0.75});
+  const Job job{.surroundings = {.l2 = {{.miss_rate = 0.25}}}};
+  Beyond beyond(job);
   std::vector<Cycle> far;
   for (std::uint64_t line = 0; line < kLines; ++line) {
     const auto now = static_cast<Cycle>(line) * 1000;
-    if (const Cycle time = beyond.outer.read(0, {line, 0xf}, {}, false, now) - now; time != 255) far.push_back(time);
+    if (const Cycle time = beyond.outer.read({}, {line, 0xf}, {}, false, now) - now; time != 255) far.push_back(time);
   }
   CHECK(static_cast<double>(far.size()) == Approx(kLines / 4).epsilon(0.1));
   CHECK(std::ranges::min(far) == Approx(660 - 200).margin(3));
@@ -62,29 +68,29 @@ TEST_CASE("The hit rate picks the lines that come from device memory, near or fa
 TEST_CASE("A lone SM is held to its port, and a busy chip to its rates") {
   CHECK(read_rate({}, MemoryLevel::l2) == about(78));
   CHECK(read_rate({}, MemoryLevel::l2, 0x1) == about(78.0 / 4));
-  CHECK(read_rate({.busy_sms = kSms}, MemoryLevel::l2) == about(4300.0 / kSms));
-  CHECK(read_rate({.busy_sms = kSms}, MemoryLevel::l2, 0x1) == about(72.0 * 32 / kSms));
-  CHECK(read_rate({.busy_sms = kSms}, MemoryLevel::device) == about(1690.0 / kSms));
+  CHECK(read_rate(busy_chip(), MemoryLevel::l2) == about(4300.0 / kSms));
+  CHECK(read_rate(busy_chip(), MemoryLevel::l2, 0x1) == about(72.0 * 32 / kSms));
+  CHECK(read_rate(busy_chip(), MemoryLevel::device) == about(1690.0 / kSms));
   CHECK(write_rate(MemoryLevel::l2) == about(2190.0 / kSms));
   CHECK(write_rate(MemoryLevel::device) == about(1690 / 1.1 / kSms));
 }
 
 TEST_CASE("Device memory moves sectors in pairs") {
-  CHECK(read_rate({.busy_sms = kSms}, MemoryLevel::device, 0x3) == about(1690.0 / kSms));
-  CHECK(read_rate({.busy_sms = kSms}, MemoryLevel::device, 0x5) == about(1690.0 / kSms / 2));
+  CHECK(read_rate(busy_chip(), MemoryLevel::device, 0x3) == about(1690.0 / kSms));
+  CHECK(read_rate(busy_chip(), MemoryLevel::device, 0x5) == about(1690.0 / kSms / 2));
 }
 
 TEST_CASE("SMs that read the same lines at once share the cost, if their reads merge") {
-  const Job pairs{.l2_sharers = 2, .busy_sms = kSms};
+  const Job pairs = busy_chip({.sharers = 2});
   CHECK(read_rate(pairs, MemoryLevel::l2, 0xf, true) == about(2 * 4300.0 / kSms));
   CHECK(read_rate(pairs, MemoryLevel::l2, 0xf, false) == about(4300.0 / kSms));
 }
 
 TEST_CASE("Writes fill one channel after another, and the SM only waits for a batch to start") {
-  Beyond beyond({.busy_sms = kSms}, {{"memory.device.channels", "2"}, {"memory.l2.write_bytes", "1000000"}});
+  Beyond beyond(busy_chip(), {{"memory.device.channels", "2"}, {"memory.l2.write_bytes", "1000000"}});
   std::vector<Cycle> gone;
   for (std::uint64_t line = 0; line < 21; ++line) {
-    gone.push_back(beyond.outer.write(0, {line, 0xf}, MemoryLevel::device, 0));
+    gone.push_back(beyond.outer.write({}, {line, 0xf}, MemoryLevel::device, 0));
   }
   // The SM sends a line every 3.67 cycles, and a channel takes 22 for it.
   CHECK(gone[19] == 73);
@@ -92,8 +98,8 @@ TEST_CASE("Writes fill one channel after another, and the SM only waits for a ba
 }
 
 TEST_CASE("A read of device memory waits for the writes before it") {
-  Beyond beyond({.busy_sms = kSms}, {{"memory.device.channels", "1"}});
-  for (std::uint64_t line = 0; line < 10; ++line) beyond.outer.write(0, {line, 0xf}, MemoryLevel::device, 0);
+  Beyond beyond(busy_chip(), {{"memory.device.channels", "1"}});
+  for (std::uint64_t line = 0; line < 10; ++line) beyond.outer.write({}, {line, 0xf}, MemoryLevel::device, 0);
   // The first write reaches L2 after 7 cycles, and each keeps the channel for 11.
   CHECK(beyond.read(MemoryLevel::device) == 7 + 10 * 11 + 660);
 }

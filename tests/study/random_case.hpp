@@ -119,14 +119,16 @@ class RandomCase {
       MOV R63, 0x200
       MOV R57, RZ
       MOV R58, RZ
+      UMOV UR9, URZ
       @P3 SYNCS.EXCH.64 URZ, [UR11], UR8
       BAR.SYNC 0x0
       again:
     )";
-    for (auto lines = 1 + below(8); lines > 0; --lines) {
+    for (auto lines = 1 + below(5); lines > 0; --lines) {
       sass += below(2) == 0 ? filled(kLaunchShapes[below(kLaunchShapes.size())]) : instruction_without_address();
     }
-    if (below(3) > 0)
+    // Warps that meet at an mbarrier are executed together, and none of their iterations is skipped.
+    if (below(4) == 0)
       sass += R"(
       SYNCS.ARRIVE.TRANS64.A1T0 RZ, [UR11], RZ
       retry: SYNCS.PHASECHK.TRANS64.TRYWAIT P2, [UR11], R57

@@ -1,10 +1,10 @@
 #include "study/sweep.hpp"
 
 #include "catch.hpp"
+#include "grid/parallel.hpp"
 #include "isa/error.hpp"
 #include "study/compare.hpp"
 #include "study/figures.hpp"
-#include "study/parallel.hpp"
 #include "study/requests.hpp"
 
 using namespace smsp;

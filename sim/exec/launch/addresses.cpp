@@ -19,19 +19,25 @@ enum class Space : std::uint8_t { shared, global, local };
 /// One address operand of one execution.
 class Access {
  public:
-  Access(Plan& plan, const Stop& stop, Registers& registers, const Address& address, LaneMask lanes)
-      : plan_(plan),
+  Access(Execution& execution, const Stop& stop, Registers& registers, const Address& address, LaneMask lanes)
+      : execution_(execution),
         stop_(stop),
         registers_(registers),
         address_(address),
         lanes_(lanes),
         first_(address_in_lane(address, registers, first_lane(lanes))),
-        unknown_(lanes & ~(registers.known(address.base[0].slot) & registers.known(address.base[1].slot) &
-                           registers.known(address.uniform[0].slot) & registers.known(address.uniform[1].slot))) {}
+        unknown_(lanes & ~lanes_with_address(address, registers)) {}
 
   [[nodiscard]] Space generic_space() const {
     const std::uint64_t region = region_of(first_);
     return region == kSharedRegion ? Space::shared : region == kLocalRegion ? Space::local : Space::global;
+  }
+
+  /// The other block whose shared memory a generic address lies in, as a mask.
+  [[nodiscard]] std::uint16_t remote_ranks() const {
+    const Word rank = rank_in(first_);
+    const bool remote = unknown_ == 0 && rank != registers_.rank && rank < execution_.plan.shape.cluster.size();
+    return remote ? kLaneBit[rank] : 0;
   }
 
   void describe(Space space, Word resident, AccessMemo& memo, Step& step) {
@@ -59,20 +65,20 @@ class Access {
     return start_of(kLocalRegion) + resident * kFrameStride + offset * kWarpLanes + lane * width();
   }
 
-  /// Brings the addresses that came from stand-in data into the first lane's buffer, in the pattern that the user
+  /// Brings the addresses that came from stand-in data into the instruction's buffer, in the pattern that the user
   /// asked for, if any.
   void tame(Space space, LaneAddresses& addresses) const {
-    plan_.assumptions.retract(stop_.instruction, Assumed::unused_flag);
-    if (!stop_.pattern) plan_.assumptions.note(stop_.instruction, Assumed::random_data);
+    execution_.assumptions.retract(stop_.instruction, Assumed::unused_flag);
+    if (!stop_.pattern) execution_.assumptions.note(stop_.instruction, Assumed::random_data);
     const AccessShape& shape = stop_.event.shape;
     const std::uint64_t row = shape.sharing == AccessShape::Sharing::matrices ? 16 : shape.bytes;
     std::uint64_t start = 0;
     std::uint64_t size = space == Space::local ? kUnknownWindowBytes : kWindowMask + 1;
     if (space == Space::global) {
-      const std::uint64_t region = region_of(first_);
-      const bool in_buffer = region - kFirstBufferRegion < plan_.constants.buffers();
-      start = start_of(in_buffer ? region : kOtherRegion);
-      size = in_buffer ? plan_.constants.buffer_bytes(region).value_or(kDefaultBufferBytes) : kOtherRegionBytes;
+      const Buffer* buffer = stop_.home != nullptr ? stop_.home : execution_.plan.buffers.around(first_);
+      if (execution_.trial != nullptr && buffer != nullptr) execution_.homes[stop_.instruction] = buffer;
+      start = buffer != nullptr ? buffer->address : start_of(kOtherRegion);
+      size = buffer != nullptr ? buffer->bytes.value_or(kDefaultBufferBytes) : kOtherRegionBytes;
       size = std::max(size / kLineBytes * kLineBytes, kLineBytes);
     }
     const bool masks = std::has_single_bit(size);  // far quicker than dividing
@@ -107,11 +113,11 @@ class Access {
     count_wavefronts(addresses, lanes_, shape, step);
     if (space != Space::shared) coalesce(addresses, lanes_, step);
     if (!swaps()) return;
-    plan_.assumptions.note(stop_.instruction, Assumed::uncontended);
+    execution_.assumptions.note(stop_.instruction, Assumed::uncontended);
     registers_.write(kSwapped, {swap_winners(addresses, lanes_, shape)}, lanes_);
   }
 
-  Plan& plan_;
+  Execution& execution_;
   const Stop& stop_;
   Registers& registers_;
   const Address& address_;
@@ -120,8 +126,8 @@ class Access {
   LaneMask unknown_;
 };
 
-[[gnu::noinline]] void describe_texture(Plan& plan, const Stop& stop, Step& step) {
-  plan.assumptions.note(stop.instruction, Assumed::texture);
+[[gnu::noinline]] void describe_texture(Execution& execution, const Stop& stop, Step& step) {
+  execution.assumptions.note(stop.instruction, Assumed::texture);
   LaneAddresses addresses{};
   for (int lane = 0; lane < kWarpLanes; ++lane) addresses[lane] = lane * stop.event.shape.bytes;
   count_wavefronts(addresses, step.details.lanes, stop.event.shape, step);
@@ -130,14 +136,15 @@ class Access {
 }
 
 /// The lines are those that it reads, and the wavefronts those that it writes.
-[[gnu::noinline]] void describe_async_copy(Plan& plan, const Stop& stop, Registers& registers, Step& step) {
+[[gnu::noinline]] void describe_async_copy(Execution& execution, const Stop& stop, Registers& registers, Step& step) {
   const Event& event = stop.event;
-  Access(plan, stop, registers, event.shared, step.details.lanes)
-      .describe(Space::shared, 0, plan.memos[stop.memo], step);
+  Access(execution, stop, registers, event.shared, step.details.lanes)
+      .describe(Space::shared, 0, execution.memos[stop.memo], step);
   const Step::Details written = step.details;
   const LaneMask reading = written.lanes & registers.test(event.condition).passing();
   if (reading == 0) return;
-  Access(plan, stop, registers, event.address, reading).describe(Space::global, 0, plan.memos[stop.memo + 1], step);
+  Access(execution, stop, registers, event.address, reading)
+      .describe(Space::global, 0, execution.memos[stop.memo + 1], step);
   step.details.wavefronts = written.wavefronts;
   step.details.ideal_wavefronts = written.ideal_wavefronts;
 }
@@ -151,19 +158,40 @@ std::uint64_t address_in_lane(const Address& address, const Registers& registers
   return (wide(address.base) << address.shift) + wide(address.uniform) + address.offset;
 }
 
-/// Nearly every access repeats its memo. All else is out of line, so that this way is short.
-[[gnu::flatten]] void describe_access(Plan& plan, const Stop& stop, Registers& registers, Word resident, Step& step) {
+LaneMask lanes_with_address(const Address& address, const Registers& registers) {
+  return registers.known(address.base[0].slot) & registers.known(address.base[1].slot) &
+         registers.known(address.uniform[0].slot) & registers.known(address.uniform[1].slot);
+}
+
+void note_shared_reach(Execution& execution, const Stop& stop, const Registers& registers, LaneMask lanes) {
   const Event& event = stop.event;
-  if (event.kind == Event::Kind::texture) return describe_texture(plan, stop, step);
-  if (event.kind == Event::Kind::async_copy) return describe_async_copy(plan, stop, registers, step);
-  Access access(plan, stop, registers, event.address, step.details.lanes);
+  if (event.kind != Event::Kind::shared && event.kind != Event::Kind::async_copy) return;
+  const Address& address = event.kind == Event::Kind::shared ? event.address : event.shared;
+  // Only the first lanes of LDSM and STSM give rows, eight for each matrix.
+  const bool matrices = event.shape.sharing == AccessShape::Sharing::matrices;
+  if (matrices) lanes &= kAllLanes >> (kWarpLanes - 2 * event.shape.bytes);
+  for_each_lane(lanes & lanes_with_address(address, registers) & registers.test(event.guard).known, [&](int lane) {
+    const Word end =
+        (low_word(address_in_lane(address, registers, lane)) & kWindowMask) + (matrices ? 16 : event.shape.bytes);
+    if (end > execution.shared_reach.end) execution.shared_reach = {end, stop.instruction};
+  });
+}
+
+/// Nearly every access repeats its memo. All else is out of line, so that this way is short.
+[[gnu::flatten]] void describe_access(Execution& execution, const Stop& stop, Registers& registers, Word resident,
+                                      Step& step) {
+  const Event& event = stop.event;
+  if (event.kind == Event::Kind::texture) return describe_texture(execution, stop, step);
+  if (event.kind == Event::Kind::async_copy) return describe_async_copy(execution, stop, registers, step);
+  Access access(execution, stop, registers, event.address, step.details.lanes);
   Space space = event.kind == Event::Kind::shared ? Space::shared : Space::global;
   if (event.kind == Event::Kind::local) space = Space::local;
   if (event.kind == Event::Kind::generic) {
     space = access.generic_space();
     step.details.in_shared_window = space == Space::shared;
+    if (space == Space::shared) step.details.ranks = access.remote_ranks();
   }
-  access.describe(space, resident, plan.memos[stop.memo], step);
+  access.describe(space, resident, execution.memos[stop.memo], step);
 }
 
 }  // namespace smsp::exec

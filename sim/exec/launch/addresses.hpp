@@ -1,14 +1,18 @@
 // Works out where a warp's lanes go in memory, and describes that to the model.
 #pragma once
 
-#include "exec/launch/plan.hpp"
+#include "exec/launch/execution.hpp"
 
 namespace smsp::exec {
 
 std::uint64_t address_in_lane(const Address& address, const Registers& registers, int lane);
+LaneMask lanes_with_address(const Address& address, const Registers& registers);
 
 /// Fills in the wavefronts and lines of the step, for its `lanes`. `resident` numbers the warps that an SM holds at
 /// once, each of which has its own local memory.
-void describe_access(Plan& plan, const Stop& stop, Registers& registers, Word resident, Step& step);
+void describe_access(Execution& execution, const Stop& stop, Registers& registers, Word resident, Step& step);
+
+/// Tells a trial how far into shared memory the access goes.
+void note_shared_reach(Execution& execution, const Stop& stop, const Registers& registers, LaneMask lanes);
 
 }  // namespace smsp::exec

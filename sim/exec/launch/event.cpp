@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isa/effects.hpp"
+#include "isa/operand_widths.hpp"
 #include "isa/words.hpp"
 #include "model/op.hpp"
 
@@ -11,9 +12,6 @@ namespace {
 
 using Kind = Event::Kind;
 using Sharing = AccessShape::Sharing;
-
-/// A cluster is one block here, so its barrier is one more block barrier: the last, which kernels seldom use.
-constexpr Word kClusterBarrier = 15;
 
 void decode_branch(Decoder& d, Event& event) {
   event.condition = d.condition();
@@ -50,17 +48,18 @@ void decode_block_barrier(Decoder& d, Event& event) {
 
 bool decode_control(Decoder& d, std::uint32_t index, Event& event) {
   const std::string_view opcode = d.instruction.opcode;
-  if (is_one_of(opcode, {"BRA", "JMP"})) {
+  const Transfer transfer = d.instruction.traits().transfer;
+  if (transfer == Transfer::branch) {
     decode_branch(d, event);
-  } else if (is_one_of(opcode, {"BRX", "BRXU", "JMX", "JMXU"})) {
+  } else if (transfer == Transfer::computed) {
     event.kind = Kind::branch_by_table;
     event.cases.assign(d.instruction.cases.begin(), d.instruction.cases.end());
     event.condition = d.condition();
     event.operand = d.integer();
-  } else if (opcode == "CALL") {
+  } else if (transfer == Transfer::call) {
     decode_call(d, index, event);
-  } else if (is_one_of(opcode, {"RET", "EXIT", "KILL"})) {
-    event.kind = opcode == "RET" ? Kind::ret : Kind::exit;
+  } else if (transfer == Transfer::ret || transfer == Transfer::exit) {
+    event.kind = transfer == Transfer::ret ? Kind::ret : Kind::exit;
     event.condition = d.condition();
   } else if (opcode == "BPT") {
     event.kind = d.has("TRAP") ? Kind::trap : Kind::plain;
@@ -71,12 +70,9 @@ bool decode_control(Decoder& d, std::uint32_t index, Event& event) {
     event.operand = d.has("ALL") ? Source::immediate(kAllLanes) : d.integer();
   } else if (opcode == "BAR") {
     decode_block_barrier(d, event);
-  } else if (opcode == "UCGABAR_WAIT") {
-    event.kind = Kind::block_barrier;
-    event.operand = Source::immediate(kClusterBarrier);
-  } else if (opcode == "UCGABAR_ARV") {
-    event.kind = Kind::plain;
-    event.guard = kNever;
+  } else if (opcode == "UCGABAR_ARV" || opcode == "UCGABAR_WAIT") {
+    event.kind = Kind::cluster_barrier;
+    event.signal = opcode == "UCGABAR_ARV" ? Signal::cluster_arrive : Signal::cluster_wait;
   } else {
     return false;
   }
@@ -87,11 +83,12 @@ bool decode_control(Decoder& d, std::uint32_t index, Event& event) {
 void decode_arrival(Decoder& d, Event& event) {
   const Source counted = d.integer();
   event.drops = d.has("OPTOUT");
+  event.reaches_cluster = d.has("RED");
   const bool arrives_once = !d.has("ART0") && !d.has("A0TR") && !d.has("A0T1") && !d.has("A0TX");
   event.operand = d.has("ART0") ? counted : Source::immediate(arrives_once ? 1 : 0);
   if (!d.has("A1T0") && !d.has("ART0")) event.amount = counted;
   // A0T1 is undone by the cp.async that it announces, and A0TX pays bytes as a copy does.
-  event.signal = d.has("A0T1") ? Signal::none : d.has("A0TX") ? Signal::copy_in : Signal::arrive;
+  event.signal = d.has("A0T1") ? Signal::none : d.has("A0TX") ? Signal::pay : Signal::arrive;
 }
 
 void decode_mbarrier(Decoder& d, Event& event) {
@@ -99,7 +96,9 @@ void decode_mbarrier(Decoder& d, Event& event) {
   event.shared = d.address(false);
   if (d.has("EXCH")) {
     event.signal = Signal::init;
-    event.operand = d.integer();
+    const SourcePair state = d.integer_pair();
+    event.operand = state[0];
+    event.amount = state[1];
   } else if (d.has("PHASECHK")) {
     event.signal = Signal::wait;
     event.operand = d.integer();
@@ -111,21 +110,45 @@ void decode_mbarrier(Decoder& d, Event& event) {
   }
 }
 
-/// The first uniform register of a copy into shared memory is the place, and the next the mbarrier.
-void decode_bulk_copy(Decoder& d, Event& event) {
-  const Instruction& instruction = d.instruction;
-  const bool tensor = instruction.opcode.starts_with("UTMA");
-  const bool inward =
-      tensor ? instruction.opcode == "UTMALDG" : !instruction.modifiers.empty() && instruction.modifiers.front() == "S";
-  event.signal = inward ? Signal::copy_in : Signal::copy_out;
-  event.is_bulk = true;
-  const Address to = d.address(true);
-  const Address from = d.address(true);
-  if (inward) event.shared.uniform[0] = to.uniform[1];
-  if (tensor) return;
-  event.address = inward ? from : to;
-  // A multicast's mbarrier also expects what the other blocks send.
-  if (!d.has("MULTICAST")) event.amount = {.slot = d.integer().slot, .keep = 0xffff};
+Source uniform_after(const Address& run, int registers) {
+  const Slot first = run.uniform[0].slot;
+  return {first == kZero || first + registers >= kFirstGeneral ? kZero : static_cast<Slot>(first + registers)};
+}
+
+/// The first run of uniform registers holds the place in shared memory, then a load's mbarrier, then the coordinates.
+void decode_tensor_copy(Decoder& d, Event& event) {
+  const std::string& opcode = d.instruction.opcode;
+  event.signal = opcode == "UTMALDG" ? Signal::copy_in : opcode == "UTMAPF" ? Signal::prefetch : Signal::copy_out;
+  event.has_tensor_map = true;
+  const Address run = d.address(false);
+  event.address = d.address(true);
+  if (!d.at_end() && d.peek().kind == OperandKind::reg) event.operand = d.integer();
+  if (event.signal == Signal::copy_in) {
+    event.destination = uniform_after(run, 0);
+    event.shared.uniform[0] = uniform_after(run, 1);
+  }
+  const int first = event.signal == Signal::copy_in ? 2 : event.signal == Signal::copy_out ? 1 : 0;
+  for (int axis = 0; axis < dimensions_of(d.instruction); ++axis)
+    event.coordinates[axis] = uniform_after(run, first + axis);
+}
+
+/// The first two modifiers name the spaces, the destination's first. In shared memory its mbarrier follows it.
+void decode_linear_copy(Decoder& d, Event& event) {
+  const std::vector<std::string>& modifiers = d.instruction.modifiers;
+  const auto is_shared = [&](std::size_t side) { return side < modifiers.size() && modifiers[side] == "S"; };
+  event.address = d.address(true);
+  if (d.instruction.opcode == "UBLKPF") {
+    event.signal = Signal::prefetch;
+  } else if (const Address source = d.address(true); is_shared(0)) {
+    event.signal = is_shared(1) ? Signal::pay : Signal::copy_in;
+    event.destination = event.address.uniform[0];
+    event.shared.uniform[0] = event.address.uniform[1];
+    event.address = is_shared(1) ? Address{} : source;
+  } else {
+    event.signal = Signal::copy_out;
+  }
+  event.operand = d.integer();
+  event.amount = {.slot = event.operand.slot, .keep = 0xffff};
 }
 
 Sharing sharing_of(const Instruction& instruction) {
@@ -140,12 +163,14 @@ Sharing sharing_of(const Instruction& instruction) {
 }
 
 Kind access_kind(const Instruction& instruction, Role role) {
-  const std::string_view opcode = instruction.opcode;
-  if (role == Role::shared_load || role == Role::shared_store || role == Role::shared_atomic) return Kind::shared;
   if (role == Role::async_copy) return Kind::async_copy;
-  if (is_one_of(opcode, {"LDL", "STL"})) return Kind::local;
-  if (is_one_of(opcode, {"LD", "ST", "ATOM", "RED"})) return Kind::generic;
-  return is_one_of(opcode, {"LDG", "STG", "ATOMG", "REDG"}) ? Kind::global : Kind::texture;
+  if (is_shared_access(role)) return Kind::shared;
+  switch (instruction.traits().space) {
+    case AddressSpace::local: return Kind::local;
+    case AddressSpace::generic: return Kind::generic;
+    case AddressSpace::global: return Kind::global;
+    default: return Kind::texture;
+  }
 }
 
 void decode_access(Decoder& d, Role role, Event& event) {
@@ -155,11 +180,18 @@ void decode_access(Decoder& d, Role role, Event& event) {
   if (event.kind != Kind::texture) event.address = d.address(event.kind != Kind::shared && event.kind != Kind::local);
   if (event.kind == Kind::async_copy) event.condition = d.condition();
   if (d.instruction.opcode == "STAS" || d.instruction.opcode == "REDAS") {  // these pay the mbarrier that follows
-    event.kind = Kind::signal;
-    event.signal = Signal::copy_in;
+    event.kind = Kind::mbarrier;
+    event.signal = Signal::pay;
+    event.reaches_cluster = true;
     event.shared.base[0].slot = static_cast<Slot>(std::min<int>(event.address.base[0].slot + 1, kSlots - 1));
     event.address = {};
     event.amount = Source::immediate(event.shape.bytes);
+  } else if (d.instruction.opcode == "ATOMS" && d.has("ARRIVE")) {
+    event.kind = Kind::mbarrier;
+    event.signal = Signal::arrive;
+    event.in_plain_words = true;
+    event.shared = std::exchange(event.address, {});
+    event.operand = Source::immediate(1);
   }
 }
 
@@ -167,7 +199,8 @@ void decode_by_role(Decoder& d, Role role, Event& event) {
   switch (role) {
     case Role::sleep:
       event.kind = Kind::sleep;
-      event.operand = d.integer();
+      // With .SYNCS an mbarrier wakes the warp, so the wait that follows stands for the sleep.
+      if (!d.has("SYNCS")) event.operand = d.integer();
       break;
     case Role::shuffle: event.kind = Kind::shuffle; break;
     case Role::constant_load:
@@ -183,12 +216,13 @@ void decode_by_role(Decoder& d, Role role, Event& event) {
     case Role::global_atomic:
     case Role::async_copy: decode_access(d, role, event); break;
     case Role::mbarrier:
-      event.kind = Kind::signal;
+      event.kind = Kind::mbarrier;
       decode_mbarrier(d, event);
       break;
     case Role::bulk_copy:
-      event.kind = Kind::signal;
-      if (!d.instruction.opcode.ends_with("PF")) decode_bulk_copy(d, event);
+      event.kind = Kind::bulk_copy;
+      event.multicasts = d.has("MULTICAST");
+      (d.instruction.opcode.starts_with("UTMA") ? decode_tensor_copy : decode_linear_copy)(d, event);
       break;
     default: event.kind = ends_step(role) ? Kind::plain : Kind::none;
   }

@@ -39,6 +39,7 @@ struct Event {
     ret,
     exit,
     trap,
+    failed_assertion,
     // Convergence; `barrier` is the register.
     open_region,
     leave_region,
@@ -47,6 +48,7 @@ struct Event {
     collective,
     block_barrier,
     block_arrive,
+    cluster_barrier,
     // Details for the model.
     sleep,
     shuffle,
@@ -57,26 +59,34 @@ struct Event {
     generic,
     texture,
     async_copy,
-    signal,  ///< of an mbarrier, or a bulk copy
+    mbarrier,
+    bulk_copy,
   };
 
   Kind kind = Kind::none;
   Signal signal = Signal::none;
-  bool is_bulk = false;  ///< a copy that the warp issues once, whose `amount` is in units of 16 bytes
-  bool drops = false;    ///< as in a step
+  bool drops = false;            ///< as in a step
+  bool reaches_cluster = false;  ///< the mbarrier is in the block that its address names
+  bool in_plain_words = false;   ///< the mbarrier is one of before sm_90, or the load may be reading one
+  bool has_tensor_map = false;   ///< at `address`; otherwise a bulk copy has an `amount` in units of 16 bytes
+  bool multicasts = false;
   Condition guard;
   Condition condition;  ///< a branch's second predicate; whether LDGSTS reads; the result of a wait
   Slot barrier = kSink;
   std::uint32_t target = kNowhere;
-  Source operand;  ///< a mask, a time, a barrier's number, an index, arrivals or a parity
+  Source operand;  ///< a mask, a time, a barrier's number, an index, arrivals, a parity, or a copy's last operand
   Source amount;   ///< threads or bytes
   AccessShape shape;
-  Address address;  ///< of a copy, the global one
-  Address shared;   ///< of a copy or an mbarrier
+  Address address;     ///< of a copy, the global one
+  Address shared;      ///< of cp.async, or of an mbarrier
+  Source destination;  ///< of a bulk copy into shared memory
+  std::array<Source, TensorMap::kMostDimensions> coordinates{};
 
   std::vector<std::uint32_t> cases;  ///< of a jump through a table
 
-  [[nodiscard]] bool steers() const { return kind >= Kind::branch && kind <= Kind::trap; }
+  [[nodiscard]] bool steers() const { return kind >= Kind::branch && kind <= Kind::failed_assertion; }
+  [[nodiscard]] bool is_direct_branch() const { return kind >= Kind::branch && kind <= Kind::branch_if_converged; }
+  [[nodiscard]] bool traps() const { return kind == Kind::trap || kind == Kind::failed_assertion; }
   [[nodiscard]] bool is_conditional() const { return !guard.always() || !condition.always(); }
   [[nodiscard]] bool forks() const { return steers() && (is_conditional() || !cases.empty()); }
   [[nodiscard]] bool is_access() const { return kind >= Kind::shared && kind <= Kind::async_copy; }

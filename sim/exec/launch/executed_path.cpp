@@ -22,15 +22,17 @@ struct Cursor {
 /// Moves a cursor on for as long as its steps repeat a period.
 class Follower {
  public:
-  Follower(Plan& plan, std::span<const Step> period, Cursor& cursor) : plan_(plan), period_(period), cursor_(cursor) {}
+  Follower(Execution& execution, std::span<const Step> period, Cursor& cursor)
+      : execution_(execution), period_(period), cursor_(cursor) {}
 
   /// Passes at least one period and at most `limit`. After 0 the cursor is somewhere in the period that differs.
   std::uint64_t advance(std::uint64_t limit) {
     if (++executed_ < patience_ || limit < leap_cost_) return execute() ? 1 : 0;
     const Warp earlier = cursor_.warp;
     if (!execute()) return 0;
-    const std::uint64_t periods = std::min(periods_alike(plan_, earlier, cursor_.warp, period_.size()), limit - 1);
-    plan_.steps_looked_ahead += leap_cost_ * period_.size();
+    const std::uint64_t periods =
+        std::min(periods_alike(execution_.plan, earlier, cursor_.warp, period_.size()), limit - 1);
+    execution_.steps_looked_ahead += leap_cost_ * period_.size();
     cursor_.warp.extrapolate(earlier, periods);
     cursor_.steps += periods * period_.size();
     executed_ = 0;
@@ -41,14 +43,14 @@ class Follower {
  private:
   bool execute() {
     cursor_.steps += period_.size();
-    plan_.steps_looked_ahead += period_.size();
+    execution_.steps_looked_ahead += period_.size();
     return std::all_of(period_.begin(), period_.end(), [&](const Step& expected) {
       cursor_.warp.next(step_);
       return step_ == expected && step_.details.flow != Flow::exit;
     });
   }
 
-  Plan& plan_;
+  Execution& execution_;
   std::span<const Step> period_;
   Cursor& cursor_;
   std::uint64_t leap_cost_ = cost_of_leap(period_.size());
@@ -59,8 +61,8 @@ class Follower {
 
 class ExecutedPath final : public Path {
  public:
-  ExecutedPath(std::shared_ptr<Plan> plan, std::uint64_t block, int warp, Word resident)
-      : plan_(std::move(plan)), cursor_{{*plan_, block, warp, resident}}, block_(block), index_(warp) {}
+  ExecutedPath(std::shared_ptr<Execution> execution, const WarpPlace& place)
+      : execution_(std::move(execution)), cursor_{{*execution_, place}}, place_(place) {}
 
   void next(Step& step) override {
     if (++cursor_.steps >= next_check_) check_progress();
@@ -83,7 +85,7 @@ class ExecutedPath final : public Path {
       }
     }
     checkpoint_.reset();
-    for (Follower follower(*plan_, period, cursor_); times > 0;) {
+    for (Follower follower(*execution_, period, cursor_); times > 0;) {
       times -= std::max<std::uint64_t>(follower.advance(times), 1);
     }
   }
@@ -98,11 +100,11 @@ class ExecutedPath final : public Path {
   std::uint64_t look_ahead(std::span<const Step> period, std::uint64_t limit) {
     checkpoint_.reset();
     Cursor ahead = cursor_;
-    Follower follower(*plan_, period, ahead);
+    Follower follower(*execution_, period, ahead);
     std::optional<Warp> mark;  // Brent's search, for a counter that wraps round for ever
     std::uint64_t leaps = 0;
     std::uint64_t times = 0;
-    while (times < limit && plan_->steps_looked_ahead < plan_->look_ahead_steps) {
+    while (times < limit && execution_->steps_looked_ahead < execution_->look_ahead_steps) {
       const std::uint64_t passed = follower.advance(limit - times);
       if (passed == 0) {
         ending_ = {period.size(), cursor_.steps + times * period.size()};
@@ -117,23 +119,22 @@ class ExecutedPath final : public Path {
   }
 
   void check_progress() {
-    next_check_ = cursor_.steps + std::min(3 * cursor_.steps, plan_->look_ahead_steps);
+    next_check_ = cursor_.steps + std::min(3 * cursor_.steps, execution_->look_ahead_steps);
     Warp ahead = cursor_.warp;
     Step step;
     for (int count = 0; count < kLongestIdleLoop && step.details.flow != Flow::exit; ++count) {
       ahead.next(step);
       if (ahead.pc() != cursor_.warp.pc() || ahead != cursor_.warp) continue;
-      throw error_at(plan_->program, step.last,
+      throw error_at(execution_->plan.program, step.last,
                      fmt::format("the run would never end: warp {} of block {} stays in the loop at {:#x}, and "
                                  "nothing that its exit depends on changes",
-                                 index_, block_, plan_->program.instructions[step.last].address));
+                                 place_.warp, place_.block, execution_->plan.program.instructions[step.last].address));
     }
   }
 
-  std::shared_ptr<Plan> plan_;
+  std::shared_ptr<Execution> execution_;
   Cursor cursor_;
-  std::uint64_t block_;
-  int index_;
+  WarpPlace place_;
   std::uint64_t next_check_ = kFirstProgressCheck;
   std::optional<Cursor> checkpoint_;  ///< from looking ahead, so that skipping need not do it all again
   Ending ending_;
@@ -141,8 +142,8 @@ class ExecutedPath final : public Path {
 
 }  // namespace
 
-std::unique_ptr<Path> executed_path(std::shared_ptr<Plan> plan, std::uint64_t block, int warp, Word resident) {
-  return std::make_unique<ExecutedPath>(std::move(plan), block, warp, resident);
+std::unique_ptr<Path> executed_path(std::shared_ptr<Execution> execution, const WarpPlace& place) {
+  return std::make_unique<ExecutedPath>(std::move(execution), place);
 }
 
 }  // namespace smsp::exec

@@ -3,11 +3,11 @@
 
 #include <memory>
 
-#include "exec/launch/plan.hpp"
+#include "exec/launch/warp.hpp"
 
 namespace smsp::exec {
 
-/// The arguments are a Warp's. The path throws InputError when it finds that it would never end.
-std::unique_ptr<Path> executed_path(std::shared_ptr<Plan> plan, std::uint64_t block, int warp, Word resident);
+/// For a warp that interacts with no other. The path throws InputError when it finds that it would never end.
+std::unique_ptr<Path> executed_path(std::shared_ptr<Execution> execution, const WarpPlace& place);
 
 }  // namespace smsp::exec

@@ -1,6 +1,9 @@
 #include "exec/launch/flow_graph.hpp"
+#include "isa/effects.hpp"
+#include "isa/words.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <map>
 #include <utility>
 
@@ -14,7 +17,7 @@ bool has_target(const Event& event) {
 }
 
 bool ends_function(const Event& event) {
-  return event.kind == Event::Kind::ret || event.kind == Event::Kind::exit || event.kind == Event::Kind::trap;
+  return event.kind == Event::Kind::ret || event.kind == Event::Kind::exit || event.traps();
 }
 
 bool falls_through(const Event& event) {
@@ -119,7 +122,30 @@ bool is_poll(const Instruction& instruction) {
   });
   const bool volatile_load = instruction.opcode.starts_with("LD") && instruction.has("STRONG");
   const bool retried = instruction.has("CAS") || instruction.has("CAST") || instruction.has("EXCH");
-  return clock || volatile_load || retried || instruction.opcode == "NANOSLEEP" || instruction.opcode == "USETMAXREG";
+  return clock || volatile_load || retried || instruction.opcode == "NANOSLEEP";
+}
+
+/// The compiler takes a load out of a loop that does not change its address, unless it is volatile. It puts a YIELD in
+/// such a loop, and a loop that has a barrier waits there instead.
+void find_polling_loads(const Program& program, std::span<const Event> events, std::span<const std::uint32_t> body,
+                        FlowGraph& graph) {
+  bool yields = false;
+  for (const std::uint32_t node : body) {
+    if (events[node].kind == Event::Kind::block_barrier || events[node].kind == Event::Kind::mbarrier) return;
+    yields |= is_one_of(program.instructions[node].opcode, {"YIELD", "NANOSLEEP"});
+  }
+  if (!yields) return;
+  std::bitset<kSlots> written;
+  for (const std::uint32_t node : body) {
+    for (const RegisterUse& use : effects_of(program.instructions[node]).writes) {
+      for (int word = 0; word < use.count; ++word) written.set(result_slot_of(use.first, word));
+    }
+  }
+  for (const std::uint32_t node : body) {
+    const Address& address = events[node].address;
+    const bool loads = events[node].is_access() && is_one_of(program.instructions[node].opcode, {"LDS", "LD", "LDG"});
+    if (loads && !written[address.base[0].slot] && !written[address.uniform[0].slot]) graph.polls[node] = true;
+  }
 }
 
 /// Marks the forks that leave each loop. A loop polls if an instruction of its own does, not of an inner loop.
@@ -144,6 +170,7 @@ void find_loop_exits(const Program& program, std::span<const Event> events, cons
       return true;
     });
     sizes.push_back(body.size());
+    find_polling_loads(program, events, body, graph);
     for (const std::uint32_t node : body) {
       claim(innermost[node]);
       const Event& event = events[node];
@@ -157,7 +184,8 @@ void find_loop_exits(const Program& program, std::span<const Event> events, cons
   }
   std::vector<bool> polls(graph.loops);
   for (std::size_t node = 0; node < events.size(); ++node) {
-    if (innermost[node] >= 0 && is_poll(program.instructions[node])) polls[innermost[node]] = true;
+    if (innermost[node] >= 0 && (graph.polls[node] || is_poll(program.instructions[node])))
+      polls[innermost[node]] = true;
   }
   for (Fork& fork : graph.forks) fork.polls = fork.loop >= 0 && polls[fork.loop];
 }
@@ -168,7 +196,7 @@ void find_better_ways(std::span<const Event> events, const Edges& back, std::opt
                       FlowGraph& graph, Barred barred) {
   std::vector<std::uint32_t> ends = {static_cast<std::uint32_t>(events.size())};
   for (std::uint32_t index = 0; index < events.size(); ++index) {
-    if (ends_function(events[index]) && events[index].kind != Event::Kind::trap) ends.push_back(index);
+    if (ends_function(events[index]) && !events[index].traps()) ends.push_back(index);
   }
   std::vector<bool> finishes(back.size());
   flood(back, ends, [&](std::uint32_t node) {
@@ -181,7 +209,7 @@ void find_better_ways(std::span<const Event> events, const Edges& back, std::opt
     const Event& event = events[index];
     if (!event.steers()) continue;
     const std::uint32_t taken = has_target(event) && event.kind != Event::Kind::call ? event.target : index;
-    const bool good = !barred(event) && event.kind != Event::Kind::trap && finishes[taken];
+    const bool good = !barred(event) && !event.traps() && finishes[taken];
     if (good != finishes[index + 1]) graph.forks[index].*verdict = good;
   }
 }
@@ -226,7 +254,12 @@ FlowGraph build_flow_graph(const Program& program, std::span<Event> events) {
   find_table_cases(events);
   const Edges edges = local_edges(events);
   const Edges back = reversed(edges);
-  FlowGraph graph{.blocks = cut_blocks(events, edges), .forks = std::vector<Fork>(events.size())};
+  FlowGraph graph{.blocks = cut_blocks(events, edges),
+                  .forks = std::vector<Fork>(events.size()),
+                  .polls = std::vector<bool>(events.size())};
+  for (std::uint32_t index = 0; index < events.size(); ++index) {
+    if (!events[index].cases.empty()) graph.cases[index] = events[index].cases;
+  }
   find_loop_exits(program, events, edges, back, graph);
   find_better_ways(events, back, &Fork::forced, graph, [](const Event& /*event*/) { return false; });
   find_better_ways(events, back, &Fork::shorter, graph, [](const Event& event) {

@@ -1,6 +1,7 @@
 // Where control can go from each instruction, and what that says about a branch whose condition is unknown.
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -29,10 +30,12 @@ struct Fork {
 struct FlowGraph {
   std::vector<BasicBlock> blocks;
   std::vector<Fork> forks;  ///< by instruction
+  std::vector<bool> polls;  ///< by instruction: a load that a loop repeats until another thread has stored there
+  /// By instruction: where a jump through a table can go.
+  std::map<std::uint32_t, std::vector<std::uint32_t>> cases;
   int loops = 0;
 };
 
-/// Also gives each jump through a table its cases.
 FlowGraph build_flow_graph(const Program& program, std::span<Event> events);
 
 }  // namespace smsp::exec

@@ -20,31 +20,44 @@ bool falls_in_share(double share, std::uint64_t execution, Word seed) {
 
 }  // namespace
 
-bool Guesses::decide(Plan& plan, const Stop& stop, const Truth& truth, LaneMask unknown, std::size_t call_depth) {
+LaneMask Guesses::decide(Execution& execution, const Stop& stop, const Truth& truth, LaneMask unknown,
+                         std::size_t call_depth) {
   const Fork& fork = stop.fork;
-  plan.assumptions.retract(stop.instruction, Assumed::unused_flag);
+  execution.assumptions.retract(stop.instruction, Assumed::unused_flag);
+  const LaneMask likely_taken = unknown & truth.likely & truth.bits;
+  const bool is_plain = stop.event.kind == Event::Kind::branch && fork.loop < 0 && !fork.forced && !fork.shorter;
+  if (is_plain && !stop.share_taken && (unknown & ~truth.likely) == 0 && likely_taken != 0 && likely_taken != unknown) {
+    execution.assumptions.note(stop.instruction, Assumed::lanes_differ);
+    return likely_taken;
+  }
+  return decide_for_all(execution, stop, truth, unknown, call_depth) ? unknown : 0;
+}
+
+bool Guesses::decide_for_all(Execution& execution, const Stop& stop, const Truth& truth, LaneMask unknown,
+                             std::size_t call_depth) {
+  const Fork& fork = stop.fork;
   if (stop.share_taken) return falls_in_share(*stop.share_taken, ++counts_[stop.counter], seed_);
-  if (fork.loop >= 0 && (stop.trips || !fork.forced)) return decide_loop(plan, stop);
+  if (fork.loop >= 0 && (stop.trips || !fork.forced)) return decide_loop(execution, stop);
 
   const LaneMask lane = kLaneBit[first_lane(unknown)];
   bool taken = (truth.likely & lane) != 0 ? (truth.bits & lane) != 0 : fork.shorter.value_or(false);
   if (call_depth >= kDeepestGuessedCall) taken = fork.shorter.value_or(taken);
   taken = fork.forced.value_or(taken);
-  plan.assumptions.note(stop.instruction, taken ? Assumed::taken : Assumed::not_taken);
+  execution.assumptions.note(stop.instruction, taken ? Assumed::taken : Assumed::not_taken);
   return taken != (++counts_[stop.counter] % kPatience == 0 && !fork.forced);
 }
 
-bool Guesses::decide_loop(Plan& plan, const Stop& stop) {
+bool Guesses::decide_loop(Execution& execution, const Stop& stop) {
   const Fork& fork = stop.fork;
   std::uint64_t& count = counts_[stop.counter];
-  if (count == 0) running_.push_back(static_cast<std::uint32_t>(&stop - plan.stops.data()));
+  if (count == 0) running_.push_back(static_cast<std::uint32_t>(&stop - execution.plan.stops.data()));
   const bool counted = counted_[fork.loop] != 0;
   const std::uint64_t trips = stop.trips.value_or(fork.polls ? 1 : counted ? kPatience : kDefaultTrips);
   const bool leave = ++count >= trips;
   if (!stop.trips && (leave || counted)) {
-    plan.assumptions.note(stop.instruction, fork.polls ? Assumed::polled_once
-                                            : counted  ? Assumed::no_early_exit
-                                                       : Assumed::trips);
+    execution.assumptions.note(stop.instruction, fork.polls ? Assumed::polled_once
+                                                 : counted  ? Assumed::no_early_exit
+                                                            : Assumed::trips);
   }
   return leave == fork.leaves_if_taken;
 }

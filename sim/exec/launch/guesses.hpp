@@ -1,20 +1,20 @@
 // Decides the branches whose condition is not known.
 #pragma once
 
-#include "exec/launch/plan.hpp"
+#include "exec/launch/execution.hpp"
 
 namespace smsp::exec {
 
 inline constexpr std::uint64_t kForEver = ~std::uint64_t{0};
 
-/// One warp's memory of its guesses. All lanes that do not know go the same way.
+/// One warp's memory of its guesses. The lanes that do not know go the same way, unless they test a number's size.
 class Guesses {
  public:
   /// `seed` sets apart the warps that take a branch in some share of its executions.
-  Guesses(const Plan& plan, Word seed) : counts_(plan.counters), counted_(plan.loops), seed_(seed) {}
+  Guesses(const Plan& plan, Word seed) : counts_(plan.counters), counted_(plan.kernel.graph.loops), seed_(seed) {}
 
-  /// Whether the lanes `unknown` take the fork.
-  bool decide(Plan& plan, const Stop& stop, const Truth& truth, LaneMask unknown, std::size_t call_depth);
+  /// Which of the lanes `unknown` take the fork.
+  LaneMask decide(Execution& execution, const Stop& stop, const Truth& truth, LaneMask unknown, std::size_t call_depth);
 
   /// Counts a jump through a table, and says by how many cases to shift it so that it cannot loop for ever.
   Word detours(const Stop& stop);
@@ -33,7 +33,9 @@ class Guesses {
   bool operator==(const Guesses&) const = default;
 
  private:
-  bool decide_loop(Plan& plan, const Stop& stop);
+  bool decide_for_all(Execution& execution, const Stop& stop, const Truth& truth, LaneMask unknown,
+                      std::size_t call_depth);
+  bool decide_loop(Execution& execution, const Stop& stop);
   void restart(const Plan& plan, int loop);
 
   std::vector<std::uint64_t> counts_;   ///< by fork

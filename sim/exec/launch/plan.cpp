@@ -20,21 +20,42 @@ struct Decoded {
 
 /// Whether the results of such an instruction are data by their nature.
 bool gives_data(const Instruction& instruction, Role role) {
-  return (role != Role::math && role != Role::queued) || instruction.opcode.ends_with("MMA");
+  return (role != Role::math && role != Role::queued) || instruction.traits().is_mma();
 }
 
-Decoded decode_program(const Program& program, const ConstantBank& constants, const Arch& arch) {
+/// Whether a survey of the grid needs the event: it steers, synchronises, or leaves the SM.
+bool matters_to_survey(const Event& event) {
+  switch (event.kind) {
+    case Event::Kind::plain:
+    case Event::Kind::sleep:
+    case Event::Kind::shuffle:
+    case Event::Kind::constant:
+    case Event::Kind::local:
+    case Event::Kind::texture: return false;
+    case Event::Kind::shared: return event.in_plain_words || event.shape.sharing == AccessShape::Sharing::one_wins;
+    default: return true;
+  }
+}
+
+Decoded decode_program(const CompiledKernel& kernel, const ConstantBank& constants, const Scope& scope) {
+  const auto& instructions = kernel.program.instructions;
+  const bool has_plain_mbarriers = std::ranges::any_of(
+      instructions, [](const Instruction& each) { return each.opcode == "ATOMS" && each.has("ARRIVE"); });
   Decoded decoded;
-  for (std::uint32_t index = 0; index < program.instructions.size(); ++index) {
-    const Instruction& instruction = program.instructions[index];
-    const Role role = arch.class_of(instruction)->role;
+  for (std::uint32_t index = 0; index < instructions.size(); ++index) {
+    const Instruction& instruction = instructions[index];
+    const Role role = kernel.roles[index];
     Decoder for_event(instruction, constants);
-    const Event& event = decoded.events.emplace_back(decode_event(for_event, index, role));
-    if (event.kind >= Event::Kind::branch && event.kind <= Event::Kind::branch_if_converged &&
-        event.target == kNowhere) {
-      throw error_at(program, index, "a launch needs the whole kernel, but this branch leads out of the listing");
-    }
+    Event& event = decoded.events.emplace_back(decode_event(for_event, index, role));
+    if (const auto cases = kernel.graph.cases.find(index); cases != kernel.graph.cases.end())
+      event.cases = cases->second;
+    if (kernel.failed_assertions.contains(index)) event.kind = Event::Kind::failed_assertion;
+    event.in_plain_words |= has_plain_mbarriers && instruction.opcode == "LDS" && event.shape.bytes == 4;
+    if (!scope.for_timing && !matters_to_survey(event)) event = {};
+    if (!scope.for_timing && event.kind == Event::Kind::async_copy) event.shared = {};
+
     Decoder for_values(instruction, constants);
+    for_values.follows_memory = scope.followed[index];
     if (event.kind == Event::Kind::call_outside) {
       constexpr int kResultRegister = 4;
       for (int word = 0; word < 2; ++word) {
@@ -43,6 +64,7 @@ Decoded decode_program(const Program& program, const ConstantBank& constants, co
     } else if (event.signal != Signal::wait) {
       decode_values(for_values);
     }
+    for (Action& action : for_values.actions) action.instruction = index;
     decoded.actions.push_back(std::move(for_values.actions));
     decoded.missing_offsets.push_back(for_values.missing_offset);
     decoded.refused.push_back(for_values.refused && !gives_data(instruction, role));
@@ -68,19 +90,10 @@ void require_arguments(const Plan& plan, const Decoded& decoded, const FlowGraph
                              plan.constants.describe_missing(*decoded.missing_offsets[index])));
 }
 
-bool involves_cluster(const Instruction& instruction) {
-  return instruction.opcode == "UCGABAR_WAIT" || instruction.has("MULTICAST");
-}
-
 void note_beforehand(Plan& plan, const Decoded& decoded, const ActionLists& needed) {
   for (std::uint32_t index = 0; index < needed.size(); ++index) {
-    const Instruction& instruction = plan.program.instructions[index];
     if (reads_missing(needed[index])) plan.assumptions.note(index, Assumed::missing_argument);
     if (decoded.refused[index] && !needed[index].empty()) plan.assumptions.note(index, Assumed::no_semantics);
-    if (involves_cluster(instruction)) plan.assumptions.note(index, Assumed::lone_cluster);
-    if (decoded.events[index].signal == Signal::copy_out && instruction.opcode.starts_with("UTMA")) {
-      plan.assumptions.note(index, Assumed::tensor_store);
-    }
   }
 }
 
@@ -99,27 +112,38 @@ std::vector<Slot> slots_in_use(const Plan& plan) {
   return slots;
 }
 
-void lay_out(Plan& plan, const Decoded& decoded, const FlowGraph& graph, const ActionLists& needed) {
-  int memos = 0;
+bool has_action(std::span<const Action> actions, Action::Kind kind) {
+  return std::ranges::find(actions, kind, &Action::kind) != actions.end();
+}
+
+void lay_out(Plan& plan, const Decoded& decoded, const ActionLists& needed, const Scope& scope) {
   for (std::uint32_t index = 0; index < needed.size(); ++index) {
     const auto first_action = static_cast<std::uint32_t>(plan.actions.size());
     plan.starts.push_back({first_action, static_cast<std::uint32_t>(plan.stops.size())});
     plan.actions.insert(plan.actions.end(), needed[index].begin(), needed[index].end());
     const Event& event = decoded.events[index];
     if (event.kind == Event::Kind::none && index + 1 < needed.size()) continue;
-    plan.stops.push_back({index, first_action, static_cast<std::uint32_t>(plan.actions.size()), memos, plan.counters,
-                          event, graph.forks[index]});
-    if (event.is_access()) memos += event.kind == Event::Kind::async_copy ? 2 : 1;
+    plan.stops.push_back({.instruction = index,
+                          .first_action = first_action,
+                          .end_action = static_cast<std::uint32_t>(plan.actions.size()),
+                          .memo = plan.memos,
+                          .counter = plan.counters,
+                          .event = event,
+                          .fork = plan.kernel.graph.forks[index],
+                          .home = scope.homes.empty() ? nullptr : scope.homes[index],
+                          .draws_ticket = has_action(needed[index], Action::Kind::ticket)});
+    if (event.is_access()) plan.memos += event.kind == Event::Kind::async_copy ? 2 : 1;
     if (event.forks()) ++plan.counters;
   }
   plan.slots = slots_in_use(plan);
-  plan.memos.resize(memos);
-  plan.loops = graph.loops;
+  plan.draws_tickets = has_action(plan.actions, Action::Kind::ticket);
+  plan.warps_interact =
+      plan.kernel.has_mbarriers || plan.draws_tickets || has_action(plan.actions, Action::Kind::store);
 }
 
 /// The stop that a flag names. `suits` says which could be meant.
 template <typename Suits>
-Stop& stop_at(Plan& plan, std::string_view flag, std::uint64_t address, std::string_view wanted, Suits suits) {
+Stop& flagged_stop(Plan& plan, std::string_view flag, std::uint64_t address, std::string_view wanted, Suits suits) {
   Stop* nearest = nullptr;
   const auto distance = [&](const Stop& stop) {
     const std::uint64_t at = plan.program.instructions[stop.instruction].address;
@@ -138,19 +162,23 @@ Stop& stop_at(Plan& plan, std::string_view flag, std::uint64_t address, std::str
   throw InputError(fmt::format("{}: there is no {} at {:#x}; {}", flag, wanted, address, hint));
 }
 
-void apply_overrides(Plan& plan, const DataBehaviour& data) {
+void apply_overrides(Plan& plan, const DataBehaviour& data, bool for_timing) {
   const auto forks = [](const Stop& stop) { return stop.event.steers() && stop.event.is_conditional(); };
   for (const auto& [address, trips] : data.trips) {
-    stop_at(plan, "--trips", address, "branch that ends a loop", [&](const Stop& stop) {
+    flagged_stop(plan, "--trips", address, "branch that ends a loop", [&](const Stop& stop) {
       return forks(stop) && stop.fork.loop >= 0;
     }).trips = trips;
   }
   for (const auto& [address, share] : data.share_taken) {
     if (data.trips.contains(address)) throw InputError(fmt::format("--trips and --taken both name {:#x}", address));
-    stop_at(plan, "--taken", address, "conditional branch", forks).share_taken = share;
+    flagged_stop(plan, "--taken", address, "conditional branch", forks).share_taken = share;
   }
   for (const auto& [address, pattern] : data.access) {
-    stop_at(plan, "--access", address, "load, store or atomic", [](const Stop& stop) {
+    const auto is_named = [&, at = address](const Stop& stop) {
+      return plan.program.instructions[stop.instruction].address == at;
+    };
+    if (!for_timing && std::ranges::none_of(plan.stops, is_named)) continue;  // a survey leaves shared memory out
+    flagged_stop(plan, "--access", address, "load, store or atomic", [](const Stop& stop) {
       return stop.event.is_access();
     }).pattern = pattern;
   }
@@ -163,20 +191,21 @@ InputError error_at(const Program& program, std::size_t index, std::string_view 
   return {program.location_of(instruction), cause, instruction.written};
 }
 
-Plan::Plan(const Program& kernel, const Launch& launch, const Arch& arch)
-    : program(kernel),
-      grid(launch.grid.value_or(Dim3{static_cast<std::uint32_t>(arch.sms)})),
-      block(launch.block),
-      constants(kernel, launch, grid, arch),
-      assumptions(kernel.instructions.size()) {
-  Decoded decoded = decode_program(program, constants, arch);
-  const FlowGraph graph = build_flow_graph(program, decoded.events);
-  cut_unknown_chains(graph, decoded.actions);
-  require_arguments(*this, decoded, graph);
-  const ActionLists needed = slice(graph, decoded.events, decoded.actions, Roots::events);
+Plan::Plan(const CompiledKernel& compiled, const ConstantBank& banks, const Buffers& allocations,
+           const DataBehaviour& data, const Scope& scope)
+    : kernel(compiled),
+      program(compiled.program),
+      constants(banks),
+      buffers(allocations),
+      shape(banks.shape()),
+      assumptions(program.instructions.size()) {
+  Decoded decoded = decode_program(kernel, constants, scope);
+  cut_unknown_chains(kernel.graph, decoded.actions);
+  require_arguments(*this, decoded, kernel.graph);
+  const ActionLists needed = slice(kernel.graph, decoded.events, decoded.actions, Roots::events);
   note_beforehand(*this, decoded, needed);
-  lay_out(*this, decoded, graph, needed);
-  apply_overrides(*this, launch.data);
+  lay_out(*this, decoded, needed, scope);
+  apply_overrides(*this, data, scope.for_timing);
 }
 
 }  // namespace smsp::exec

@@ -1,9 +1,8 @@
-// A launch, decoded and sliced once for all its warps.
+// A launch, decoded and sliced once for all its warps. It does not change while they run.
 #pragma once
 
-#include "exec/launch/access.hpp"
+#include "exec/compiled_kernel.hpp"
 #include "exec/launch/assumptions.hpp"
-#include "exec/launch/flow_graph.hpp"
 
 namespace smsp::exec {
 
@@ -19,6 +18,16 @@ struct Stop {
   std::optional<std::uint64_t> trips;
   std::optional<double> share_taken;
   std::optional<AccessPattern> pattern;
+  const Buffer* home = nullptr;  ///< the buffer that an access through unknown data stays in
+  bool draws_ticket = false;
+};
+
+/// What a plan computes, beyond the way that each warp takes.
+struct Scope {
+  /// Everything that the model times. Otherwise only what leaves the SM, which is all that a survey of the grid needs.
+  bool for_timing = true;
+  std::vector<bool> followed;  ///< by instruction: the loads that look for known data, and the stores that keep it
+  std::vector<const Buffer*> homes;  ///< by instruction
 };
 
 struct Plan {
@@ -28,29 +37,27 @@ struct Plan {
     std::uint32_t stop = 0;
   };
 
-  /// Refers to `kernel`. Throws InputError.
-  Plan(const Program& kernel, const Launch& launch, const Arch& arch);
-  Plan(const Plan&) = delete;  // its actions point to `constants`
-  Plan& operator=(const Plan&) = delete;
+  /// Refers to the first three. Throws InputError.
+  Plan(const CompiledKernel& compiled, const ConstantBank& banks, const Buffers& allocations, const DataBehaviour& data,
+       const Scope& scope);
 
+  [[nodiscard]] const Stop& stop_at(std::uint32_t instruction) const { return stops[starts[instruction].stop]; }
+
+  const CompiledKernel& kernel;
   const Program& program;
-  Dim3 grid;
-  Dim3 block;
-  ConstantBank constants;
+  const ConstantBank& constants;
+  const Buffers& buffers;
+  const LaunchShape& shape;
   std::vector<Action> actions;  ///< the slice, in program order
   std::vector<Start> starts;    ///< by instruction
   std::vector<Stop> stops;
   std::vector<Slot> slots;  ///< that a warp needs, ascending
-  int loops = 0;
   int counters = 0;
-
-  /// How far the warps of one run may look ahead in all. After that the model's own limit ends an endless run.
-  std::uint64_t look_ahead_steps = 0;
-
-  // Warps write to these.
-  Assumptions assumptions;
-  std::vector<AccessMemo> memos;
-  std::uint64_t steps_looked_ahead = 0;
+  int memos = 0;
+  Assumptions assumptions;  ///< those that the code shows before it runs
+  bool draws_tickets = false;
+  /// The warps of a cluster wait for each other's stores or signals, so they have to be executed together.
+  bool warps_interact = false;
 };
 
 InputError error_at(const Program& program, std::size_t index, std::string_view cause);

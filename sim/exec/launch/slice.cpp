@@ -38,6 +38,7 @@ bool gives_unknown(const Action& action, const Places& unknown) {
   const auto is_unknown = [&](const Source& source) { return unknown[source.slot]; };
   switch (action.kind) {
     case Action::Kind::data: return true;
+    case Action::Kind::store: return false;
     case Action::Kind::selection: return is_unknown(action.sources[0]) && is_unknown(action.sources[1]);
     default: return std::any_of(action.sources.begin(), action.sources.end(), is_unknown);
   }
@@ -58,10 +59,21 @@ void cut_action(const Action& action, const Places& unknown, std::vector<Action>
     return;
   }
   into.push_back(action);
+  if (action.kind == Action::Kind::store && unknown[action.sources.back().slot])
+    into.back().sources.back() = {kUnknown};
   if (action.kind != Action::Kind::comparison) return;
   for (Source& source : into.back().sources) {
     if (unknown[source.slot]) source = {kUnknown};
   }
+}
+
+// Masks of the memories that other warps can reach, where liveness cannot follow the order of the code.
+constexpr unsigned kSharedMemory = 1;
+constexpr unsigned kGlobalMemory = 2;
+
+unsigned memories_of(const Action& action) {
+  if (action.addressing == Addressing::generic) return kSharedMemory | kGlobalMemory;
+  return action.addressing == Addressing::global ? kGlobalMemory : kSharedMemory;
 }
 
 class Liveness {
@@ -85,28 +97,36 @@ class Liveness {
     return std::exchange(live_in_[index], live) != live;
   }
 
+  unsigned memories_read = 0;
+
  private:
-  static bool is_needed(const Action& action, Places& live) {
+  bool is_needed(const Action& action, Places& live) const {
+    if (action.kind == Action::Kind::store && (memories_of(action) & memories_read) != 0) return true;
     if (action.kind == Action::Kind::spill) return (live & spills_of(action)).any();
     live.reset(kSink);
     return live[action.results[0]] || live[action.results[1]] || live[kFirstFlagBit + action.flag_results[0]] ||
            live[kFirstFlagBit + action.flag_results[1]];
   }
 
-  void pass(const Action& action, Places& live) const {
+  void pass(const Action& action, Places& live) {
     if (action.guard.always()) {
       for (const Slot result : action.results) live.reset(result);
       for (const Flag flag : action.flag_results) live.reset(kFirstFlagBit + flag);
     }
-    if (roots_ == Roots::branches && action.kind == Action::Kind::data) return;
+    const bool reads_memory = action.kind == Action::Kind::load || action.kind == Action::Kind::ticket ||
+                              (action.kind == Action::Kind::store && action.results[0] != kSink);
+    if (roots_ == Roots::branches && (action.kind == Action::Kind::data || reads_memory)) return;
+    if (reads_memory) memories_read |= memories_of(action);
     if (action.kind == Action::Kind::reload) live |= spills_of(action);
     live.set(kFirstFlagBit + action.guard.flag);
     for (const Condition& condition : action.conditions) live.set(kFirstFlagBit + condition.flag);
     for (const Source& source : action.sources) live.set(source.slot);
   }
 
-  void pass(const Event& event, Places& live) const {
+  void pass(const Event& event, Places& live) {
     if (event.kind == Event::Kind::none || (roots_ == Roots::branches && !event.steers())) return;
+    if (event.has_tensor_map) memories_read |= kGlobalMemory;
+    if (event.in_plain_words) memories_read |= kSharedMemory;
     if (event.kind == Event::Kind::open_region && event.guard.always()) live.reset(event.barrier);
     live.set(kFirstFlagBit + event.guard.flag);
     if (event.signal != Signal::wait) {
@@ -154,8 +174,11 @@ void cut_unknown_chains(const FlowGraph& graph, ActionLists& actions) {
 
 ActionLists slice(const FlowGraph& graph, std::span<const Event> events, const ActionLists& actions, Roots roots) {
   Liveness liveness(graph, events, actions, roots);
-  settle<std::greater<>>(graph, &BasicBlock::predecessors,
-                         [&](std::uint32_t block) { return liveness.walk(block, nullptr); });
+  for (std::optional<unsigned> memories; memories != liveness.memories_read;) {
+    memories = liveness.memories_read;
+    settle<std::greater<>>(graph, &BasicBlock::predecessors,
+                           [&](std::uint32_t block) { return liveness.walk(block, nullptr); });
+  }
   ActionLists kept(actions.size());
   for (std::uint32_t block = 0; block < graph.blocks.size(); ++block) liveness.walk(block, &kept);
   return kept;

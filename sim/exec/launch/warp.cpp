@@ -12,9 +12,6 @@ namespace {
 
 constexpr std::size_t kDeepestCall = 1024;
 constexpr Word kBlockBarriers = 16;
-/// An mbarrier counts its arrivals up to this, in the bits above its lowest.
-constexpr Word kArrivalsEnd = 1 << 20;
-constexpr Word kBulkUnitBytes = 16;
 constexpr Word kTableEntryBytes = 4;
 // Meetings that have no register of their own.
 constexpr Slot kAtWarpSync = kUnknown;
@@ -24,14 +21,15 @@ LaneMask lanes_of_warp(const Dim3& block, int warp) {
   return kAllLanes >> (kWarpLanes - std::min<std::uint64_t>(block.size() - warp * kWarpLanes, kWarpLanes));
 }
 
-void set_special_registers(const Plan& plan, std::uint64_t block, Word warp, Registers& registers) {
+void set_special_registers(const LaunchShape& shape, const WarpPlace& place, Registers& registers) {
+  constexpr int kWarpIdShift = 8;
   const auto set = [&](Slot slot, auto of_lane) {
     LaneWords words;
     for (Word lane = 0; lane < kWarpLanes; ++lane) words[lane] = static_cast<Word>(of_lane(lane));
     registers.write(slot, words, kAllLanes, kAllLanes);
   };
-  const Dim3& size = plan.block;
-  const Word first = warp * kWarpLanes;
+  const Dim3& size = shape.block;
+  const Word first = place.warp * kWarpLanes;
   if (size.x == size.size()) {
     set(kThreadX, [&](Word lane) { return first + lane; });
   } else {
@@ -43,11 +41,16 @@ void set_special_registers(const Plan& plan, std::uint64_t block, Word warp, Reg
   set(kLaneEqual, [](Word lane) { return kLaneBit[lane]; });
   set(kLanesBelow, [](Word lane) { return kLaneBit[lane] - 1; });
   set(kLanesUpTo, [](Word lane) { return 2 * kLaneBit[lane] - 1; });
-  set(kThreadInGrid, [&](Word lane) { return block * size.size() + first + lane; });
-  registers.write(kWarp, warp, kAllLanes, kAllLanes);
-  registers.write(kBlockX, low_word(block % plan.grid.x), kAllLanes, kAllLanes);
-  registers.write(kBlockY, low_word(block / plan.grid.x % plan.grid.y), kAllLanes, kAllLanes);
-  registers.write(kBlockZ, low_word(block / plan.grid.x / plan.grid.y), kAllLanes, kAllLanes);
+  set(kThreadInGrid, [&](Word lane) { return place.block * size.size() + first + lane; });
+  const auto set_for_warp = [&](Slot slot, Word value) { registers.write(slot, value, kAllLanes, kAllLanes); };
+  const Dim3 block = shape.grid.point(place.block);
+  set_for_warp(kWarp, place.warp);
+  set_for_warp(kBlockX, block.x);
+  set_for_warp(kBlockY, block.y);
+  set_for_warp(kBlockZ, block.z);
+  set_for_warp(kRank, place.rank);
+  set_for_warp(kSm, low_word(place.block % shape.sms));
+  set_for_warp(kVirtualId, place.resident << kWarpIdShift);
 }
 
 Truth both(const Truth& a, const Truth& b) {
@@ -69,50 +72,95 @@ int distinct_values(const Registers& registers, Slot slot, LaneMask lanes) {
 
 }  // namespace
 
-Warp::Warp(Plan& plan, std::uint64_t block, int warp, Word resident)
-    : plan_(&plan),
-      registers_(plan.slots, lanes_of_warp(plan.block, warp)),
+Warp::Warp(Execution& execution, const WarpPlace& place, FollowedMemory* memory, const Synchronisation* mbarriers)
+    : execution_(&execution),
+      mbarriers_(mbarriers),
+      registers_(execution.plan.slots, lanes_of_warp(execution.plan.shape.block, place.warp)),
       lanes_(registers_.alive),
       // Steps of the golden ratio spread any run of warps evenly.
-      guesses_(plan, (scramble(low_word(block)) + warp) * 0x9e3779b9U),
-      resident_(resident) {
-  set_special_registers(plan, block, warp, registers_);
+      guesses_(execution.plan, (scramble(low_word(place.block)) + place.warp) * 0x9e3779b9U),
+      place_(place) {
+  set_special_registers(execution.plan.shape, place, registers_);
+  registers_.memory = memory != nullptr ? memory : &execution.initial_memory;
+  registers_.rank = place.rank;
+  registers_.warp_in_cluster = place.rank * execution.plan.shape.warps() + place.warp;
+  registers_.stand_ins = all_or_none(execution.trial == nullptr);
 }
 
 inline void Warp::run(std::uint32_t first_action, std::uint32_t end_action, LaneMask active) {
-  const Action* actions = plan_->actions.data();
+  const Action* actions = execution_->plan.actions.data();
   for (std::uint32_t index = first_action; index < end_action; ++index) execute(actions[index], registers_, active);
 }
 
-void Warp::next(Step& step) {
-  const Plan::Start start = plan_->starts[pc()];
-  const Stop& stop = plan_->stops[start.stop];
+bool Warp::next(Step& step) {
+  const Plan& plan = execution_->plan;
+  const Plan::Start start = plan.starts[pc()];
+  const Stop& stop = plan.stops[start.stop];
   const LaneMask active = lanes_.active();
-  step.first = pc();
+  step.first = std::exchange(step_begun_, std::nullopt).value_or(pc());
   step.last = stop.instruction;
   run(start.first_action, stop.first_action, active);
+
   step.details = {.lanes = active & registers_.test(stop.event.guard).passing()};
   lanes_.go_to(stop.instruction + 1);
-  if (stop.event.steers()) {
-    step.details.flow = steer(stop, step);
-  } else if (step.details.lanes != 0 && stop.event.kind >= Event::Kind::sleep) {
-    describe(stop, step);
-  } else if (step.details.lanes != 0) {
-    step.details.flow = synchronise(stop, step);
-  } else if (stop.event.kind == Event::Kind::shared) {
-    step.details.wavefronts = step.details.ideal_wavefronts = 1;  // it passes the banks even with no lane
+  if (!take_event(stop, step)) {
+    lanes_.go_to(stop.instruction);
+    step_begun_ = step.first;
+    return false;
   }
-  run(stop.first_action, stop.end_action, active);
+  if (unsignalled_ == 0) run(stop.first_action, stop.end_action, active);
+
   // A fragment may lack its EXIT.
-  while (pc() == plan_->starts.size() && step.details.flow != Flow::exit)
+  while (pc() == plan.starts.size() && step.details.flow != Flow::exit)
     step.details.flow = lanes_.exit(lanes_.active());
   registers_.alive = lanes_.alive();
+  return true;
+}
+
+/// Returns false if the warp has to wait. It has then changed nothing.
+inline bool Warp::take_event(const Stop& stop, Step& step) {
+  const Event& event = stop.event;
+  Step::Details& details = step.details;
+  if (event.steers()) {
+    details.flow = steer(stop, step);
+    return true;
+  }
+  if (details.lanes == 0) {
+    // A shared access passes the banks even with no lane.
+    if (event.kind == Event::Kind::shared) details.wavefronts = details.ideal_wavefronts = 1;
+    return true;
+  }
+  if (event.is_access()) {
+    if (event.in_plain_words && !read_mbarrier_word(stop, details)) return false;
+    if (stop.draws_ticket && tickets_allowed_ == 0) return false;
+    if (stop.draws_ticket) --tickets_allowed_;
+    access(stop, step);
+    return true;
+  }
+  switch (event.kind) {
+    case Event::Kind::mbarrier: return signal(stop, step);
+    case Event::Kind::bulk_copy: bulk_copy(stop, details); break;
+    case Event::Kind::cluster_barrier: details.signal = event.signal; break;
+    case Event::Kind::sleep: details.count = value(stop, event.operand, details.lanes); break;
+    case Event::Kind::shuffle: details.wavefronts = details.ideal_wavefronts = 1; break;
+    case Event::Kind::constant:
+      details.wavefronts = distinct_values(registers_, event.operand.slot, details.lanes);
+      details.ideal_wavefronts = 1;
+      break;
+    default: details.flow = synchronise(stop, step);
+  }
+  return true;
+}
+
+void Warp::guess(const Stop& stop, Assumed what) {
+  execution_->assumptions.note(stop.instruction, what);
+  guessed_ = true;
 }
 
 Word Warp::value(const Stop& stop, const Source& source, LaneMask lanes, Word otherwise) {
   const int lane = first_lane(lanes);
   if ((registers_.known(source.slot) & kLaneBit[lane]) != 0) return registers_.read(source, lane);
-  plan_->assumptions.note(stop.instruction, Assumed::operand);
+  guess(stop, Assumed::operand);
   return otherwise;
 }
 
@@ -122,10 +170,11 @@ inline LaneMask Warp::taking(const Stop& stop) {
   if (!stop.event.condition.always()) truth = both(truth, registers_.test(stop.event.condition));
   const LaneMask unknown = active & ~truth.known;
   LaneMask taken = active & truth.known & truth.bits;
-  if (unknown != 0 && guesses_.decide(*plan_, stop, truth, unknown, lanes_.call_depth())) taken |= unknown;
+  guessed_ |= unknown != 0;
+  if (unknown != 0) taken |= guesses_.decide(*execution_, stop, truth, unknown, lanes_.call_depth());
   if (const Fork& fork = stop.fork; fork.loop >= 0) {
     if (taken == (fork.leaves_if_taken ? active : 0)) {
-      guesses_.leaves(*plan_, fork.loop);
+      guesses_.leaves(execution_->plan, fork.loop);
     } else if (unknown == 0) {
       guesses_.stays_in(fork.loop);
     }
@@ -136,11 +185,11 @@ inline LaneMask Warp::taking(const Stop& stop) {
 /// The operand is the place of an entry in the table.
 Flow Warp::jump_by_table(const Stop& stop, LaneMask taken) {
   const Event& event = stop.event;
-  if (plan_->program.instructions[stop.instruction].cases.empty()) {
-    plan_->assumptions.note(stop.instruction, Assumed::case_order);
+  if (execution_->plan.program.instructions[stop.instruction].cases.empty()) {
+    guess(stop, Assumed::case_order);
   }
   const bool on_data = (taken & ~registers_.known(event.operand.slot)) != 0;
-  if (on_data) plan_->assumptions.note(stop.instruction, Assumed::random_case);
+  if (on_data) guess(stop, Assumed::random_case);
   const Word detour = on_data ? guesses_.detours(stop) : 0;
   const auto target = [&](int lane) {
     return event.cases[(registers_.read(event.operand, lane) / kTableEntryBytes + detour) % event.cases.size()];
@@ -169,12 +218,30 @@ Flow Warp::steer(const Stop& stop, Step& step) {
     case Event::Kind::branch_by_table: return jump_by_table(stop, taken);
     case Event::Kind::call:
       if (lanes_.call_depth() < kDeepestCall) return lanes_.call(taken, event.target);
-      throw error_at(plan_->program, stop.instruction, fmt::format("calls nest more than {} deep", kDeepestCall));
-    case Event::Kind::call_outside: plan_->assumptions.note(stop.instruction, Assumed::outside_call); return Flow::jump;
+      throw error_at(execution_->plan.program, stop.instruction,
+                     fmt::format("calls nest more than {} deep", kDeepestCall));
+    case Event::Kind::call_outside: guess(stop, Assumed::outside_call); return Flow::jump;
     case Event::Kind::ret: return lanes_.ret(taken);
-    case Event::Kind::trap: plan_->assumptions.note(stop.instruction, Assumed::trap); [[fallthrough]];
+    case Event::Kind::trap:
+    case Event::Kind::failed_assertion: return trap(stop, taken);
     default: return lanes_.exit(taken);
   }
+}
+
+/// On the GPU a trap ends the whole launch with an error. One that only a guess has led to need not be real.
+Flow Warp::trap(const Stop& stop, LaneMask lanes) {
+  if (!guessed_) {
+    const Instruction& instruction = execution_->plan.program.instructions[stop.instruction];
+    const SourceLine& source = instruction.source;
+    throw error_at(
+        execution_->plan.program, stop.instruction,
+        fmt::format("the launch would fail: thread {} of block {} {} at {:#x}{}",
+                    place_.warp * kWarpLanes + first_lane(lanes), place_.block,
+                    stop.event.kind == Event::Kind::trap ? "traps" : "fails an assertion", instruction.address,
+                    source.line > 0 ? fmt::format(" ({}:{})", source.file, source.line) : ""));
+  }
+  guess(stop, Assumed::trap);
+  return lanes_.exit(lanes);
 }
 
 Flow Warp::synchronise(const Stop& stop, Step& step) {
@@ -214,67 +281,12 @@ Flow Warp::synchronise(const Stop& stop, Step& step) {
   }
 }
 
-void Warp::describe(const Stop& stop, Step& step) {
-  const Event& event = stop.event;
-  Step::Details& details = step.details;
-  switch (event.kind) {
-    case Event::Kind::sleep: details.count = value(stop, event.operand, details.lanes); break;
-    case Event::Kind::shuffle: details.wavefronts = details.ideal_wavefronts = 1; break;
-    case Event::Kind::constant:
-      details.wavefronts = distinct_values(registers_, event.operand.slot, details.lanes);
-      details.ideal_wavefronts = 1;
-      break;
-    case Event::Kind::signal: describe_signal(stop, step); break;
-    default:
-      if ((details.lanes & ~registers_.test(event.guard).known) != 0) {
-        plan_->assumptions.note(stop.instruction, Assumed::guard);
-      }
-      describe_access(*plan_, stop, registers_, resident_, step);
+void Warp::access(const Stop& stop, Step& step) {
+  if ((step.details.lanes & ~registers_.test(stop.event.guard).known) != 0) {
+    execution_->assumptions.note(stop.instruction, Assumed::guard);
   }
-}
-
-void Warp::describe_signal(const Stop& stop, Step& step) {
-  const Event& event = stop.event;
-  Step::Details& details = step.details;
-  const auto total = [&](const Source& source) {
-    Word sum = 0;
-    if (registers_.uniform(source.slot)) return value(stop, source, details.lanes) * std::popcount(details.lanes);
-    for_each_lane(details.lanes, [&](int lane) { sum += value(stop, source, kLaneBit[lane]); });
-    return sum;
-  };
-  details.signal = event.signal;
-  details.drops = event.drops;
-  details.barrier = low_word(address_in_lane(event.shared, registers_, first_lane(details.lanes))) & kWindowMask;
-  if (event.signal == Signal::wait) {
-    wait_on_mbarrier(stop, step);
-  } else if (event.signal == Signal::init) {
-    details.count = kArrivalsEnd - value(stop, event.operand, details.lanes, 2 * (kArrivalsEnd - 1)) / 2 % kArrivalsEnd;
-  } else if (event.is_bulk) {
-    details.bytes = value(stop, event.amount, details.lanes) * kBulkUnitBytes;
-  } else if (event.signal != Signal::none) {
-    details.count = total(event.operand);
-    details.bytes = total(event.amount);
-  }
-}
-
-void Warp::wait_on_mbarrier(const Stop& stop, Step& step) {
-  const Event& event = stop.event;
-  Step::Details& details = step.details;
-  const LaneMask lanes = details.lanes;
-  // Other lanes of this warp may be the ones to end the phase, so they get one turn before it blocks.
-  const bool defers = (deferred_ & lanes) == 0 && lanes_.others_are_ready();
-  deferred_ = blend(lanes, all_or_none(defers), deferred_);
-  registers_.write(event.condition.flag, {all_or_none(!defers)}, lanes);
-  if (defers) {
-    details.signal = Signal::none;
-    details.flow = lanes_.yield();
-  } else if ((lanes & ~registers_.known(event.operand.slot)) == 0) {
-    details.count = registers_.read(event.operand, first_lane(lanes)) >> 31;
-  } else {  // the token of an arrival, which names the phase after the last one waited for
-    LaneMask& odd = parities_[details.barrier];
-    details.count = odd >> first_lane(lanes) & 1;
-    odd ^= lanes;
-  }
+  if (execution_->trial != nullptr && !guessed_) note_shared_reach(*execution_, stop, registers_, step.details.lanes);
+  describe_access(*execution_, stop, registers_, place_.resident, step);
 }
 
 }  // namespace smsp::exec

@@ -8,19 +8,41 @@
 
 namespace smsp::exec {
 
-/// A copy goes on by itself, which is how a path looks ahead.
+class Synchronisation;
+
+struct WarpPlace {
+  std::uint64_t block = 0;  ///< counts through the grid, x first
+  int warp = 0;             ///< within its block
+  int rank = 0;             ///< of the block in its cluster
+  Word resident = 0;        ///< numbers the warps that an SM holds at once
+
+  bool operator==(const WarpPlace&) const = default;
+};
+
+/// The copy of a warp that interacts with no other goes on by itself, which is how a path looks ahead.
 class Warp {
  public:
-  /// `block` counts through the grid, x first. `resident` numbers the warps that an SM holds at once.
-  Warp(Plan& plan, std::uint64_t block, int warp, Word resident);
+  /// A warp that interacts with others needs their `memory` and their `mbarriers`.
+  Warp(Execution& execution, const WarpPlace& place, FollowedMemory* memory = nullptr,
+       const Synchronisation* mbarriers = nullptr);
 
-  /// Overwrites `step` with the next one.
-  void next(Step& step);
+  /// Overwrites `step` with the next one. Returns false, with no step, while the warp has to wait for an mbarrier or
+  /// for its turn at a ticket counter. Throws InputError when the kernel traps.
+  bool next(Step& step);
+
+  /// The wait for an mbarrier at which it stands fails, as it does on the hardware after a while.
+  void time_out() { timed_out_ = true; }
+  [[nodiscard]] bool waits_for_mbarrier() const { return step_begun_ && !wants_ticket(); }
+  [[nodiscard]] bool wants_ticket() const { return step_begun_ && execution_->plan.stop_at(pc()).draws_ticket; }
+  /// Lets it pass that many atomics on ticket counters.
+  void allow_tickets(std::uint64_t count) { tickets_allowed_ = count; }
 
   [[nodiscard]] std::uint32_t pc() const { return lanes_.pc(); }
   [[nodiscard]] LaneMask active() const { return lanes_.active(); }
   [[nodiscard]] const Registers& registers() const { return registers_; }
   [[nodiscard]] const Guesses& guesses() const { return guesses_; }
+  /// Whether its way so far rests on a guess.
+  [[nodiscard]] bool has_guessed() const { return guessed_; }
 
   /// Lets every counter grow `times` over by as much as it has since `earlier`.
   void extrapolate(const Warp& earlier, std::uint64_t times) {
@@ -31,24 +53,41 @@ class Warp {
   bool operator==(const Warp&) const = default;
 
  private:
+  // Control flow and accesses, in warp.cpp.
   void run(std::uint32_t first_action, std::uint32_t end_action, LaneMask active);
+  bool take_event(const Stop& stop, Step& step);
   LaneMask taking(const Stop& stop);
   Flow jump_by_table(const Stop& stop, LaneMask taken);
   Flow steer(const Stop& stop, Step& step);
+  Flow trap(const Stop& stop, LaneMask lanes);
   Flow synchronise(const Stop& stop, Step& step);
-  void describe(const Stop& stop, Step& step);
-  void describe_signal(const Stop& stop, Step& step);
-  void wait_on_mbarrier(const Stop& stop, Step& step);
+  void access(const Stop& stop, Step& step);
+  void guess(const Stop& stop, Assumed what);
   /// An operand in the first of `lanes`, or `otherwise` when it is unknown there.
   Word value(const Stop& stop, const Source& source, LaneMask lanes, Word otherwise = 0);
 
-  Plan* plan_;
+  // mbarriers and bulk copies, in warp_signals.cpp. Those that return false have to wait.
+  bool signal(const Stop& stop, Step& step);
+  LaneMask arrive(const Stop& stop, LaneMask lanes, Step::Details& details);
+  bool wait_for_phase(const Stop& stop, LaneMask lanes, Step::Details& details);
+  bool read_mbarrier_word(const Stop& stop, Step::Details& details);
+  void bulk_copy(const Stop& stop, Step::Details& details);
+  std::optional<std::uint32_t> tensor_copy(const Stop& stop, LaneMask lanes);
+  [[nodiscard]] int rank_named_by(std::uint64_t shared_address) const;
+
+  Execution* execution_;
+  const Synchronisation* mbarriers_;
   Registers registers_;
   Convergence lanes_;
   Guesses guesses_;
-  Word resident_;
-  LaneMask deferred_ = 0;              ///< lanes that have let others go first at their mbarrier wait
-  std::map<Word, LaneMask> parities_;  ///< by mbarrier: the lanes that have waited an odd number of times for a token
+  WarpPlace place_;
+  bool guessed_ = false;
+  std::optional<std::uint32_t> step_begun_;  ///< the first instruction of a step whose last has to wait
+  std::uint64_t tickets_allowed_ = kForEver;
+  bool timed_out_ = false;
+  LaneMask unsignalled_ = 0;       ///< lanes of the instruction in hand that name another mbarrier than those before
+  LaneMask deferred_ = 0;          ///< lanes that have let others go first at their mbarrier wait
+  std::map<Word, Word> arrivals_;  ///< before sm_90: the parity of its last arrival, by mbarrier
 };
 
 }  // namespace smsp::exec

@@ -9,6 +9,14 @@ namespace smsp::exec {
 
 class ConstantBank;
 
+/// How an action finds the generic address of a load or a store.
+enum class Addressing : std::uint8_t {
+  generic,
+  global,
+  own_shared,      ///< in the block's own shared memory, whichever rank the address names
+  cluster_shared,  ///< in that of the block which the address names
+};
+
 struct Action {
   using Run = void (*)(const Action&, Registers&, LaneMask active);
 
@@ -21,18 +29,23 @@ struct Action {
     data,        ///< the result is unknown whatever the inputs
     spill,       ///< writes local memory
     reload,      ///< reads local memory
+    load,        ///< reads shared or global memory, where it may find a known value
+    store,       ///< writes there; an atomic in shared memory reads too
+    ticket,      ///< an atomic on a counter in global memory
   };
 
   Run run = nullptr;
   Kind kind = Kind::integer;
-  bool uniform = false;  ///< runs for the whole warp, whichever lanes are active
-  bool linear = false;   ///< adds or compares its sources, so it can be followed through a counted loop in one leap
+  Addressing addressing = Addressing::generic;  ///< of a load, a store or a ticket
+  bool uniform = false;                         ///< runs for the whole warp, whichever lanes are active
+  bool linear = false;  ///< adds or compares its sources, so it can be followed through a counted loop in one leap
   Condition guard;
   std::array<Condition, 3> conditions{};
   std::array<Flag, 2> flag_results{kFlagSink, kFlagSink};
   std::array<Slot, 2> results{kSink, kSink};
   Word mode = 0;  ///< modifiers, in a form that `run` chooses
   std::array<Source, 6> sources{};
+  std::uint32_t instruction = 0;
   const ConstantBank* bank = nullptr;
 };
 

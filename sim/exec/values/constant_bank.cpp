@@ -7,25 +7,23 @@
 namespace smsp::exec {
 namespace {
 
-// What the driver leaves between the dimensions and the parameters.
-constexpr int kSharedWindowOffset = 0x18;
-constexpr int kLocalWindowOffset = 0x20;
-constexpr int kStackPointerOffset = 0x28;
-constexpr int kDynamicSharedOffset = 0x2c;
-constexpr int kSmCountOffset = 0x10c;
-constexpr int kClusterDimOffset = 0x144;
-constexpr int kClusterReciprocalOffset = 0x150;
-constexpr int kClusterGridOffset = 0x15c;
-constexpr int kClusterSizeOffset = 0x188;
-
 constexpr int kCompilerBank = 2;
 constexpr Word kStackTop = 0xfffdc0;
 constexpr std::int64_t kMostParameterBytes = 32764;
 constexpr Word kPointerAlignment = 256;
+constexpr std::int64_t kConstantBankBytes = 1 << 16;
+/// The binary does not say how large its variables in global memory are, so they get this much room each.
+constexpr std::uint64_t kRoomForSymbol = std::uint64_t{1} << 26;
 
 void check_arguments(const Program& program, const Launch& launch) {
   const std::vector<Parameter>& parameters = program.parameters;
   if (parameters.empty()) return;
+  if (!launch.arguments.empty() && launch.arguments.front().kind == Argument::Kind::parameter_area) {
+    const int needed = parameters.back().offset + parameters.back().bytes;
+    if (launch.arguments.front().bytes >= needed) return;
+    throw InputError(fmt::format("the kernel's parameters take {} bytes, but the launch has only {}", needed,
+                                 launch.arguments.front().bytes));
+  }
   if (launch.arguments.size() > parameters.size()) {
     throw InputError(fmt::format("{} takes {} parameters, but {} --arg were given", program.name, parameters.size(),
                                  launch.arguments.size()));
@@ -39,72 +37,114 @@ void check_arguments(const Program& program, const Launch& launch) {
 
 }  // namespace
 
-ConstantBank::ConstantBank(const Program& program, const Launch& launch, const Dim3& grid, const Arch& arch)
-    : parameters_(program.parameters),
+ConstantBank::ConstantBank(const Program& program, const Launch& launch, const LaunchShape& shape,
+                           const DriverConstants& layout, Buffers& buffers)
+    : shape_(shape),
+      parameters_(program.parameters),
       arguments_(launch.arguments.size()),
-      first_parameter_(arch.constants.parameters),
+      first_parameter_(layout.parameters),
       arguments_end_(first_parameter_),
       jumps_by_table_(std::any_of(program.instructions.begin(), program.instructions.end(),
                                   [](const Instruction& at) { return at.opcode.starts_with("BRX"); })) {
   check_arguments(program, launch);
-  put_launch(program, launch, grid, arch.constants);
-  if (first_parameter_ > kClusterSizeOffset) put(kSmCountOffset, arch.sms, 4);
+  put_shape(layout);
+  put_binary_data(program);
+  for (const ConstantWrite& write : launch.constants) put(write.bank, write.offset, *write.content);
   for (std::size_t index = 0; index < arguments_; ++index) {
     const Argument& argument = launch.arguments[index];
     // Alignment counts from the start of the bank: a tensor map that comes first does not lie at the first offset.
     const std::int64_t alignment = std::max(argument.alignment, 1);
-    const std::int64_t offset = parameters_.empty() ? (arguments_end_ + alignment - 1) / alignment * alignment
-                                                    : first_parameter_ + parameters_[index].offset;
+    std::int64_t offset = parameters_.empty() ? (arguments_end_ + alignment - 1) / alignment * alignment
+                                              : first_parameter_ + parameters_[index].offset;
+    if (argument.kind == Argument::Kind::parameter_area) offset = first_parameter_;
     arguments_end_ = offset + argument.bytes;
     if (arguments_end_ - first_parameter_ > kMostParameterBytes) {
       throw InputError(fmt::format("the arguments take more than CUDA's limit of {} bytes", kMostParameterBytes));
     }
-    put_argument(argument, offset);
+    put_argument(argument, offset, buffers);
   }
 }
 
-void ConstantBank::put(std::int64_t offset, std::uint64_t value, int bytes) {
-  bytes_.resize(std::max<std::size_t>(bytes_.size(), offset + bytes));
-  for (int byte = 0; byte < bytes; ++byte, value >>= 8) bytes_[offset + byte] = static_cast<std::uint8_t>(value);
+void ConstantBank::put(int bank, std::int64_t offset, std::string_view bytes) {
+  if (offset >= kConstantBankBytes) return;
+  bytes = bytes.substr(0, kConstantBankBytes - offset);
+  auto& known = banks_[bank];
+  known.resize(std::max<std::size_t>(known.size(), offset + bytes.size()));
+  std::copy(bytes.begin(), bytes.end(), known.begin() + offset);
 }
 
-void ConstantBank::put_launch(const Program& program, const Launch& launch, const Dim3& grid,
-                              const ConstantLayout& layout) {
-  const auto put_dimensions = [&](int offset, const Dim3& dimensions) {
-    put(offset, dimensions.x, 4);
-    put(offset + 4, dimensions.y, 4);
-    put(offset + 8, dimensions.z, 4);
+void ConstantBank::put_number(std::int64_t offset, std::uint64_t value, int bytes, int bank) {
+  const auto image = std::bit_cast<std::array<char, sizeof value>>(value);
+  put(bank, offset, std::string_view(image.data(), image.size()).substr(0, bytes));
+}
+
+void ConstantBank::put_shape(const DriverConstants& layout) {
+  const auto put_at = [&](DriverConstants::Offset offset, std::uint64_t value, int bytes = 4) {
+    if (offset) put_number(*offset, value, bytes);
   };
-  put(kSharedWindowOffset, start_of(kSharedRegion), 8);
-  put(kLocalWindowOffset, start_of(kLocalRegion), 8);
-  put(kStackPointerOffset, kStackTop, 4);
-  put(kDynamicSharedOffset, std::max(launch.shared_bytes.value_or(0) - program.shared_bytes.value_or(0), 0), 4);
-  if (layout.parameters > kClusterSizeOffset) {  // each block is a cluster of its own
-    const auto one = std::bit_cast<Word>(1.0F);
-    put_dimensions(kClusterDimOffset, {});
-    put_dimensions(kClusterReciprocalOffset, {one, one, one});
-    put_dimensions(kClusterGridOffset, grid);
-    put(kClusterSizeOffset, 1, 4);
-  }
-  put_dimensions(layout.block_dim, launch.block);
-  put_dimensions(layout.grid_dim, grid);
+  const auto put_dimensions = [&](DriverConstants::Offset offset, const Dim3& dimensions) {
+    if (!offset) return;
+    put_at(*offset, dimensions.x);
+    put_at(*offset + 4, dimensions.y);
+    put_at(*offset + 8, dimensions.z);
+  };
+  // The code divides by multiplying and truncating, so each reciprocal is rounded up.
+  const auto reciprocal = [](std::uint32_t size) {
+    const float nearest = 1.0F / static_cast<float>(size);
+    return std::bit_cast<Word>(nearest) + (static_cast<double>(nearest) * size < 1 ? 1 : 0);
+  };
+  const Dim3& cluster = shape_.cluster;
+  put_at(layout.shared_window, start_of(kSharedRegion), 8);
+  put_at(layout.local_window, start_of(kLocalRegion), 8);
+  put_at(layout.stack_pointer, kStackTop);
+  put_at(layout.dynamic_shared_bytes, shape_.dynamic_shared_bytes);
+  put_at(layout.reserved_shared_bytes, shape_.reserved_shared_bytes);
+  put_at(layout.sm_count, shape_.sms);
+  put_at(layout.grid_workspace, std::rotl(start_of(kOtherRegion) - kRoomForSymbol, 32), 8);
+  put_at(layout.bank_address, start_of(kConstantRegion), 8);
+  put_at(layout.parameters_address, start_of(kConstantRegion) + layout.parameters, 8);
+  put_at(layout.is_cluster_launch, cluster.size() > 1 ? 1 : 0);
+  put_at(layout.cluster_size, cluster.size());
+  put_dimensions(layout.cluster_dim, cluster);
+  put_dimensions(layout.cluster_reciprocals, {reciprocal(cluster.x), reciprocal(cluster.y), reciprocal(cluster.z)});
+  put_dimensions(layout.grid_in_clusters, shape_.grid_in_clusters());
+  put_dimensions(layout.block_dim, shape_.block);
+  put_dimensions(layout.grid_dim, shape_.grid);
 }
 
-void ConstantBank::put_argument(const Argument& argument, std::int64_t offset) {
-  if (argument.kind == Argument::Kind::scalar) {
-    put(offset, argument.bits, argument.bytes);
-  } else if (argument.kind == Argument::Kind::pointer) {
-    put(offset, start_of(kFirstBufferRegion + buffers_.size()), argument.bytes);
-    buffers_.push_back(argument.buffer_bytes);
+void ConstantBank::put_binary_data(const Program& program) {
+  for (const auto& [bank, data] : program.constants) {
+    for (const auto& [offset, bytes] : data.runs) put(bank, offset, bytes);
+    for (const auto& [offset, name] : data.symbols) {
+      put_number(offset, start_of(kOtherRegion) + offset / 8 * kRoomForSymbol, 8, bank);
+    }
+  }
+}
+
+void ConstantBank::put_argument(const Argument& argument, std::int64_t offset, Buffers& buffers) {
+  switch (argument.kind) {
+    case Argument::Kind::scalar: return put_number(offset, argument.bits, argument.bytes);
+    case Argument::Kind::pointer:
+      return put_number(offset, buffers.place(argument.buffer_bytes, argument.content), argument.bytes);
+    case Argument::Kind::tensor_map: {
+      TensorMap map = *argument.map;
+      map.address = buffers.place(argument.buffer_bytes, nullptr);
+      const auto image = std::bit_cast<std::array<char, TensorMap::kBytes>>(map.encode());
+      return put(0, offset, {image.data(), image.size()});
+    }
+    case Argument::Kind::opaque:
+    case Argument::Kind::parameter_area:
+      if (argument.content) put(0, offset, *argument.content);
   }
 }
 
 Source ConstantBank::word(int bank, std::int64_t offset) const {
   offset &= ~std::int64_t{3};
-  if (bank == 0 && offset >= 0 && offset < std::ssize(bytes_) && bytes_[offset]) {
+  const auto found = banks_.find(bank);
+  if (found != banks_.end() && offset >= 0 && offset < std::ssize(found->second) && found->second[offset]) {
     Word value = 0;
-    for (std::int64_t at = std::min(offset + 4, std::ssize(bytes_)) - 1; at >= offset; --at) {
-      value = value << 8 | bytes_[at].value_or(0);
+    for (std::int64_t at = std::min(offset + 4, std::ssize(found->second)) - 1; at >= offset; --at) {
+      value = value << 8 | found->second[at].value_or(0);
     }
     return Source::immediate(value);
   }
@@ -114,11 +154,6 @@ Source ConstantBank::word(int bank, std::int64_t offset) const {
 }
 
 bool ConstantBank::holds_jump_tables(int bank) const { return jumps_by_table_ && bank == kCompilerBank; }
-
-std::optional<std::uint64_t> ConstantBank::buffer_bytes(std::uint64_t region) const {
-  const std::uint64_t index = region - kFirstBufferRegion;
-  return index < buffers_.size() ? buffers_[index] : std::nullopt;
-}
 
 std::string ConstantBank::describe_missing(std::int64_t offset) const {
   const std::int64_t within = offset - first_parameter_;

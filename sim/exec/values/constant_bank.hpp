@@ -1,55 +1,68 @@
-// Constant bank 0 of a launch, and the address space that its pointers lie in.
+// The constant banks of a launch: what the driver supplies, the parameters, and the binary's own data.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "arch/arch.hpp"
-#include "exec/values/registers.hpp"
+#include "exec/values/address_space.hpp"
+#include "exec/values/constant_layout.hpp"
+#include "isa/workload.hpp"
 
 namespace smsp::exec {
 
-/// Each buffer has a region of addresses to itself and starts in the middle of it, so that an address names its
-/// buffer even after a wild index has been added.
-inline constexpr int kRegionBits = 40;
-inline constexpr std::uint64_t kSharedRegion = 1;
-inline constexpr std::uint64_t kLocalRegion = 2;
-inline constexpr std::uint64_t kOtherRegion = 3;  ///< whatever no pointer argument points to
-inline constexpr std::uint64_t kFirstBufferRegion = 4;
+/// The sizes of a launch, with all defaults filled in.
+struct LaunchShape {
+  Dim3 grid;
+  Dim3 block;
+  Dim3 cluster;
+  int sms = 1;
+  int dynamic_shared_bytes = 0;
+  int allocated_shared_bytes = 0;  ///< with the static and the reserved ones
+  int reserved_shared_bytes = 0;
 
-/// Shared and local addresses have 24 bits. Above them a shared address names a block of its cluster.
-inline constexpr Word kWindowMask = 0xffffff;
-
-constexpr std::uint64_t region_of(std::uint64_t address) { return address >> kRegionBits; }
-constexpr std::uint64_t start_of(std::uint64_t region) { return (2 * region + 1) << (kRegionBits - 1); }
+  [[nodiscard]] Dim3 grid_in_clusters() const { return {grid.x / cluster.x, grid.y / cluster.y, grid.z / cluster.z}; }
+  [[nodiscard]] int warps() const { return static_cast<int>((block.size() + kWarpLanes - 1) / kWarpLanes); }
+  /// The index in the grid of the block with that rank in the n-th cluster.
+  [[nodiscard]] std::uint64_t block_of(std::uint64_t cluster_index, int rank) const {
+    const Dim3 outer = grid_in_clusters().point(cluster_index);
+    const Dim3 inner = cluster.point(rank);
+    return grid.index_of({outer.x * cluster.x + inner.x, outer.y * cluster.y + inner.y, outer.z * cluster.z + inner.z});
+  }
+};
 
 class ConstantBank {
  public:
-  /// Throws InputError when the arguments contradict the program's parameters.
-  ConstantBank(const Program& program, const Launch& launch, const Dim3& grid, const Arch& arch);
+  /// Banks of which nothing is known.
+  ConstantBank() = default;
+  /// Places the buffers of pointer arguments. Throws InputError when the arguments contradict the program's parameters.
+  ConstantBank(const Program& program, const Launch& launch, const LaunchShape& shape, const DriverConstants& layout,
+               Buffers& buffers);
 
   /// The aligned word around `offset`: an immediate, or else from kUnknown or kMissing.
   [[nodiscard]] Source word(int bank, std::int64_t offset) const;
+  [[nodiscard]] bool knows_any_of(int bank) const { return banks_.contains(bank); }
   [[nodiscard]] bool holds_jump_tables(int bank) const;
-  /// The size of the buffer in a region, if it was given.
-  [[nodiscard]] std::optional<std::uint64_t> buffer_bytes(std::uint64_t region) const;
-  [[nodiscard]] std::size_t buffers() const { return buffers_.size(); }
+  [[nodiscard]] const LaunchShape& shape() const { return shape_; }
+
   /// Names the parameter at an offset for which `word` gave kMissing.
   [[nodiscard]] std::string describe_missing(std::int64_t offset) const;
 
  private:
-  void put(std::int64_t offset, std::uint64_t value, int bytes);
-  void put_launch(const Program& program, const Launch& launch, const Dim3& grid, const ConstantLayout& layout);
-  void put_argument(const Argument& argument, std::int64_t offset);
+  void put(int bank, std::int64_t offset, std::string_view bytes);
+  void put_number(std::int64_t offset, std::uint64_t value, int bytes, int bank = 0);
+  void put_shape(const DriverConstants& layout);
+  void put_binary_data(const Program& program);
+  void put_argument(const Argument& argument, std::int64_t offset, Buffers& buffers);
 
-  std::vector<std::optional<std::uint8_t>> bytes_;
-  std::vector<std::optional<std::uint64_t>> buffers_;
+  LaunchShape shape_;
+  std::map<int, std::vector<std::optional<std::uint8_t>>> banks_;
   std::vector<Parameter> parameters_;
-  std::size_t arguments_;
-  std::int64_t first_parameter_;
-  std::int64_t arguments_end_;
-  bool jumps_by_table_;
+  std::size_t arguments_ = 0;
+  std::int64_t first_parameter_ = 0;
+  std::int64_t arguments_end_ = 0;
+  bool jumps_by_table_ = false;
 };
 
 }  // namespace smsp::exec

@@ -32,8 +32,8 @@ Source with_float_signs(Source source, const Operand& operand) {
 const Semantics* find_semantics(std::string_view opcode) {
   static const auto table = [] {
     std::unordered_map<std::string_view, const Semantics*> all;
-    for (const auto part :
-         {integer_semantics(), floating_semantics(), predicate_semantics(), move_semantics(), cross_lane_semantics()}) {
+    for (const auto part : {integer_semantics(), floating_semantics(), predicate_semantics(), move_semantics(),
+                            load_semantics(), cross_lane_semantics()}) {
       for (const Semantics& semantics : part) all[semantics.opcode] = &semantics;
     }
     return all;

@@ -72,6 +72,7 @@ class Decoder {
   std::vector<Action> actions;
   std::optional<std::int64_t> missing_offset;  ///< of a parameter that it reads and that has no argument
   bool refused = false;
+  bool follows_memory = false;  ///< a load looks for known data, and a store keeps its value
 
  private:
   Source plain(const Operand& operand, int word);
@@ -93,6 +94,7 @@ std::span<const Semantics> integer_semantics();
 std::span<const Semantics> floating_semantics();
 std::span<const Semantics> predicate_semantics();
 std::span<const Semantics> move_semantics();
+std::span<const Semantics> load_semantics();
 std::span<const Semantics> cross_lane_semantics();
 
 Action move(Slot result, const Source& source);

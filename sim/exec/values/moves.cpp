@@ -1,8 +1,7 @@
-// Values that come from elsewhere: other registers, special registers, constants and memory.
+// Values that come from elsewhere: other registers, special registers, constants and local memory.
 #include <algorithm>
 
-#include "exec/values/decoder.hpp"
-#include "exec/values/lanewise.hpp"
+#include "exec/values/words.hpp"
 
 namespace smsp::exec {
 namespace {
@@ -10,44 +9,14 @@ namespace {
 /// Local memory past this many words is not followed, which keeps a warp's state small.
 constexpr std::size_t kMostSpills = 4096;
 
-// The mode of a load or store: its size, up to a word, and whether it extends a sign.
-constexpr Word kBytes = 0x7;
-constexpr Word kSigned = 0x8;
-
 Word copy(Lane in) { return in.a; }
+bool always_true(Lane /*in*/) { return true; }
 Word stand_in(Lane in) { return scramble(in.a + in.b) & in.mode; }
 
 void load_data(const Action& action, Registers& registers, LaneMask active) {
+  if (registers.stand_ins == 0) return registers.write(action.results[0], 0, 0, active);
   lanewise<stand_in, 2>(action, registers, active);
   registers.set_known(action.results[0], 0, active);
-}
-
-Word size_mode(const Decoder& d) {
-  return d.has("U8") || d.has("S8")     ? 1 | d.bit_if("S8", kSigned)
-         : d.has("U16") || d.has("S16") ? 2 | d.bit_if("S16", kSigned)
-                                        : 4;
-}
-
-Word size_mask(Word mode) { return low_word((Wide{1} << 8 * (mode & kBytes)) - 1); }
-
-/// The part of a word that a load from `address` gives.
-Word extract(Word word, Word address, Word mode) {
-  const Word mask = size_mask(mode);
-  const Word value = word >> 8 * (address & 3) & mask;
-  return (mode & kSigned) != 0 && value > mask / 2 ? value | ~mask : value;
-}
-
-int words_of(const Decoder& d) { return d.has("128") ? 4 : d.has("64") ? 2 : 1; }
-
-/// Emits `make(word)` for each word of a load. The one that overwrites the address goes last.
-template <typename Make>
-void emit_words(Decoder& d, Register result, Slot address, Make make) {
-  for (const bool overwrites : {false, true}) {
-    for (int word = 0; word < words_of(d); ++word) {
-      const Slot slot = result_slot_of(result, word);
-      if ((slot == address) == overwrites) d.emit(make(slot, static_cast<Word>(4 * word)));
-    }
-  }
 }
 
 void decode_move(Decoder& d) {
@@ -57,7 +26,8 @@ void decode_move(Decoder& d) {
   d.emit(code ? unknown_value(result, kZero, 0) : move(result, d.integer()));
 }
 
-std::optional<Source> special_register(std::string_view name) {
+std::optional<Source> special_register(std::string_view name, const LaunchShape& shape) {
+  if (name == "SR_SMEMSZ") return Source::immediate(shape.allocated_shared_bytes);
   constexpr Word kAll = ~Word{0};
   static const std::map<std::string_view, Source> table = {
       {"SRZ", {}},
@@ -73,9 +43,10 @@ std::optional<Source> special_register(std::string_view name) {
       {"SR_LEMASK", {kLanesUpTo}},
       {"SR_GEMASK", {kLanesBelow, kAll, kAll}},
       {"SR_GTMASK", {kLanesUpTo, kAll, kAll}},
-      {"SR_VIRTUALSMID", {}},
-      {"SR_CgaCtaId", {}},
-      {"SR_CgaSize", Source::immediate(1)},
+      {"SR_VIRTUALSMID", {kSm}},
+      {"SR_VIRTID", {kVirtualId}},
+      {"SR_CgaCtaId", {kRank}},
+      {"SR_CgaSize", {}},  // sm_100 and later pick one of several copies of the driver's constants with it
       {"SR_SWINHI", Source::immediate(high_word(start_of(kSharedRegion)))},
   };
   const auto found = table.find(name);
@@ -84,7 +55,7 @@ std::optional<Source> special_register(std::string_view name) {
 
 void decode_special(Decoder& d) {
   const std::array<Slot, 2> results = d.result_pair();
-  const std::optional<Source> source = special_register(d.take().name);
+  const std::optional<Source> source = special_register(d.take().name, d.bank.shape());
   const int words = d.instruction.opcode == "CS2R" && !d.has("32") ? 2 : 1;
   for (int word = 0; word < words; ++word) {
     d.emit(source ? move(results[word], *source) : unknown_value(results[word], kWarp, word));
@@ -127,23 +98,11 @@ void decode_load_constant(Decoder& d) {
     }
     return Action{
         .run = load_indexed_constant,
-        .kind = place.bank == 0 ? Action::Kind::integer : Action::Kind::data,
+        .kind = d.bank.knows_any_of(place.bank) ? Action::Kind::integer : Action::Kind::data,
         .results = {slot, kSink},
         .mode = size_mode(d),
         .sources = {Source{index}, Source::immediate(static_cast<Word>(place.bank) << 16 | (offset & 0xffff))},
         .bank = &d.bank};
-  });
-}
-
-/// Lanes that load from one address get one stand-in.
-void decode_load(Decoder& d) {
-  if (d.flag_result() != kFlagSink) return d.refuse();
-  const Register result = d.take().reg;
-  const Address address = d.address(false);
-  const Slot seed = address.base[0].slot != kZero ? address.base[0].slot : address.uniform[0].slot;
-  emit_words(d, result, seed, [&](Slot slot, Word after) {
-    const Word salt = scramble(static_cast<Word>(d.instruction.address)) + after;
-    return unknown_value(slot, seed, salt, size_mask(size_mode(d)));
   });
 }
 
@@ -223,17 +182,9 @@ void decode_store_local(Decoder& d) {
   }
 }
 
-Word swap_status(Lane in) { return in.p ? in.mode : 0; }
-
-/// .CAST gives whether it stored, which the access has worked out. Any other atomic gives data.
-void decode_shared_atomic(Decoder& d) {
-  if (!d.has("CAST")) return d.refuse();
-  emit_words(d, d.take().reg, kZero, [](Slot slot, Word after) {
-    return Action{.run = lanewise<swap_status, 0, 1>,
-                  .conditions = {Condition{kSwapped}},
-                  .results = {slot, kSink},
-                  .mode = after == 0 ? 1U : 0U};
-  });
+/// setmaxnreg is granted at the first try: the registers that it asks for are those that the other warps give up.
+void decode_allocate_registers(Decoder& d) {
+  if (d.has("TRY_ALLOC")) d.emit({.run = lanewise<always_true, 0>, .flag_results = {d.flag_result(), kFlagSink}});
 }
 
 bool is_in_space(Lane in) {
@@ -274,10 +225,7 @@ std::span<const Semantics> move_semantics() {
       {"S2UR", decode_special},
       {"CS2R", decode_special},
       {"LDC", decode_load_constant},
-      {"LD", decode_load},
-      {"LDG", decode_load},
-      {"LDS", decode_load},
-      {"ATOMS", decode_shared_atomic},
+      {"USETMAXREG", decode_allocate_registers},
       {"LDL", decode_load_local},
       {"STL", decode_store_local},
       {"QSPC", decode_query_space},

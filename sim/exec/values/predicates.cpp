@@ -70,9 +70,17 @@ Word order_division(Lane in) {
   return a <= -103 || a >= 128 || b <= -126 || b >= 125 || a - b <= -125 || a - b >= 127 ? kLess : kGreater;
 }
 
+constexpr LaneMask kEvenLanes = 0x55555555;
+
 template <auto Order>
 bool holds(Lane in) {
   return (Order(in) & in.mode) != 0;
+}
+
+/// Ordinary data falls on both sides of a threshold of this size, such as the one at which tanhf changes its formula.
+bool splits_ordinary_numbers(Word threshold) {
+  const float size = std::abs(std::bit_cast<float>(threshold));
+  return size >= 0.25F && size <= 2;
 }
 
 /// Sources 0 and 1 are compared; a double has its high word two sources on.
@@ -88,6 +96,11 @@ void compare(const Action& action, Registers& registers, LaneMask active) {
     return (registers.known(action.sources[side].slot) & registers.known(action.sources[side + 2].slot) &
             kLaneBit[lane]) != 0;
   };
+  if (Sources == 2 && (action.mode & (kTypicalReal | kTypicalHalf)) == kTypicalReal && is_known(1) &&
+      splits_ordinary_numbers(registers.read(action.sources[1], lane))) {
+    const auto lanes_if = [&](Word outcome, LaneMask lanes) { return (action.mode & outcome) != 0 ? lanes : 0; };
+    return registers.write(flag, {lanes_if(kLess, kEvenLanes) | lanes_if(kGreater, ~kEvenLanes), 0}, unknown);
+  }
   Word likely_outcomes = kLess | kGreater;
   if ((action.mode & (kTypicalReal | kTypicalCount | kTypicalHalf)) != 0 && (is_known(0) || is_known(1))) {
     const Word real = Sources == 4 ? high_word(std::bit_cast<Wide>(kOrdinaryReal)) : from_single(kOrdinaryReal);

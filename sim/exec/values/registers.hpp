@@ -59,6 +59,10 @@ enum Slot : std::uint16_t {
   kLanesBelow,
   kLanesUpTo,
   kThreadInGrid,
+  kRank,  ///< of the block in its cluster
+  kSm,
+  kVirtualId,
+  kMbarrierState,  ///< what the last arrival found: the parity of its phase, in the top bit
   kFirstBarrier,
   kFirstUniform = kFirstBarrier + 16,
   kFirstGeneral = kFirstUniform + 80,
@@ -109,6 +113,8 @@ struct Condition {
 };
 
 inline constexpr Condition kNever{kTrue, true};
+
+class FollowedMemory;
 
 class Registers {
  public:
@@ -170,6 +176,12 @@ class Registers {
 
   LaneMask alive;               ///< lanes that have not exited
   std::map<Word, Spill> stack;  ///< local memory by address, as far as it is followed
+
+  // These say where the warp runs, and never change.
+  FollowedMemory* memory = nullptr;
+  Word rank = 0;
+  int warp_in_cluster = 0;
+  Word stand_ins = ~Word{0};  ///< a mask: with none, an address from unknown data stays at the start of its buffer
 
  private:
   struct Header {

@@ -3,21 +3,10 @@
 #include "model/memory/outer.hpp"
 
 namespace smsp::memory {
-namespace {
-
-/// The driver sets shared memory aside for as many blocks as could be resident, whatever the grid.
-int shared_carve_out(const Capacity& capacity, const BlockFootprint& block) {
-  const int blocks = std::min({capacity.blocks, capacity.warps / block.warps,
-                               capacity.registers / std::max(block.warps * block.registers_per_warp, 1),
-                               capacity.shared_bytes / std::max(block.shared_bytes, 1)});
-  return blocks * block.shared_bytes;
-}
-
-}  // namespace
 
 L1Cache::L1Cache(const Arch& arch, std::span<const Job> jobs) {
   int shared = 0;
-  for (const Job& job : jobs) shared = std::max(shared, shared_carve_out(arch.capacity, job.block));
+  for (const Job& job : jobs) shared = std::max(shared, job.block.carveout);
   sets_.resize(std::max((arch.memory.l1.bytes - shared) / kLineBytes / int{kWays}, 1));
 }
 

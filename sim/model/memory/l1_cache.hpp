@@ -18,7 +18,7 @@ class L1Cache {
     unsigned sectors = 0;
   };
 
-  /// It gets what the jobs' resident blocks leave of the array that it shares with shared memory.
+  /// It gets what the jobs' largest carve-out leaves of the array that it shares with shared memory.
   L1Cache(const Arch& arch, std::span<const Job> jobs);
 
   [[nodiscard]] int lines() const { return static_cast<int>(sets_.size() * kWays); }

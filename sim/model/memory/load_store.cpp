@@ -19,6 +19,7 @@ LoadStore::LoadStore(const Arch& arch, std::span<const Job> jobs, Agenda& agenda
                  has_unlimited_pipe(arch, Role::shared_load)),
       path_(arch.memory.load_store),
       l1_shape_(arch.memory.l1),
+      cluster_(arch.memory.cluster),
       conflicts_(!arch.unlimited.shared_bank_conflicts),
       unlimited_(has_unlimited_pipe(arch, Role::shared_load)),
       agenda_(agenda),
@@ -40,6 +41,8 @@ void LoadStore::issue(int warp, const MemoryOp& op, const Step& step, Counters c
   const Step::Details& details = op.role == Role::special ? kOneWavefront : step.details;
   access.op = &op;
   access.warp = warp;
+  access.from = {agenda_.warps[warp].job, step.last};
+  access.remote = details.ranks != 0;
   access.counters = counters;
   access.watchers = 0;
   access.epoch = agenda_.barriers_passed[agenda_.warps[warp].block];
@@ -171,7 +174,9 @@ Cycle LoadStore::serve_shared(const Access& access, Cycle arrival) {
   const Cycle end = enter(window_, access, order, access.op->role == Role::special ? path_.thread_index : 1, arrival);
   block.all = std::max(block.all, end);
   shared_wavefronts += access.wavefronts;
-  return end;
+  if (!access.remote) return end;
+  remote_free_ = std::max(remote_free_, end) + access.groups * kLineBytes / cluster_.bytes;
+  return remote_free_ + cluster_.latency;
 }
 
 /// When the line's sectors are in L1, or at its door.
@@ -190,7 +195,7 @@ Cycle LoadStore::miss(const Access& access, LineAccess line) {
   const bool needs_line = !copies || !access.op->bypasses_l1;
   if (needs_line) tags_free_ = std::max(tags_free_, misses_.next_free());
   const bool merges = copies || !access.op->bypasses_l1;
-  const Cycle arrival = outer_.read(agenda_.warps[access.warp].job, line, access.level, merges, tags_free_);
+  const Cycle arrival = outer_.read(access.from, line, access.level, merges, tags_free_);
   if (needs_line) misses_.occupy_until(arrival);
   return arrival;
 }
@@ -207,7 +212,6 @@ Cycle LoadStore::serve_load(const Access& access, Cycle arrival) {
 /// Stores write through L1 and leave their sectors there. Those to local memory go no further. Atomics act in L2.
 Cycle LoadStore::serve_store(const Access& access, Cycle arrival) {
   const MemoryOp& op = *access.op;
-  const int job = agenda_.warps[access.warp].job;
   const bool atomic = op.role == Role::global_atomic;
   const int tag_cycles = op.local ? 1 : access.line_count * l1_shape_.store_cycles;
   Cycle end = enter(global_window_, access, order_[access.warp].global, tag_cycles, arrival);
@@ -218,8 +222,13 @@ Cycle LoadStore::serve_store(const Access& access, Cycle arrival) {
     }
     if (op.local || access.level == MemoryLevel::l1) continue;
     tags_free_ = std::max(tags_free_, stores_.next_free());
-    stores_.occupy_until(outer_.write(job, line, access.level, tags_free_));
-    if (op.result_registers > 0) end = std::max(end, outer_.read_atomic(job, line, access.level, tags_free_));
+    // An atomic that returns its old values fetches its line as a read does.
+    const bool reduces = atomic && op.result_registers == 0;
+    stores_.occupy_until(reduces ? outer_.update(access.from, line, access.level, tags_free_)
+                                 : outer_.write(access.from, line,
+                                                atomic ? access.level.value_or(MemoryLevel::l2) : access.level,
+                                                tags_free_));
+    if (op.result_registers > 0) end = std::max(end, outer_.read_atomic(access.from, line, access.level, tags_free_));
   }
   return end;
 }
@@ -233,7 +242,7 @@ void LoadStore::describe(Description& state) const {
       const Access& access = queue.ring[place_in(queue, i)];
       state.value(std::bit_cast<std::intptr_t>(access.op));
       for (const int word : {access.warp, access.read_cycles, access.wavefronts, access.groups, access.watchers,
-                             int{access.active}, access.line_count}) {
+                             int{access.active}, int{access.remote}, access.line_count}) {
         state.value(word);
       }
       state.value(access.parts.masks);
@@ -253,6 +262,7 @@ void LoadStore::describe(Description& state) const {
     state.time(block.earlier);
   }
   state.time(tags_free_);
+  state.time(remote_free_);
   state.value(fenced_);
   window_.describe(state);
   global_window_.describe(state);

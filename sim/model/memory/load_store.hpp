@@ -40,6 +40,7 @@ class LoadStore {
   struct Access {
     const MemoryOp* op = nullptr;
     int warp = 0;
+    Requester from;
     Counters counters;
     int read_cycles = 0;
     int wavefronts = 0;
@@ -49,6 +50,7 @@ class LoadStore {
     std::int64_t epoch = 0;  ///< the barriers that its block had passed
     Cycle freed = 0;         ///< its entry, once it has moved on
     bool active = false;
+    bool remote = false;  ///< in the shared memory of another block
     std::optional<MemoryLevel> level;
     int line_count = 0;
     std::array<LineAccess, kWarpLanes> lines;
@@ -92,6 +94,7 @@ class LoadStore {
 
   const LoadStorePath& path_;
   const L1Shape& l1_shape_;
+  const ClusterTimes& cluster_;
   bool conflicts_;
   bool unlimited_;
   Agenda& agenda_;
@@ -105,6 +108,7 @@ class LoadStore {
   Turnstile stores_;
   Turnstile misses_;  ///< each holds a line of L1 until its data has come
   Cycle tags_free_ = 0;
+  Cycle remote_free_ = 0;  ///< the way to the other SMs of the cluster
   Window window_;
   Window global_window_;
 };

@@ -8,21 +8,29 @@ namespace {
 /// An mbarrier counts no more bytes than this.
 constexpr std::int64_t kMostExpectedBytes = 1 << 20;
 
+BulkSize whole_lines(std::int64_t bytes) {
+  const auto lines = static_cast<std::uint32_t>((std::min(bytes, kMostExpectedBytes) + kLineBytes - 1) / kLineBytes);
+  return {lines, lines * (kLineBytes / kSectorBytes)};
+}
+
 }  // namespace
 
-Mbarriers::Mbarriers(const Arch& arch, Agenda& agenda, Outer& outer)
+Mbarriers::Mbarriers(const Arch& arch, Agenda& agenda, Outer& outer, ClusterLink& cluster)
     : times_(arch.memory.mbarrier),
+      cluster_times_(arch.memory.cluster),
       round_trip_(arch.unlimited.memory_latency ? 0 : arch.memory.outer.l2_latency),
       agenda_(agenda),
       outer_(outer),
+      cluster_(cluster),
       blocks_(arch.capacity.blocks),
       warp_free_(agenda.warps.size()),
-      stores_read_(agenda.warps.size()) {}
+      stores_read_(agenda.warps.size()) {
+  cluster.mbarriers.push_back(this);
+}
 
-Mbarriers::Mbarrier& Mbarriers::at(int warp, std::uint32_t address) {
-  std::vector<Mbarrier>& known = blocks_[agenda_.warps[warp].block];
-  const auto found = std::find_if(known.begin(), known.end(), [&](const Mbarrier& m) { return m.address == address; });
-  return found != known.end() ? *found : known.emplace_back(Mbarrier{address});
+Mbarriers::Mbarrier& Mbarriers::at(Block& block, std::uint32_t address) {
+  const auto found = std::ranges::find(block.mbarriers, address, &Mbarrier::address);
+  return found != block.mbarriers.end() ? *found : block.mbarriers.emplace_back(Mbarrier{address});
 }
 
 /// Returns when the unit starts on the instruction.
@@ -37,72 +45,43 @@ void Mbarriers::signal(int warp, const Step::Details& details, Counters counters
   const Cycle start =
       take_turn(warp, details.signal == Signal::wait ? times_.wait_interval : times_.arrive_interval, now);
   agenda_.release(start + times_.wait_interval + times_.warp_interval + 1, warp, counters.read);
-  if (details.signal == Signal::none) return agenda_.release(start + times_.latency, warp, counters.write);
-
-  Mbarrier& mbarrier = at(warp, details.barrier);
   if (details.signal == Signal::wait) {
-    if (details.count == mbarrier.parity) return mbarrier.sleepers.push_back({warp, counters.write});
+    Mbarrier& mbarrier = at(block_of(warp), details.barrier);
+    if (details.count == mbarrier.phase.parity) return mbarrier.sleepers.push_back({warp, counters.write});
     return agenda_.release(std::max(start, mbarrier.ended) + times_.latency, warp, counters.write);
   }
   agenda_.release(start + times_.latency, warp, counters.write);
-  if (details.signal == Signal::init) {
-    mbarrier = {details.barrier, details.count, details.count};
-    return;
+  if (details.signal != Signal::none) send(warp, details, std::max(not_before, start + times_.arrive_interval), now);
+}
+
+/// A block that has ended and been replaced is no longer there to be told.
+void Mbarriers::send(int warp, const Step::Details& details, Cycle due, Cycle now) {
+  if (details.ranks == 0) return count(block_of(warp), details, due, now);
+  for (std::size_t rank = 0; rank < cluster_.mbarriers.size(); ++rank) {
+    Mbarriers& peer = *cluster_.mbarriers[rank];
+    const auto block = std::ranges::find(peer.blocks_, block_of(warp).name, &Block::name);
+    if ((details.ranks >> rank & 1) == 0 || block == peer.blocks_.end()) continue;
+    Cycle there = due;
+    if (&peer != this && details.signal == Signal::copy_in) {
+      there = std::max(due, peer.outer_.receive_multicast(block->name.job, {details.count, details.sectors}, now) +
+                                times_.bulk_load);
+    } else if (&peer != this) {
+      there += cluster_times_.arrival;
+    }
+    peer.count(*block, details, there, now);
   }
-  mbarrier.pending -= details.count;
-  if (details.drops) mbarrier.arrivals -= details.count;
-  mbarrier.bytes += details.signal == Signal::arrive ? details.bytes : -std::int64_t{details.bytes};
-  mbarrier.due = std::max({mbarrier.due, not_before, start + times_.arrive_interval});
-  if (mbarrier.bytes > 0 && std::exchange(mbarrier.fed_by_tensor_copy, false))
-    load(warp, mbarrier, mbarrier.bytes, true, now);
-  end_phase_if_complete(mbarrier);
 }
 
-void Mbarriers::defer(int warp, const Step::Details& details, Counters counters) {
-  ++at(warp, details.barrier).pending;
-  deferred_.push_back({warp, details, counters});
-}
-
-void Mbarriers::resume(int warp, Cycle landed, Cycle now) {
-  const auto oldest = std::ranges::find(deferred_, warp, &Deferred::warp);
-  --at(warp, oldest->details.barrier).pending;
-  signal(warp, oldest->details, oldest->counters, landed, now);
-  deferred_.erase(oldest);
-}
-
-void Mbarriers::load(int warp, Mbarrier& mbarrier, std::int64_t bytes, bool tensor, Cycle now) {
-  const auto size = static_cast<std::uint32_t>(std::min(bytes, kMostExpectedBytes));
-  mbarrier.bytes -= bytes;
-  mbarrier.due =
-      std::max(mbarrier.due, outer_.read_bulk(agenda_.warps[warp].job, size, tensor, now) + times_.bulk_load);
-}
-
-void Mbarriers::copy(int warp, const Step::Details& details, Counters counters, Cycle now) {
-  agenda_.release(now + times_.bulk_issue, warp, counters.read);
-  agenda_.release(now + times_.bulk_issue, warp, counters.write);
-  if (details.signal == Signal::copy_out) {
-    const Cycle gone = outer_.write_bulk(agenda_.warps[warp].job, details.bytes, now);
-    stores_read_[warp] = std::max(stores_read_[warp], gone + times_.bulk_issue);
+/// What the step brings reaches the block's mbarrier at `due`.
+void Mbarriers::count(Block& block, const Step::Details& details, Cycle due, Cycle now) {
+  Mbarrier& mbarrier = at(block, details.barrier);
+  if (const std::int64_t bytes = mbarrier.phase.count(details); bytes > 0) {
+    const Requester copy{block.name.job, mbarrier.unsized_copy};
+    due = std::max(due, outer_.read_bulk(copy, whole_lines(bytes), true, now) + times_.bulk_load);
   }
-  if (details.signal != Signal::copy_in) return;
-  Mbarrier& mbarrier = at(warp, details.barrier);
-  const std::int64_t bytes = details.bytes != 0 ? details.bytes : mbarrier.bytes;
-  mbarrier.fed_by_tensor_copy = bytes <= 0;
-  if (mbarrier.fed_by_tensor_copy) return;
-  load(warp, mbarrier, bytes, details.bytes == 0, now);
-  end_phase_if_complete(mbarrier);
-}
-
-void Mbarriers::commit(int warp, Counters counters, Cycle now) {
-  const Cycle read = std::max(now, stores_read_[warp]) + times_.bulk_issue;
-  agenda_.release(read, warp, counters.read);
-  agenda_.release(read + round_trip_, warp, counters.write);
-}
-
-void Mbarriers::end_phase_if_complete(Mbarrier& mbarrier) {
-  if (mbarrier.pending > 0 || mbarrier.bytes != 0) return;
-  mbarrier.pending = mbarrier.arrivals;
-  mbarrier.parity ^= 1;
+  if (details.signal == Signal::init) return;
+  mbarrier.due = std::max(mbarrier.due, due);
+  if (!mbarrier.phase.advance()) return;
   mbarrier.ended = mbarrier.due;
   Cycle woken = mbarrier.ended + times_.latency;
   for (const Sleeper& sleeper : mbarrier.sleepers) {
@@ -112,19 +91,62 @@ void Mbarriers::end_phase_if_complete(Mbarrier& mbarrier) {
   mbarrier.sleepers.clear();
 }
 
+void Mbarriers::defer(int warp, const Step::Details& details, Counters counters) {
+  ++at(block_of(warp), details.barrier).phase.pending;
+  deferred_.push_back({warp, details, counters});
+}
+
+void Mbarriers::resume(int warp, Cycle landed, Cycle now) {
+  const auto oldest = std::ranges::find(deferred_, warp, &Deferred::warp);
+  --at(block_of(warp), oldest->details.barrier).phase.pending;
+  signal(warp, oldest->details, oldest->counters, landed, now);
+  deferred_.erase(oldest);
+}
+
+void Mbarriers::copy(int warp, const MemoryOp& op, const Step& step, Counters counters, Cycle now) {
+  const Step::Details& details = step.details;
+  const Requester from{agenda_.warps[warp].job, step.last};
+  const BulkSize size{details.count, details.sectors};
+  agenda_.release(now + times_.bulk_issue, warp, counters.read);
+  agenda_.release(now + times_.bulk_issue, warp, counters.write);
+  if (details.signal == Signal::prefetch) {
+    outer_.prefetch(from, size, now);
+  } else if (details.signal == Signal::copy_out) {
+    stores_read_[warp] =
+        std::max(stores_read_[warp], outer_.write_bulk(from, size, op.reduces, now) + times_.bulk_issue);
+  } else if (details.signal == Signal::pay) {
+    peer_copies_free_ = std::max(peer_copies_free_, now) + details.bytes / cluster_times_.bytes;
+    send(warp, details, peer_copies_free_ + times_.bulk_issue + times_.bulk_load, now);
+  } else if (details.signal == Signal::copy_in) {
+    if (details.bytes == 0) at(block_of(warp), details.barrier).unsized_copy = step.last;
+    send(warp, details, outer_.read_bulk(from, size, !op.bypasses_l1, now) + times_.bulk_load, now);
+  }
+}
+
+void Mbarriers::commit(int warp, Counters counters, Cycle now) {
+  const Cycle read = std::max(now, stores_read_[warp]) + times_.bulk_issue;
+  agenda_.release(read, warp, counters.read);
+  agenda_.release(read + round_trip_, warp, counters.write);
+}
+
 void Mbarriers::describe(Description& state) const {
-  state.time(unit_free_);
-  for (const Cycle free : warp_free_) state.time(free);
-  for (const Cycle read : stores_read_) state.time(read);
-  state.value(std::ssize(deferred_));
-  for (const auto& [warp, details, counters] : deferred_) {
-    for (const int word : {warp, counters.read, counters.write}) state.value(word);
+  // The first six never change.
+  const auto& [times, cluster_times, round_trip, agenda, outer, cluster, blocks, warp_free, stores_read, deferred,
+               unit_free, peer_copies_free] = *this;
+  state.time(unit_free);
+  state.time(peer_copies_free);
+  for (const Cycle free : warp_free) state.time(free);
+  for (const Cycle read : stores_read) state.time(read);
+  state.value(std::ssize(deferred));
+  for (const auto& [warp, details, counters] : deferred) {
+    state.values(warp, counters.read, counters.write);
     state.details(details);
   }
-  for (const std::vector<Mbarrier>& block : blocks_) {
-    state.value(std::ssize(block));
-    for (const auto& [address, arrivals, pending, bytes, parity, fed_by_tensor_copy, due, ended, sleepers] : block) {
-      state.values(address, arrivals, pending, bytes, parity, fed_by_tensor_copy, sleepers.size());
+  for (const Block& block : blocks) {
+    state.value(std::ssize(block.mbarriers));
+    for (const auto& [address, phase, unsized_copy, due, ended, sleepers] : block.mbarriers) {
+      const auto& [arrivals, pending, bytes, parity, has_unsized_copy] = phase;
+      state.values(address, arrivals, pending, bytes, parity, has_unsized_copy, unsized_copy, sleepers.size());
       state.time(due);
       state.time(ended);
       for (const auto& [warp, counter] : sleepers) state.values(warp, counter);

@@ -4,31 +4,38 @@ namespace smsp {
 
 using memory::Event;
 
-Memory::Memory(const Arch& arch, std::span<const Job> jobs)
+Memory::Memory(const Arch& arch, std::span<const Job> jobs, memory::ClusterLink& cluster)
     : arch_(arch),
       jobs_(jobs),
-      job_of_block_(arch.capacity.blocks),
+      cluster_(cluster),
+      block_names_(arch.capacity.blocks),
+      cluster_arrivals_(arch.capacity.warps),
       agenda_(arch.capacity.warps, arch.capacity.blocks),
       outer_(arch, jobs),
       load_store_(arch, jobs, agenda_, outer_),
       barriers_(arch, agenda_),
-      mbarriers_(arch, agenda_, outer_),
+      mbarriers_(arch, agenda_, outer_, cluster),
       warpgroups_(arch, agenda_) {}
 
-void Memory::start_block(int block, int job) {
-  job_of_block_[block] = job;
-  barriers_.start_block(block, jobs_[job].block.warps);
-  mbarriers_.start_block(block);
+void Memory::start_block(int block, memory::BlockName name) {
+  const int warps = jobs_[name.job].block.warps;
+  block_names_[block] = name;
+  barriers_.start_block(block, warps);
+  mbarriers_.start_block(block, name);
+  cluster_.start_block(name, warps);
+  outer_.start_block(name.job, name.number);
 }
 
 void Memory::start_warp(int warp, int block, int index, int sub_partition) {
-  agenda_.warps[warp] = {block, index, sub_partition, job_of_block_[block], 0, true};
+  agenda_.warps[warp] = {block, index, sub_partition, block_names_[block].job, 0, true};
+  cluster_arrivals_[warp] = ClusterPhase::kNotArrived;
   warpgroups_.start_warp(warp);
 }
 
 bool Memory::end_warp(int warp, Cycle now) {
   agenda_.warps[warp].running = false;
   barriers_.end_warp(warp, now);
+  cluster_.end_warp(block_names_[agenda_.warps[warp].block], cluster_arrivals_[warp], now);
   return agenda_.warps[warp].unfinished == 0;
 }
 
@@ -39,9 +46,7 @@ std::optional<Hold> Memory::issue(int warp, const MemoryOp& op, const Step& step
     case Role::barrier:
       agenda_.release(now + arch_.memory.barrier.latency, warp, counters.read);
       agenda_.release(now + arch_.memory.barrier.latency, warp, counters.write);
-      if (details.lanes == 0 || arch_.unlimited.barriers) return std::nullopt;
-      barriers_.arrive(warp, details, !op.arrives_only, now);
-      return op.arrives_only ? std::nullopt : std::optional(Hold{Stall::barrier, true});
+      return details.lanes == 0 ? std::nullopt : arrive_at_barrier(warp, op, details, now);
     case Role::mbarrier:
       if (op.after_copies && details.signal == Signal::arrive && load_store_.watch_last(warp)) {
         mbarriers_.defer(warp, details, counters);
@@ -49,16 +54,38 @@ std::optional<Hold> Memory::issue(int warp, const MemoryOp& op, const Step& step
         mbarriers_.signal(warp, details, counters, op.after_copies ? load_store_.copies_done(warp) : 0, now);
       }
       return std::nullopt;
-    case Role::bulk_copy: mbarriers_.copy(warp, details, counters, now); return std::nullopt;
+    case Role::bulk_copy: mbarriers_.copy(warp, op, step, counters, now); return std::nullopt;
     case Role::bulk_commit: mbarriers_.commit(warp, counters, now); return std::nullopt;
     case Role::wgmma:
     case Role::wgmma_arrive:
     case Role::wgmma_wait: warpgroups_.issue(warp, op, counters, now); return std::nullopt;
-    default: load_store_.issue(warp, op, step, counters, now, port_delay);
+    default:
+      // STAS, and the accesses that stood for mbarriers before sm_90.
+      if (is_shared_access(op.role) && details.signal != Signal::none) {
+        mbarriers_.signal(warp, details, counters, 0, now);
+      } else {
+        load_store_.issue(warp, op, step, counters, now, port_delay);
+      }
   }
   if (op.role != Role::fence || !op.bypasses_l1 || details.lanes == 0) return std::nullopt;
   agenda_.add(now + (arch_.unlimited.memory_latency ? 1 : arch_.memory.barrier.fence), Event::Kind::unheld, warp);
   return Hold{Stall::membar, false};
+}
+
+std::optional<Hold> Memory::arrive_at_barrier(int warp, const MemoryOp& op, const Step::Details& details, Cycle now) {
+  const memory::BlockName block = block_names_[agenda_.warps[warp].block];
+  if (details.signal == Signal::cluster_arrive) {
+    cluster_.arrive(block, cluster_arrivals_[warp], now);
+    return std::nullopt;
+  }
+  if (details.signal == Signal::cluster_wait) {
+    const bool held = cluster_.wait(block, cluster_arrivals_[warp], agenda_, warp, now);
+    return held ? std::optional(Hold{Stall::barrier, false}) : std::nullopt;
+  }
+  // Without its barriers, a kernel could use an mbarrier before it is set up, or a phase ahead, and then hang.
+  if (arch_.unlimited.barriers && !jobs_[block.job].has_mbarriers) return std::nullopt;
+  barriers_.arrive(warp, details, !op.arrives_only, now);
+  return op.arrives_only ? std::nullopt : std::optional(Hold{Stall::barrier, true});
 }
 
 [[gnu::flatten]] void Memory::move_on(const Event& event) {

@@ -17,11 +17,12 @@ namespace smsp {
 /// Warps and blocks are named by their slots: below Capacity::warps and Capacity::blocks.
 class Memory {
  public:
-  Memory(const Arch& arch, std::span<const Job> jobs);
+  /// The SMs of a cluster are made in the order of their ranks.
+  Memory(const Arch& arch, std::span<const Job> jobs, memory::ClusterLink& cluster);
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
 
-  void start_block(int block, int job);
+  void start_block(int block, memory::BlockName name);
   /// `index` is the warp's within its block. A block's warps all start before any of them issues.
   void start_warp(int warp, int block, int index, int sub_partition);
   /// True if the warp's slot is free at once; else it drains until Notice::Kind::drained.
@@ -68,11 +69,14 @@ class Memory {
  private:
   template <typename Hear>
   void happen(const memory::Event& event, Hear hear);
+  std::optional<Hold> arrive_at_barrier(int warp, const MemoryOp& op, const Step::Details& details, Cycle now);
   void move_on(const memory::Event& event);
 
   const Arch& arch_;
   std::span<const Job> jobs_;
-  std::vector<int> job_of_block_;
+  memory::ClusterLink& cluster_;
+  std::vector<memory::BlockName> block_names_;
+  std::vector<std::int64_t> cluster_arrivals_;  ///< by warp: the phase of the cluster barrier that it last arrived in
   memory::Agenda agenda_;
   memory::Outer outer_;
   memory::LoadStore load_store_;

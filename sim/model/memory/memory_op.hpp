@@ -18,7 +18,8 @@ struct MemoryOp {
   std::uint8_t result_registers = 0;
   bool matrices = false;      ///< LDSM, whose rows need no gathering
   bool local = false;         ///< its stores stay in L1
-  bool bypasses_l1 = false;   ///< or, for a fence, reaches past the SM
+  bool bypasses_l1 = false;   ///< a fence that reaches past the SM; a bulk copy that shares no answer of L2
+  bool reduces = false;       ///< a bulk copy
   bool arrives_only = false;  ///< BAR.ARV
   bool after_copies = false;  ///< an arrival that counts when the warp's cp.async have landed
   bool closes_group = false;  ///< a wgmma with gsb0

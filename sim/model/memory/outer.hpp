@@ -1,4 +1,5 @@
-// What lies beyond L1, kept simple: latencies, and this SM's share of the rates of L2 and of device memory.
+// What lies beyond L1, as one SM sees it: latencies, and its share of the rates of L2 and of device memory. Which lines
+// L2 holds is worked out for the whole grid beforehand, and comes here as a rate for each instruction.
 #pragma once
 
 #include <optional>
@@ -12,24 +13,44 @@ namespace smsp::memory {
 
 inline constexpr int kSectorBytes = 32;
 inline constexpr int kLineBytes = 128;
-inline constexpr unsigned kWholeLine = 0xf;
+
+/// The instruction that an access comes from.
+struct Requester {
+  int job = 0;
+  std::uint32_t instruction = 0;
+};
+
+/// The size of a bulk copy, whose addresses the model does not see.
+struct BulkSize {
+  std::uint32_t lines = 0;
+  std::uint32_t sectors = 0;
+};
 
 class Outer {
  public:
   Outer(const Arch& arch, std::span<const Job> jobs);
 
-  /// When the sectors reach the SM. Without a `level`, the job's hit rate decides where they come from.
+  /// From the job's n-th block on, it has that block's share of the chip's rates.
+  void start_block(int job, std::uint64_t block);
+
+  /// When the sectors reach the SM. Without a `level`, the instruction's miss rate decides where they come from.
   /// A read that `merges` shares one answer of L2 with the SMs that ask at the same time.
-  Cycle read(int job, LineAccess line, std::optional<MemoryLevel> level, bool merges, Cycle now);
-  /// The same for the old values that an atomic returns.
-  Cycle read_atomic(int job, LineAccess line, std::optional<MemoryLevel> level, Cycle now) {
-    return read(job, line, level, false, now) + system_.l2_atomic;
-  }
+  Cycle read(Requester from, LineAccess line, std::optional<MemoryLevel> level, bool merges, Cycle now);
   /// When the sectors have been taken off the SM's hands.
-  Cycle write(int job, LineAccess line, std::optional<MemoryLevel> level, Cycle now);
-  /// The same for bulk copies, whose addresses the model does not see.
-  Cycle read_bulk(int job, std::uint32_t bytes, bool merges, Cycle now);
-  Cycle write_bulk(int job, std::uint32_t bytes, Cycle now);
+  Cycle write(Requester from, LineAccess line, std::optional<MemoryLevel> level, Cycle now);
+  /// The same for an atomic or a reduction, which L2 carries out.
+  Cycle update(Requester from, LineAccess line, std::optional<MemoryLevel> level, Cycle now);
+  /// When the old values that an atomic returns reach the SM.
+  Cycle read_atomic(Requester from, LineAccess line, std::optional<MemoryLevel> level, Cycle now) {
+    return read(from, line, level, false, now) + system_.l2_atomic;
+  }
+
+  Cycle read_bulk(Requester from, BulkSize size, bool merges, Cycle now);
+  Cycle write_bulk(Requester from, BulkSize size, bool reduces, Cycle now);
+  /// When lines that another SM has asked for, and that are on their way from `now` on, have all come in.
+  Cycle receive_multicast(int job, BulkSize size, Cycle now);
+  /// L2 fetches the lines, and nothing comes back.
+  void prefetch(Requester from, BulkSize size, Cycle now);
 
   void describe(Description& state) const;
 
@@ -38,24 +59,40 @@ class Outer {
   using Ticks = std::int64_t;
   static constexpr Ticks kTicksPerCycle = 256;
 
-  /// What one job pays.
-  struct Tariff {
-    Ticks port_line = 0;
+  /// For how long each unit is busy with one request or sector of a job, given the job's share of it.
+  struct Costs {
     Ticks request = 0;
     Ticks read_sector = 0;
-    Ticks merged_request = 0;
-    Ticks merged_sector = 0;
+    Ticks gpc_sector = 0;
     Ticks write_sector = 0;
+    Ticks update_sector = 0;
     Ticks channel_sector = 0;
-    double miss_rate = 0;
-    double write_back = 0;
+    Cycle device_latency = 0;
   };
 
-  static Tariff tariff_of(const Arch& arch, const Job& job);
-  LineAccess next_bulk_line(const Tariff& tariff);
+  /// A line's way from L2 to the SM.
+  struct Path {
+    Ticks port_time = 0;
+    Cycle latency = 0;
+  };
+
+  [[nodiscard]] Ticks ticks_for(double amount, double per_cycle) const;
+  [[nodiscard]] Costs costs_of(const Surroundings& surroundings, double competitors) const;
+  [[nodiscard]] L2Service service_for(Requester from) const;
+  Cycle answer(Requester from, LineAccess line, std::optional<MemoryLevel> level, bool merges, Path path, Cycle now);
+  Cycle fetch(Requester from, LineAccess line, std::optional<MemoryLevel> level, Ticks sent);
+  Cycle send(Requester from, LineAccess line, std::optional<MemoryLevel> level, Ticks sector_cost, Cycle now);
+  Ticks write_back(int job, int sectors, Ticks now);
+  [[nodiscard]] Ticks bulk_port_time(int job, int sectors) const;
+  template <typename Visit>
+  Cycle for_each_line(Requester from, BulkSize size, Cycle now, Visit visit);
 
   OuterMemorySystem system_;
-  std::vector<Tariff> tariffs_;
+  std::span<const Job> jobs_;
+  bool unlimited_;
+  double gpcs_;
+  Ticks port_line_;
+  std::vector<Costs> costs_;  ///< by job
   // When each is next free.
   Ticks outward_ = 0;
   Ticks port_ = 0;

@@ -1,4 +1,4 @@
-#include "study/parallel.hpp"
+#include "grid/parallel.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -1,0 +1,52 @@
+#include "arch/chip.hpp"
+
+#include <algorithm>
+
+#include "arch/values.hpp"
+
+namespace smsp {
+
+std::vector<int> Chip::cluster_places(std::uint64_t cluster_size, int sms) const {
+  constexpr std::uint64_t kTpcSms = 2;
+  std::vector<int> room;
+  for (const int size : gpcs) {
+    room.push_back(static_cast<int>(std::min(size, sms) / cluster_size));
+    sms -= std::min(size, sms);
+  }
+  room.push_back(cluster_size <= kTpcSms ? static_cast<int>(sms / cluster_size) : 0);
+
+  // Single blocks fill one GPC after another, and clusters go to the GPCs in turn.
+  std::vector<int> places;
+  while (std::ranges::max(room) > 0) {
+    for (int gpc = 0; gpc < std::ssize(room); ++gpc) {
+      const int taken = cluster_size == 1 ? room[gpc] : std::min(room[gpc], 1);
+      places.insert(places.end(), taken, gpc);
+      room[gpc] -= taken;
+    }
+  }
+  return places;
+}
+
+Chip read_chip(Values& values, int sms, std::int64_t l2_bytes) {
+  constexpr int kUsualGpcSms = 16;
+  constexpr std::int64_t kSmallestSplitL2 = std::int64_t{32} << 20;
+  const auto droop = [&](const std::string& key) {
+    return values.number("chip.droop." + key, 0, Values::kMostCycles, 0);
+  };
+  const auto percent = [&](const std::string& key) { return values.number("chip.droop." + key, 0, 1000, 100); };
+  Chip chip{.gpcs = values.numbers("chip.gpcs", 1, 4096),
+            .l2_halves = values.number("memory.l2.halves", 1, 2, l2_bytes >= kSmallestSplitL2 ? 2 : 1),
+            .l2_ways = values.number("memory.l2.ways", 1, 64, 16),
+            .l2_dirty_ways = values.number("memory.l2.dirty_ways", 1, 64, 8),
+            .merge_window = values.number("memory.l2.merge_window", 0, Values::kMostCycles, 600),
+            .launch_nanoseconds = values.number("launch.nanoseconds", 0, Values::kMostCycles, 820),
+            .fixed_clock_mhz = values.number("fixed_clock_mhz", 0, 100'000, 0),
+            .droop = {percent("bf16_percent"), percent("tf32_percent"), droop("l2_byte_tenths"),
+                      droop("device_byte_tenths"), droop("settled_from"), droop("at_first_from"),
+                      droop("at_first_percent"), droop("settling_microseconds")}};
+  chip.droops = values.flag("chip.droop.enabled", false);
+  if (chip.gpcs.empty()) chip.gpcs.assign((sms + kUsualGpcSms - 1) / kUsualGpcSms, kUsualGpcSms);
+  return chip;
+}
+
+}  // namespace smsp

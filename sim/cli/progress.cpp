@@ -1,0 +1,28 @@
+#include "cli/progress.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+
+namespace smsp {
+
+ProgressLine::ProgressLine(std::string items) : items_(std::move(items)) {
+  if (isatty(STDERR_FILENO) != 0) shower_ = std::jthread([this](const std::stop_token& stop) { show_until(stop); });
+}
+
+void ProgressLine::show_until(const std::stop_token& stop) const {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any timer;
+  int seconds = 0;
+  while (!timer.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); })) {
+    const std::string count = total_ > 0 ? fmt::format(", {} of {} {}", done_.load(), total_.load(), items_) : "";
+    fmt::print(stderr, "\r\033[Ksimulating: {} s{}", ++seconds, count);
+  }
+  if (seconds > 0) fmt::print(stderr, "\r\033[K");
+}
+
+}  // namespace smsp

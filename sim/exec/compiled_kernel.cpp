@@ -1,0 +1,133 @@
+#include "exec/compiled_kernel.hpp"
+
+#include <algorithm>
+
+#include "exec/launch/plan.hpp"
+#include "exec/lowering_memory.hpp"
+
+namespace smsp {
+namespace {
+
+using exec::Event;
+
+constexpr int kMostBlockBarriers = 16;
+
+/// The events of a launch in which nothing is known. That is enough to see where control can go.
+std::vector<Event> bare_events(const Program& program, std::span<const Role> roles) {
+  const exec::ConstantBank unknown;
+  std::vector<Event> events;
+  for (std::uint32_t index = 0; index < roles.size(); ++index) {
+    exec::Decoder decoder(program.instructions[index], unknown);
+    const Event& event = events.emplace_back(exec::decode_event(decoder, index, roles[index]));
+    if (event.is_direct_branch() && event.target == exec::kNowhere) {
+      throw exec::error_at(program, index, "a launch needs the whole kernel, but this branch leads out of the listing");
+    }
+  }
+  return events;
+}
+
+/// The offset at which a constant operand reads, if an immediate just before gives its index.
+std::optional<std::int64_t> offset_read_by(const Operand& constant, std::span<const Instruction> before) {
+  if (constant.reg.is_fixed()) return constant.value;
+  for (auto at = before.rbegin(); at != before.rend() && !at->traits().jumps(); ++at) {
+    if (at->operands.empty() || at->operands.front().reg != constant.reg) continue;
+    if (at->operands.back().kind != OperandKind::integer) break;
+    return constant.value + at->operands.back().value;
+  }
+  return std::nullopt;
+}
+
+/// The address of the routine that reports a failed assert() is named, or loaded from a bank, shortly before the call.
+bool calls_assertion_handler(const Program& program, std::size_t call) {
+  constexpr std::string_view kHandler = "__assertfail";
+  const std::span instructions(program.instructions);
+  for (std::size_t at = call + 1; at-- > 0 && (at == call || !instructions[at].traits().jumps());) {
+    for (const Operand& operand : instructions[at].operands) {
+      if (operand.name.find(kHandler) != std::string::npos) return true;
+      const auto bank = program.constants.find(operand.bank);
+      if (operand.kind != OperandKind::constant || bank == program.constants.end()) continue;
+      const auto symbol =
+          bank->second.symbols.find(static_cast<int>(offset_read_by(operand, instructions.first(at)).value_or(-1)));
+      if (symbol != bank->second.symbols.end() && symbol->second == kHandler) return true;
+    }
+  }
+  return false;
+}
+
+int barriers_used_by(const Event& event) {
+  if (event.kind != Event::Kind::block_barrier && event.kind != Event::Kind::block_arrive) return 0;
+  if (event.operand.slot != exec::kZero) return kMostBlockBarriers;
+  return static_cast<int>(event.operand.apply(0) % kMostBlockBarriers) + 1;
+}
+
+bool reads_constant(const Instruction& instruction, std::optional<int> offset) {
+  return std::ranges::any_of(instruction.operands, [&](const Operand& operand) {
+    return operand.kind == OperandKind::constant && operand.bank == 0 && operand.value == offset;
+  });
+}
+
+std::int64_t tensor_cycles_of(const Instruction& instruction, const OpcodeClass& opcode_class, const Arch& arch) {
+  const int pipe = opcode_class.pipes.front();
+  if (opcode_class.role != Role::wgmma) return arch.interval(opcode_class, pipe);
+  return lower_memory(instruction, Role::wgmma).columns * arch.memory.wgmma.column_lanes / arch.pipes[pipe].lanes;
+}
+
+/// Operands with fewer bits of mantissa switch fewer gates.
+std::int64_t droop_of(const Instruction& instruction, std::int64_t tensor_cycles, const Arch& arch) {
+  const OpcodeClass& opcode_class = *arch.class_of(instruction);
+  const std::int64_t droop = opcode_class.droop * (opcode_class.role == Role::wgmma ? tensor_cycles : 1);
+  if (tensor_cycles > 0 && instruction.has("BF16")) return droop * arch.chip.droop.bf16_percent / 100;
+  if (tensor_cycles > 0 && instruction.has("TF32")) return droop * arch.chip.droop.tf32_percent / 100;
+  return droop;
+}
+
+/// One pass in program order, in which an instruction waits out its stall count and the counters that it names.
+std::vector<Work> sum_work(const Program& program, const Arch& arch) {
+  std::vector<Work> before(1);
+  std::array<std::int64_t, Control::kNoCounter + 1> counter_falls{};
+  for (const Instruction& instruction : program.instructions) {
+    const OpcodeClass& opcode_class = *arch.class_of(instruction);
+    const Control control = instruction.control.value_or(Control{});
+    Work work = before.back();
+    for (int counter = 0; counter < kScoreboardCounters; ++counter) {
+      if ((control.wait_mask >> counter & 1) != 0)
+        work.serial_cycles = std::max(work.serial_cycles, counter_falls[counter]);
+    }
+    const bool leaves_sm = is_global_access(opcode_class.role) && instruction.traits().space != AddressSpace::local;
+    counter_falls.at(control.write_counter) =
+        work.serial_cycles + opcode_class.latency + (leaves_sm ? arch.memory.outer.device_latency : 0);
+    const bool is_tensor = !opcode_class.pipes.empty() && arch.pipes[opcode_class.pipes.front()].name == "tensor";
+    const std::int64_t tensor_cycles = is_tensor ? tensor_cycles_of(instruction, opcode_class, arch) : 0;
+    const std::int64_t jump_cycles = instruction.traits().jumps() ? arch.front.branch.taken : 0;
+    before.push_back(work.add({1, std::max({std::int64_t{control.stall}, tensor_cycles, jump_cycles, std::int64_t{1}}),
+                               is_tensor ? 1 : 0, tensor_cycles, droop_of(instruction, tensor_cycles, arch)}));
+  }
+  return before;
+}
+
+}  // namespace
+
+CompiledKernel::CompiledKernel(Program code, const Arch& arch)
+    : program(std::move(code)),
+      layout(exec::driver_constants_of(program, arch)),
+      work_before_(sum_work(program, arch)) {
+  for (const Instruction& instruction : program.instructions) {
+    roles.push_back(arch.class_of(instruction)->role);
+    lowers_clock |= arch.class_of(instruction)->tensor_clock;
+    syncs_grid |= reads_constant(instruction, layout.grid_workspace);
+  }
+  std::vector<Event> events = bare_events(program, roles);
+  for (std::uint32_t index = 0; index < events.size(); ++index) {
+    if (events[index].kind != Event::Kind::call_outside || !calls_assertion_handler(program, index)) continue;
+    events[index].kind = Event::Kind::failed_assertion;
+    failed_assertions.insert(index);
+  }
+  graph = exec::build_flow_graph(program, events);
+  for (const Event& event : events) {
+    block_barriers = std::max(block_barriers, barriers_used_by(event));
+    has_mbarriers |=
+        event.signal == Signal::wait || event.signal == Signal::arrive || event.signal == Signal::cluster_wait;
+  }
+}
+
+}  // namespace smsp

@@ -1,0 +1,56 @@
+// All that is known of a kernel before any launch. It never changes, so launches on any thread may share it.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "exec/launch/flow_graph.hpp"
+#include "exec/values/constant_layout.hpp"
+
+namespace smsp {
+
+/// A rough measure of what a warp has to do, by which blocks are compared and their accesses put in order. It is never
+/// reported as a time: those come from the model.
+struct Work {
+  std::int64_t instructions = 0;
+  std::int64_t serial_cycles = 0;  ///< if the warp had the SM to itself
+  std::int64_t tensor_instructions = 0;
+  std::int64_t tensor_cycles = 0;  ///< for which it holds its sub-partition's tensor pipe
+  std::int64_t droop = 0;          ///< the sum of OpcodeClass::droop
+
+  Work& add(const Work& other, std::int64_t times = 1) {
+    instructions += other.instructions * times;
+    serial_cycles += other.serial_cycles * times;
+    tensor_instructions += other.tensor_instructions * times;
+    tensor_cycles += other.tensor_cycles * times;
+    droop += other.droop * times;
+    return *this;
+  }
+};
+
+class CompiledKernel {
+ public:
+  /// Every instruction must have a known opcode. Throws InputError for code that cannot be launched.
+  CompiledKernel(Program code, const Arch& arch);
+
+  /// Of the instructions first to last.
+  [[nodiscard]] Work work_of(std::uint32_t first, std::uint32_t last) const {
+    return Work(work_before_[last + 1]).add(work_before_[first], -1);
+  }
+
+  Program program;
+  exec::DriverConstants layout;
+  std::vector<Role> roles;  ///< by instruction
+  exec::FlowGraph graph;
+  std::set<std::uint32_t> failed_assertions;  ///< the calls that report one
+  int block_barriers = 0;                     ///< the highest number of a BAR, plus one
+  bool lowers_clock = false;                  ///< to Arch::tensor_clock_mhz
+  bool syncs_grid = false;                    ///< it reads the address of a cooperative launch's barrier
+  bool has_mbarriers = false;  ///< or a cluster barrier: either way its warps cannot be executed one by one
+
+ private:
+  std::vector<Work> work_before_;  ///< by instruction, and one more
+};
+
+}  // namespace smsp

@@ -1,0 +1,74 @@
+#include "exec/launch/cluster.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace smsp::exec {
+namespace {
+
+/// A warp may test many mbarriers in a row, each with every group of its lanes, before it does something else.
+constexpr int kTimeOutsPerWarp = 256;
+
+}  // namespace
+
+Cluster::Cluster(Execution& execution, std::uint64_t index, Tickets tickets, Word first_resident)
+    : execution_(execution),
+      index_(index),
+      tickets_(std::move(tickets)),
+      memory_(execution.plan.constants, execution.plan.buffers, &tickets_, execution.trial),
+      synchronisation_(static_cast<int>(execution.plan.shape.cluster.size()), execution.plan.shape.warps()) {
+  const LaunchShape& shape = execution.plan.shape;
+  warps_.reserve(shape.cluster.size() * shape.warps());
+  for (int rank = 0; rank < static_cast<int>(shape.cluster.size()); ++rank) {
+    for (int warp = 0; warp < shape.warps(); ++warp) {
+      warps_.emplace_back(execution, WarpPlace{shape.block_of(index, rank), warp, rank, first_resident + warp},
+                          &memory_, &synchronisation_);
+    }
+  }
+  ended_.resize(warps_.size());
+  running_ = size();
+}
+
+Cluster::~Cluster() {
+  for (const std::uint32_t instruction : tickets_.assumed_zero)
+    execution_.assumptions.note(instruction, Assumed::ticket);
+}
+
+void Cluster::break_stalemate() {
+  if (std::exchange(changes_at_stalemate_, synchronisation_.changes()) != synchronisation_.changes()) {
+    fruitless_time_outs_ = 0;
+  }
+  if (++fruitless_time_outs_ > kTimeOutsPerWarp * size()) report_deadlock();
+  if (fruitless_time_outs_ > size() && synchronisation_.let_warps_run_ahead()) return;
+  for (int tried = 0; tried < size(); ++tried) {
+    last_timed_out_ = (last_timed_out_ + 1) % size();
+    if (warps_[last_timed_out_].waits_for_mbarrier()) return warps_[last_timed_out_].time_out();
+  }
+  if (!synchronisation_.let_warps_run_ahead()) report_deadlock();
+}
+
+void Cluster::report_deadlock() const {
+  const Plan& plan = execution_.plan;
+  const int warps = plan.shape.warps();
+  std::map<std::pair<std::uint64_t, std::uint32_t>, std::vector<int>> places;
+  for (int number = 0; number < size(); ++number) {
+    if (has_ended(number)) continue;
+    // A warp at a barrier has already passed its instruction.
+    const std::uint32_t waiting =
+        std::max<std::uint32_t>(warps_[number].pc(), 1) - (synchronisation_.holds(number) ? 1 : 0);
+    places[{plan.shape.block_of(index_, number / warps), waiting}].push_back(number % warps);
+  }
+  const bool guessed = std::ranges::any_of(warps_, &Warp::has_guessed);
+  std::string message = describe_deadlock(guessed ? execution_.assumptions.list(plan.program) : std::vector<Guess>{});
+  for (const auto& [place, numbers] : places) {
+    const Instruction& instruction = plan.program.instructions.at(place.second);
+    message += fmt::format("\n  block {}, warp{} {}:\n    waiting at {:#x} (line {}): {}", place.first,
+                           numbers.size() > 1 ? "s" : "", fmt::join(numbers, " "), instruction.address,
+                           instruction.line, instruction.text);
+  }
+  throw InputError(message);
+}
+
+}  // namespace smsp::exec

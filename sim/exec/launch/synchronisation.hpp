@@ -1,0 +1,81 @@
+// The barriers and mbarriers of one cluster, as its warps are executed.
+//
+// Each warp has a rough clock, which a wait moves up to that of the last warp it waited for. The clocks only put the
+// cluster's accesses and tickets in a plausible order among those of the other clusters.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "exec/launch/event.hpp"
+#include "model/memory/phases.hpp"
+
+namespace smsp::exec {
+
+class Synchronisation {
+ public:
+  Synchronisation(int blocks, int warps_per_block);
+
+  /// Of the phase that is under way.
+  [[nodiscard]] Word parity(int rank, Word address) const;
+
+  /// Warps are numbered through the cluster. Whether one stands at a block barrier or at the cluster barrier.
+  [[nodiscard]] bool holds(int warp) const { return warps_[warp].barrier != kNoBarrier || warps_[warp].is_ahead; }
+  [[nodiscard]] std::int64_t clock(int warp) const { return warps_[warp].clock; }
+  /// Counts the arrivals and exits so far, so that a deadlock can be told from slow progress.
+  [[nodiscard]] std::uint64_t changes() const { return changes_; }
+
+  /// The warp has made a step that took `cycles`, and whose last instruction has that kind of event.
+  void take(int warp, Event::Kind kind, const Step::Details& details, std::int64_t cycles);
+
+  /// Stops keeping the warps of a warpgroup in step. Returns whether that frees one.
+  bool let_warps_run_ahead();
+
+ private:
+  static constexpr int kBlockBarriers = 16;
+  static constexpr int kWarpgroupWarps = 4;
+  static constexpr int kNoBarrier = -1;
+  static constexpr int kClusterBarrier = kBlockBarriers;
+
+  struct Member {
+    std::int64_t clock = 0;
+    int barrier = kNoBarrier;
+    std::int64_t arrived_in = ClusterPhase::kNotArrived;
+    std::int64_t warpgroup_barriers = 0;  ///< its arrivals at barriers for four warps
+    bool is_ahead = false;                ///< of another warp of its warpgroup, in those
+  };
+  struct Barrier {
+    int arrived = 0;
+    int needed = 0;  ///< warps; 0: all that still run
+    std::int64_t clock = 0;
+  };
+  struct Mbarrier {
+    Word address = 0;
+    MbarrierPhase phase;
+    std::int64_t clock = 0;
+    std::int64_t ended = 0;  ///< the clock of the phase before
+  };
+  struct Block {
+    int running = 0;
+    std::array<Barrier, kBlockBarriers> barriers{};
+    std::vector<Mbarrier> mbarriers;
+  };
+
+  Mbarrier& mbarrier_at(int rank, Word address);
+  void signal(int warp, const Step::Details& details);
+  void end_warp(int warp);
+  void keep_warpgroup_in_step(int warp);
+  void release_if_complete(int rank, int number);
+  void release_cluster_if_complete();
+  void release(int first_warp, int end_warp, int barrier, std::int64_t clock);
+
+  int warps_per_block_;
+  std::vector<Member> warps_;
+  std::vector<Block> blocks_;
+  ClusterPhase cluster_;
+  std::int64_t cluster_clock_ = 0;
+  std::uint64_t changes_ = 0;
+  bool keeps_warpgroups_in_step_ = true;
+};
+
+}  // namespace smsp::exec

@@ -1,0 +1,64 @@
+// Executes one cluster with no timing, to see how much work its blocks have and what they touch.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "exec/launch/cluster.hpp"
+
+namespace smsp::exec {
+
+/// One instruction's lines in global memory.
+struct Touched {
+  std::span<const LineAccess> lines;
+  std::uint32_t instruction = 0;
+  std::uint32_t bytes = 0;  ///< that it moves in them
+  bool stores = false;
+  int rank = 0;
+  int receivers = 1;       ///< of a multicast
+  std::int64_t clock = 0;  ///< of its warp, in serial cycles from the cluster's start
+};
+
+using TouchVisitor = std::function<void(const Touched&)>;
+
+class Walk {
+ public:
+  enum class State : std::uint8_t { ended, wants_ticket, cut_short };
+
+  /// What one block has done.
+  struct BlockWork {
+    Work sum;                ///< over its warps
+    std::int64_t clock = 0;  ///< of its last warp
+  };
+
+  /// With `in_turns`, each ticket is drawn only when `proceed` is called for it.
+  Walk(Execution& execution, std::uint64_t cluster, Tickets tickets, TouchVisitor visit, bool in_turns = false);
+
+  /// Goes on until the cluster ends, needs its turn at a ticket counter, or has made that many steps in all.
+  /// Throws InputError for a trap or a deadlock.
+  State proceed(std::uint64_t most_steps);
+
+  /// The clock of the warp that wants a ticket, or else that of the last warp.
+  [[nodiscard]] std::int64_t clock() const;
+  [[nodiscard]] const std::vector<BlockWork>& blocks() const { return blocks_; }
+  [[nodiscard]] std::uint64_t steps() const { return steps_; }
+  /// What it has cost so far, in units of about one instruction that computes all its lanes.
+  [[nodiscard]] std::uint64_t effort() const { return effort_; }
+  [[nodiscard]] TicketLog tickets() const { return cluster_ ? cluster_->tickets() : TicketLog{}; }
+
+ private:
+  State walk_one_by_one(std::uint64_t most_steps);
+  State walk_together(std::uint64_t most_steps);
+  void record(int rank, const Step& step, std::int64_t clock);
+
+  Execution& execution_;
+  std::uint64_t index_;
+  TouchVisitor visit_;
+  std::unique_ptr<Cluster> cluster_;  ///< if the warps interact
+  std::vector<BlockWork> blocks_;
+  std::uint64_t steps_ = 0;
+  std::uint64_t effort_ = 0;
+  std::optional<int> next_to_draw_;
+};
+
+}  // namespace smsp::exec

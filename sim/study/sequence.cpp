@@ -1,0 +1,119 @@
+#include "study/sequence.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "grid/parallel.hpp"
+#include "input/kernel_choice.hpp"
+#include "study/control_codes.hpp"
+#include "study/values.hpp"
+#include "study/wording.hpp"
+
+namespace smsp {
+
+Sequence::Sequence(const Capture& capture, const Arch& arch, const Request& request, const Progress& progress)
+    : capture_(capture), entries_(capture.launches.size()) {
+  read_code(arch, request);
+  // --trips and its kin name the addresses of one kernel.
+  const KernelRequest& options = request.kernels.front();
+  const DataBehaviour data = data_behaviour_of(options);
+  const bool steers = !data.trips.empty() || !data.share_taken.empty() || !data.access.empty();
+  const std::size_t steered = steers ? capture.launches[chosen_launch(capture, options)].first_alike : entries_.size();
+
+  std::mutex mutex;
+  std::size_t done = 0;
+  for_each_index(entries_.size(), [&](std::size_t index) {
+    Entry& entry = entries_[index];
+    if (!entry.fault && capture.launches[index].first_alike == index) {
+      Launch launch = capture.launches[index].launch;
+      if (index == steered) launch.data = data;
+      try {
+        entry.grid = std::make_shared<const grid::Grid>(entry.code->kernel, launch, arch, request.every_block);
+      } catch (const InputError& error) {
+        entry.fault = error;
+      }
+    }
+    const std::scoped_lock lock(mutex);
+    if (progress) progress(++done, entries_.size());
+  });
+
+  std::vector<const grid::Grid*> grids;
+  for (std::size_t index = 0; index < entries_.size(); ++index) {
+    entries_[index] = entries_[capture.launches[index].first_alike];
+    if (entries_[index].grid) grids.push_back(entries_[index].grid.get());
+  }
+  std::vector<grid::Conditions> conditions = grid::conditions_in_sequence(grids, arch, request.cold);
+  auto next = conditions.begin();
+  for (Entry& entry : entries_) {
+    if (entry.grid) entry.conditions = std::move(*next++);
+  }
+}
+
+void Sequence::read_code(const Arch& arch, const Request& request) {
+  std::vector<std::pair<const CapturedLaunch*, Code*>> to_read;
+  for (std::size_t index = 0; index < entries_.size(); ++index) {
+    const CapturedLaunch& captured = capture_.launches[index];
+    if (captured.fault) continue;
+    const auto [code, is_new] = code_.try_emplace({captured.code, captured.kernel});
+    if (is_new) to_read.emplace_back(&captured, &code->second);
+    entries_[index].code = &code->second;
+  }
+  for_each_index(to_read.size(), [&](std::size_t index) {
+    const auto [captured, code] = to_read[index];
+    try {
+      const auto target = arch.targets.empty() ? std::nullopt : std::optional(arch.targets.front());
+      Input input = read_file(captured->code.string(), {.kernel = captured->kernel, .target = target});
+      if (input.is_trace) throw InputError({captured->code.string()}, "is a trace, and a launch needs a kernel's code");
+      Kernel kernel{std::move(input.kernels.front().program), captured->launch};
+      kernel.program.shared_bytes = captured->static_shared_bytes;
+      check_opcodes(kernel.program, arch);
+      code->assumptions = std::move(input.assumptions);
+      append_new(code->assumptions, complete_control(kernel, arch, request.derive_control));
+      code->kernel = std::make_shared<const CompiledKernel>(std::move(kernel.program), arch);
+    } catch (const InputError& error) {
+      code->fault = error;
+    }
+  });
+  for (std::size_t index = 0; index < entries_.size(); ++index) {
+    Entry& entry = entries_[index];
+    entry.fault = entry.code != nullptr ? entry.code->fault : capture_.launches[index].fault;
+  }
+}
+
+std::size_t Sequence::first_alike(std::size_t index) const {
+  const Entry& own = entries_[index];
+  if (!own.grid) return index;
+  const auto is_alike = [&](const Entry& other) {
+    return other.grid == own.grid && other.conditions == own.conditions;
+  };
+  return std::ranges::find_if(entries_, is_alike) - entries_.begin();
+}
+
+Subject Sequence::subject(std::size_t index, std::vector<std::string>& assumptions) const {
+  const Entry& entry = entries_[index];
+  if (entry.fault) throw *entry.fault;
+  const CapturedLaunch& captured = capture_.launches[index];
+  append_new(assumptions, entry.code->assumptions);
+  return {.kernel = {entry.code->kernel->program, captured.launch},
+          .name = demangled(captured.kernel),
+          .grid = entry.grid,
+          .conditions = entry.conditions,
+          .measured_microseconds = captured.measured_microseconds};
+}
+
+std::size_t chosen_launch(const Capture& capture, const KernelRequest& request) {
+  const std::size_t count = capture.launches.size();
+  const auto refuse = [&](const std::string& cause) { throw InputError({capture.file}, cause); };
+  if (request.launch && request.kernel) refuse("--launch and --kernel both pick a launch; give one or the other");
+  if (request.launch.value_or(0) >= count)
+    refuse(fmt::format("--launch: the capture has only launches 0 to {}", count - 1));
+  if (request.launch) return *request.launch;
+  if (!request.kernel && count > 1)
+    refuse(fmt::format("the capture has {} launches; pick one with --launch N or --kernel NAME", count));
+  std::vector<FunctionName> names;
+  for (const CapturedLaunch& launch : capture.launches) names.push_back({launch.kernel});
+  return choose_function(names, capture.file, {.kernel = request.kernel});
+}
+
+}  // namespace smsp
