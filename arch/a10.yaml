@@ -7,6 +7,9 @@ sms: 72                 # published
 clock_mhz: 1695         # published
 sleep: {tick_cycles: 54}  # assumed: the H100's 32 ns
 
+chip:
+  gpcs: [12, 12, 12, 12, 12, 12]  # published: their number; assumed: the split
+
 memory:
   device:
     bytes: 354         # published: 600 GB/s

@@ -10,8 +10,16 @@ sms: 108          # published
 clock_mhz: 1410   # published
 tensor_clock_mhz: null
 
-capacity: {shared_bytes: 167936}  # published
-constants: {parameters: 0x160}    # ptxas
+chip:
+  gpcs: [16, 16, 16, 16, 16, 14, 14]  # published: their number; assumed: the split
+  droop: {enabled: false}  # the law of the H100 SXM's clock is that card's own
+
+capacity:  # published
+  shared_bytes: 167936
+  carveouts_kib: [0, 8, 16, 32, 64, 100, 132, 164]
+  barriers: 0
+  cluster_size: 1
+constants: {parameters: 0x160}  # ptxas
 sleep: {tick_cycles: 45}  # assumed: the H100's 32 ns
 
 memory:
@@ -23,6 +31,7 @@ memory:
     read_bytes: 3520   # assumed: the H100's for each SM, as are the next two
     write_bytes: 1790
     requests: 59
+    update_bytes: null
   device:
     latency: 520       # published: 552 for such a step, on the 80 GB card
     spread: 130        # assumed

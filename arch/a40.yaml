@@ -7,6 +7,9 @@ sms: 84                 # published
 clock_mhz: 1740         # published
 sleep: {tick_cycles: 56}  # assumed: the H100's 32 ns
 
+chip:
+  gpcs: [12, 12, 12, 12, 12, 12, 12]  # published: their number; assumed: the split
+
 memory:
   device:
     bytes: 400         # published: 696 GB/s

@@ -9,6 +9,9 @@ targets: [sm_89]
 sms: 128          # published
 clock_mhz: 2520   # published
 
+chip:
+  gpcs: [12, 12, 12, 12, 12, 12, 12, 12, 12, 10, 10]  # published: their number; assumed: the split
+
 capacity: {blocks: 24}  # published
 sleep: {tick_cycles: 81}  # assumed: the H100's 32 ns
 

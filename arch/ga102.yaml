@@ -9,7 +9,10 @@ targets: [sm_86]
 sms: 82           # published
 clock_mhz: 1695   # published
 
-capacity: {warps: 48, blocks: 16, shared_bytes: 102400}  # published
+chip:
+  gpcs: [12, 12, 12, 12, 12, 12, 10]  # published: their number; assumed: the split
+
+capacity: {warps: 48, blocks: 16, shared_bytes: 102400, carveouts_kib: [0, 8, 16, 32, 64, 100]}  # published
 sleep: {tick_cycles: 54}  # assumed: the H100's 32 ns
 
 memory:
@@ -17,6 +20,8 @@ memory:
   l1: {bytes: 131072}                         # published
   l2:
     bytes: 6291456     # published
+    halves: 1          # published
+    far: 0
     latency: 213       # assumed
     read_bytes: 1540   # assumed: 32 bytes from each of 48 slices
     write_bytes: 1360  # assumed: the H100's for each SM, as is the next

@@ -9,6 +9,9 @@ clock_mhz: 1785         # published
 tensor_clock_mhz: 1545  # published: 835 TFLOPS
 sleep: {tick_cycles: 57}  # assumed: the H100's 32 ns
 
+chip:
+  droop: {enabled: false}  # the law of the H100 SXM's clock is that card's own
+
 memory:
   l2:
     bytes: 62914560    # published

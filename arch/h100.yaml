@@ -182,13 +182,13 @@ classes:
     opcodes: [IADD3, LOP3, SHF, LEA, PRMT, MOV, SEL, FSEL, ISETP, FSETP, FSET, FMNMX, IMNMX, VIMNMX, VIMNMX3,
               VIADDMNMX, IABS, SGXT, BMSK, PLOP3, P2R, R2P, VOTE, CS2R, F2FP, I2FP, F2IP, I2I, I2IP, VABSDIFF,
               VABSDIFF4, HMNMX2, VHMNMX, HSET2, HSETP2, LEPC, RPCMOV, IADD, IADD32I, LOP, LOP32I, SHL, SHR, ISCADD,
-              MOV32I, PSETP, ISUB, IMIN, IMAX, AND, OR, XOR, NOT]
+              ISCADD32I, MOV32I, PSETP, FMNMX3, ISUB, IMIN, IMAX, AND, OR, XOR, NOT]
     pipes: [alu]
     latency: 4
     cross_latency: 5
     droop: 435
   fp32:
-    opcodes: [FFMA, FADD, FMUL, FSWZADD, FFMA32I, FADD32I, FMUL32I, FSUB, FMA]
+    opcodes: [FFMA, FADD, FMUL, FSWZADD, FFMA32I, FADD32I, FMUL32I, FHADD, FHFMA, FSUB, FMA]
     pipes: [fmalite, fmaheavy]
     latency: 4
     cross_latency: 5
@@ -244,7 +244,7 @@ classes:
     latency: 16
     droop: 1600
   mma_long:
-    opcodes: [HMMA.16816, HMMA.1688.TF32, HMMA.16832, HMMA.SP, IMMA.16832, IMMA.16864, IMMA.SP, BMMA.168256, QMMA]
+    opcodes: [HMMA.16816, HMMA.1688.TF32, HMMA.16832, HMMA.SP, IMMA.16832, IMMA.16864, IMMA.SP, BMMA.168256]
     pipes: [tensor]
     passes: 3
     blocks: {fp64: 9}
@@ -265,11 +265,12 @@ classes:
                  burst: true, tracked: true, latency: 82, read_latency: 55, droop: 30208}  # assumed from its neighbours
   uniform:
     opcodes: [UIADD3, UIMAD, ULOP3, ULOP, USHF, USHL, USHR, ULEA, UISETP, USEL, UPLOP3, UPSETP, UPRMT, USGXT, UBMSK,
-              UBREV, UFLO, UPOPC, UP2UR, UR2UP, VOTEU, UCLEA, UF2FP, ULEPC]
+              UBREV, UFLO, UPOPC, UP2UR, UR2UP, VOTEU, UCLEA, UF2FP, ULEPC, ULOP32I, UIABS, UIMNMX, UVIADD,
+              UVIMNMX]
     pipes: [uniform]
     latency: 4
     cross_latency: 6
-  uniform_move: {opcodes: [UMOV, ULDC], latency: 2, cross_latency: 5}
+  uniform_move: {opcodes: [UMOV, ULDC, LDCU], latency: 2, cross_latency: 5}
   to_uniform: {opcodes: [R2UR], pipes: [alu], latency: 13}
   no_pipe: {opcodes: [NOP, PMTRIG, ENDCOLLECTIVE, ERRBAR, CGAERRBAR, BPT, ACQBULK, PREEXIT, USETMAXREG, USETSHMSZ,
                       SETCTAID, SETLMEMBASE, GETLMEMBASE]}
@@ -277,7 +278,7 @@ classes:
   xu: {opcodes: [MUFU, POPC, FLO, BREV, F2I, I2F, F2F, FRND, FCHK], role: queued, pipes: [xu], latency: 17,
        read_latency: 14, droop: 435}
   branch:
-    opcodes: [BRA, BRX, BRXU, JMP, JMX, JMXU, CALL, RET, EXIT, KILL, WARPSYNC]
+    opcodes: [BRA, BRX, BRXU, JMP, JMX, JMXU, CALL, RET, EXIT, KILL, WARPSYNC, RTT]
     role: branch
     pipes: [cbu]
     min_stall: 5
@@ -286,16 +287,16 @@ classes:
   convergence: {opcodes: [BSSY, BREAK, BMOV, ELECT], role: branch, pipes: [cbu]}
   sleep: {opcodes: [NANOSLEEP], role: sleep, pipes: [sleep], resolve: 10, min_stall: 8}
   special: {opcodes: [S2R, B2R, R2B, QSPC], role: special, pipes: [adu], latency: 24, read_latency: 10}
-  special_uniform: {opcodes: [S2UR], role: special, pipes: [adu], latency: 35, read_latency: 10}
+  special_uniform: {opcodes: [S2UR, CS2UR], role: special, pipes: [adu], latency: 35, read_latency: 10}
   match: {opcodes: [MATCH], role: special, pipes: [adu], latency: 28, read_latency: 10}
-  redux: {opcodes: [REDUX], role: special, pipes: [adu], latency: 38, read_latency: 10}
+  redux: {opcodes: [REDUX, CREDUX], role: special, pipes: [adu], latency: 38, read_latency: 10}
   constant_load: {opcodes: [LDC], role: constant_load, pipes: [adu], latency: 25, read_latency: 10}
   shuffle: {opcodes: [SHFL, MOVM], role: shuffle, pipes: [lsu], latency: 24}
   shared_load: {opcodes: [LDS, LDSM], role: shared_load, pipes: [lsu], latency: 23}
   shared_store: {opcodes: [STS, STSM, STAS], role: shared_store, pipes: [lsu], latency: 23}
   shared_atomic: {opcodes: [ATOMS, REDAS], role: shared_atomic, pipes: [lsu], latency: 30}
-  global_load: {opcodes: [LDG, LDL, LD, TEX, TLD, TLD4, TXD, TXQ, TMML, SULD], role: global_load, pipes: [lsu],
-                latency: 33}
+  global_load: {opcodes: [LDG, LDGMC, LDL, LD, TEX, TLD, TLD4, TXD, TXQ, TMML, SULD], role: global_load,
+                pipes: [lsu], latency: 33}
   global_store: {opcodes: [STG, STL, ST, SUST], role: global_store, pipes: [lsu], latency: 33}
   global_atomic: {opcodes: [ATOMG, ATOM, RED, REDG, SUATOM, SURED], role: global_atomic, pipes: [lsu], latency: 33}
   async_copy: {opcodes: [LDGSTS], role: async_copy, pipes: [lsu], latency: 33}
@@ -308,3 +309,4 @@ classes:
   wgmma: {opcodes: [HGMMA, QGMMA, IGMMA, BGMMA], role: wgmma, pipes: [tensor], tensor_clock: true, droop: 640}
   wgmma_arrive: {opcodes: [WARPGROUP, WARPGROUPSET], role: wgmma_arrive}
   wgmma_wait: {opcodes: [WARPGROUP.DEPBAR], role: wgmma_wait}
+  only_before_ampere: {opcodes: [HMMA.884], absent: true}

@@ -9,6 +9,9 @@ targets: [sm_35, sm_37]
 sms: 13          # published
 clock_mhz: 706   # published
 
+chip:
+  gpcs: [3, 3, 3, 2, 2]  # published: their number; assumed: the split
+
 scheduler:
   issue_width: 2      # published
   guard_latency: 13   # published
@@ -23,7 +26,7 @@ registers:
   # Published: FFMA falls from 127.5 results a cycle to 119 and to 94.5. No whole number of ports gives that.
   conflict_hundredths: {two: 7, three: 35}
 
-capacity: {blocks: 16, shared_bytes: 49152}                      # published
+capacity: {blocks: 16, shared_bytes: 49152, carveouts_kib: [16, 32, 48]}  # published
 constants: {block_dim: 0x28, grid_dim: 0x34, parameters: 0x140}  # published
 
 memory:

@@ -8,6 +8,9 @@ sms: 58                 # published
 clock_mhz: 2040         # published
 sleep: {tick_cycles: 65}  # assumed: the H100's 32 ns
 
+chip:
+  gpcs: [12, 12, 12, 12, 10]  # published: their number; assumed: the split
+
 memory:
   l2:
     bytes: 50331648    # published

@@ -7,6 +7,9 @@ sms: 142                # published
 clock_mhz: 2520         # published
 sleep: {tick_cycles: 81}  # assumed: the H100's 32 ns
 
+chip:
+  gpcs: [12, 12, 12, 12, 12, 12, 12, 12, 12, 12, 12, 10]  # published: their number; assumed: the split
+
 memory:
   l2:
     bytes: 100663296   # published

@@ -8,6 +8,9 @@ sms: 68                 # published
 clock_mhz: 1710         # published
 sleep: {tick_cycles: 55}  # assumed: the H100's 32 ns
 
+chip:
+  gpcs: [12, 12, 12, 12, 10, 10]  # published: their number; assumed: the split
+
 memory:
   l2:
     bytes: 5242880     # published

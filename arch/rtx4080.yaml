@@ -8,6 +8,9 @@ sms: 76                 # published
 clock_mhz: 2505         # published
 sleep: {tick_cycles: 80}  # assumed: the H100's 32 ns
 
+chip:
+  gpcs: [12, 12, 12, 10, 10, 10, 10]  # published: their number; assumed: the split
+
 memory:
   l2:
     bytes: 67108864    # published

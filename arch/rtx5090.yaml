@@ -10,7 +10,17 @@ sms: 170          # published
 clock_mhz: 2407   # published
 tensor_clock_mhz: null
 
-capacity: {warps: 48, blocks: 24, shared_bytes: 102400}             # published
+chip:
+  gpcs: [16, 16, 16, 16, 16, 16, 16, 16, 14, 14, 14]  # published: their number; assumed: the split
+  droop: {enabled: false}  # the law of the H100 SXM's clock is that card's own
+
+capacity:  # published
+  warps: 48
+  blocks: 24
+  shared_bytes: 102400
+  carveouts_kib: [0, 8, 16, 32, 64, 100]
+  barriers: 24
+  cluster_size: 8
 constants: {block_dim: 0x360, grid_dim: 0x370, parameters: 0x380}  # ptxas
 fetch: {l1: {bytes: 65536, ways: 16}}                              # published
 sleep: {tick_cycles: 77}  # assumed: the H100's 32 ns
@@ -20,10 +30,13 @@ memory:
   l1: {bytes: 131072}             # published
   l2:
     bytes: 100663296   # published
+    halves: 1          # assumed
+    far: 0
     latency: 238
     read_bytes: 3070   # assumed: 64 bytes from each of 48 slices
     write_bytes: 2820  # assumed: the H100's for each SM, as is the next
     requests: 93
+    update_bytes: null
   device:
     latency: 507
     spread: 130        # assumed

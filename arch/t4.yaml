@@ -9,9 +9,18 @@ targets: [sm_75]
 sms: 40           # published
 clock_mhz: 1590   # published
 
+chip:
+  gpcs: [8, 8, 8, 8, 8]  # published: their number; assumed: the split
+
 scheduler: {guard_latency: 12, queue_latency: 8}  # ptxas
 
-capacity: {warps: 32, blocks: 16, shared_bytes: 65536, shared_unit: 256, shared_reserved: 0}  # published
+capacity:  # published
+  warps: 32
+  blocks: 16
+  shared_bytes: 65536
+  shared_unit: 256
+  shared_reserved: 0
+  carveouts_kib: [32, 64]
 fetch: {l0: {bytes: 16384}, l1: {bytes: 47104}}  # published
 sleep: {tick_cycles: 51}  # assumed: the H100's 32 ns
 
@@ -21,6 +30,8 @@ memory:
   l1: {bytes: 98304}  # published
   l2:
     bytes: 4194304     # published
+    halves: 1          # published
+    far: 0
     latency: 155       # published: 188 for a whole load
     read_bytes: 800    # assumed
     write_bytes: 660   # assumed: the H100's for each SM, as is the next

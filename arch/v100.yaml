@@ -9,7 +9,10 @@ targets: [sm_70]
 sms: 80           # published
 clock_mhz: 1530   # published
 
-capacity: {warps: 64, blocks: 32, shared_bytes: 98304}  # published
+chip:
+  gpcs: [14, 14, 14, 14, 12, 12]  # published: their number; assumed: the split
+
+capacity: {warps: 64, blocks: 32, shared_bytes: 98304, carveouts_kib: [0, 8, 16, 32, 64, 96]}  # published
 fetch: {l0: {bytes: 12288}, l1: {bytes: 131072, ways: 8}}  # published
 sleep: {tick_cycles: 49}  # assumed: the H100's 32 ns
 

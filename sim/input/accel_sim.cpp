@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <map>
 #include <unordered_map>
 #include <utility>
@@ -38,7 +37,8 @@ struct Site {
 
   std::uint64_t accesses = 0;  ///< executions with an active lane and an address
   std::uint64_t sectors = 0;
-  double conflict_ways = 0;
+  std::uint64_t wavefronts = 0;
+  std::uint64_t ideal_wavefronts = 0;
   std::map<MemoryLevel, std::uint64_t> served;  ///< sectors, by where they are likely to be found
 };
 
@@ -84,10 +84,10 @@ std::vector<std::uint64_t> units_touched(const std::vector<std::uint64_t>& addre
   return units;
 }
 
-double conflict_ways_of(const std::vector<std::uint64_t>& addresses, std::uint64_t bytes) {
+int wavefronts_of(const std::vector<std::uint64_t>& addresses, std::uint64_t bytes) {
   std::array<int, kSharedBanks> words{};
   for (const std::uint64_t word : units_touched(addresses, bytes, kBankWidth)) ++words[word % kSharedBanks];
-  return std::max(std::ranges::max(words) / std::ceil(static_cast<double>(bytes) / kBankWidth), 1.0);
+  return std::ranges::max(words);
 }
 
 template <class Key>
@@ -118,13 +118,13 @@ std::string text_of(std::uint64_t address, Site site) {
 
 MemoryHint hint_of(const Site& site) {
   if (site.accesses == 0) return {};
-  const auto mean = [&](auto sum) {
-    return std::clamp(static_cast<int>(std::lround(static_cast<double>(sum) / static_cast<double>(site.accesses))), 1,
-                      kWarpLanes);
+  const auto ratio = [](std::uint64_t sum, std::uint64_t count) {
+    return static_cast<int>(std::clamp<std::uint64_t>((sum + count / 2) / count, 1, kWarpLanes));
   };
-  MemoryHint hint{.conflict_ways = mean(site.conflict_ways)};
+  MemoryHint hint;
+  if (site.wavefronts > 0) hint.conflict_ways = ratio(site.wavefronts, site.ideal_wavefronts);
   if (!site.served.empty()) hint.level = commonest(site.served);
-  if (site.sectors > 0) hint.sectors = mean(site.sectors);
+  if (site.sectors > 0) hint.sectors = ratio(site.sectors, site.accesses);
   return hint;
 }
 
@@ -159,7 +159,7 @@ class AccelSimReader {
       const Line line{text_of(address, site), site.line};
       Scanner scanner(line, file_);
       Instruction instruction = parse_instruction(scanner);
-      instruction.profile = Profile{.executions = site.executions};
+      instruction.profile = Profile{.executions = site.executions, .shared_wavefronts = site.wavefronts};
       instruction.memory = hint_of(site);
       builder.add(std::move(instruction), address);
     }
@@ -227,7 +227,8 @@ class AccelSimReader {
     const bool in_window = shared_window_ && addresses.front() - *shared_window_ < kWindowBytes;
     if (space == AddressSpace::shared || (space == AddressSpace::generic && in_window)) {
       ++site.accesses;
-      site.conflict_ways += conflict_ways_of(addresses, bytes);
+      site.wavefronts += wavefronts_of(addresses, bytes);
+      site.ideal_wavefronts += (bytes + kBankWidth - 1) / kBankWidth;
       if (space == AddressSpace::generic) ++site.served[MemoryLevel::shared];
     } else if ((space == AddressSpace::global || space == AddressSpace::generic) && !in_window) {
       ++site.accesses;

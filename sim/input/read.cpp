@@ -139,6 +139,12 @@ Input read_text(std::string_view text, const std::string& file, const ReadOption
   return noting_unused_options(read_function(find_in(stream, file, options), file, options), options);
 }
 
+bool has_measured_accesses(const Program& program) {
+  return std::ranges::any_of(program.instructions, [](const Instruction& at) {
+    return at.profile && (at.memory.sectors || at.profile->shared_wavefronts > 0U);
+  });
+}
+
 void check_opcodes(const Program& program, const Arch& arch) {
   for (const Instruction& instruction : program.instructions) {
     if (arch.class_of(instruction) != nullptr) continue;

@@ -36,6 +36,9 @@ Input read_text(std::string_view text, const std::string& file, const ReadOption
 /// A C++ function's name as its author wrote it; any other name unchanged.
 std::string demangled(const std::string& name);
 
+/// Whether a profile has said what the accesses cost, so that no address need be computed or guessed.
+bool has_measured_accesses(const Program& program);
+
 /// Refuses an instruction that the architecture lacks. For an opcode that no GPU has, it suggests the nearest.
 void check_opcodes(const Program& program, const Arch& arch);
 

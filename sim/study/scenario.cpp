@@ -83,6 +83,13 @@ std::string display_name(const Program& program) {
 
 /// Only a launch computes addresses.
 std::vector<std::string> memory_assumptions(const Program& program, const Arch& arch, bool is_trace) {
+  if (!is_trace && has_measured_accesses(program)) {
+    const auto is_unplaced = [](const Instruction& at) { return at.memory.sectors && !at.memory.level; };
+    if (std::ranges::none_of(program.instructions, is_unplaced)) return {};
+    return {
+        "The profile gives each access's sectors, but not where they were found, so they hit in L1; an .ncu-rep has "
+        "that too."};
+  }
   bool global = false;
   bool shared = false;
   for (const Instruction& instruction : program.instructions) {
@@ -175,7 +182,9 @@ Sources read_sources(const Request& request) {
     const Input& input = sources.inputs.emplace_back(kernel.text ? read_text(*kernel.text, kernel.file, options)
                                                                  : read_file(kernel.file, options));
     const auto& own_target = input.kernels.front().program.target;
-    if (sources.arch.empty() && !own_target.empty()) target = sources.arch = own_target;
+    if (!sources.arch.empty() || own_target.empty()) continue;
+    target = own_target;
+    sources.arch = input.card.value_or(own_target);
   }
   if (const auto note = remark_on_choice(sources)) sources.inputs.front().assumptions.push_back(*note);
   if (sources.arch.empty()) sources.arch = kDefaultArch;

@@ -1,0 +1,139 @@
+#include "arch/cards.hpp"
+
+#include <numeric>
+#include <sstream>
+
+#include "arch/load.hpp"
+#include "catch.hpp"
+#include "input/read.hpp"
+
+namespace smsp {
+namespace {
+
+std::string card_refusal(const std::string& gpu, const std::string& code = "NOP") {
+  try {
+    check_opcodes(read_text(code, "f").kernels.front().program, load_arch(gpu));
+  } catch (const InputError& error) {
+    return error.message();
+  }
+  return "accepted";
+}
+
+// NVIDIA's lists of instructions, from CUDA Binary Utilities.
+const std::string kEveryGeneration =
+    "FADD FADD32I FCHK FFMA32I FFMA FMNMX FMUL FMUL32I FSEL FSET FSETP FSWZADD MUFU HADD2 HADD2_32I HFMA2 HFMA2_32I "
+    "HMUL2 HMUL2_32I HSET2 HSETP2 DADD DFMA DMUL DSETP BMSK BREV FLO IABS IADD IADD3 IADD32I IDP IDP4A IMAD IMNMX IMUL "
+    "IMUL32I ISCADD ISCADD32I ISETP LEA LOP LOP3 LOP32I POPC SHF SHL SHR VABSDIFF VABSDIFF4 F2F F2I I2F I2I I2IP FRND "
+    "MOV MOV32I PRMT SEL SGXT SHFL PLOP3 PSETP P2R R2P LD LDC LDG LDL LDS ST STG STL STS MATCH QSPC ATOM ATOMS ATOMG "
+    "RED CCTL CCTLL ERRBAR MEMBAR CCTLT TEX TLD TLD4 TMML TXD TXQ SUATOM SULD SURED SUST BMOV BPT BRA BREAK BRX BSSY "
+    "BSYNC CALL EXIT JMP JMX KILL NANOSLEEP RET RPCMOV RTT WARPSYNC YIELD B2R BAR CS2R DEPBAR GETLMEMBASE LEPC NOP "
+    "PMTRIG R2B S2R SETCTAID SETLMEMBASE VOTE ";
+const std::string kFromTuring =
+    "HMMA.1688 IMMA.8816 MOVM LDSM R2UR S2UR UBMSK UBREV UCLEA UFLO UIADD3 UIMAD UISETP ULDC ULEA ULOP ULOP3 ULOP32I "
+    "UMOV UP2UR UPLOP3 UPOPC UPRMT UPSETP UR2UP USEL USGXT USHF USHL USHR VOTEU BRXU JMXU ";
+const std::string kFromAmpere = "HMNMX2 DMMA I2FP F2IP LDGDEPBAR LDGSTS REDUX UF2FP ";
+const std::string kFromHopper =
+    "VHMNMX VIADD VIADDMNMX VIMNMX VIMNMX3 FENCE LDGMC STSM STAS SYNCS REDAS REDG UCGABAR_ARV UCGABAR_WAIT ULEPC "
+    "USETMAXREG UBLKCP UBLKPF UBLKRED UTMACCTL UTMACMDFLUSH UTMALDG UTMAPF UTMAREDG UTMASTG ACQBULK CGAERRBAR ELECT "
+    "ENDCOLLECTIVE PREEXIT ";
+const std::string kHopperAlone = "BMMA BGMMA HGMMA IGMMA QGMMA WARPGROUP WARPGROUPSET ";
+const std::string kFromBlackwell =
+    "FADD2 FFMA2 FHADD FHFMA FMNMX3 FMUL2 OMMA QMMA CREDUX CS2UR LDCU UFADD UF2F UF2I UF2IP UFFMA UFMNMX UFMUL UFRND "
+    "UFSEL UFSET UFSETP UI2F UI2FP UI2I UI2IP UIABS UIMNMX UGETNEXTWORKID UMEMSETS UREDGR USTGR UVIADD UVIMNMX "
+    "UVIRTCOUNT ACQSHMINIT ";
+
+TEST_CASE("A card answers to its name as people say it and as the driver gives it") {
+  const auto [name, card] = GENERATE(table<std::string, std::string>({
+      {"rtx3090", "ga102"},
+      {"4090", "ad102"},
+      {"sm86", "ga102"},
+      {"8.9", "ad102"},
+      {"compute_120a", "rtx5090"},
+      {"sm_87", "ga102"},
+      {"sm_121", "rtx5090"},
+      {"H100-SXM", "h100"},
+      {"h100_sxm5", "h100"},
+      {"RTX 5090", "rtx5090"},
+      {"a6000", "rtx-a6000"},
+      {"NVIDIA H100 80GB HBM3", "h100"},
+      {"NVIDIA H100 PCIe", "h100-pcie"},
+      {"NVIDIA H100 NVL", "h100-nvl"},
+      {"NVIDIA H200", "h200"},
+      {"NVIDIA GH200 480GB", "gh200"},
+      {"NVIDIA A100-SXM4-40GB", "a100"},
+      {"NVIDIA A100-PCIE-40GB", "a100"},
+      {"NVIDIA A100-SXM4-80GB", "a100-80gb"},
+      {"NVIDIA A100 80GB PCIe", "a100-80gb-pcie"},
+      {"NVIDIA A10", "a10"},
+      {"NVIDIA L4", "l4"},
+      {"NVIDIA GeForce RTX 4080", "rtx4080"},
+      {"Tesla V100-SXM2-16GB", "v100"},
+      {"Tesla T4", "t4"},
+  }));
+  CHECK(load_arch(name).name == card);
+}
+
+TEST_CASE("A card that is not shipped is never taken for one that is, and the message says what will work") {
+  const auto [name, message] = GENERATE(table<std::string, std::string>({
+      {"RTX 3080 Ti", "the nearest is rtx3080"},
+      {"4070", "smsp gpus lists"},
+      {"./h100", "no GPU or readable file"},
+      {"sm_100", "sm_100 (the B200 and its kin) is not modelled; to time the kernel on another GPU, compile it"},
+      {"B200", "sm_100 is not modelled"},
+  }));
+  INFO(card_refusal(name));
+  CHECK(card_refusal(name).find(message) != std::string::npos);
+}
+
+TEST_CASE("Every opcode of NVIDIA's lists runs on its generation") {
+  const std::string up_to_ampere = kEveryGeneration + kFromTuring + kFromAmpere;
+  const auto [gpu, opcodes] = GENERATE_COPY(table<std::string, std::string>({
+      {"v100", kEveryGeneration + "HMMA.884"},
+      {"t4", kEveryGeneration + kFromTuring + "BMMA.88128"},
+      {"a100", up_to_ampere + "BMMA"},
+      {"ga102", up_to_ampere + "BMMA"},
+      {"ad102", up_to_ampere + "BMMA QMMA"},
+      {"h100", up_to_ampere + kFromHopper + kHopperAlone},
+      {"rtx5090", up_to_ampere + kFromHopper + kFromBlackwell},
+  }));
+  const Arch arch = load_arch(gpu);
+  std::istringstream words(opcodes);
+  for (std::string opcode; words >> opcode;) {
+    INFO(gpu << ' ' << opcode);
+    CHECK(arch.class_of(read_text(opcode + ';', "f").kernels.front().program.instructions.front()) != nullptr);
+  }
+}
+
+TEST_CASE("An instruction runs where it has a plain equivalent, and not where its unit or its shape is lacking") {
+  const auto [gpu, code, message] = GENERATE(table<std::string, std::string, std::string>({
+      {"a100", "VIADD R0, R1, 0x1", "accepted"},
+      {"h100", "LDCU UR4, c[0x0][0x380]", "accepted"},
+      {"t4", "HMMA.16816.F32 R4, R8, R12, R4", "t4 has no HMMA.16816"},
+      {"t4", "HMMA.1688.F32.BF16 R4, R8, R12, R4", "t4 has no HMMA.1688.BF16"},
+      {"a100", "QMMA.16832.F32.E4M3.E4M3 R0, R4, R8, R0", "a100 has no QMMA; this code was compiled for sm_89"},
+      {"a100", "STSM.16.M88 [R0], R4", "a100 has no STSM"},
+      {"a100", "DMMA.16x8x8 R0, R8, R16, R0", "a100 has no DMMA.16x8x8"},
+      {"h100", "HMMA.884.F32.F32.STEP0 R12, R2.ROW, R6.COL, R12", "h100 has no HMMA.884"},
+      {"v100", "LDSM.16.M88 R4, [R0]", "v100 has no LDSM"},
+      {"rtx5090", "HGMMA.64x8x16.F32 R24, gdesc[UR4], R24", "rtx5090 has no HGMMA"},
+  }));
+  CHECK(card_refusal(gpu, code).substr(0, message.size()) == message);
+}
+
+TEST_CASE("Each card's GPCs hold its SMs, and its largest carve-out is all its shared memory") {
+  for (const std::string& card : shipped_cards()) {
+    INFO(card);
+    const Arch arch = load_arch(card);
+    // Some of the H100 SXM's SMs lie outside its GPCs, as far as clusters go.
+    CHECK(std::reduce(arch.chip.gpcs.begin(), arch.chip.gpcs.end()) == (arch.sms == 132 ? 124 : arch.sms));
+    CHECK(arch.capacity.carveouts.back() == arch.capacity.shared_bytes);
+  }
+}
+
+TEST_CASE("A file can give a GPU an instruction that the inherited one lacks") {
+  const Arch arch = parse_arch("inherits: a100\nclasses: {mine: {opcodes: [STSM], role: shared_store}}", "f");
+  CHECK(arch.class_of({.opcode = "STSM"}) != nullptr);
+}
+
+}  // namespace
+}  // namespace smsp
