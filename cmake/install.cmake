@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-install(TARGETS smsp)
+install(TARGETS smsp COMPONENT program)
 install(DIRECTORY include/smsp TYPE INCLUDE)
 install(DIRECTORY arch docs examples traces DESTINATION ${CMAKE_INSTALL_DATADIR}/smsp)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/smsp)

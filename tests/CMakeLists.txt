@@ -44,6 +44,8 @@ smsp_tests(cli nlohmann_json::nlohmann_json)
 add_dependencies(test_cli smsp)
 target_compile_definitions(test_cli PRIVATE SMSP_BINARY_DIR="$<TARGET_FILE_DIR:smsp>" SMSP_VERSION="${PROJECT_VERSION}")
 
+add_subdirectory(record)
+
 add_test(NAME accuracy COMMAND smsp validate ${PROJECT_SOURCE_DIR}/validation)
 set_tests_properties(accuracy PROPERTIES LABELS long)
 

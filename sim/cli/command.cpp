@@ -100,6 +100,10 @@ void declare_kernel_options(CLI::App& app, Verb verb, Command& command) {
                 std::ranges::copy(CLI::detail::split_up(options), std::back_inserter(kernel.nvcc_options));
               });
 
+  if (verb == Verb::simulate) {
+    input.flag("--run", "CUDA source: run its main with no GPU, with any arguments after --", command.run);
+  }
+
   OptionGroup loop(app, "Kernel options for a loop or a trace");
   if (verb == Verb::sweep) {
     loop.value("--warps", "LIST", "warps per sub-partition to try: 1..16 or 1,2,4",
@@ -177,7 +181,31 @@ CLI::Option* declare_path(CLI::App& app, const std::string& name, std::string& t
   return app.add_option(name, take)->group("");
 }
 
+void declare_capture_options(CLI::App& app, record::Recording& recording) {
+  OptionGroup output(app, "Output");
+  output.value("-o,--output", "DIR", "the folder to write",
+               [&](const std::string& given) { recording.folder = given; });
+  output.flag("--force", "replace a capture that DIR holds", recording.replace);
+  output.count("--content-bytes", "the most to keep of a buffer (default 64 KiB; 64 MiB with --no-gpu)",
+               recording.content_bytes, 0, kLargestInt);
+  app.add_flag_callback(
+         "--no-content", [&] { recording.content_bytes = 0; }, "keep nothing of buffers and __constant__ variables")
+      ->group("Output");
+
+  OptionGroup filters(app, "Launches to record");
+  filters.texts("--kernel", "TEXT", "those whose name holds this; give it again for more", recording.kernels);
+  filters.flag("--profiler-range", "those between cudaProfilerStart and cudaProfilerStop", recording.profiler_range);
+  filters.count("--skip", "of those, pass over the first N", recording.skip, 0, kLargestCount / 2);
+  filters.count("--count", "and then take N (default 10,000)", recording.count, 1, kLargestCount / 2);
+
+  OptionGroup no_gpu(app, "With no GPU");
+  no_gpu.flag("--no-gpu", "run a program built with -cudart shared; its events give predicted times", recording.no_gpu);
+  no_gpu.text("--arch", "NAME|FILE", "the GPU that it sees (default: h100)", recording.arch);
+  no_gpu.texts("--set", "KEY=VALUE", "change one value of the architecture", recording.settings);
+}
+
 void declare_options(CLI::App& app, Verb verb, Command& command) {
+  if (verb == Verb::capture) return declare_capture_options(app, command.recording);
   if (verb == Verb::validate) {
     declare_path(app, "DIR", command.folder);
   } else if (verb != Verb::gpus) {
@@ -227,6 +255,25 @@ bool parse_part(const VerbHelp& help, std::vector<std::string> words, Command& c
   return true;
 }
 
+/// What follows -- is the program's, whatever it looks like.
+Command parse_capture(const VerbHelp& help, const std::vector<std::string>& words) {
+  const auto dashes = std::ranges::find(words, "--");
+  const auto asks_for_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
+  if (words.end() - dashes < 2 && std::ranges::none_of(words, asks_for_help)) {
+    throw InputError("the program to run goes after --, as in: smsp capture -o DIR -- ./app");
+  }
+  Command command;
+  if (!parse_part(help, {words.begin() + 1, dashes}, command)) return command;
+  if (command.recording.folder.empty()) throw InputError("-o DIR is missing: the folder for the capture");
+  if (!command.recording.no_gpu && (command.recording.arch || !command.recording.settings.empty())) {
+    throw InputError(
+        "--arch and --set need --no-gpu here; to try a capture on another GPU, give them to smsp simulate");
+  }
+  if (dashes != words.end()) command.recording.command.assign(dashes + 1, words.end());
+  command.verb = Verb::capture;
+  return command;
+}
+
 const VerbHelp& find_verb(const std::string& word) {
   std::vector<std::string> names;
   for (const VerbHelp& help : kVerbs) {
@@ -250,10 +297,13 @@ Command parse_command(const std::vector<std::string>& words) {
   if (words.front() == "--version") return {.information = "smsp " SMSP_VERSION "\n"};
 
   const VerbHelp& help = find_verb(words.front());
+  if (help.verb == Verb::capture) return parse_capture(help, words);
   const bool takes_companions = help.verb == Verb::simulate || help.verb == Verb::sweep;
   Command command;
-  for (auto begin = words.begin(); begin != words.end();) {
-    const auto end = takes_companions ? std::find(begin + 1, words.end(), "--with") : words.end();
+  const auto last = std::find(std::ranges::find(words, "--run"), words.end(), "--");
+  if (last != words.end()) command.arguments.assign(last + 1, words.end());
+  for (auto begin = words.begin(); begin != last;) {
+    const auto end = takes_companions ? std::find(begin + 1, last, "--with") : last;
     if (!parse_part(help, {begin + 1, end}, command)) return command;
     begin = end;
   }

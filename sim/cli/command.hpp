@@ -6,12 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "record/recording.hpp"
 #include "smsp/request.hpp"
 
 namespace smsp {
 
 struct Command {
-  enum class Verb : std::uint8_t { inform, simulate, sweep, compare, validate, gpus };
+  enum class Verb : std::uint8_t { inform, simulate, sweep, compare, capture, validate, gpus };
 
   Verb verb = Verb::inform;
   std::string information;  ///< the help or the version
@@ -21,6 +22,10 @@ struct Command {
   std::string folder = "validation";  ///< validate
   std::vector<int> warps;             ///< sweep
   std::size_t swept_file = 0;         ///< whose warps those are
+  record::Recording recording;        ///< capture
+
+  bool run = false;                    ///< simulate: take the launches from the FILE's main
+  std::vector<std::string> arguments;  ///< for that main
 
   bool json = false;
   bool timeline = false;

@@ -15,6 +15,7 @@ Usage:
   smsp simulate FILE [OPTIONS]       the time and the stall reasons of a loop, a launch or a capture
   smsp sweep FILE [OPTIONS]          the same over a range of warps or architecture values
   smsp compare FILE FILE [OPTIONS]   two versions of a kernel, side by side
+  smsp capture -o DIR -- COMMAND     record a CUDA program's launches, with a GPU or without
   smsp validate [DIR]                the model against measurements of a real H100
   smsp gpus                          the GPUs that --arch takes
   smsp COMMAND --help                a command's options
@@ -48,6 +49,7 @@ with the first.
              R"(Examples:
   smsp simulate kernel.sass --warps 4 --explain
   smsp simulate kernel.cu --grid 264 --block 256 --arg ptr --arg i32=4096 --html report.html
+  smsp simulate benchmark.cu --run
   smsp simulate a.sass --warps 2 --with b.sass --warps 1
   cuobjdump -sass app | smsp simulate - --kernel gemm --listing
 )"},
@@ -68,6 +70,18 @@ Simulates two versions of a kernel and shows what changed. The options hold for 
              R"(Examples:
   smsp compare old.sass new.sass --warps 4
   smsp compare old.cubin new.cubin --block 256 --arg ptr --arg i32=4096 --json
+)"},
+    VerbHelp{Command::Verb::capture, "capture",
+             R"(Usage: smsp capture -o DIR [OPTIONS] -- COMMAND...
+
+Runs a CUDA program and records its kernel launches in DIR, for smsp simulate DIR. The capture
+holds the kernels' code, their parameters and the content of small buffers. The program's output
+and exit status pass through.
+)",
+             R"(Examples:
+  smsp capture -o step -- python train.py
+  smsp capture -o gemms --kernel gemm --skip 100 --count 20 -- ./app
+  smsp capture -o bench --no-gpu -- ./bench
 )"},
     VerbHelp{Command::Verb::validate, "validate",
              R"(Usage: smsp validate [DIR] [OPTIONS]

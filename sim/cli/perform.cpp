@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "cli/capture_verb.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "isa/error.hpp"
@@ -137,9 +138,12 @@ int perform(const Command& command) {
   for (const auto& output : outputs_of(command)) check_writable(output);
   switch (command.verb) {
     case Command::Verb::inform: print(command.information); break;
-    case Command::Verb::simulate: return perform_simulate(command) ? 0 : kBadInput;
+    case Command::Verb::simulate:
+      if (command.run) return perform_run(command);
+      return perform_simulate(command) ? 0 : kBadInput;
     case Command::Verb::sweep: perform_sweep(command); break;
     case Command::Verb::compare: perform_compare(command); break;
+    case Command::Verb::capture: return perform_capture(command.recording);
     case Command::Verb::validate: return perform_validate(command) ? 0 : 1;
     case Command::Verb::gpus: command.json ? print(json_of_gpus()) : print(report_of_gpus()); break;
   }

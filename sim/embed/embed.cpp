@@ -1,5 +1,5 @@
 // A step of the build: `embed OUTPUT FILE...` writes the C++ that defines `shipped_files` for these architecture files.
-#include <fmt/os.h>
+#include <fmt/core.h>
 
 #include <filesystem>
 #include <fstream>
@@ -28,14 +28,17 @@ std::string table_of(const std::filesystem::path& path) {
 int main(int count, char** words) try {
   std::string tables;
   for (const char* path : std::span(words, count).subspan(2)) tables += table_of(path);
-  fmt::output_file(words[1]).print(R"(#include "arch/shipped.hpp"
+  std::ofstream output(words[1]);
+  output.exceptions(std::ios::failbit | std::ios::badbit);
+  output << fmt::format(R"(#include "arch/shipped.hpp"
 
 static const smsp::ShippedFile kFiles[] = {{
 {}}};
 
 std::span<const smsp::ShippedFile> smsp::shipped_files() {{ return kFiles; }}
 )",
-                                   tables);
+                        tables)
+         << std::flush;
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

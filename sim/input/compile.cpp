@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 
 #include "input/cubin.hpp"
 #include "input/kernel_choice.hpp"
@@ -74,12 +75,14 @@ std::string with_backslashes(std::string_view word) {
 /// macros only inside a response file.
 class Nvcc {
  public:
-  Nvcc(const std::string& path, const ReadOptions& options, Workshop& workshop)
+  /// `product` has the options that say what to make.
+  Nvcc(const std::string& path, const ReadOptions& options, const std::vector<std::string>& product, Workshop& workshop)
       : workshop_(workshop), source_(fs::absolute(path).lexically_normal()) {
     if (source_.find_first_of("\"\n\r") != std::string::npos) {
       throw InputError({path}, "nvcc cannot take a path with a quotation mark or a line break in it; rename the file");
     }
-    command_ = {"nvcc", "-cubin", "-lineinfo", "-arch=" + compile_target(options)};
+    command_ = {"nvcc", "-lineinfo", "-arch=" + compile_target(options)};
+    command_.insert(command_.begin() + 1, product.begin(), product.end());
     std::string preprocessor;
     for (const std::string& option : options.nvcc_options) {
       if (option.starts_with("-arch") || option.starts_with("--gpu-arch") || option.starts_with("-gencode")) {
@@ -92,10 +95,10 @@ class Nvcc {
       }
     }
     if (!preprocessor.empty()) command_.push_back("-Xcompiler=@" + workshop.write("flags", preprocessor).string());
-    command_.insert(command_.end(), {"-o", cubin(), workshop.folder() / "input.cu"});
+    command_.insert(command_.end(), {"-o", output(), workshop.folder() / "input.cu"});
   }
 
-  [[nodiscard]] fs::path cubin() const { return workshop_.folder() / "input.cubin"; }
+  [[nodiscard]] fs::path output() const { return workshop_.folder() / "compiled"; }
   [[nodiscard]] bool added_headers() const { return !headers_.empty(); }
 
   /// The source as it is, or else behind the usual headers. A failure is that of the source as it is.
@@ -115,9 +118,9 @@ class Nvcc {
 
   /// Taking a kernel's address instantiates it. Returns the instance's name, unless the cubin already held it.
   std::optional<std::string> instantiate(const std::string& instance) {
-    const std::vector<CubinFunction> before = functions_in_cubin(cubin());
+    const std::vector<CubinFunction> before = functions_in_cubin(output());
     compile_before(fmt::format("void* smsp_instance = reinterpret_cast<void*>(&{});\n", instance));
-    for (const CubinFunction& function : functions_in_cubin(cubin())) {
+    for (const CubinFunction& function : functions_in_cubin(output())) {
       if (function.is_kernel && std::ranges::count(before, function.name, &CubinFunction::name) == 0)
         return function.name;
     }
@@ -136,6 +139,15 @@ class Nvcc {
   std::vector<std::string> command_;
 };
 
+bool has_main(const std::string& path) {
+  std::ifstream source(path);
+  for (std::string line; std::getline(source, line);) {
+    const std::string_view code = trimmed(line);
+    if (code.starts_with("int main(") || code.starts_with("int main (") || code.starts_with("auto main(")) return true;
+  }
+  return false;
+}
+
 bool holds_kernel(const fs::path& cubin, const ReadOptions& options) {
   return std::ranges::any_of(functions_in_cubin(cubin),
                              [&](const CubinFunction& function) { return name_match(function.name, options) > 0; });
@@ -144,8 +156,8 @@ bool holds_kernel(const fs::path& cubin, const ReadOptions& options) {
 }  // namespace
 
 Compiled compile_cuda(const std::string& path, const ReadOptions& options, Workshop& workshop) {
-  Nvcc nvcc(path, options, workshop);
-  Compiled result{nvcc.cubin(), options.kernel};
+  Nvcc nvcc(path, options, {"-cubin"}, workshop);
+  Compiled result{nvcc.output(), options.kernel};
   try {
     nvcc.compile();
     if (options.kernel && names_an_instance(*options.kernel) && !holds_kernel(result.cubin, options)) {
@@ -161,7 +173,21 @@ Compiled compile_cuda(const std::string& path, const ReadOptions& options, Works
     result.assumptions.emplace_back(
         "The source lacks an #include, so it was compiled behind <cstdint>, <cuda_fp16.h> and other usual headers.");
   }
+  if (has_main(path)) {
+    result.assumptions.emplace_back("The source has a main, which was not run; --run takes the launches from it.");
+  }
   return result;
+}
+
+fs::path build_program(const std::string& path, const ReadOptions& options, Workshop& workshop) {
+  Nvcc nvcc(path, options, {"-cudart=shared", "-lcuda"}, workshop);
+  try {
+    nvcc.compile();
+  } catch (const ToolFailure& failure) {
+    if (says(failure, "reference to `main'")) throw InputError({path}, "has no main to run; leave out --run");
+    refuse_with_advice(failure, compile_target(options));
+  }
+  return nvcc.output();
 }
 
 Compiled assemble_ptx(const std::string& path, const ReadOptions& options, Workshop& workshop) {

@@ -19,6 +19,9 @@ struct Compiled {
 /// Instantiates the template that the options name, and includes the usual headers where an excerpt lacks them.
 Compiled compile_cuda(const std::string& path, const ReadOptions& options, Workshop& workshop);
 
+/// Makes an executable in the workshop, linked to the shared runtime and to the driver. Nothing is run.
+std::filesystem::path build_program(const std::string& path, const ReadOptions& options, Workshop& workshop);
+
 Compiled assemble_ptx(const std::string& path, const ReadOptions& options, Workshop& workshop);
 
 }  // namespace smsp

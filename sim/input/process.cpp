@@ -66,8 +66,10 @@ std::filesystem::path Workshop::run(std::vector<std::string> command) {
     const std::string words = first_words_of(folder_ / (command.front() == "ncu" ? kOutput : kLog));
     throw ToolFailure({file_}, fmt::format("{} failed:\n{}", command.front(), words));
   }
-  return folder_ / kOutput;
+  return output();
 }
+
+std::filesystem::path Workshop::output() const { return folder_ / kOutput; }
 
 std::filesystem::path Workshop::write(const std::string& name, std::string_view content) const {
   std::filesystem::path path = folder_ / name;

@@ -31,6 +31,9 @@ class Workshop {
   /// program is not on the PATH.
   std::filesystem::path run(std::vector<std::string> command);
 
+  /// The output of the last run, whether or not it failed.
+  [[nodiscard]] std::filesystem::path output() const;
+
   /// Makes a file in the folder.
   [[nodiscard]] std::filesystem::path write(const std::string& name, std::string_view content) const;
 

@@ -1,0 +1,60 @@
+// A recorder's side of the folder that it shares with `smsp capture`. Any thread may call any function.
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string_view>
+
+#include "record/protocol.hpp"
+
+namespace smsp::record {
+
+/// A launch's place in the capture.
+struct Place {
+  std::uint64_t index = 0;
+  std::uint64_t range = 0;  ///< how often its process had called cudaProfilerStart
+};
+
+class Journal {
+ public:
+  /// Throws std::runtime_error outside of `smsp capture`.
+  Journal();
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+
+  void start_range();
+  void stop_range();
+
+  /// Counts a launch, and gives it a place if the filters choose it.
+  std::optional<Place> admit(const std::string& kernel);
+
+  /// Adds keys to a launch.
+  void add(const Place& place, nlohmann::json keys);
+  void name_gpu(const std::string& name);
+  /// Tells the user something when the program has ended. The same text is told once.
+  void note(const std::string& text);
+
+  /// Returns the blob's name.
+  std::string store(std::string_view bytes);
+  /// The same for the program's data, which gives nothing once the capture holds as much as it may.
+  std::optional<std::string> store_content(std::string_view bytes);
+
+ private:
+  [[nodiscard]] bool matches(const std::string& kernel) const;
+  void write_blob(const std::string& name, std::string_view bytes);
+  void append(const nlohmann::json& line) const;
+
+  std::filesystem::path folder_;
+  Settings settings_;
+  Counters* counters_ = nullptr;
+  int journal_ = -1;
+  std::atomic<bool> in_range_ = false;
+  std::atomic<std::uint64_t> ranges_ = 0;
+  std::mutex mutex_;
+  std::set<std::string> notes_;
+};
+
+}  // namespace smsp::record

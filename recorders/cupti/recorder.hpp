@@ -1,0 +1,54 @@
+// Follows each launch from the call that makes it to the kernel's end.
+#pragma once
+
+#include <list>
+#include <map>
+#include <mutex>
+
+#include "common/journal.hpp"
+#include "cupti/contents.hpp"
+#include "cupti/graphs.hpp"
+#include "cupti/modules.hpp"
+
+namespace smsp::record {
+
+/// The driver holds locks of its own while it calls back, so no lock here is held during a call to the driver.
+class Recorder {
+ public:
+  Recorder(const Driver& driver, Journal& journal, Modules& modules)
+      : driver_(driver), journal_(journal), modules_(modules), staging_(driver) {}
+
+  /// Before a call that launches one kernel, or a graph's steps. `call` is CUPTI's correlation id.
+  void before(std::uint32_t call, std::vector<Step> steps, CUstream stream);
+  /// After that call, on the same thread.
+  void after(std::uint32_t call, bool succeeded);
+  /// When CUPTI reports that one of the call's kernels has run.
+  void ended(std::uint32_t call, std::string_view kernel, const Sizes& grid, std::uint64_t nanoseconds);
+
+  /// Whether a recorded launch has not been reported yet.
+  bool waiting();
+
+ private:
+  /// A kernel on its way. One that the filters left out has no place, and only keeps a graph's kernels in step.
+  struct Flight {
+    std::string kernel;
+    Sizes grid;
+    std::optional<Place> place;
+    std::map<std::size_t, Snapshot> contents;     ///< by index in the launch's buffers
+    std::map<std::uint64_t, Snapshot> constants;  ///< by offset in their bank
+  };
+
+  std::shared_ptr<LoadedCubin> cubin_of(CUfunction function, const std::string& kernel, CUmodule& module);
+  void copy_constants(const KernelCall& call, CUstream stream, Flight& flight);
+  void name_gpu();
+
+  const Driver& driver_;
+  Journal& journal_;
+  Modules& modules_;
+  Staging staging_;
+  std::once_flag gpu_named_;
+  std::mutex mutex_;
+  std::map<std::uint32_t, std::list<Flight>> flights_;
+};
+
+}  // namespace smsp::record

@@ -1,0 +1,53 @@
+// All the state of the GPU that is not there, and the frame in which each call of the CUDA API runs.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "stand_in/host.hpp"
+#include "stand_in/modules.hpp"
+#include "stand_in/refusal.hpp"
+#include "stand_in/timeline.hpp"
+
+namespace smsp::record {
+
+/// A launch, a copy or a memset, with all that it needs to be done at any later time.
+using Work = std::function<void()>;
+
+/// A node is added after those that it depends on, so the order of adding is one in which they can run.
+struct Graph {
+  struct Node {
+    Work work;
+    const Node* original = nullptr;  ///< in an executable graph
+  };
+  std::list<Node> nodes;
+};
+
+struct Gpu {
+  /// Does the work now, unless the stream is being captured into a graph.
+  void submit(cudaStream_t stream, Work work);
+  Work launch_of(const void* stub, LaunchRecord shape, void** arguments, cudaStream_t stream);
+  Work copy_of(void* to, const void* from, std::size_t bytes);
+  Work fill_of(void* to, int value, std::size_t bytes);
+  [[nodiscard]] Transfer transfer_between(const void* to, const void* from) const;
+
+  std::recursive_mutex mutex;
+  Memory memory;
+  Modules modules{memory};
+  Timeline timeline;
+  std::map<cudaStream_t, Graph*> capturing;
+};
+
+Gpu& gpu();
+
+/// What cudaGetLastError returns on this thread.
+cudaError_t& last_error();
+
+/// Runs the body of a call, one thread at a time.
+cudaError_t api(const std::function<void()>& body);
+
+}  // namespace smsp::record

@@ -1,0 +1,50 @@
+#include "stand_in/host.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+
+namespace smsp::record {
+
+// Nothing here is ever destroyed, as a program may call CUDA from its own destructors.
+
+Journal& journal() {
+  static auto* const journal = new Journal;
+  return *journal;
+}
+
+nlohmann::json ask(const char* kind, const nlohmann::json& about) {
+  const sockaddr_un address = socket_address(journal().folder() / kSocketFile);
+  const int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  nlohmann::json reply;
+  if (connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) {
+    send_message(connection, {{kind, about}});
+    reply = receive_message(connection);
+  }
+  close(connection);
+  if (reply.contains("answer")) return reply["answer"];
+  throw std::runtime_error(reply.contains("error") ? reply["error"].get<std::string>() : "smsp capture has ended");
+}
+
+const DeviceFacts& device() {
+  static const auto* const facts = [] {
+    auto* const answer = new DeviceFacts(ask("device").get<DeviceFacts>());
+    journal().name_gpu(answer->name);
+    return answer;
+  }();
+  return *facts;
+}
+
+void tell_once(const std::string& sentence) {
+  static auto* const told = new std::set<std::string>;
+  if (told->insert(sentence).second) std::fprintf(stderr, "smsp: %s\n", sentence.c_str());
+}
+
+void stop(const std::string& reason) {
+  constexpr int kBadInput = 2;
+  std::fflush(nullptr);
+  std::fprintf(stderr, "smsp: error: %s\n", reason.c_str());
+  std::_Exit(kBadInput);
+}
+
+}  // namespace smsp::record

@@ -1,0 +1,143 @@
+#include "stand_in/properties.hpp"
+
+#include <driver_types.h>
+
+#include <cstring>
+
+#include "stand_in/host.hpp"
+
+namespace smsp::record {
+namespace {
+
+/// Writes the members of a struct one after another, each at its natural alignment.
+class StructWriter {
+ public:
+  explicit StructWriter(void* start) : start_(static_cast<char*>(start)) {}
+
+  void skip(std::size_t bytes) { offset_ += bytes; }
+  void skip_ints(std::size_t count) { skip(count * sizeof(int)); }
+  void ints(std::initializer_list<int> attributes) {
+    for (const int attribute : attributes) put(device_attribute(attribute));
+  }
+  void sizes(std::initializer_list<int> attributes) {
+    for (const int attribute : attributes) put<std::size_t>(device_attribute(attribute));
+  }
+  template <class Value>
+  void put(Value value) {
+    offset_ = (offset_ + sizeof value - 1) / sizeof value * sizeof value;
+    std::memcpy(start_ + offset_, &value, sizeof value);
+    offset_ += sizeof value;
+  }
+
+ private:
+  char* start_;
+  std::size_t offset_ = 0;
+};
+
+}  // namespace
+
+int device_attribute(int attribute) {
+  // Programs work out the peak bandwidth from the bus and its clock. An architecture file has only their product.
+  constexpr int kBusBits = 5120;
+  const DeviceFacts& gpu = device();
+  switch (attribute) {
+    case cudaDevAttrComputeCapabilityMajor: return gpu.capability / 10;
+    case cudaDevAttrComputeCapabilityMinor: return gpu.capability % 10;
+    case cudaDevAttrMultiProcessorCount: return gpu.sms;
+    case cudaDevAttrClockRate: return gpu.clock_mhz * 1000;
+    case cudaDevAttrMaxThreadsPerBlock:
+    case cudaDevAttrMaxBlockDimX:
+    case cudaDevAttrMaxBlockDimY: return gpu.threads_per_block;
+    case cudaDevAttrMaxThreadsPerMultiProcessor: return gpu.warps * 32;
+    case cudaDevAttrMaxBlocksPerMultiprocessor: return gpu.blocks;
+    case cudaDevAttrMaxRegistersPerBlock:
+    case cudaDevAttrMaxRegistersPerMultiprocessor: return gpu.registers;
+    case cudaDevAttrMaxSharedMemoryPerMultiprocessor: return gpu.shared_bytes;
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin: return gpu.shared_bytes - gpu.shared_reserved;
+    case cudaDevAttrReservedSharedMemoryPerBlock: return gpu.shared_reserved;
+    case cudaDevAttrL2CacheSize: return static_cast<int>(gpu.l2_bytes);
+    case cudaDevAttrGlobalMemoryBusWidth: return kBusBits;
+    case cudaDevAttrMemoryClockRate: return static_cast<int>(gpu.bytes_per_microsecond * 1000 * 8 / kBusBits / 2);
+    case cudaDevAttrClusterLaunch: return gpu.capability >= 90 ? 1 : 0;
+
+    case cudaDevAttrWarpSize: return 32;
+    case cudaDevAttrMaxBlockDimZ: return 64;
+    case cudaDevAttrMaxGridDimX:
+    case cudaDevAttrMaxPitch: return INT32_MAX;
+    case cudaDevAttrMaxGridDimY:
+    case cudaDevAttrMaxGridDimZ: return UINT16_MAX;
+    case cudaDevAttrMaxSharedMemoryPerBlock: return 48 << 10;
+    case cudaDevAttrTotalConstantMemory: return 64 << 10;
+    case cudaDevAttrTextureAlignment: return 512;
+    case cudaDevAttrTexturePitchAlignment: return 32;
+    case cudaDevAttrAsyncEngineCount:
+    case cudaDevAttrCanMapHostMemory:
+    case cudaDevAttrConcurrentKernels:
+    case cudaDevAttrConcurrentManagedAccess:
+    case cudaDevAttrCooperativeLaunch:
+    case cudaDevAttrGlobalL1CacheSupported:
+    case cudaDevAttrGpuOverlap:
+    case cudaDevAttrHostRegisterSupported:
+    case cudaDevAttrLocalL1CacheSupported:
+    case cudaDevAttrManagedMemory:
+    case cudaDevAttrMemoryPoolsSupported:
+    case cudaDevAttrStreamPrioritiesSupported:
+    case cudaDevAttrUnifiedAddressing: return 1;
+    default: return 0;
+  }
+}
+
+// The headers have only one of the two layouts. CUDA 13 took out eight members.
+void write_properties(void* properties, int cuda_version) {
+  constexpr std::size_t kNameBytes = 256;
+  constexpr std::size_t kIdentityBytes = 28;
+  constexpr std::size_t kTextureAndSurfaceLimits = 39;
+  const bool is_old = cuda_version < 13;
+  std::memset(properties, 0, is_old ? 1032 : 1008);
+  device().name.copy(static_cast<char*>(properties), kNameBytes - 1);
+
+  StructWriter out(properties);
+  out.skip(kNameBytes + kIdentityBytes);
+  out.put<std::size_t>(kReportedMemoryBytes);
+  out.sizes({cudaDevAttrMaxSharedMemoryPerBlock});
+  out.ints({cudaDevAttrMaxRegistersPerBlock, cudaDevAttrWarpSize});
+  out.sizes({cudaDevAttrMaxPitch});
+  out.ints({cudaDevAttrMaxThreadsPerBlock, cudaDevAttrMaxBlockDimX, cudaDevAttrMaxBlockDimY, cudaDevAttrMaxBlockDimZ,
+            cudaDevAttrMaxGridDimX, cudaDevAttrMaxGridDimY, cudaDevAttrMaxGridDimZ});
+  if (is_old) out.ints({cudaDevAttrClockRate});
+  out.sizes({cudaDevAttrTotalConstantMemory});
+  out.ints({cudaDevAttrComputeCapabilityMajor, cudaDevAttrComputeCapabilityMinor});
+  out.sizes({cudaDevAttrTextureAlignment, cudaDevAttrTexturePitchAlignment});
+  if (is_old) out.ints({cudaDevAttrGpuOverlap});
+  out.ints({cudaDevAttrMultiProcessorCount});
+  if (is_old) out.ints({cudaDevAttrKernelExecTimeout});
+  out.ints({cudaDevAttrIntegrated, cudaDevAttrCanMapHostMemory});
+  if (is_old) out.ints({cudaDevAttrComputeMode, cudaDevAttrMaxTexture1DLinearWidth});
+  out.skip_ints(kTextureAndSurfaceLimits);
+  out.sizes({cudaDevAttrSurfaceAlignment});
+  out.ints({cudaDevAttrConcurrentKernels, cudaDevAttrEccEnabled, cudaDevAttrPciBusId, cudaDevAttrPciDeviceId,
+            cudaDevAttrPciDomainId, cudaDevAttrTccDriver, cudaDevAttrAsyncEngineCount, cudaDevAttrUnifiedAddressing});
+  if (is_old) out.ints({cudaDevAttrMemoryClockRate});
+  out.ints({cudaDevAttrGlobalMemoryBusWidth, cudaDevAttrL2CacheSize, cudaDevAttrMaxPersistingL2CacheSize,
+            cudaDevAttrMaxThreadsPerMultiProcessor, cudaDevAttrStreamPrioritiesSupported,
+            cudaDevAttrGlobalL1CacheSupported, cudaDevAttrLocalL1CacheSupported});
+  out.sizes({cudaDevAttrMaxSharedMemoryPerMultiprocessor});
+  out.ints({cudaDevAttrMaxRegistersPerMultiprocessor, cudaDevAttrManagedMemory, cudaDevAttrIsMultiGpuBoard,
+            cudaDevAttrMultiGpuBoardGroupID, cudaDevAttrHostNativeAtomicSupported});
+  if (is_old) out.ints({cudaDevAttrSingleToDoublePrecisionPerfRatio});
+  out.ints({cudaDevAttrPageableMemoryAccess, cudaDevAttrConcurrentManagedAccess, cudaDevAttrComputePreemptionSupported,
+            cudaDevAttrCanUseHostPointerForRegisteredMem, cudaDevAttrCooperativeLaunch});
+  if (is_old) out.skip_ints(1);  // cooperativeMultiDeviceLaunch
+  out.sizes({cudaDevAttrMaxSharedMemoryPerBlockOptin});
+  out.ints({cudaDevAttrPageableMemoryAccessUsesHostPageTables, cudaDevAttrDirectManagedMemAccessFromHost,
+            cudaDevAttrMaxBlocksPerMultiprocessor, cudaDevAttrMaxAccessPolicyWindowSize});
+  out.sizes({cudaDevAttrReservedSharedMemoryPerBlock});
+  out.ints({cudaDevAttrHostRegisterSupported, cudaDevAttrSparseCudaArraySupported,
+            cudaDevAttrHostRegisterReadOnlySupported, cudaDevAttrTimelineSemaphoreInteropSupported,
+            cudaDevAttrMemoryPoolsSupported, cudaDevAttrGPUDirectRDMASupported,
+            cudaDevAttrGPUDirectRDMAFlushWritesOptions, cudaDevAttrGPUDirectRDMAWritesOrdering,
+            cudaDevAttrMemoryPoolSupportedHandleTypes, cudaDevAttrDeferredMappingCudaArraySupported,
+            cudaDevAttrIpcEventSupport, cudaDevAttrClusterLaunch});
+}
+
+}  // namespace smsp::record

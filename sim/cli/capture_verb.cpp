@@ -1,0 +1,110 @@
+#include "cli/capture_verb.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "arch/cards.hpp"
+#include "arch/load.hpp"
+#include "cli/perform.hpp"
+#include "input/compile.hpp"
+#include "report/markup.hpp"
+
+namespace smsp {
+namespace {
+
+void tell(std::string_view sentence) { fmt::print(stderr, "smsp: {}\n", printable_lines(sentence)); }
+
+std::string launches_in_words(std::uint64_t count) { return fmt::format("{} launch{}", count, count == 1 ? "" : "es"); }
+
+std::string why_nothing(const record::Recording& recording, const record::Recorded& recorded) {
+  if (recorded.launched == 0) {
+    return recording.no_gpu ? "the program launched no kernel"
+                            : "the program launched no kernel on a GPU; on a machine without one, add --no-gpu";
+  }
+  if (recorded.matched == 0) {
+    return fmt::format("{}{}{} chose none of the program's {}", recording.kernels.empty() ? "" : "--kernel",
+                       !recording.kernels.empty() && recording.profiler_range ? " and " : "",
+                       recording.profiler_range ? "--profiler-range" : "", launches_in_words(recorded.launched));
+  }
+  if (recorded.matched <= recording.skip.value_or(0)) {
+    return fmt::format("--skip passed over all {}", launches_in_words(recorded.matched));
+  }
+  return "none of the program's launches could be recorded";
+}
+
+void tell_contents(const record::Recording& recording, const record::Recorded& recorded) {
+  tell(fmt::format("Captured {} of {} kernel{}. To see {}: smsp simulate {}", launches_in_words(recorded.launches),
+                   recorded.kernels, recorded.kernels == 1 ? "" : "s", recorded.launches == 1 ? "it" : "them",
+                   recording.folder.string()));
+  if (recorded.content_bytes > 0) {
+    tell(
+        fmt::format("The capture holds the program's code, its parameters and {} KiB of its data; --no-content leaves "
+                    "the data out.",
+                    (recorded.content_bytes + 1023) / 1024));
+  } else {
+    tell("The capture holds the program's code and parameters, and no buffer's content.");
+  }
+}
+
+void tell_gaps(const record::Recording& recording, const record::Recorded& recorded) {
+  if (recorded.ending.signal != 0) tell(fmt::format("The program was ended: {}.", strsignal(recorded.ending.signal)));
+  if (recorded.launches == 0) tell(fmt::format("Nothing was captured: {}.", why_nothing(recording, recorded)));
+  if (!recording.count && recorded.matched > recording.skip.value_or(0) + record::kDefaultCount) {
+    tell(fmt::format("Only the first 10,000 of {} were kept; smsp capture chooses with --skip, --count and --kernel.",
+                     launches_in_words(recorded.matched - recording.skip.value_or(0))));
+  }
+  if (!recording.no_gpu && recorded.measured < recorded.launches) {
+    tell(fmt::format("The GPU did not report the end of {}, for which durations and contents are missing.",
+                     launches_in_words(recorded.launches - recorded.measured)));
+  }
+  if (recording.no_gpu && recorded.launches > 0 && !recorded.used_events) {
+    tell("Only CUDA events give predicted times; any that the program took from the host's clock mean nothing.");
+  }
+  for (const std::string& note : recorded.notes) tell(note);
+}
+
+}  // namespace
+
+int perform_capture(const record::Recording& recording) {
+  const record::Recorded recorded = record::record(recording);
+  if (recorded.launches > 0) tell_contents(recording, recorded);
+  tell_gaps(recording, recorded);
+  return recorded.ending.status;
+}
+
+int perform_run(const Command& command) {
+  const Request& request = command.request;
+  const KernelRequest& source = request.kernels.front();
+  if (request.kernels.size() > 1) throw InputError("--run takes one FILE, and no --with");
+  if (!source.file.ends_with(".cu") && source.form != "cuda") {
+    throw InputError({source.file}, "--run takes CUDA source; for a built program use smsp capture --no-gpu");
+  }
+  const std::string gpu = request.arch.value_or(record::kDefaultGpu);
+  const std::vector<std::string> targets = load_arch(gpu).targets;
+  ReadOptions options{.target = target_named(gpu), .nvcc_options = source.nvcc_options};
+  if (!options.target && !targets.empty()) options.target = targets.front();
+
+  Workshop workshop(source.file);
+  record::Recording recording{.command = {build_program(source.file, options, workshop)},
+                              .output_to_error = command.json,
+                              .folder = workshop.folder() / "capture",
+                              .no_gpu = true,
+                              .arch = gpu,
+                              .settings = request.settings};
+  recording.command.insert(recording.command.end(), command.arguments.begin(), command.arguments.end());
+  const record::Recorded recorded = record::record(recording);
+  tell_gaps(recording, recorded);
+  if (recorded.launches == 0) return recorded.ending.status;
+
+  Command report = command;
+  report.run = false;
+  report.request.arch = gpu;
+  report.request.kernels.front().file = recording.folder;
+  report.request.kernels.front().form.reset();
+  report.request.kernels.front().nvcc_options.clear();
+  const int status = perform(report);
+  return recorded.ending.status != 0 ? recorded.ending.status : status;
+}
+
+}  // namespace smsp

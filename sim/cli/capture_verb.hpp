@@ -1,0 +1,14 @@
+// The commands that run a program: smsp capture, and smsp simulate --run.
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace smsp {
+
+/// Says on standard error what was recorded. Returns the program's exit status.
+int perform_capture(const record::Recording& recording);
+
+/// Builds the source, runs it with no GPU, and reports on its launches. Returns the program's exit status if it failed.
+int perform_run(const Command& command);
+
+}  // namespace smsp

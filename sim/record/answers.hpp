@@ -1,0 +1,42 @@
+// Answers the stand-in runtime's questions about a GPU that is not there.
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "arch/arch.hpp"
+#include "record/capture_writer.hpp"
+#include "record/questions.hpp"
+
+namespace smsp::record {
+
+class Answers {
+ public:
+  /// `model_options` are the words that make `smsp simulate` use `arch`.
+  Answers(Arch arch, std::vector<std::string> model_options, std::string program, std::filesystem::path folder,
+          CaptureWriter& writer);
+
+  /// Throws InputError.
+  nlohmann::json answer(const nlohmann::json& question);
+
+  [[nodiscard]] bool gave_times() const { return gave_times_; }
+
+ private:
+  [[nodiscard]] DeviceFacts device() const;
+  [[nodiscard]] OccupancyAnswer occupancy(const OccupancyQuestion& question) const;
+  std::string cubin(const std::string& fat_binary);
+  Stores stores(const std::string& cubin, const std::string& kernel);
+  std::vector<double> microseconds(const std::vector<nlohmann::json>& launches, bool cold);
+
+  Arch arch_;
+  std::vector<std::string> model_options_;
+  std::string program_;
+  std::filesystem::path folder_;
+  CaptureWriter& writer_;
+  std::atomic<bool> gave_times_ = false;
+};
+
+}  // namespace smsp::record

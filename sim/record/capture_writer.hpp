@@ -1,0 +1,53 @@
+// Turns launches as the recorders describe them into a capture. docs/captures.md describes the format.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace smsp::record {
+
+inline constexpr const char* kCaptureFile = "capture.json";
+inline constexpr const char* kCodeFolder = "code";
+
+struct JournalContents {
+  std::string gpu;
+  std::vector<nlohmann::json> launches;  ///< in the order in which they were made
+  std::vector<std::string> notes;
+};
+
+/// Lines that a dying program left unfinished are skipped.
+JournalContents read_journal(const std::filesystem::path& file);
+
+/// Writes captures into a recording's folder, beside the blobs. Each kernel is disassembled once.
+class CaptureWriter {
+ public:
+  explicit CaptureWriter(std::filesystem::path folder);
+
+  struct Written {
+    std::filesystem::path capture;
+    std::set<std::string> code;      ///< the files that it refers to, relative to the folder
+    std::set<std::string> contents;  ///< likewise
+  };
+  Written write(const std::string& gpu, const std::vector<nlohmann::json>& launches);
+
+  /// The kernel's listing, relative to the folder, or a copy of its cubin where nvdisasm cannot make one.
+  const std::string& code_of(const std::string& cubin, const std::string& kernel);
+
+  /// Why the first of those that stayed a cubin did.
+  [[nodiscard]] const std::string& failure() const { return failure_; }
+
+ private:
+  using Key = std::pair<std::string, std::string>;  ///< a cubin and one of its kernels
+
+  void disassemble(const std::set<Key>& keys);
+
+  std::filesystem::path folder_;
+  std::map<Key, std::string> code_;
+  std::string failure_;
+};
+
+}  // namespace smsp::record

@@ -1,0 +1,47 @@
+// The facts in a cubin that the CUDA driver reads in order to launch its kernels.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace smsp::record {
+
+/// The constant bank that holds __constant__ variables.
+inline constexpr int kUserBank = 3;
+
+struct Extent {
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+};
+
+struct CubinKernel {
+  int registers = 0;
+  int local_bytes = 0;
+  int shared_bytes = 0;    ///< static, with the part that CUDA reserves where the target counts it
+  int parameter_base = 0;  ///< in constant bank 0
+  std::vector<Extent> parameters;
+  std::optional<int> most_threads;                      ///< from __launch_bounds__
+  std::optional<std::array<std::uint32_t, 3>> cluster;  ///< from __cluster_dims__
+};
+
+struct CubinVariable {
+  Extent extent;  ///< in its section
+  bool constant = false;
+  std::optional<std::uint64_t> initializer;  ///< where its first value is in the file; without one it starts as zeros
+};
+
+struct Cubin {
+  int ptx_capability = 0;  ///< 75 if it was compiled from PTX for compute_75, whatever it runs on
+  std::map<std::string, CubinKernel> kernels;
+  std::map<std::string, CubinVariable> variables;  ///< __device__ and __constant__
+};
+
+/// Throws std::runtime_error for anything but a whole ELF file.
+Cubin read_cubin(std::string_view image);
+
+}  // namespace smsp::record

@@ -1,0 +1,16 @@
+// Takes one kernel out of a cubin as a listing, so that simulating a capture needs no CUDA Toolkit.
+#pragma once
+
+#include <filesystem>
+#include <istream>
+#include <string>
+
+namespace smsp::record {
+
+/// What nvdisasm printed, less the sections that belong to other kernels or to debuggers.
+std::string cut_listing(std::istream& listing, const std::string& kernel);
+
+/// Throws InputError if nvdisasm is not on the PATH, or fails.
+std::string listing_of(const std::filesystem::path& cubin, const std::string& kernel);
+
+}  // namespace smsp::record

@@ -1,0 +1,48 @@
+// What `smsp capture` and the libraries that it loads into a program agree on. They share a temporary folder.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+namespace smsp::record {
+
+/// The environment variable that names the folder.
+inline constexpr const char* kFolderVariable = "SMSP_RECORDING";
+
+inline constexpr const char* kSettingsFile = "settings.json";
+inline constexpr const char* kCountersFile = "counters";
+/// Every process appends whole lines of JSON to this file, so that a crash loses nothing that came before it. A line
+/// with an "index" adds its keys to that launch; the others hold a "note" or the name of the "gpu".
+inline constexpr const char* kJournalFile = "journal";
+/// Cubins and the contents of buffers, each named by its hash.
+inline constexpr const char* kBlobFolder = "data";
+/// Where the stand-in runtime asks its questions.
+inline constexpr const char* kSocketFile = "socket";
+
+/// With a GPU each buffer is copied before each launch. Without one the host has it already.
+inline constexpr std::uint64_t kDefaultContentBytes = 64 << 10;
+inline constexpr std::uint64_t kDefaultContentBytesWithoutGpu = 64 << 20;
+/// All contents together, so that a long run does not fill the disk.
+inline constexpr std::uint64_t kMostContentBytes = std::uint64_t{1} << 30;
+
+struct Settings {
+  std::vector<std::string> kernels;  ///< a launch is chosen if its name holds one of these, or if there are none
+  std::uint64_t skip = 0;
+  std::uint64_t count = 0;
+  bool profiler_range = false;       ///< only between cudaProfilerStart and cudaProfilerStop
+  std::uint64_t content_bytes = 0;   ///< the most that is kept of one buffer
+  std::vector<std::string> folders;  ///< where the CUDA Toolkit's libraries may be
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, kernels, skip, count, profiler_range, content_bytes, folders)
+
+/// Every process maps these, so that the launches of all have one order and one limit.
+struct Counters {
+  std::atomic<std::uint64_t> launched;
+  std::atomic<std::uint64_t> matched;  ///< launches that passed the filters by name and by range
+  std::atomic<std::uint64_t> content_bytes;
+};
+
+}  // namespace smsp::record

@@ -1,0 +1,35 @@
+// Launches kernels on the fake driver. The arguments are a scene, and two cubins that each have a kernel named
+// "variant".
+#include <cstdlib>
+#include <fstream>
+#include <iterator>
+
+#include "fake_driver.hpp"
+
+int main(int /*argc*/, char** argv) {
+  const std::string scene = argv[1];
+  const auto load = [](const char* path) {
+    std::ifstream file(path, std::ios::binary);
+    return fake::load({std::istreambuf_iterator<char>(file), {}}, "variant");
+  };
+  fake::start();
+  CUfunction first = load(argv[2]);
+  CUfunction second = load(argv[3]);
+  char* large = fake::allocate(1 << 20);
+  char* small = fake::allocate(4);
+
+  if (scene == "pool") {
+    char* pool = fake::allocate(2 << 20);
+    std::string("seen").copy(pool + 512, 4);
+    fake::launch(first, 1, pool + 512, pool + 1024, 1000);
+    return 0;
+  }
+  fake::launch(first, 1, large + 64, small, 1500);
+  fake::launch(first, 2, large, small, 9000, false);
+  fake::launch(second, 3, large, small, 2500);
+  if (scene == "dies") {
+    fake::synchronize();
+    fake::launch(first, 4, large, small, 3500);
+    std::_Exit(9);
+  }
+}
