@@ -16,6 +16,7 @@ sub_partitions: 4   # published
 
 chip:
   gpcs: [8, 16, 16, 16, 16, 16, 18, 18]  # probe cluster_capacity; the other 8 SMs take clusters of 1 and 2 only
+  block_spread_percent: 20  # elapsed against mean active cycles, in library kernels bound by memory
   droop:  # probe clock_by_load, on normal random data; so is each class's `droop`
     enabled: true
     bf16_percent: 90

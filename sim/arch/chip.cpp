@@ -40,6 +40,7 @@ Chip read_chip(Values& values, int sms, std::int64_t l2_bytes) {
             .l2_dirty_ways = values.number("memory.l2.dirty_ways", 1, 64, 8),
             .merge_window = values.number("memory.l2.merge_window", 0, Values::kMostCycles, 600),
             .launch_nanoseconds = values.number("launch.nanoseconds", 0, Values::kMostCycles, 820),
+            .block_spread_percent = values.number("chip.block_spread_percent", 0, 100, 20),
             .fixed_clock_mhz = values.number("fixed_clock_mhz", 0, 100'000, 0),
             .droop = {percent("bf16_percent"), percent("tf32_percent"), droop("l2_byte_tenths"),
                       droop("device_byte_tenths"), droop("settled_from"), droop("at_first_from"),

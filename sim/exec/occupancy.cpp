@@ -72,7 +72,10 @@ int carveout_for(const BlockFootprint& block, int blocks, std::optional<int> per
   if (capacity.carveouts.empty()) return wanted;
   if (percent) {
     wanted = std::max(block.shared_bytes, capacity.shared_bytes / 100 * *percent);
-  } else if (blocks >= kSmallBlocks && block.shared_bytes > capacity.shared_reserved + capacity.shared_unit) {
+  } else if (block.shared_bytes <= capacity.shared_reserved + capacity.shared_unit) {
+    // For next to no shared memory, the driver counts the blocks by their threads alone.
+    wanted = std::min(capacity.warps / block.warps, capacity.blocks) * block.shared_bytes;
+  } else if (blocks >= kSmallBlocks) {
     wanted = std::max(wanted,
                       std::min(std::min(2 * blocks, capacity.blocks) * block.shared_bytes, arch.memory.l1.bytes / 2));
   }

@@ -6,8 +6,8 @@
 namespace smsp::grid {
 namespace {
 
-/// A benchmark queues a launch several times, and its median is about the fourth.
-constexpr double kRepeatsBeforeTheTimedOne = 4;
+/// A benchmark queues a launch several times, and about this many come before the median one.
+constexpr double kRepeatsBefore = 3.5;
 
 }  // namespace
 
@@ -29,8 +29,9 @@ double clock_mhz_of(const Grid& grid, const Conditions& conditions, double cycle
   // The voltage regulator needs time to answer a load, and until then even a light one lowers the clock.
   const double settled = std::max(load - droop.settled_from, 0.0);
   const double at_first = std::max(load - droop.at_first_from, 0.0) * droop.at_first_percent / 100;
-  const double loaded_microseconds = cycles / ceiling * (conditions.repeats_alone ? kRepeatsBeforeTheTimedOne : 1);
-  const double unsettled = std::min(droop.settling_microseconds / loaded_microseconds, 1.0);
+  const double microseconds = cycles / ceiling;
+  const double loaded_before = conditions.follows_like_load ? kRepeatsBefore * microseconds : 0;
+  const double unsettled = std::clamp((droop.settling_microseconds - loaded_before) / microseconds, 0.0, 1.0);
   return std::max(ceiling - std::lerp(settled, at_first, unsettled), ceiling / 2);
 }
 

@@ -66,11 +66,13 @@ std::vector<Conditions> conditions_in_sequence(std::span<const Grid* const> laun
   if (!cold) {
     for (const Grid* grid : launches) pass_through_l2(grid->requests, l2);
   }
-  const bool repeats_alone = !cold && std::ranges::count(launches, launches.front()) == std::ssize(launches);
   std::vector<Conditions> all;
   for (const Grid* grid : launches) {
     if (cold) l2 = L2Cache(arch);
-    all.push_back({pass_through_l2(grid->requests, l2), is_pushed_out(launches, all.size(), arch), repeats_alone});
+    const Grid* before = launches[(all.size() + launches.size() - 1) % launches.size()];
+    const bool follows_like_load =
+        !cold && (before->launch->kernel().lowers_clock || !grid->launch->kernel().lowers_clock);
+    all.push_back({pass_through_l2(grid->requests, l2), is_pushed_out(launches, all.size(), arch), follows_like_load});
     assume_for_unknown_maps(*grid, all.back().traffic);
   }
   return all;

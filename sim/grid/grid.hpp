@@ -37,7 +37,7 @@ class Grid {
 struct Conditions {
   Traffic traffic;
   bool cold_code = false;
-  bool repeats_alone = false;  ///< so its load on the chip has lasted longer than it does itself
+  bool follows_like_load = false;  ///< the launch before it has loaded the chip in the same way
 
   bool operator==(const Conditions&) const = default;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <span>
+#include <utility>
 
 #include "grid/survey.hpp"
 #include "model/memory/agenda.hpp"
@@ -13,6 +14,8 @@ namespace {
 constexpr unsigned kAllSectors = 0xf;
 /// Above every address of a launch.
 constexpr std::uint64_t kFirstPassingLine = std::uint64_t{1} << 58;
+/// Ordinary lines count as younger than all evict-first ones.
+constexpr std::uint64_t kAfterEvictFirst = std::uint64_t{1} << 62;
 /// Keeps the tags of an imagined L2 within a few hundred megabytes.
 constexpr std::int64_t kLargestL2Bytes = std::int64_t{32} << 30;
 
@@ -33,18 +36,28 @@ int L2Cache::home_of(std::uint64_t line) const {
 }
 
 void L2Cache::write_back(Line& line, Cost& cost) {
+  unsigned dirty = 0;
   for (int sector = 0; sector < std::ssize(line.written); ++sector) {
     if (line.written[sector] == 0) continue;
+    dirty |= 1U << sector;
     ++cost.device_writes;
     // A sector goes to device memory whole, so the part that was never written is read first.
     if ((line.present >> sector & 1) == 0) ++cost.device_reads;
     line.present |= 1U << sector;
   }
   line.written = {};
+  written_sectors_ += std::popcount(dirty);
+  written_in_pairs_ += std::popcount(in_pairs(dirty));
+}
+
+double L2Cache::take_cost_of_write_backs() {
+  const auto sectors = static_cast<double>(std::exchange(written_sectors_, 0));
+  const auto pairs = static_cast<double>(std::exchange(written_in_pairs_, 0));
+  return sectors > 0 ? pairs / sectors : 1;
 }
 
 /// The line that is written back stays, clean.
-void L2Cache::limit_dirty_lines(std::span<Line> set, Cost& cost) const {
+void L2Cache::limit_dirty_lines(std::span<Line> set, Cost& cost) {
   if (std::ranges::count_if(set, &Line::is_dirty) <= dirty_ways_) return;
   write_back(
       *std::ranges::min_element(set, {}, [](const Line& line) { return std::pair(!line.is_dirty(), line.last_use); }),
@@ -66,7 +79,7 @@ L2Cache::Line& L2Cache::find(int half, const Access& access, Cost& cost) {
     write_back(*line, cost);
     *line = {.tag = access.line + 1};
   }
-  line->last_use = access.evict_first ? 1 : ++uses_ + 1;
+  line->last_use = ++uses_ + (access.evict_first ? 0 : kAfterEvictFirst);
   return *line;
 }
 

@@ -47,6 +47,8 @@ class L2Cache {
   Cost pass_by(std::uint64_t lines, Use use);
 
   [[nodiscard]] bool has_halves() const { return halves_ > 1; }
+  /// What its write-backs since the last call have cost for each sector: up to 2, for sectors that lack their pair.
+  double take_cost_of_write_backs();
   /// The sampled lines that it holds at most.
   [[nodiscard]] std::uint64_t capacity() const { return lines_.size(); }
 
@@ -64,8 +66,8 @@ class L2Cache {
   std::span<Line> set_of(int half, std::uint64_t line);
   Line& find(int half, const Access& access, Cost& cost);
   static void read_at_home(Line& line, const Access& access, unsigned sectors, Cost& cost);
-  static void write_back(Line& line, Cost& cost);
-  void limit_dirty_lines(std::span<Line> set, Cost& cost) const;
+  void write_back(Line& line, Cost& cost);
+  void limit_dirty_lines(std::span<Line> set, Cost& cost);
 
   int halves_;
   std::size_t ways_;
@@ -74,6 +76,8 @@ class L2Cache {
   std::vector<Line> lines_;
   std::uint64_t uses_ = 0;
   std::uint64_t passed_ = 0;
+  std::uint64_t written_sectors_ = 0;
+  std::uint64_t written_in_pairs_ = 0;
 };
 
 }  // namespace smsp::grid

@@ -76,10 +76,11 @@ class Predictor {
     const double mhz = clock_for(static_cast<double>(last_run().counts.cycles));
 
     Prediction prediction{.clock_mhz = mhz};
-    const double cycles = traced_cycles();
+    const double cycles = traced_cycles() + ragged_end();
     const double floor = least_cycles(traffic(), arch_, mhz / arch_.clock_mhz);
     const double last_start = grid_.schedule.busy_sms() * arch_.front.launch.block_tenths / 10.0;
-    prediction.active_cycles = mean_active_cycles(grid_, places_, runs_, arch_.sms) * std::max(1.0, floor / cycles);
+    prediction.active_cycles = mean_active_cycles(grid_, places_, runs_, arch_.sms) *
+                               std::max(1.0, floor / static_cast<double>(last_run().counts.cycles));
     prediction.elapsed_cycles = std::max(cycles, floor) + last_start + arch_.chip.launch_nanoseconds * mhz / 1000;
     prediction.microseconds = prediction.elapsed_cycles / mhz;
     if (observer_ != nullptr && places_.size() > 1) observe(*places_[&last_run() - runs_.data()]);
@@ -122,6 +123,23 @@ class Predictor {
     const auto untraced = static_cast<double>(last_run().counts.cycles);
     return traced_ ? untraced * static_cast<double>(*traced_) / static_cast<double>(runs_.front().counts.cycles)
                    : untraced;
+  }
+
+  /// Blocks that share an SM and wait for memory are not served evenly, so the SMs of a real GPU end at different
+  /// times. Returns what that adds to the differences which the runs have shown.
+  [[nodiscard]] double ragged_end() const {
+    const SmRun& run = runs_.front();
+    const std::uint64_t at_once = std::min<std::uint64_t>(grid_.schedule.blocks_at_once, run.blocks);
+    if (at_once == 1 || arch_.unlimited.memory_latency) return 0;
+    const auto share_of = [&](Stall reason) {
+      return static_cast<double>(run.counts.stalls[static_cast<int>(reason)]) /
+             static_cast<double>(run.counts.warp_cycles);
+    };
+    const double block_cycles =
+        static_cast<double>(run.counts.cycles) * static_cast<double>(at_once) / static_cast<double>(run.blocks);
+    const double spread = block_cycles * (share_of(Stall::long_scoreboard) + share_of(Stall::lg_throttle)) *
+                          arch_.chip.block_spread_percent / 100;
+    return std::max(spread - static_cast<double>(last_run().counts.cycles - run.counts.cycles), 0.0);
   }
 
   void observe(const Place& place) const {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "exec/lowering_memory.hpp"
-#include "model/memory/agenda.hpp"
+#include "model/memory/l1_cache.hpp"
 
 namespace smsp::grid {
 namespace {
@@ -33,7 +33,7 @@ Policy policy_of(const Instruction& instruction, Role role, Signal signal) {
           .evict_first = instruction.has("EF")};
 }
 
-/// The sampled lines of one SM's L1. Like the model's, it replaces them at random once it is full.
+/// The sampled lines of one SM's L1, which are replaced as the model's are.
 class SampledL1 {
  public:
   explicit SampledL1(std::size_t lines) : capacity_(lines) {}
@@ -42,22 +42,37 @@ class SampledL1 {
   unsigned bring(std::uint64_t line, unsigned sectors) {
     std::size_t place = std::ranges::find(lines_, line) - lines_.begin();
     if (place == lines_.size()) {
-      if (place == capacity_) place = memory::scatter(++fills_ + line) % capacity_;
-      if (place == lines_.size()) {
-        lines_.emplace_back();
-        sectors_.emplace_back();
-      }
+      if (place == capacity_) place = victim();
+      lines_.resize(std::max(lines_.size(), place + 1));
+      entries_.resize(lines_.size());
       lines_[place] = line;
-      sectors_[place] = 0;
+      entries_[place] = {};
     }
-    return sectors & ~std::exchange(sectors_[place], sectors_[place] | sectors);
+    Entry& entry = entries_[place];
+    entry.last_use = ++uses_;
+    return sectors & ~std::exchange(entry.sectors, entry.sectors | sectors);
   }
 
  private:
+  struct Entry {
+    std::uint64_t last_use = 0;
+    unsigned sectors = 0;
+  };
+
+  std::size_t victim() {
+    std::size_t oldest = memory::scatter(++draws_) % capacity_;
+    for (int candidate = 1; candidate < memory::L1Cache::kCandidates; ++candidate) {
+      const std::size_t other = memory::scatter(++draws_) % capacity_;
+      if (entries_[other].last_use < entries_[oldest].last_use) oldest = other;
+    }
+    return oldest;
+  }
+
   std::size_t capacity_;
   std::vector<std::uint64_t> lines_;
-  std::vector<std::uint8_t> sectors_;
-  std::uint64_t fills_ = 0;
+  std::vector<Entry> entries_;
+  std::uint64_t uses_ = 0;
+  std::uint64_t draws_ = 0;
 };
 
 /// The reads that one GPC has sent to L2 and still waits for.
@@ -87,16 +102,14 @@ struct TimedTouch {
   Phase Requests::*phase = nullptr;
 };
 
-double knob(const char* name, double otherwise) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : otherwise;
-}
-
-/// The schedule gives equal blocks equal times, and on the GPU they drift apart, wave by wave.
-double drift_of(const DealtCluster& cluster) {
-  static const double kDriftPerWave = knob("DRIFT", 0.1);
+/// The schedule gives equal blocks equal times. On the GPU, blocks that have an SM to themselves nearly stay in step,
+/// since those behind find their lines in L2. Blocks that compete for an SM drift apart, as in a random walk.
+double drift_of(const DealtCluster& cluster, double time, const Schedule& schedule) {
+  // Times the root of the cycles so far, these give the L2 traffic that was measured for matrix products.
+  constexpr double kAloneOnSm = 4;
+  constexpr double kCompeting = 13;
   const double draw = memory::scatter(cluster.index) * 0x1p-32 - 0.5;
-  return draw * std::min(kDriftPerWave * std::sqrt(cluster.start * cluster.duration), cluster.duration);
+  return draw * (schedule.blocks_at_once == 1 ? kAloneOnSm : kCompeting) * std::sqrt(time);
 }
 
 /// Also adds up the sectors of each phase.
@@ -114,8 +127,10 @@ std::vector<TimedTouch> in_order_of_time(const Survey& survey, const Schedule& s
                                                                        : &Requests::last;
       (requests.*phase).sectors += static_cast<double>(record->sectors);
       const double pace = cluster.duration / static_cast<double>(std::max<std::int64_t>(cluster.work->clock, 1));
-      const double start = cluster.start + drift_of(cluster);
-      for (const Touch& touch : record->touches) touches.push_back({start + touch.clock * pace, &touch, place, phase});
+      for (const Touch& touch : record->touches) {
+        const double time = cluster.start + touch.clock * pace;
+        touches.push_back({time + drift_of(cluster, time, schedule), &touch, place, phase});
+      }
     }
   }
   std::ranges::stable_sort(touches, {}, &TimedTouch::time);

@@ -66,9 +66,11 @@ class Recorder {
     }
     record_.sectors += sectors;
     if (touched.stores) record_.stored_sectors += sectors;
-    for (Touch& touch : std::span(record_.touches).subspan(first)) {
-      touch.bytes_per_sector = std::min<std::uint32_t>((touched.bytes + sectors - 1) / sectors, exec::kSectorBytes);
-    }
+    // An access that fills most of its sectors is dense but misaligned, and its neighbours fill the rest.
+    const int bytes = 2 * touched.bytes > std::uint64_t{exec::kSectorBytes} * sectors
+                          ? exec::kSectorBytes
+                          : (touched.bytes + sectors - 1) / sectors;
+    for (Touch& touch : std::span(record_.touches).subspan(first)) touch.bytes_per_sector = bytes;
   }
 
   ClusterRecord record_;

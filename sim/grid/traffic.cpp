@@ -117,8 +117,9 @@ Traffic pass_through_l2(const Requests& requests, L2Cache& l2) {
   const auto bytes = [](double sampled_sectors) { return sampled_sectors * kLineSampling * exec::kSectorBytes; };
   const double fetched = tally.all_fetched();
   const double by_stores = std::min(tally.written_back, tally.stored);
+  const double write_cost = l2.take_cost_of_write_backs();
   Traffic traffic{
-      .write_backs_per_store = static_cast<float>(tally.stored > 0 ? by_stores / tally.stored : 0),
+      .write_backs_per_store = static_cast<float>(tally.stored > 0 ? write_cost * by_stores / tally.stored : 0),
       .write_backs_per_miss = static_cast<float>(fetched > 0 ? (tally.written_back - by_stores) / fetched : 0),
       .device_read_bytes = bytes(fetched),
       .device_write_bytes = bytes(tally.written_back),

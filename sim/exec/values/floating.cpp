@@ -45,9 +45,25 @@ void with_rounding(const Action& action, Registers& registers, LaneMask active) 
   std::fesetround(FE_TONEAREST);
 }
 
+/// Nearly all floating-point data is unknown. Arithmetic on its stand-ins would be slow and mean nothing, so one of
+/// them stands in for the result too.
+template <auto Compute, int Sources, int Conditions>
+void compute_if_known(const Action& action, Registers& registers, LaneMask active) {
+  using Result = decltype(Compute(Lane{}));
+  for (int index = 0; index < Sources && (std::is_same_v<Result, Word> || std::is_same_v<Result, Wide>); ++index) {
+    const Slot slot = action.sources[index].slot;
+    if ((registers.known(slot) & active) != 0 || registers.uniform(slot)) continue;
+    const LaneWords stand_ins = registers.lanes(slot);
+    registers.write(action.results[0], stand_ins, 0, active);
+    if (std::is_same_v<Result, Wide>) registers.write(action.results[1], stand_ins, 0, active);
+    return;
+  }
+  lanewise<Compute, Sources, Conditions>(action, registers, active);
+}
+
 template <auto Compute, int Sources, int Conditions = 0>
 void emit_floating(Decoder& d, Action action) {
-  constexpr Action::Run kRun = lanewise<Compute, Sources, Conditions>;
+  constexpr Action::Run kRun = compute_if_known<Compute, Sources, Conditions>;
   action.mode |= common_mode(d);
   action.run = (action.mode & kRounding) == 0 ? kRun : with_rounding<kRun>;
   action.kind = Action::Kind::floating;

@@ -50,7 +50,7 @@ std::optional<Word> stored_value(const Action& action, const Registers& register
   return (known & kLaneBit[lane]) != 0 ? std::optional(registers.read(value, lane)) : std::nullopt;
 }
 
-/// Lanes that find nothing known get a stand-in, which is the same where their addresses are.
+/// Lanes that find nothing known get a stand-in, as they do where the load is not followed.
 void load_followed(const Action& action, Registers& registers, LaneMask active) {
   FollowedMemory& memory = *registers.memory;
   const LaneMask addressed = lanes_addressed(action, registers);
@@ -58,12 +58,14 @@ void load_followed(const Action& action, Registers& registers, LaneMask active) 
   std::array<LaneWords, 2> values{};
   std::array<LaneMask, 2> known{};
   const bool once = has_one_address(action, registers) && (active & ~addressed) == 0;
+  const Word first_address = low_word(generic_address(action, registers, first_lane(active)));
   for_each_lane(once ? kLaneBit[first_lane(active)] : active, [&](int lane) {
     std::uint64_t address = generic_address(action, registers, lane);
     for (int word = 0; word < words; ++word, address += 4) {
       const bool has_address = (addressed & kLaneBit[lane]) != 0;
       const auto found = has_address ? memory.load(address, bytes_of(action), action.instruction) : std::nullopt;
-      const Word stand_in = scramble(low_word(address) + scramble(action.instruction)) & registers.stand_ins;
+      const Word seed = action.addressing == Addressing::own_shared ? first_address + word : low_word(address);
+      const Word stand_in = scramble(seed + scramble(action.instruction)) & registers.stand_ins;
       values[word][lane] = found ? extract(*found, low_word(address), action.mode) : stand_in & size_mask(action.mode);
       if (found) known[word] |= once ? kAllLanes : kLaneBit[lane];
     }
@@ -163,13 +165,23 @@ Action further_on(Action action, Word bytes) {
   return action;
 }
 
+/// What a block keeps in shared memory and then uses in an address is mostly an offset that it has computed, such as a
+/// prefix sum. That is close for neighbouring lanes, so they all get one stand-in.
+void load_shared_data(const Action& action, Registers& registers, LaneMask active) {
+  const Word address = registers.read(action.sources[0], first_lane(active));
+  registers.write(action.results[0], scramble(address + action.sources[1].flip) & action.mode & registers.stand_ins, 0,
+                  active);
+}
+
 /// Lanes that load from one address get one stand-in.
 void decode_unknown_load(Decoder& d, Register result) {
   const Address address = d.address(false);
   const Slot seed = address.base[0].slot != kZero ? address.base[0].slot : address.uniform[0].slot;
   emit_words(d, result, seed, [&](Slot slot, Word after) {
     const Word salt = scramble(static_cast<Word>(d.instruction.address)) + after;
-    return unknown_value(slot, seed, salt, size_mask(size_mode(d)));
+    Action action = unknown_value(slot, seed, salt, size_mask(size_mode(d)));
+    if (d.instruction.traits().space == AddressSpace::shared) action.run = load_shared_data;
+    return action;
   });
 }
 

@@ -14,10 +14,17 @@ L1Cache::Line& L1Cache::find(std::uint64_t line) {
   // Neighbouring lines fill the sets evenly, and strides do not pile up in a few of them.
   Set& set = sets_[(line + scatter(line / sets_.size())) % sets_.size()];
   std::size_t way = 0;
-  for (; way < kWays && set.tags[way] != 0; ++way) {
-    if (set.tags[way] == line + 1) return set.lines[way];
+  while (way < kWays && set.tags[way] != 0 && set.tags[way] != line + 1) ++way;
+  if (way == kWays) {
+    std::uint32_t draws = scatter(fills_);
+    way = draws % kWays;
+    for (int candidate = 1; candidate < kCandidates; ++candidate) {
+      draws /= kWays;
+      if (set.last_uses[draws % kWays] < set.last_uses[way]) way = draws % kWays;
+    }
   }
-  if (way == kWays) way = scatter(fills_) % kWays;
+  set.last_uses[way] = ++uses_;
+  if (set.tags[way] == line + 1) return set.lines[way];
   set.tags[way] = line + 1;
   return set.lines[way] = {};
 }

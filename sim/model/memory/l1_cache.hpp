@@ -1,4 +1,4 @@
-// The tags of L1: lines of four sectors, replaced at random.
+// The tags of L1: lines of four sectors, of which the older are likelier to be replaced.
 #pragma once
 
 #include <array>
@@ -13,6 +13,9 @@ namespace smsp::memory {
 
 class L1Cache {
  public:
+  /// The line that is replaced is the least recently used of this many, picked at random.
+  static constexpr int kCandidates = 3;
+
   struct Line {
     Cycle filled = 0;  ///< when the last sector that was asked for arrives
     unsigned sectors = 0;
@@ -34,11 +37,14 @@ class L1Cache {
 
   struct Set {
     std::array<std::uint64_t, kWays> tags{};  ///< the line's number plus one
+    std::array<std::uint64_t, kWays> last_uses{};
     std::array<Line, kWays> lines;
   };
 
   std::vector<Set> sets_;
-  std::uint64_t fills_ = 0;  ///< hits change nothing, so this stands for the content
+  /// This stands for the content. A period with no fill leaves the lines in the same order of use each time.
+  std::uint64_t fills_ = 0;
+  std::uint64_t uses_ = 0;
   Cycle last_fill_ = 0;
 };
 

@@ -126,7 +126,10 @@ Cycle Outer::send(Requester from, LineAccess line, std::optional<MemoryLevel> le
   const Ticks sent = serve(outward_, now * kTicksPerCycle, cost);
   const float write_backs = jobs_[from.job].surroundings.write_backs_per_store;
   const bool goes_on = level ? level >= MemoryLevel::device : draw(line, kEvicts) < write_backs;
-  return std::max(sent, goes_on ? write_back(from.job, device_sectors_of(line), sent) : 0) / kTicksPerCycle;
+  const int sectors =
+      level ? device_sectors_of(line)
+            : static_cast<int>(std::lround(static_cast<float>(sectors_of(line)) * std::max(write_backs, 1.0F)));
+  return std::max(sent, goes_on ? write_back(from.job, sectors, sent) : 0) / kTicksPerCycle;
 }
 
 Cycle Outer::write(Requester from, LineAccess line, std::optional<MemoryLevel> level, Cycle now) {
