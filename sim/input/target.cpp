@@ -184,12 +184,15 @@ std::string target_of_code(const Program& program, const TargetHints& hints, std
     return hints.is_turing_assembly || candidates.targets().size() == 1 ? fmt::format("sm_{}", preferred) : "";
   }
   // Kepler's control codes have a notation of their own, which would have settled the target.
-  const int likeliest = candidates.targets().front();
+  std::vector<int> targets = candidates.targets();
+  // For code that is too new for the wanted GPU, the oldest target says best what it needs.
+  if (hints.wanted && std::ranges::min(targets) > preferred && targets.front() != kNewest) std::ranges::sort(targets);
+  const int likeliest = targets.front();
   if (likeliest == 50 || (likeliest == 35 && candidates.holds(50) && witness->control)) {
     throw InputError(program.location_of(*witness), not_modelled("this is Maxwell's or Pascal's code, which"),
                      witness->written);
   }
-  assumptions.push_back(inferred_from(*witness, candidates.targets()));
+  assumptions.push_back(inferred_from(*witness, targets));
   return fmt::format("sm_{}", likeliest);
 }
 

@@ -90,13 +90,14 @@ int result_operands(const Instruction& instruction) {
   const int count = static_cast<int>(operands.size());
   if (opcode == "VOTE" || opcode == "VOTEU") return std::max(count - 1, 1);
   if (const int leading = predicate_run(instruction, 0, 2); leading > 0) {
+    if (opcode.ends_with("IMNMX")) return std::min(leading + 1, count);
     const bool register_follows =
         leading == 1 && count > 1 && operands[1].kind == OperandKind::reg &&
         is_one_of(opcode, {"LOP3", "ULOP3", "LOP", "SHFL", "ATOM", "ATOMG", "ATOMS", "MATCH", "ELECT", "R2UR", "LDG",
                            "TEX", "TLD", "TLD4", "TXD", "SULD", "SUATOM", "LDSLK"});
     return register_follows ? 2 : leading;
   }
-  if (instruction.traits().space == AddressSpace::texture) return std::min(count, 2);
+  if (instruction.traits().space == AddressSpace::texture || instruction.has("256")) return std::min(count, 2);
   // Carries stand between the result and the sources, so a predicate that ends the line is a source.
   const int carries = predicate_run(instruction, 1, 2);
   return 1 + carries < count || opcode == "B2R" ? 1 + carries : 1;

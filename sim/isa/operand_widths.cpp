@@ -40,6 +40,15 @@ int words_for(int bits) { return std::max(bits / kWordBits, 1); }
 
 int pair_if(bool wide) { return wide ? 2 : 1; }
 
+/// From sm_100 on, comparisons take 64 bits too. A shift with such a type still names each of its words.
+bool works_on_pairs(const Instruction& instruction) {
+  const bool compares = instruction.opcode.ends_with("ISETP") || instruction.opcode.ends_with("IMNMX");
+  return instruction.has("64") || (compares && (instruction.has("S64") || instruction.has("U64")));
+}
+
+/// An access of 256 bits names two runs of four registers.
+int data_width(const Instruction& instruction) { return std::min(words_for(access_bytes(instruction) * 8), 4); }
+
 struct MatrixShape {
   int m = 16;
   int n = 8;
@@ -78,7 +87,7 @@ MatrixShape shape_of(const Instruction& instruction) {
 std::array<int, 3> matrix_widths(const Instruction& instruction) {
   const MatrixShape shape = shape_of(instruction);
   const char kind = instruction.opcode[0];
-  const bool floating = kind == 'H' || kind == 'Q';
+  const bool floating = kind == 'H' || kind == 'Q' || kind == 'O';
   const int sum_bits = kind == 'D' ? 64 : floating ? nth_type_bits(instruction, 0, kWordBits) : kWordBits;
   const auto spread = [](int bits) { return words_for(bits / kWarpLanes); };
   if (instruction.traits().mma == Mma::warpgroup) return {4, 0, spread(kWarpgroupRows * shape.n * sum_bits)};
@@ -87,7 +96,9 @@ std::array<int, 3> matrix_widths(const Instruction& instruction) {
   int input_bits = 1;
   if (kind == 'D') input_bits = 64;
   if (kind == 'I') input_bits = nth_type_bits(instruction, 0, 8);
-  if (floating) input_bits = nth_type_bits(instruction, 1, 16);
+  if (kind == 'H') input_bits = nth_type_bits(instruction, 1, 16);
+  if (kind == 'Q') input_bits = 8;  // a narrower type has a byte to itself
+  if (kind == 'O') input_bits = 4;
   const int stored_k = instruction.has("SP") ? shape.k / 2 : shape.k;
   return {spread(shape.m * stored_k * input_bits), spread(shape.n * shape.k * input_bits),
           spread(shape.m * shape.n * sum_bits)};
@@ -168,21 +179,21 @@ int access_bytes(const Instruction& instruction) {
 int result_width(const Instruction& instruction, int position) {
   const std::string_view opcode = instruction.opcode;
   const OpcodeTraits& traits = instruction.traits();
-  if (traits.widths == Widths::data) return words_for(access_bytes(instruction) * 8);
+  if (traits.widths == Widths::data) return data_width(instruction);
   if (traits.widths == Widths::doubles) return pair_if(opcode != "DSET");
   if (traits.widths == Widths::conversion) return conversion_widths(instruction).result;
   if (traits.is_mma()) return matrix_widths(instruction)[2];
   if (traits.space == AddressSpace::texture) return texture_result_width(instruction, position);
-  if (opcode == "CS2R") return pair_if(!instruction.has("32"));
+  if (opcode == "CS2R" || opcode == "CS2UR") return pair_if(!instruction.has("32"));
   if (opcode == "LEPC") return 2;
   if (opcode == "SYNCS") return pair_if(instruction.has("64") || instruction.has("TRANS64"));
-  return pair_if(instruction.has("WIDE") || instruction.has("64"));
+  return pair_if(instruction.has("WIDE") || works_on_pairs(instruction));
 }
 
 int source_width(const Instruction& instruction, int position) {
   const std::string_view opcode = instruction.opcode;
   const OpcodeTraits& traits = instruction.traits();
-  if (traits.widths == Widths::data) return words_for(access_bytes(instruction) * 8);
+  if (traits.widths == Widths::data) return data_width(instruction);
   if (traits.widths == Widths::doubles) return 2;
   if (traits.widths == Widths::conversion) return conversion_widths(instruction).source;
   if (traits.is_mma()) return matrix_source_width(instruction, position);
@@ -192,7 +203,7 @@ int source_width(const Instruction& instruction, int position) {
   }
   if (traits.jumps() && traits.transfer != Transfer::branch) return 2;
   if (opcode == "MATCH") return pair_if(instruction.has("U64"));
-  return pair_if(instruction.has("64"));
+  return pair_if(works_on_pairs(instruction));
 }
 
 AddressWidths address_widths(const Instruction& instruction, const Operand& address, int position) {

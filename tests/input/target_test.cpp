@@ -44,6 +44,7 @@ TEST_CASE("Code that fits the GPU asked for is taken to be compiled for it") {
   const std::string code = "ULDC.64 UR4, c[0x0][0x118]";
   CHECK(program_in(code, {.target = "sm_89"}).target.empty());
   CHECK(program_in(code, {.target = "sm_90"}).target == "sm_80");
+  CHECK(program_in("HMMA.16816.F32 R4, R8, R12, R4", {.target = "sm_75"}).target == "sm_80");
 }
 
 TEST_CASE("Maxwell's and Pascal's code is called by its name, in every form") {

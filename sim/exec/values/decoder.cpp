@@ -6,6 +6,7 @@
 
 #include "exec/values/formats.hpp"
 #include "isa/effects.hpp"
+#include "isa/words.hpp"
 
 namespace smsp::exec {
 namespace {
@@ -207,7 +208,7 @@ void Decoder::emit(Action action) {
   const bool uniform_result =
       (slot >= kFirstBarrier && slot < kFirstGeneral) || (flag >= kFirstUniformPredicate && flag < kTrue);
   action.uniform = instruction.opcode.starts_with('U') || (uniform_result && action.kind == Action::Kind::data) ||
-                   instruction.opcode == "S2UR";
+                   is_one_of(instruction.opcode, {"S2UR", "CS2UR", "LDCU"});
   actions.push_back(action);
 }
 

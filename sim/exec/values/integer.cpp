@@ -35,7 +35,6 @@ Word in_halves(Lane in) {
 
 Word add(Lane in) { return in.a + in.b + in.c; }
 Word add_top_halves(Lane in) { return add(in) + (in.mode << 16); }
-Wide add_pairs(Lane in) { return join(in.a, in.b) + join(in.c, in.d) + join(in.e, in.f) + in.mode; }
 /// Adds in words and counts the carries, since that vectorises where a wider sum does not.
 Word add_counting(Word a, Word b, Word& carries) {
   carries += blend(a ^ b, ~(a + b), a) >> 31;
@@ -48,13 +47,29 @@ Flagged add_with_carries(Lane in) {
   return {sum, carries >= 1, carries >= 2};
 }
 
+/// Takes up to two predicates, and tells whether either is more than PT.
+bool has_flag_results(Decoder& d) {
+  const std::array<Flag, 2> flags = {d.flag_result(), d.flag_result()};
+  return flags[0] != kFlagSink || flags[1] != kFlagSink;
+}
+
+/// As older GPUs do it, word by word with carries, so that a loop over a pointer can be leapt through too.
 void decode_add_pairs(Decoder& d) {
-  Action action{.run = lanewise<add_pairs, 6>, .results = d.result_pair()};
-  for (std::size_t index = 0; index < 6; index += 2) {
-    std::copy_n(d.integer_pair().begin(), 2, action.sources.begin() + index);
-    action.mode += take_carry(action.sources[index]);
+  const std::array<Slot, 2> results = d.result_pair();
+  if (has_flag_results(d) || d.has("X")) return d.refuse();
+  Action low{.run = lanewise<add, 3>, .linear = true, .results = {results[0], kSink}};
+  Action carries{.run = lanewise<add_with_carries, 3>, .linear = true, .flag_results = {kScratchA, kScratchB}};
+  Action high{.run = lanewise<add_with_carries, 3, 2>,
+              .linear = true,
+              .conditions = {Condition{kScratchA}, {kScratchB}},
+              .results = {results[1], kSink}};
+  for (std::size_t index = 0; index < 3 && !d.at_end(); ++index) {
+    const SourcePair pair = d.integer_pair();
+    low.sources[index] = carries.sources[index] = pair[0];
+    high.sources[index] = pair[1];
+    carries.mode += take_carry(carries.sources[index]);
   }
-  d.emit(action);
+  for (const Action& action : {carries, high, low}) d.emit(action);
 }
 
 void decode_add(Decoder& d) {
@@ -266,6 +281,22 @@ void decode_simple(Decoder& d) {
   d.emit(action);
 }
 
+Wide min_max_of_pairs(Lane in) {
+  const Wide sign = in.has(kUnsigned) ? 0 : Wide{1} << 63;
+  return ((join(in.a, in.b) ^ sign) < (join(in.c, in.d) ^ sign)) == in.p ? join(in.a, in.b) : join(in.c, in.d);
+}
+
+/// From sm_100 on it also takes 64 bits, and has two predicates before its result.
+void decode_integer_min_max(Decoder& d) {
+  if (has_flag_results(d)) return d.refuse();
+  if (!d.has("S64") && !d.has("U64")) return decode_simple<min_max, 2, 1>(d);
+  Action action{
+      .run = lanewise<min_max_of_pairs, 4, 1>, .results = d.result_pair(), .mode = d.bit_if("U64", kUnsigned)};
+  for (const int index : {0, 2}) std::copy_n(d.integer_pair().begin(), 2, action.sources.begin() + index);
+  action.conditions[0] = d.condition();
+  d.emit(action);
+}
+
 template <auto Compute, int Sources>
 void decode_min_max(Decoder& d) {
   if (!d.has("U16x2") && !d.has("S16x2")) return decode_simple<Compute, Sources, 1>(d);
@@ -320,7 +351,7 @@ std::span<const Semantics> integer_semantics() {
       {"SHF", decode_funnel_shift},
       {"PRMT", decode_permute},
       {"IDP", decode_dot_product},
-      {"IMNMX", decode_simple<min_max, 2, 1>},
+      {"IMNMX", decode_integer_min_max},
       {"VIMNMX", decode_min_max<min_max, 2>},
       {"VIMNMX3", decode_min_max<min_max_of_three, 3>},
       {"VIADDMNMX", decode_min_max<add_min_max, 3>},

@@ -186,7 +186,7 @@ void decode_unknown_load(Decoder& d, Register result) {
 }
 
 void decode_load(Decoder& d) {
-  if (d.flag_result() != kFlagSink) return d.refuse();
+  if (d.flag_result() != kFlagSink || d.has("256")) return d.refuse();
   const Register result = d.take().reg;
   // A strong load is there to see what another block has written, which is not followed.
   if (!d.follows_memory || d.has("STRONG")) return decode_unknown_load(d, result);

@@ -20,10 +20,13 @@ void load_data(const Action& action, Registers& registers, LaneMask active) {
 }
 
 void decode_move(Decoder& d) {
-  const Slot result = d.result();
+  const std::array<Slot, 2> results = d.result_pair();
   // Only calls need the address of code, and they keep a stack of their own.
   const bool code = d.peek().kind == OperandKind::target || d.peek().kind == OperandKind::name;
-  d.emit(code ? unknown_value(result, kZero, 0) : move(result, d.integer()));
+  const SourcePair sources = code ? SourcePair{} : d.has("64") ? d.integer_pair() : SourcePair{d.integer()};
+  for (int word = 0; word < (d.has("64") ? 2 : 1); ++word) {
+    d.emit(code ? unknown_value(results[word], kZero, 0) : move(results[word], sources[word]));
+  }
 }
 
 std::optional<Source> special_register(std::string_view name, const LaunchShape& shape) {
@@ -56,7 +59,7 @@ std::optional<Source> special_register(std::string_view name, const LaunchShape&
 void decode_special(Decoder& d) {
   const std::array<Slot, 2> results = d.result_pair();
   const std::optional<Source> source = special_register(d.take().name, d.bank.shape());
-  const int words = d.instruction.opcode == "CS2R" && !d.has("32") ? 2 : 1;
+  const int words = d.instruction.opcode.starts_with("CS2") && !d.has("32") ? 2 : 1;
   for (int word = 0; word < words; ++word) {
     d.emit(source ? move(results[word], *source) : unknown_value(results[word], kWarp, word));
   }
@@ -224,7 +227,9 @@ std::span<const Semantics> move_semantics() {
       {"S2R", decode_special},
       {"S2UR", decode_special},
       {"CS2R", decode_special},
+      {"CS2UR", decode_special},
       {"LDC", decode_load_constant},
+      {"LDCU", decode_load_constant},
       {"USETMAXREG", decode_allocate_registers},
       {"LDL", decode_load_local},
       {"STL", decode_store_local},

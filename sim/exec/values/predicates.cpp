@@ -178,11 +178,13 @@ Word joined(const Decoder& d, Word table) {
   return (d.has("OR") ? table | kThird : d.has("XOR") ? table ^ kThird : table & kThird) & 0xff;
 }
 
-/// The results are the comparison and its opposite, each joined with one more predicate.
-void emit_comparison(Decoder& d, Action comparison, std::array<Flag, 2> results) {
+/// The results are the comparison and its opposite, each joined with one more predicate. `low_words` is the outcome
+/// below the words that are compared, where the instruction has found that itself.
+void emit_comparison(Decoder& d, Action comparison, std::array<Flag, 2> results, std::optional<Flag> low_words = {}) {
   const Condition other = d.condition();
+  const bool extended = d.has("EX") || low_words;
   comparison.kind = Action::Kind::comparison;
-  if (other.always() && !d.has("OR") && !d.has("XOR") && !d.has("EX") && results[1] == kFlagSink) {
+  if (other.always() && !d.has("OR") && !d.has("XOR") && !extended && results[1] == kFlagSink) {
     comparison.flag_results[0] = results[0];
     return d.emit(comparison);
   }
@@ -192,11 +194,11 @@ void emit_comparison(Decoder& d, Action comparison, std::array<Flag, 2> results)
     d.emit(comparison);
   };
   const Word mode = comparison.mode;
-  emit_into(kScratchA, d.has("EX") ? mode & ~kEqual : mode);
-  if (d.has("EX")) {  // the high words decide, unless they are equal
+  emit_into(kScratchA, extended ? mode & ~kEqual : mode);
+  if (extended) {  // the high words decide, unless they are equal
     emit_into(kScratchB, kEqual);
     d.emit({.run = combine,
-            .conditions = {Condition{kScratchA}, {kScratchB}, d.condition()},
+            .conditions = {Condition{kScratchA}, {kScratchB}, low_words ? Condition{*low_words} : d.condition()},
             .flag_results = {kScratchA, kFlagSink},
             .mode = kFirst | (kSecond & kThird)});
   }
@@ -213,8 +215,23 @@ bool is_huge_immediate(const Operand& operand) {
          std::abs(std::int64_t{as_signed(static_cast<Word>(operand.value))}) >= 0xfffff;
 }
 
+void compare_pairs(Decoder& d, std::array<Flag, 2> results) {
+  const SourcePair a = d.integer_pair();
+  const SourcePair b = d.integer_pair();
+  const Word outcomes = outcomes_of(d);
+  d.emit({.run = compare<order_unsigned, 2>,
+          .kind = Action::Kind::comparison,
+          .linear = true,
+          .flag_results = {kScratchC, kFlagSink},
+          .mode = outcomes | kTypicalCount,
+          .sources = {a[0], b[0]}});
+  const Action::Run run = d.has("U64") ? compare<order_unsigned, 2> : compare<order_signed, 2>;
+  emit_comparison(d, {.run = run, .linear = true, .mode = outcomes, .sources = {a[1], b[1]}}, results, kScratchC);
+}
+
 void decode_compare_integers(Decoder& d) {
   const std::array<Flag, 2> results = {d.flag_result(), d.flag_result()};
+  if (d.has("S64") || d.has("U64")) return compare_pairs(d, results);
   Action action{.run = d.has("U32") ? compare<order_unsigned, 2> : compare<order_signed, 2>,
                 .linear = true,
                 .mode = outcomes_of(d)};
@@ -325,6 +342,14 @@ void decode_select(Decoder& d) {
   d.emit(selection(result, sources[0], sources[1], d.condition()));
 }
 
+void decode_select_integers(Decoder& d) {
+  if (!d.has("64")) return decode_select<&Decoder::integer>(d);
+  const std::array<Slot, 2> results = d.result_pair();
+  const std::array<SourcePair, 2> sources = {d.integer_pair(), d.integer_pair()};
+  const Condition condition = d.condition();
+  for (int word = 0; word < 2; ++word) d.emit(selection(results[word], sources[0][word], sources[1][word], condition));
+}
+
 void decode_set_single(Decoder& d) {
   const Slot result = d.result();
   emit_comparison(d, compare_singles(d), {kScratchB, kFlagSink});
@@ -400,7 +425,7 @@ std::span<const Semantics> predicate_semantics() {
       {"HSET2", decode_set_halves},
       {"FSET", decode_set_single},
       {"FCHK", decode_check_division},
-      {"SEL", decode_select<&Decoder::integer>},
+      {"SEL", decode_select_integers},
       {"FSEL", decode_select<&Decoder::single>},
       {"PLOP3", decode_predicate_logic},
       {"R2P", decode_register_to_predicates},
