@@ -64,6 +64,14 @@ void tell_gaps(const record::Recording& recording, const record::Recorded& recor
   for (const std::string& note : recorded.notes) tell(note);
 }
 
+/// A benchmark's own table is the answer, unless the options ask for more.
+bool asks_for_a_report(const Command& command) {
+  const Request& request = command.request;
+  const KernelRequest& source = request.kernels.front();
+  return source.kernel || source.launch || request.cold || request.explain || request.listing || command.json ||
+         command.timeline || command.html || command.perfetto;
+}
+
 }  // namespace
 
 int perform_capture(const record::Recording& recording) {
@@ -95,7 +103,14 @@ int perform_run(const Command& command) {
   recording.command.insert(recording.command.end(), command.arguments.begin(), command.arguments.end());
   const record::Recorded recorded = record::record(recording);
   tell_gaps(recording, recorded);
-  if (recorded.launches == 0) return recorded.ending.status;
+  if (recorded.launches == 0) {
+    if (recorded.ending.status != 0 || !command.json) return recorded.ending.status;
+    throw InputError({source.file}, "launched no kernel, so there is nothing to report");
+  }
+  if (recorded.used_events && !asks_for_a_report(command)) {
+    tell(fmt::format("Those times are predictions for {}. --kernel NAME shows what limits a kernel.", gpu));
+    return recorded.ending.status;
+  }
 
   Command report = command;
   report.run = false;

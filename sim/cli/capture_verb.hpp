@@ -8,7 +8,8 @@ namespace smsp {
 /// Says on standard error what was recorded. Returns the program's exit status.
 int perform_capture(const record::Recording& recording);
 
-/// Builds the source, runs it with no GPU, and reports on its launches. Returns the program's exit status if it failed.
+/// Builds the source, runs it with no GPU, and reports on its launches unless it has timed them itself. Returns the
+/// program's exit status if it failed.
 int perform_run(const Command& command);
 
 }  // namespace smsp

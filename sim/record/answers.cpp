@@ -13,6 +13,7 @@
 #include "record/files.hpp"
 #include "record/protocol.hpp"
 #include "record/stores.hpp"
+#include "report/capture.hpp"
 
 namespace smsp::record {
 
@@ -95,14 +96,26 @@ std::vector<double> Answers::microseconds(const std::vector<nlohmann::json>& lau
   const auto report = nlohmann::json::parse(std::ifstream(workshop.output()), nullptr, false);
   const auto message_of = [](const nlohmann::json& run) -> std::string { return run.at("error").at("message"); };
   if (!report.contains("launches")) throw InputError(report.contains("error") ? message_of(report) : failure);
+  constexpr std::size_t kLongestName = 60;
   std::vector<double> times;
   for (const nlohmann::json& run : report["launches"]) {
-    if (run.contains("error")) {
-      throw InputError(fmt::format("{}: {}", demangled(launches.at(times.size())["kernel"]), message_of(run)));
-    }
+    const std::string kernel = short_kernel_name(demangled(launches.at(times.size())["kernel"]), kLongestName);
+    if (run.contains("error")) throw InputError(fmt::format("{}: {}", kernel, message_of(run)));
     times.push_back(run.at("microseconds"));
+    for (const nlohmann::json& guess : run.at("guesses")) {
+      if (guess.contains("address") && !guess["address"].is_null()) first_guesses_.emplace(kernel, guess.at("text"));
+    }
   }
   return times;
+}
+
+std::vector<std::string> Answers::guesses() const {
+  std::vector<std::string> sentences;
+  sentences.reserve(first_guesses_.size());
+  for (const auto& [kernel, text] : first_guesses_) {
+    sentences.push_back(fmt::format("The time of {} rests on guesses, of which the first is: {}", kernel, text));
+  }
+  return sentences;
 }
 
 }  // namespace smsp::record

@@ -1,7 +1,6 @@
 // Answers the stand-in runtime's questions about a GPU that is not there.
 #pragma once
 
-#include <atomic>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -22,7 +21,10 @@ class Answers {
   /// Throws InputError.
   nlohmann::json answer(const nlohmann::json& question);
 
+  /// These two may be called once no more questions come.
   [[nodiscard]] bool gave_times() const { return gave_times_; }
+  /// A sentence for each kernel whose time rested on a guess about its data.
+  [[nodiscard]] std::vector<std::string> guesses() const;
 
  private:
   [[nodiscard]] DeviceFacts device() const;
@@ -36,7 +38,8 @@ class Answers {
   std::string program_;
   std::filesystem::path folder_;
   CaptureWriter& writer_;
-  std::atomic<bool> gave_times_ = false;
+  bool gave_times_ = false;
+  std::map<std::string, std::string> first_guesses_;  ///< by kernel
 };
 
 }  // namespace smsp::record

@@ -4,16 +4,13 @@
 #include <fstream>
 #include <system_error>
 
+#include "input/whole_file.hpp"
 #include "isa/error.hpp"
 
 namespace smsp::record {
 
 std::string read_file(const std::filesystem::path& path) {
-  std::string content(std::filesystem::file_size(path), '\0');
-  if (!std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content))) {
-    throw InputError({path}, "cannot be read: " + std::generic_category().message(errno));
-  }
-  return content;
+  return read_whole_file(path, std::filesystem::file_size(path));
 }
 
 void write_file(const std::filesystem::path& path, std::string_view content) {

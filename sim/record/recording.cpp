@@ -133,7 +133,7 @@ Recorded run_without_gpu(const Recording& recording, const fs::path& folder, Cap
     model_options.insert(model_options.end(), {"--set", setting});
   }
   Answers answers(load_arch(arch, settings), model_options, recording.command.front(), folder, writer);
-  const Server server(folder / kSocketFile, answers);
+  std::optional<Server> server(std::in_place, folder / kSocketFile, answers);
 
   // The loader splits its variables at spaces and colons, so it gets a link in place of the folder's real name.
   const fs::path stand_in = find_recorder("libsmsp_stand_in.so", "the CUDA Toolkit");
@@ -144,7 +144,8 @@ Recorded run_without_gpu(const Recording& recording, const fs::path& folder, Cap
                                      {"LD_LIBRARY_PATH", prefixed("LD_LIBRARY_PATH", libraries)},
                                      {"LD_PRELOAD", prefixed("LD_PRELOAD", libraries / stand_in.filename())}},
                                     recording.output_to_error);
-  return {ending, answers.gave_times()};
+  server.reset();
+  return {.ending = ending, .used_events = answers.gave_times(), .notes = answers.guesses()};
 }
 
 }  // namespace
@@ -161,8 +162,8 @@ Recorded record(const Recording& recording) try {
   std::memcpy(static_cast<void*>(&counters), read_file(folder / kCountersFile).data(), sizeof counters);
   recorded.launched = counters.launched;
   recorded.matched = counters.matched;
-  JournalContents journal = read_journal(folder / kJournalFile);
-  recorded.notes = std::move(journal.notes);
+  const JournalContents journal = read_journal(folder / kJournalFile);
+  recorded.notes.insert(recorded.notes.end(), journal.notes.begin(), journal.notes.end());
   recorded.launches = journal.launches.size();
   if (journal.launches.empty()) return recorded;
 

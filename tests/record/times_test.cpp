@@ -11,10 +11,18 @@ TEST_CASE("Events give the simulated time of the launches between them", "[toolk
   double of_10000_trips = 0;
   double of_1000_launches = 0;
   std::istringstream(run.reply.out) >> of_5000_trips >> of_10000_trips >> of_1000_launches;
+  CHECK_FALSE(has(run.reply.err, "guesses"));
   // Each trip is an FFMA that waits 4 cycles for the one before, at 1,980 MHz.
   CHECK(of_10000_trips - of_5000_trips == Approx(5000 * 4 / 1980e3).epsilon(0.15));
   // The launches after the first do not wait for the host's call, and the events cost no more.
   CHECK(of_10000_trips - of_1000_launches / 1000 == Approx((3.5 + 1.3 - 0.85) / 1000).epsilon(0.01));
+}
+
+TEST_CASE("A time that rests on what another kernel would have computed is called a guess", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  CHECK(has(Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR "/scenes guessed").reply.err,
+            "The time of chase rests on guesses"));
 }
 
 TEST_CASE("With no GPU the example benchmark prints about what it prints on an H100", "[toolkit]") {

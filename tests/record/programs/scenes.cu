@@ -50,6 +50,10 @@ __global__ void count() {
   for (int trip = 0; trip < device_trips; ++trip) atomicAdd(&managed_total, 1);
 }
 
+__global__ void chase(int* values) {
+  for (int index = 0; index < values[0]; ++index) atomicAdd(&values[1], index);
+}
+
 __global__ void mapped(const __grid_constant__ CUtensorMap map) {}
 
 template <class T>
@@ -293,6 +297,20 @@ void events() {
   }
 }
 
+void guessed() {
+  const Job job = new_job();
+  cudaEvent_t start, stop;
+  CHECK(cudaEventCreate(&start));
+  CHECK(cudaEventCreate(&stop));
+  copy<<<1, 4>>>(job, 0);
+  CHECK(cudaEventRecord(start));
+  chase<<<1, 1>>>(job.out);
+  CHECK(cudaEventRecord(stop));
+  CHECK(cudaEventSynchronize(stop));
+  float milliseconds;
+  CHECK(cudaEventElapsedTime(&milliseconds, start, stop));
+}
+
 void unsupported() {
   copy<<<1, 4>>>(new_job(), 0);
   cudaIpcMemHandle_t handle;
@@ -313,6 +331,7 @@ int main(int argc, char** argv) {
                                                     {"events", events},
                                                     {"unsupported", unsupported},
                                                     {"arena", arena},
+                                                    {"guessed", guessed},
                                                     {"variables", variables},
                                                     {"tensor_map", tensor_map},
                                                     {"graph_update", graph_update}};
