@@ -4,6 +4,7 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 need_packages "${build_packages[@]}"
-[[ -x $build/smsp ]] || configure "$build"
+# The Python package of test.sh can then use the same objects.
+[[ -x $build/smsp ]] || configure "$build" -DCMAKE_POSITION_INDEPENDENT_CODE=ON
 compile "$build" --target smsp
 exec "$build/smsp" "$@"

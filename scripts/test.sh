@@ -3,7 +3,7 @@
 set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-need_packages "${build_packages[@]}" catch2
-configure "$build" -DSMSP_TESTS=ON
+need_packages "${build_packages[@]}" catch2 pybind11-dev python3-dev python3-numpy
+configure "$build" -DSMSP_TESTS=ON -DSMSP_PYTHON=ON
 compile "$build"
 exec ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

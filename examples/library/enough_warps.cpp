@@ -8,12 +8,10 @@ int main(int argc, char** argv) try {
     std::cerr << "usage: enough_warps FILE\n";
     return 2;
   }
-  smsp::Request request;
-  request.kernels.emplace_back().file = argv[1];
+  const smsp::LoadedKernel kernel = smsp::load(argv[1]);
   double best = 0;
   for (int warps = 1; warps <= 16; ++warps) {
-    request.kernels.front().warps = warps;
-    const smsp::Result result = smsp::simulate(request);
+    const smsp::Result result = smsp::simulate(kernel, {.warps = warps});
     if (result.ipc < 1.02 * best) break;
     best = result.ipc;
     std::cout << warps << " per sub-partition: IPC " << result.ipc << ". " << result.verdict << '\n';

@@ -2,11 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "smsp/argument.hpp"
+
 namespace smsp {
+
+struct Sources;
 
 /// One FILE and its kernel options.
 struct KernelRequest {
@@ -34,6 +40,7 @@ struct KernelRequest {
 
   std::vector<std::uint32_t> cluster;  ///< of a launch
   std::optional<std::size_t> launch;   ///< of a capture, from 0
+  std::vector<arg::Value> values;      ///< typed arguments, after those in `arguments`
 };
 
 /// The cycles that a timeline covers.
@@ -57,6 +64,9 @@ struct Request {
 
   bool cold = false;         ///< L2 is empty when a launch starts
   bool every_block = false;  ///< of a launch is simulated, with no sampling
+
+  /// What smsp::load has read, by name. A kernel whose `file` is one of these is not read again.
+  std::map<std::string, std::shared_ptr<const Sources>> loaded;
 };
 
 }  // namespace smsp

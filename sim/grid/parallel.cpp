@@ -6,14 +6,18 @@
 #include <thread>
 #include <vector>
 
+#include "smsp/cancel.hpp"
+
 namespace smsp {
 
 void for_each_index(std::size_t count, const std::function<void(std::size_t)>& work) {
   std::vector<std::exception_ptr> failures(count);
   std::atomic<std::size_t> next = 0;
-  const auto drain = [&] {
+  const auto drain = [&, stop = CancelOn::current()] {
+    const CancelOn cancel(stop);
     for (auto index = next++; index < count; index = next++) {
       try {
+        throw_if_cancelled();
         work(index);
       } catch (...) {
         failures[index] = std::current_exception();

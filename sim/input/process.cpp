@@ -13,6 +13,8 @@
 #include <system_error>
 #include <thread>
 
+#include "smsp/cancel.hpp"
+
 namespace smsp {
 namespace {
 
@@ -116,9 +118,10 @@ int Workshop::wait_for(pid_t child) const {
   constexpr std::chrono::milliseconds kPause(2);
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    if (interrupts_.pending()) {
+    if (interrupts_.pending() || CancelOn::current().stop_requested()) {
       kill(-child, SIGKILL);
       waitpid(child, &status, 0);
+      throw_if_cancelled();
       throw InputError({file_}, "interrupted");
     }
     std::this_thread::sleep_for(kPause);

@@ -6,6 +6,7 @@
 
 #include "model/mirror.hpp"
 #include "model/steady_state.hpp"
+#include "smsp/cancel.hpp"
 
 namespace smsp {
 namespace {
@@ -46,7 +47,7 @@ class Sm {
     if (now == kNever) stop(RunStopped::kDeadlock);
     deliver(now);
     next_issue_ = SubPartition::cycle(sub_partitions_, now);
-    if (!commons_.ended.empty()) blocks_.retire(now);
+    if (!commons_.ended.empty()) retire(now);
     if (commons_.laps.due || commons_.laps.recording) end_lap(now + 1);
   }
 
@@ -79,9 +80,15 @@ class Sm {
     });
   }
 
+  void retire(Cycle now) {
+    throw_if_cancelled();
+    blocks_.retire(now);
+  }
+
   void end_lap(Cycle now) {
     if (commons_.laps.recorded > SteadyState::kMostSteps) steady_state_.give_up();
     if (!std::exchange(commons_.laps.due, false)) return;
+    throw_if_cancelled();
     if (commons_.counts.issued > options_.instruction_limit) {
       stop(
           fmt::format("stopped after {} warp instructions; the run may never end (--max-instructions raises the limit)",

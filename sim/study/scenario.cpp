@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <mutex>
 
 #include "analysis/loops.hpp"
 #include "arch/cards.hpp"
@@ -10,6 +11,7 @@
 #include "study/control_codes.hpp"
 #include "study/iterations.hpp"
 #include "study/sequence.hpp"
+#include "study/typed_arguments.hpp"
 #include "study/values.hpp"
 #include "study/wording.hpp"
 
@@ -27,6 +29,19 @@ std::vector<Setting> settings_of(const Request& request) {
   return settings;
 }
 
+/// Loading a GPU takes longer than simulating a short loop, so the shipped ones are kept. A file may have changed.
+Arch arch_for(const std::string& which, const std::vector<Setting>& settings) {
+  std::error_code ignored;
+  if (!settings.empty() || std::filesystem::exists(which, ignored)) return load_arch(which, settings);
+  static std::mutex mutex;
+  static std::map<std::string, Arch> shipped;
+  std::unique_lock lock(mutex);
+  const Arch& kept =
+      shipped.contains(which) ? shipped.at(which) : shipped.emplace(which, load_arch(which)).first->second;
+  lock.unlock();
+  return kept;
+}
+
 /// An option that would have no effect is refused rather than dropped.
 void check_options(const KernelRequest& request, const Input& input) {
   const auto refuse = [&](bool misplaced, std::string_view cause) {
@@ -39,7 +54,7 @@ void check_options(const KernelRequest& request, const Input& input) {
   refuse(launched && (request.warps || request.iterations || request.loop),
          "--warps, --iterations and --loop repeat one loop, and --block runs the whole launch; give one or the other");
   refuse(!launched && (!request.grid.empty() || !request.cluster.empty() || request.shared_bytes || request.registers ||
-                       !request.arguments.empty()),
+                       !request.arguments.empty() || !request.values.empty()),
          "--grid, --cluster, --smem, --regs and --arg describe a launch, which needs --block too");
   refuse(!launched && !(request.trips.empty() && request.taken.empty() && request.access.empty()),
          "--trips, --taken and --access describe a launch, which needs --block too");
@@ -51,21 +66,38 @@ void check_options_of_capture(const Request& request) {
   if (request.kernels.size() > 1)
     throw InputError("the launches of a capture run one after another, so --with does not apply");
   if (kernel.warps || kernel.iterations || kernel.loop || kernel.form || kernel.shared_bytes || kernel.registers ||
-      !kernel.grid.empty() || !kernel.block.empty() || !kernel.cluster.empty() || !kernel.arguments.empty()) {
+      !kernel.grid.empty() || !kernel.block.empty() || !kernel.cluster.empty() || !kernel.arguments.empty() ||
+      !kernel.values.empty()) {
     throw InputError({kernel.file},
                      "a capture describes its own launches; of the kernel options it takes only --launch, --kernel, "
                      "--trips, --taken and --access");
   }
 }
 
+const Sources* already_read(const Request& request, const KernelRequest& kernel) {
+  const auto found = request.loaded.find(kernel.file);
+  return found == request.loaded.end() ? nullptr : found->second.get();
+}
+
+/// What to compile for, and which code to take from a file that has several.
+std::optional<std::string> target_of(const std::string& gpu) {
+  const Arch arch = arch_for(gpu, {});
+  return arch.targets.empty() ? std::nullopt : std::optional(target_named(gpu).value_or(arch.targets.front()));
+}
+
+Input input_of(const Request& request, const KernelRequest& kernel, const std::optional<std::string>& target) {
+  if (const Sources* loaded = already_read(request, kernel)) return loaded->inputs.front();
+  const ReadOptions options{
+      .form = kernel.form, .kernel = kernel.kernel, .target = target, .nvcc_options = kernel.nvcc_options};
+  return kernel.text ? read_text(*kernel.text, kernel.file, options) : read_file(kernel.file, options);
+}
+
 /// The capture's own GPU, unless the request names another.
-Sources read_captured_sources(const Request& request) {
-  check_options_of_capture(request);
-  Sources sources{.capture = read_capture(request.kernels.front().file)};
+void choose_gpu_of_capture(Sources& sources, const Request& request) {
   const std::optional<std::string>& gpu = sources.capture->gpu;
   const std::optional<std::string> own = gpu ? card_named(*gpu) : std::nullopt;
   sources.arch = request.arch.value_or(own.value_or(std::string(kDefaultArch)));
-  if (request.arch || own) return sources;
+  if (request.arch || own) return;
   if (gpu) {
     throw InputError(
         {sources.capture->file},
@@ -73,12 +105,19 @@ Sources read_captured_sources(const Request& request) {
   }
   sources.assumptions.push_back(
       fmt::format("The capture names no GPU, so {} was assumed; --arch chooses another.", kDefaultArch));
-  return sources;
 }
 
-std::string display_name(const Program& program) {
-  if (program.name.empty()) return std::filesystem::path(program.file).stem().string();
-  return demangled(program.name);
+Sources read_captured_sources(const Request& request) {
+  check_options_of_capture(request);
+  const KernelRequest& kernel = request.kernels.front();
+  const Sources* loaded = already_read(request, kernel);
+  Sources sources{.capture = loaded != nullptr ? loaded->capture : read_capture(kernel.file)};
+  choose_gpu_of_capture(sources, request);
+  sources.captured_code =
+      loaded != nullptr
+          ? loaded->captured_code
+          : std::make_shared<const CapturedCode>(read_captured_code(*sources.capture, target_of(sources.arch)));
+  return sources;
 }
 
 /// Only a launch computes addresses.
@@ -109,7 +148,7 @@ std::vector<std::string> memory_assumptions(const Program& program, const Arch& 
 /// Returns what it had to assume.
 std::vector<std::string> choose_run(Subject& subject, const KernelRequest& request, const Arch& arch, bool is_trace) {
   if (!request.block.empty()) {
-    subject.kernel.run = launch_of(request);
+    append_arguments(subject.kernel.run.emplace<Launch>(launch_of(request)), request.values, subject.kernel.program);
     return {};
   }
   auto& script = std::get<Script>(subject.kernel.run);
@@ -166,33 +205,43 @@ std::optional<std::string> remark_on_choice(const Sources& sources) {
 
 }  // namespace
 
-Sources read_sources(const Request& request) {
+std::string display_name(const Program& program) {
+  if (program.name.empty()) return std::filesystem::path(program.file).stem().string();
+  return demangled(program.name);
+}
+
+bool names_capture(const Request& request, const KernelRequest& kernel) {
+  if (const Sources* loaded = already_read(request, kernel)) return loaded->capture.has_value();
+  return !kernel.text && is_capture(kernel.file);
+}
+
+Sources read_files(const Request& request) {
   if (request.kernels.empty()) throw InputError("there is no FILE to simulate");
-  const auto names_capture = [](const KernelRequest& kernel) { return !kernel.text && is_capture(kernel.file); };
-  if (std::ranges::any_of(request.kernels, names_capture)) return read_captured_sources(request);
-  Sources sources{.arch = request.arch.value_or("")};
-  std::optional<std::string> target;
-  if (request.arch) {
-    const Arch arch = load_arch(*request.arch);
-    if (!arch.targets.empty()) target = target_named(*request.arch).value_or(arch.targets.front());
+  if (std::ranges::any_of(request.kernels, std::bind_front(names_capture, std::cref(request)))) {
+    return read_captured_sources(request);
   }
+  Sources sources{.arch = request.arch.value_or("")};
+  std::optional<std::string> target = request.arch ? target_of(*request.arch) : std::nullopt;
   for (const auto& kernel : request.kernels) {
-    const ReadOptions options{
-        .form = kernel.form, .kernel = kernel.kernel, .target = target, .nvcc_options = kernel.nvcc_options};
-    const Input& input = sources.inputs.emplace_back(kernel.text ? read_text(*kernel.text, kernel.file, options)
-                                                                 : read_file(kernel.file, options));
+    const Input& input = sources.inputs.emplace_back(input_of(request, kernel, target));
     const auto& own_target = input.kernels.front().program.target;
     if (!sources.arch.empty() || own_target.empty()) continue;
     target = own_target;
     sources.arch = input.card.value_or(own_target);
   }
+  return sources;
+}
+
+Sources read_sources(const Request& request) {
+  Sources sources = read_files(request);
+  if (sources.capture) return sources;
   if (const auto note = remark_on_choice(sources)) sources.inputs.front().assumptions.push_back(*note);
   if (sources.arch.empty()) sources.arch = kDefaultArch;
   return sources;
 }
 
 Scenario scenario_with_no_kernel(const Sources& sources, const Request& request) {
-  Scenario scenario{.arch = load_arch(sources.arch, settings_of(request)), .assumptions = sources.assumptions};
+  Scenario scenario{.arch = arch_for(sources.arch, settings_of(request)), .assumptions = sources.assumptions};
   scenario.options.fast_forward = request.fast_forward;
   scenario.options.instruction_limit = request.max_instructions.value_or(scenario.options.instruction_limit);
   if (!scenario.arch.measured) {
@@ -207,8 +256,7 @@ Scenario make_scenario(const Sources& sources, const Request& request) {
   if (sources.capture) {
     Scenario scenario = scenario_with_no_kernel(sources, request);
     const std::size_t index = chosen_launch(*sources.capture, request.kernels.front());
-    scenario.subjects.push_back(
-        Sequence(*sources.capture, scenario.arch, request).subject(index, scenario.assumptions));
+    scenario.subjects.push_back(Sequence(sources, scenario.arch, request).subject(index, scenario.assumptions));
     return scenario;
   }
   Scenario scenario = stage(sources, request);

@@ -11,6 +11,7 @@
 #include "input/read.hpp"
 #include "model/run.hpp"
 #include "smsp/request.hpp"
+#include "study/captured_code.hpp"
 
 namespace smsp {
 
@@ -19,6 +20,7 @@ struct Sources {
   std::string arch;  ///< as load_arch takes it
   std::vector<Input> inputs;
   std::optional<Capture> capture;  ///< in place of the inputs
+  std::shared_ptr<const CapturedCode> captured_code;
   std::vector<std::string> assumptions;
 };
 
@@ -44,7 +46,16 @@ struct Scenario {
 /// Called after each item of a long study, by one thread at a time.
 using Progress = std::function<void(std::size_t done, std::size_t total)>;
 
+/// Leaves `arch` empty when neither the request nor the files name a GPU.
+Sources read_files(const Request& request);
+
+/// The same, with the GPU chosen.
 Sources read_sources(const Request& request);
+
+bool names_capture(const Request& request, const KernelRequest& kernel);
+
+/// Demangled, or else from the file's name.
+std::string display_name(const Program& program);
 
 /// The architecture, the options and the assumptions that hold whatever runs.
 Scenario scenario_with_no_kernel(const Sources& sources, const Request& request);

@@ -12,21 +12,22 @@
 
 namespace smsp {
 
-Sequence::Sequence(const Capture& capture, const Arch& arch, const Request& request, const Progress& progress)
-    : capture_(capture), entries_(capture.launches.size()) {
-  read_code(arch, request);
+Sequence::Sequence(const Sources& sources, const Arch& arch, const Request& request, const Progress& progress)
+    : capture_(*sources.capture), entries_(capture_.launches.size()) {
+  compile_code(*sources.captured_code, arch, request);
   // --trips and its kin name the addresses of one kernel.
   const KernelRequest& options = request.kernels.front();
   const DataBehaviour data = data_behaviour_of(options);
   const bool steers = !data.trips.empty() || !data.share_taken.empty() || !data.access.empty();
-  const std::size_t steered = steers ? capture.launches[chosen_launch(capture, options)].first_alike : entries_.size();
+  const std::size_t steered =
+      steers ? capture_.launches[chosen_launch(capture_, options)].first_alike : entries_.size();
 
   std::mutex mutex;
   std::size_t done = 0;
   for_each_index(entries_.size(), [&](std::size_t index) {
     Entry& entry = entries_[index];
-    if (!entry.fault && capture.launches[index].first_alike == index) {
-      Launch launch = capture.launches[index].launch;
+    if (!entry.fault && capture_.launches[index].first_alike == index) {
+      Launch launch = capture_.launches[index].launch;
       if (index == steered) launch.data = data;
       try {
         entry.grid = std::make_shared<const grid::Grid>(entry.code->kernel, launch, arch, request.every_block);
@@ -40,7 +41,7 @@ Sequence::Sequence(const Capture& capture, const Arch& arch, const Request& requ
 
   std::vector<const grid::Grid*> grids;
   for (std::size_t index = 0; index < entries_.size(); ++index) {
-    entries_[index] = entries_[capture.launches[index].first_alike];
+    entries_[index] = entries_[capture_.launches[index].first_alike];
     if (entries_[index].grid) grids.push_back(entries_[index].grid.get());
   }
   std::vector<grid::Conditions> conditions = grid::conditions_in_sequence(grids, arch, request.cold);
@@ -50,25 +51,25 @@ Sequence::Sequence(const Capture& capture, const Arch& arch, const Request& requ
   }
 }
 
-void Sequence::read_code(const Arch& arch, const Request& request) {
-  std::vector<std::pair<const CapturedLaunch*, Code*>> to_read;
+void Sequence::compile_code(const CapturedCode& inputs, const Arch& arch, const Request& request) {
+  std::vector<std::pair<const CapturedLaunch*, Code*>> to_compile;
   for (std::size_t index = 0; index < entries_.size(); ++index) {
     const CapturedLaunch& captured = capture_.launches[index];
     if (captured.fault) continue;
     const auto [code, is_new] = code_.try_emplace({captured.code, captured.kernel});
-    if (is_new) to_read.emplace_back(&captured, &code->second);
+    if (is_new) to_compile.emplace_back(&captured, &code->second);
     entries_[index].code = &code->second;
   }
-  for_each_index(to_read.size(), [&](std::size_t index) {
-    const auto [captured, code] = to_read[index];
+  for_each_index(to_compile.size(), [&](std::size_t index) {
+    const auto [captured, code] = to_compile[index];
     try {
-      const auto target = arch.targets.empty() ? std::nullopt : std::optional(arch.targets.front());
-      Input input = read_file(captured->code.string(), {.kernel = captured->kernel, .target = target});
-      if (input.is_trace) throw InputError({captured->code.string()}, "is a trace, and a launch needs a kernel's code");
-      Kernel kernel{std::move(input.kernels.front().program), captured->launch};
+      const auto& outcome = inputs.at({captured->code, captured->kernel});
+      if (const auto* fault = std::get_if<InputError>(&outcome)) throw *fault;
+      const auto& input = std::get<Input>(outcome);
+      Kernel kernel{input.kernels.front().program, captured->launch};
       kernel.program.shared_bytes = captured->static_shared_bytes;
       check_opcodes(kernel.program, arch);
-      code->assumptions = std::move(input.assumptions);
+      code->assumptions = input.assumptions;
       append_new(code->assumptions, complete_control(kernel, arch, request.derive_control));
       code->kernel = std::make_shared<const CompiledKernel>(std::move(kernel.program), arch);
     } catch (const InputError& error) {

@@ -7,8 +7,8 @@ namespace smsp {
 
 class Sequence {
  public:
-  /// Reads each kernel's code once, and surveys each distinct launch once, on all cores.
-  Sequence(const Capture& capture, const Arch& arch, const Request& request, const Progress& progress = {});
+  /// Compiles each kernel's code once, and surveys each distinct launch once, on all cores.
+  Sequence(const Sources& sources, const Arch& arch, const Request& request, const Progress& progress = {});
 
   /// The index of the first launch that runs exactly as this one does.
   [[nodiscard]] std::size_t first_alike(std::size_t index) const;
@@ -28,7 +28,7 @@ class Sequence {
     std::optional<InputError> fault;
   };
 
-  void read_code(const Arch& arch, const Request& request);
+  void compile_code(const CapturedCode& inputs, const Arch& arch, const Request& request);
 
   const Capture& capture_;
   std::map<std::pair<std::filesystem::path, std::string>, Code> code_;  ///< by file and kernel

@@ -2,6 +2,7 @@
 
 #include "study/examine.hpp"
 #include "study/figures.hpp"
+#include "study/typed_request.hpp"
 
 namespace smsp {
 
@@ -20,7 +21,8 @@ Result simulate(const Request& request) {
                           .fast_forward = request.fast_forward,
                           .max_instructions = request.max_instructions,
                           .cold = request.cold,
-                          .every_block = request.every_block};
+                          .every_block = request.every_block,
+                          .loaded = request.loaded};
   try {
     result.set_speedup = speedup_over(examine(sources, unchanged), result);
   } catch (const InputError& error) {
@@ -28,6 +30,10 @@ Result simulate(const Request& request) {
     remark(result, std::string("There is no run without --set to compare with: ") + error.what());
   }
   return result;
+}
+
+Result simulate(const LoadedKernel& kernel, const KernelOptions& run, const Options& options) {
+  return simulate(request_of(kernel, run, options));
 }
 
 }  // namespace smsp

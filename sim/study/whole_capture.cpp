@@ -15,8 +15,8 @@ std::size_t CaptureResult::failures() const {
 
 bool asks_for_whole_capture(const Request& request) {
   const KernelRequest& first = request.kernels.front();
-  return request.kernels.size() == 1 && is_capture(first.file) && !first.launch && !first.kernel && !request.listing &&
-         !request.explain && !request.timeline;
+  return request.kernels.size() == 1 && names_capture(request, first) && !first.launch && !first.kernel &&
+         !request.listing && !request.explain && !request.timeline;
 }
 
 CaptureResult simulate_capture(const Request& request, const Progress& progress) {
@@ -28,7 +28,7 @@ CaptureResult simulate_capture(const Request& request, const Progress& progress)
   const auto report = [&](std::size_t halves) {
     if (progress) progress(halves / 2, count);
   };
-  const Sequence sequence(capture, empty.arch, request, [&](std::size_t done, std::size_t /*all*/) { report(done); });
+  const Sequence sequence(sources, empty.arch, request, [&](std::size_t done, std::size_t /*all*/) { report(done); });
 
   CaptureResult found{capture.file, empty.arch.name, request.settings, std::vector<CaptureResult::Row>(count)};
   std::mutex mutex;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "exec/launch/leap.hpp"
+#include "smsp/cancel.hpp"
 
 namespace smsp::exec {
 namespace {
@@ -42,6 +43,7 @@ class Follower {
 
  private:
   bool execute() {
+    throw_if_cancelled();
     cursor_.steps += period_.size();
     execution_.steps_looked_ahead += period_.size();
     return std::all_of(period_.begin(), period_.end(), [&](const Step& expected) {

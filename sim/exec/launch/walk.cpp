@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "exec/launch/leap.hpp"
+#include "smsp/cancel.hpp"
 
 namespace smsp::exec {
 namespace {
@@ -52,6 +53,7 @@ Walk::Walk(Execution& execution, std::uint64_t cluster, Tickets tickets, TouchVi
 }
 
 Walk::State Walk::proceed(std::uint64_t most_steps) {
+  throw_if_cancelled();
   return cluster_ ? walk_together(most_steps) : walk_one_by_one(most_steps);
 }
 

@@ -1,0 +1,17 @@
+"""Predicts how long a kernel takes on an NVIDIA GPU, and why, from its SASS. It needs no GPU.
+
+    kernel = smsp.load("gemm.cubin", kernel="gemm")
+    result = smsp.simulate(kernel, grid=264, block=256, args=[smsp.ptr(1 << 20), indices, 4096])
+    print(result.microseconds, result.verdict)
+
+For Triton kernels, import smsp.triton.
+"""
+from ._arguments import ptr, struct, tensor_map
+from ._errors import InputError
+from ._kernel import Kernel, load
+from ._native import version as __version__
+from ._results import CaptureResult, Comparison, GpuResult, KernelResult, Record, Result, Sweep
+from ._studies import compare, simulate, sweep
+
+__all__ = ["CaptureResult", "Comparison", "GpuResult", "InputError", "Kernel", "KernelResult", "Record", "Result",
+           "Sweep", "__version__", "compare", "load", "ptr", "simulate", "struct", "sweep", "tensor_map"]

@@ -1,0 +1,15 @@
+"""Runs the smsp command that comes with the package."""
+import os
+import signal
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    # Python ignores this signal, and the command would inherit that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.execv(Path(__file__).parent / "bin/smsp", ["smsp", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

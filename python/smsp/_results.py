@@ -1,0 +1,240 @@
+"""Results. Their attributes are the keys of the JSON, which docs/command-line.md describes."""
+import copy
+import html
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
+from typing import Any, ClassVar, cast
+
+from . import _native
+from ._errors import InputError
+
+
+class Record(Mapping[str, Any]):
+    """An object of the JSON. Its keys are attributes too: result.stalls.wait is result.stalls["wait"].
+
+    The JSON leaves out what does not apply. The attributes that the subclasses declare are then None, or empty.
+    """
+
+    _kinds: ClassVar[Mapping[str, type["Record"]]] = {}
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self._data = data
+
+    def to_dict(self) -> dict[str, Any]:
+        """What --json prints, as plain dictionaries and lists of your own."""
+        return copy.deepcopy(self._data)
+
+    def __getitem__(self, key: str) -> Any:
+        return _wrapped(self._data[key], self._kinds.get(key, Record))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._data)
+
+    def __len__(self) -> int:
+        return len(self._data)
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_"):
+            if name in self._data:
+                return self[name]
+            if declared := type(self).__annotations__.get(name):
+                return [] if getattr(declared, "__origin__", None) is list else None
+        raise AttributeError(f"{type(self).__name__} has no {name!r}", name=name, obj=self)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._data]
+
+    def __repr__(self) -> str:
+        return repr(self._data)
+
+
+def _wrapped(value: Any, kind: type[Record]) -> Any:
+    if isinstance(value, list):
+        return [_wrapped(item, kind) for item in value]
+    return kind(value) if isinstance(value, dict) else value
+
+
+class Report(Record):
+    """A record whose str() is the report that the command line prints."""
+
+    def __init__(self, data: dict[str, Any], text: Callable[[], str]) -> None:
+        super().__init__(data)
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._data, partial(str, self._text()))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+
+class KernelResult(Record):
+    """One kernel of a run."""
+
+    name: str
+    description: str
+    cycles: int
+    instructions: int
+    ipc: float
+    iterations: int | None
+    cycles_per_iteration: float | None
+    occupancy: Record | None
+    ipc_alone: float | None
+    relative_speed: float | None
+    bounds: list[Record]
+    critical_cycle: list[Record]
+    source_lines: list[Record]
+    listing: list[Record]
+
+
+class GpuResult(Record):
+    """A launch on the whole GPU."""
+
+    blocks: int
+    threads_per_block: int
+    busy_sms: int
+    waves: float
+    active_cycles: int
+    elapsed_cycles: int
+    clock_mhz: float
+    instructions: int
+    tensor_instructions: int
+    device_read_bytes: int
+    device_write_bytes: int
+    l2_read_bytes: int
+    l2_write_bytes: int
+
+
+class Result(Report):
+    """One run. A notebook shows it as the web page."""
+
+    arch: str
+    verdict: str
+    microseconds: float
+    microseconds_range: list[float] | None
+    measured_microseconds: float | None
+    gpu: GpuResult | None
+    cycles: int
+    instructions: int
+    ipc: float
+    stalls: Record
+    pipes: Record
+    kernels: list[KernelResult]
+    assumptions: list[str]
+    guesses: list[Record]
+    throughput: list[Record]
+    findings: list[Record]
+    limits: list[Record]
+    set_speedup: float | None
+    timeline: Record | None
+
+    _kinds = {"gpu": GpuResult, "kernels": KernelResult}
+
+    def __init__(self, data: dict[str, Any], text: Callable[[], str], page: Callable[[], str] | None = None) -> None:
+        super().__init__(data, text)
+        self._page = page
+
+    def to_html(self) -> str:
+        """The page of --html. It has every view, so the kernel is simulated again."""
+        if self._page is None:
+            raise InputError("only a result that comes straight from smsp.simulate has a web page")
+        return self._page()
+
+    def _repr_html_(self) -> str | None:
+        if self._page is None:
+            return None
+        # The frame keeps the page's styles and scripts apart from the notebook's.
+        return (f'<iframe sandbox="allow-scripts" style="width: 100%; height: 48em; border: 0" '
+                f'srcdoc="{html.escape(self.to_html())}"></iframe>')
+
+    def __repr__(self) -> str:
+        return f"<smsp.Result of {', '.join(kernel.name for kernel in self.kernels)}: {self.microseconds:.2f} us>"
+
+
+class Study(Report, ABC):
+    """A report that is made of several runs, each a Result."""
+
+    def __init__(self, data: dict[str, Any], text: Callable[[], str], text_of_run: Callable[[int], str]) -> None:
+        super().__init__(data, text)
+        self._text_of_run = text_of_run
+
+    @abstractmethod
+    def _runs(self) -> list[dict[str, Any]]:
+        """In the order that `text_of_run` counts them."""
+
+    def _result(self, index: int, page: Callable[[], str] | None = None) -> Result:
+        return Result(self._runs()[index], partial(self._text_of_run, index), page)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        texts = ["" if "error" in run else self._text_of_run(index) for index, run in enumerate(self._runs())]
+        return type(self), (self._data, partial(str, self._text()), texts.__getitem__)
+
+
+class CaptureResult(Study):
+    """All launches of a capture. `microseconds` is the sum of those that ran."""
+
+    microseconds: float
+    _request: _native.Request | None = None
+
+    def _runs(self) -> list[dict[str, Any]]:
+        return cast(list[dict[str, Any]], self._data["launches"])
+
+    @cached_property
+    def launches(self) -> list[Result | InputError]:
+        """In order. A launch that failed has its error in its place."""
+        return [self._outcome(index) for index in range(len(self._runs()))]
+
+    def _outcome(self, index: int) -> Result | InputError:
+        if error := self._runs()[index].get("error"):
+            return InputError(error["message"], error.get("file"), error.get("line"))
+        return self._result(index, partial(self._request.page, index) if self._request else None)
+
+    def __repr__(self) -> str:
+        return f"<smsp.CaptureResult of {len(self.launches)} launches: {self.microseconds:.2f} us>"
+
+
+class Comparison(Study):
+    """Two versions of a kernel."""
+
+    speedup: float
+    verdict: str
+    totals: list[Record]
+    stalls: list[Record]
+    opcodes: list[Record]
+    assumptions: list[str]
+
+    def _runs(self) -> list[dict[str, Any]]:
+        return [self._data["before"], self._data["after"]]
+
+    @property
+    def before(self) -> Result:
+        return self._result(0)
+
+    @property
+    def after(self) -> Result:
+        return self._result(1)
+
+    def __repr__(self) -> str:
+        return f"<smsp.Comparison: {self.speedup:.3f} times as fast>"
+
+
+class Sweep(Study):
+    """One kernel over a range of warps or settings."""
+
+    curves: list[Record]
+    assumptions: list[str]
+
+    def _runs(self) -> list[dict[str, Any]]:
+        return cast(list[dict[str, Any]], self._data["points"])
+
+    @cached_property
+    def points(self) -> list[Result]:
+        """With the last list changing fastest. Each also has its `warps`, and its settings in `set`."""
+        return [self._result(index) for index in range(len(self._data["points"]))]
+
+    def __repr__(self) -> str:
+        return f"<smsp.Sweep of {len(self.points)} points>"

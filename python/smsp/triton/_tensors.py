@@ -1,0 +1,66 @@
+"""Tensors for those who have no PyTorch."""
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import triton.language as tl
+from triton._utils import canonicalize_dtype
+
+from .._errors import InputError
+
+
+@dataclass(frozen=True)
+class ElementType:
+    """Has what Triton asks of a torch.dtype."""
+
+    name: str
+    itemsize: int
+    is_floating_point: bool
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def element_type(dtype: Any) -> ElementType:
+    name = str(dtype).rpartition(".")[2]
+    try:
+        element = tl.str_to_ty(canonicalize_dtype(name), None)
+    except KeyError:
+        raise InputError(f"Triton has no type {name}; give one such as 'float32', 'bfloat16' or 'int32'") from None
+    return ElementType(name, max(element.primitive_bitwidth // 8, 1), element.is_floating())
+
+
+@dataclass(frozen=True, eq=False)
+class EmptyTensor:
+    """A dense tensor that has a shape and a type but no memory, like a meta tensor of PyTorch."""
+
+    shape: tuple[int, ...]
+    dtype: ElementType
+
+    def stride(self, dimension: int | None = None) -> Any:
+        strides = tuple(math.prod(self.shape[after:]) for after in range(1, len(self.shape) + 1))
+        return strides if dimension is None else strides[dimension]
+
+    def numel(self) -> int:
+        return math.prod(self.shape)
+
+    def element_size(self) -> int:
+        return self.dtype.itemsize
+
+    def data_ptr(self) -> int:
+        """Aligned, as every allocation on a GPU is."""
+        return 0
+
+
+def empty(shape: int | Sequence[int], dtype: Any = "float32") -> EmptyTensor:
+    """Stands for a tensor of unknown content: empty((4096, 4096), "bfloat16")."""
+    return EmptyTensor((shape,) if isinstance(shape, int) else tuple(shape), element_type(dtype))
+
+
+def as_triton_sees(value: Any) -> Any:
+    """Triton takes no NumPy array, so one is specialised as its copy on the GPU would be."""
+    if type(value) is tuple:
+        return tuple(map(as_triton_sees, value))
+    is_array = hasattr(value, "__array_interface__") and hasattr(value, "__len__")
+    return empty(value.shape, value.dtype) if is_array else value
