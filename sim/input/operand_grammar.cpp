@@ -182,8 +182,8 @@ void parse_named(Scanner& scanner, Operand& operand) {
   const bool known = word.starts_with("SR") || word.starts_with("SB") || word.starts_with("ARRAY_") ||
                      word.starts_with("TEX_") || word.starts_with("THREAD_STATE") || word.starts_with("TRAP_") ||
                      word.starts_with("ATEXIT_") ||
-                     is_one_of(word, {"PR", "UPR", "CC", "gsb0", "CUBE", "MACTIVE", "MEXITED", "MKILL", "MATEXIT",
-                                      "MCOLLECTIVE", "OPT_STACK", "API_CALL_DEPTH"});
+                     is_one_of(word, {"PR", "UPR", "CC", "RPC", "gsb0", "CUBE", "MACTIVE", "MEXITED", "MKILL",
+                                      "MATEXIT", "MCOLLECTIVE", "OPT_STACK", "API_CALL_DEPTH"});
   if (!known) {
     start.fail(
         fmt::format("expected a register, a number or an address, not '{}'; write one such as R4 in its place, or ...",

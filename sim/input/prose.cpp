@@ -45,7 +45,7 @@ bool is_cuda_keyword(std::string_view word) { return is_one_of(word, {"return", 
 bool is_register_name(std::string_view word) {
   const std::string capitals = upper_case(word);
   const std::string_view name = std::string_view(capitals).substr(capitals.starts_with('U') ? 1 : 0);
-  return is_one_of(name, {"RZ", "PT"}) ||
+  return is_one_of(name, {"RZ", "PT", "RPC"}) ||
          (name.size() > 1 && is_one_of(name.substr(0, 1), {"R", "P", "B"}) && is_digit(name[1]));
 }
 

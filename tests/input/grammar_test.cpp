@@ -54,6 +54,7 @@ TEST_CASE("An address is a descriptor, two registers and an offset") {
 TEST_CASE("Case and spacing make no difference") {
   CHECK(only_instruction("@p0  hgmma.64X8X16.f32 r24 ,gdesc[ ur8 ],r24,GSB0").text ==
         "@P0 HGMMA.64x8x16.F32 R24, gdesc[UR8], R24, gsb0");
+  CHECK(only_instruction("RPCMOV.32 Rpc.LO, R2").operands[0].name == "RPC.LO");
   CHECK(only_instruction("s2ur ur5, sr_cgactaid").operands[1].name == "SR_CgaCtaId");
 }
 

@@ -37,6 +37,15 @@ TEST_CASE("The report says when the GPU was assumed, or is only the nearest") {
   CHECK(owns_up_to(smsp::simulate(request_for_text("code for sm_87\nFMUL R2, R2, R5")), "nearest GPU that is, ga102"));
 }
 
+TEST_CASE("A profile's loop has one SM's share of device memory") {
+  smsp::Request request = request_for_text(
+      "-kernel name = k\n-binary version = 80\n-accelsim tracer version = 3\nwarp = 0\ninsts = 1\n"
+      "0000 ffffffff 1 R4 LDG.E.128 1 R2 16 1 0x10000 16");
+  request.kernels.front().warps = 16;
+  // 64 warps load 512 bytes each, and the A100's 108 SMs share 1,103 bytes a cycle.
+  CHECK(*smsp::simulate(request).kernels.front().cycles_per_iteration == Approx(64.0 * 512 * 108 / 1103).epsilon(0.1));
+}
+
 TEST_CASE("A launch runs through a callee that lies in another section") {
   const auto instructions_for = [](const std::string& trips) {
     smsp::Request request = request_for_text(R"(.target sm_90
