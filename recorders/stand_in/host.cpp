@@ -29,7 +29,7 @@ nlohmann::json ask(const char* kind, const nlohmann::json& about) {
 const DeviceFacts& device() {
   static const auto* const facts = [] {
     auto* const answer = new DeviceFacts(ask("device").get<DeviceFacts>());
-    journal().name_gpu(answer->name);
+    journal().name_gpu(answer->card);
     return answer;
   }();
   return *facts;

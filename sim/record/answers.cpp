@@ -40,7 +40,8 @@ nlohmann::json Answers::answer(const nlohmann::json& question) {
 
 DeviceFacts Answers::device() const {
   const Capacity& capacity = arch_.capacity;
-  return {.name = arch_.description.empty() ? arch_.name : arch_.description,
+  return {.card = arch_.name,
+          .name = arch_.description.empty() ? arch_.name : arch_.description,
           .capability = target_number(arch_.targets.front()),
           .sms = arch_.sms,
           .clock_mhz = arch_.clock_mhz,
@@ -83,7 +84,7 @@ Stores Answers::stores(const std::string& cubin, const std::string& kernel) {
 /// The simulator runs as a process of its own, exactly as it would for the user.
 std::vector<double> Answers::microseconds(const std::vector<nlohmann::json>& launches, bool cold) {
   std::vector<std::string> command = {std::filesystem::read_symlink("/proc/self/exe"), "simulate",
-                                      writer_.write(device().name, launches).capture, "--json"};
+                                      writer_.write(arch_.name, launches).capture, "--json"};
   command.insert(command.end(), model_options_.begin(), model_options_.end());
   if (cold) command.emplace_back("--cold");
   Workshop workshop(program_);

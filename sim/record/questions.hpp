@@ -19,6 +19,7 @@ namespace smsp::record {
 
 /// The answer to "device".
 struct DeviceFacts {
+  std::string card;  ///< as --arch takes it, so that the capture is simulated on the GPU that the program saw
   std::string name;
   int capability = 0;  ///< 90 for sm_90
   int sms = 0;
@@ -32,8 +33,9 @@ struct DeviceFacts {
   std::int64_t l2_bytes = 0;
   double bytes_per_microsecond = 0;  ///< of device memory
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceFacts, name, capability, sms, clock_mhz, warps, blocks, threads_per_block,
-                                   registers, shared_bytes, shared_reserved, l2_bytes, bytes_per_microsecond)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceFacts, card, name, capability, sms, clock_mhz, warps, blocks,
+                                   threads_per_block, registers, shared_bytes, shared_reserved, l2_bytes,
+                                   bytes_per_microsecond)
 
 /// "occupancy", answered with how many blocks fit one SM, and how many clusters fit the GPU.
 struct OccupancyQuestion {

@@ -54,6 +54,10 @@ TEST_CASE("Every form of launch is recorded with its shape, its parameters and i
   for (const auto& constant : launches[4]["constants"]) constants.insert(forms.content(constant));
   CHECK(constants == std::set{bytes_of({7, 8}), bytes_of({300})});
 
+  const Reply simulated = shell.run("smsp simulate out");
+  CHECK(simulated.status == 0);
+  CHECK(has(simulated.out, "us in 5 launches"));
+
   CHECK(launches[0]["code"] == launches[2]["code"]);
   const std::string listing = shell.read("out/" + launches[4]["code"].get<std::string>());
   CHECK(has(listing, ".text._Z4spinPf"));
