@@ -61,6 +61,8 @@ branch:  # probe branch
   next_line: 3
   diverge: 10
   resume: 13
+  port: 7       # probe claim
+  port_wait: 4  # probes claim and crowd
 
 sleep: {tick_nanoseconds: 32, tick_cycles: 64}  # probe control
 
@@ -287,11 +289,11 @@ classes:
   yield: {opcodes: [YIELD], role: branch, pipes: [cbu], resolve: 51}                     # probe branch
   convergence: {opcodes: [BSSY, BREAK, BMOV, ELECT], role: branch, pipes: [cbu]}
   sleep: {opcodes: [NANOSLEEP], role: sleep, pipes: [sleep], resolve: 10, min_stall: 8}
-  special: {opcodes: [S2R, B2R, R2B, QSPC], role: special, pipes: [adu], latency: 24, read_latency: 10}
-  special_uniform: {opcodes: [S2UR, CS2UR], role: special, pipes: [adu], latency: 35, read_latency: 10}
+  special: {opcodes: [S2R, B2R, R2B, QSPC], role: special, pipes: [adu], latency: 25, read_latency: 9}
+  special_uniform: {opcodes: [S2UR, CS2UR], role: special, pipes: [adu], latency: 35, read_latency: 9}
   match: {opcodes: [MATCH], role: special, pipes: [adu], latency: 28, read_latency: 10}
   redux: {opcodes: [REDUX, CREDUX], role: special, pipes: [adu], latency: 38, read_latency: 10}
-  constant_load: {opcodes: [LDC], role: constant_load, pipes: [adu], latency: 25, read_latency: 10}
+  constant_load: {opcodes: [LDC], role: constant_load, pipes: [adu], latency: 25, read_latency: 9}
   shuffle: {opcodes: [SHFL, MOVM], role: shuffle, pipes: [lsu], latency: 24}
   shared_load: {opcodes: [LDS, LDSM], role: shared_load, pipes: [lsu], latency: 23}
   shared_store: {opcodes: [STS, STSM, STAS], role: shared_store, pipes: [lsu], latency: 23}

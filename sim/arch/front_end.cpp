@@ -30,7 +30,9 @@ FrontEnd read_front_end(Values& values) {
                   .resolving = cycles("branch.resolving"),
                   .next_line = cycles("branch.next_line"),
                   .diverge = cycles("branch.diverge"),
-                  .resume = cycles("branch.resume")};
+                  .resume = cycles("branch.resume"),
+                  .port = values.number("branch.port", 0, 100, BranchTimes{}.port),
+                  .port_wait = values.number("branch.port_wait", 0, 100, BranchTimes{}.port_wait)};
   front.sleep = {values.number("sleep.tick_nanoseconds", 1, 1024), values.number("sleep.tick_cycles", 1, 4096)};
   front.launch = {.start = cycles("launch.start"),
                   .warp_interval = cycles("launch.warp_interval"),

@@ -210,7 +210,8 @@ std::vector<Op> lower(const Program& program, const Arch& arch) {
       op.constant_line = constant_lines.emplace(key, constant_lines.size()).first->second;
     }
     op.plain = op.role == Role::math && op.counters.read < 0 && op.counters.write < 0;
-    op.asks = goes_to_warpgroup(op.role) || (op.constant_line != Op::kNoConstant && op.role != Role::constant_load);
+    op.may_block =
+        goes_to_warpgroup(op.role) || (op.constant_line != Op::kNoConstant && op.role != Role::constant_load);
   }
   if (arch.unlimited.dependencies) keep_waits_for_memory(program, ops);
   return ops;

@@ -46,10 +46,10 @@ std::uint64_t SubPartition::signature(Cycle now) const {
 
 void SubPartition::describe(Description& state) const {
   // The first six never change, and `waiters` follows from the warps' instructions.
-  const auto& [commons, observer, index, issue_width, any_warps, ordinary, clock, settled, next_cycle, timed, ready,
-               parked, roused, doubtful, paired, due, wheel, waiters, refused, scheduler, pipes, registers, write_back,
-               l0, all_warps] = *this;
-  state.values(timed, ready, parked, roused, doubtful, paired, due, refused.mio, refused.lg);
+  const auto& [commons, observer, index, issue_width, any_warps, shares_pipes, clock, settled, next_cycle, timed, ready,
+               parked, roused, to_examine, paired, due, wheel, waiters, refused, scheduler, pipes, registers,
+               write_back, l0, fetch_port, all_warps] = *this;
+  state.values(timed, ready, parked, roused, to_examine, paired, due, refused.mio, refused.lg);
   state.time(settled);
   state.time_or_never(next_cycle);
   state.time_or_never(refused.until);
@@ -64,6 +64,7 @@ void SubPartition::describe(Description& state) const {
   registers.describe(state, clock);
   write_back.describe(state);
   l0.describe(state);
+  fetch_port.describe(state);
 }
 
 }  // namespace smsp

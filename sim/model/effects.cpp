@@ -8,20 +8,18 @@ namespace smsp {
 void SubPartition::start(int slot, Cycle now) {
   Warp& warp = warps_[slot];
   next_step(warp);
-  waiters_.toggle(*warp.op, WarpSet{1} << slot);
+  waiters_.add(*warp.op, WarpSet{1} << slot);
   warp.line = warp.op->line;
   warp.free_at = l0_.enter(warp.first_line + warp.line, now, false);
   warp.counted_until = now;
   scheduler_.start(slot, warp.seniority);
-  park(slot, {Stall::no_instruction, Until::alarm, -1, now});
+  park(slot, {Stall::no_instruction, Until::alarm}, now);
   rouse(slot, Until::alarm, now);
 }
 
 /// Returns false if the instruction has to issue again.
-[[gnu::flatten]] bool SubPartition::take_effect(Warp& warp, int slot, Cycle now) {
+[[gnu::flatten]] bool SubPartition::take_effect(Warp& warp, Cycle now) {
   const Op& op = *warp.op;
-  // A second issue has waited on no list, and yet was taken off them.
-  if (warp.reissue) waiters_.toggle(op, WarpSet{1} << slot);
   if (op.role == Role::sleep && !sleep(warp, now)) return false;
   const bool is_long = op.long_scoreboard && !(warp.op == warp.step_last && warp.step.details.in_shared_window);
   warp.scoreboard.raise(op.counters.read, is_long, static_cast<int>(warp.position()));
@@ -89,7 +87,7 @@ bool SubPartition::sleep(Warp& warp, Cycle now) {
 /// Turns to the next instruction. Returns the part of the stall count that runs on the sub-partition's clock.
 [[gnu::flatten]] int SubPartition::advance(Warp& warp, WarpSet bit, int stall, Cycle now) {
   if (warp.reissue) {
-    doubtful_ |= bit;
+    to_examine_ |= bit;
     return stall;
   }
   if (warp.op == warp.step_last) {
@@ -143,7 +141,7 @@ int SubPartition::redirect(Warp& warp, int cycles, int stall, Cycle now) {
   const Cycle dispatched = now + registers_.freezes_within(clock_, resolves);
   warp.line = warp.op->line;
   const Cycle miss = std::max<Cycle>(l0_.enter(warp.first_line + warp.line, now, false) - now, 0);
-  const Cycle fetched = std::max(warp.free_at, dispatched + cycles + miss);
+  const Cycle fetched = std::max(warp.free_at, dispatched + cycles + std::max(fetch_port_.take(dispatched), miss));
   warp.next_line_at = fetched + times.next_line;
   warp.resolved_at = std::max(warp.resolved_at, dispatched + resolves + times.resolving + cycles - times.taken);
   warp.free_at = std::max(fetched, dispatched + stall);

@@ -2,6 +2,7 @@
 // Lines are numbered through all jobs' programs.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "model/warp.hpp"
@@ -71,6 +72,25 @@ class L0Cache {
   std::vector<std::uint32_t> ring_;  ///< the lines that it holds
   std::size_t capacity_;
   std::size_t oldest_ = 0;
+};
+
+/// The port through which a sub-partition's warps fetch the targets of their branches.
+class FetchPort {
+ public:
+  explicit FetchPort(const BranchTimes& times) : times_(times) {}
+
+  /// A branch that is dispatched then takes the port. Returns how long it had to wait.
+  Cycle take(Cycle dispatched) {
+    const Cycle wait = std::clamp<Cycle>(free_ - dispatched, 0, times_.port_wait);
+    free_ = dispatched + wait + times_.port;
+    return wait;
+  }
+
+  void describe(Description& state) const { state.time(free_); }
+
+ private:
+  const BranchTimes& times_;
+  Cycle free_ = 0;
 };
 
 }  // namespace smsp

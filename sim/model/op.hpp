@@ -103,8 +103,8 @@ struct Op {
   bool yield = false;
   bool dual = false;
   std::uint8_t wait_mask = 0;
-  bool plain = true;  ///< sets nothing going but pipes and registers
-  bool asks = false;  ///< may have to wait for a constant, or for the tensor core
+  bool plain = true;       ///< sets nothing going but pipes and registers
+  bool may_block = false;  ///< may have to wait for a constant, or for the tensor core
   std::uint8_t queue = kNoQueue;
   std::uint8_t counted_pipe = kNoPipe;  ///< where it is reported, if it claims no math pipe
   std::uint32_t line = 0;               ///< of the instruction cache, from the program's first

@@ -1,3 +1,4 @@
+// One cycle of a sub-partition, from top to bottom, and then its steps.
 #include "model/sub_partition.hpp"
 
 #include <utility>
@@ -10,12 +11,13 @@ SubPartition::SubPartition(Commons& commons, int index)
       index_(index),
       issue_width_(commons.arch.issue_width),
       any_warps_(commons.arch.unlimited.issue),
-      ordinary_(observer_ == nullptr && issue_width_ == 1 && !any_warps_ && commons.shared_math_pipes == 0),
+      shares_pipes_(commons.shared_math_pipes != 0),
       scheduler_(commons.arch),
       pipes_(commons.jobs),
       registers_(commons.arch, commons.jobs),
       write_back_(commons.arch, commons.alarms, commons.result_bus),
       l0_(commons.arch, commons.instruction_caches, commons.placements.back().first_line),
+      fetch_port_(commons.arch.front.branch),
       warps_(commons.arch.capacity.warps / commons.arch.sub_partitions) {
   for (std::size_t job = 0; job < commons.jobs.size(); ++job) {
     const std::uint32_t first = commons.placements[job].first_line;
@@ -23,104 +25,145 @@ SubPartition::SubPartition(Commons& commons, int index)
   }
 }
 
-template <bool kOrdinary>
-[[gnu::always_inline]] inline void SubPartition::charge(WarpSet warps, Stall reason, Cycle begin, Cycle cycles) {
-  commons_.counts.stalls[static_cast<int>(reason)] += std::popcount(warps) * cycles;
-  if (!kOrdinary && observer_ != nullptr) report(warps, reason, begin, begin + cycles);
+Cycle SubPartition::cycle(std::span<SubPartition> all, Cycle now) {
+  Cycle next = kNever;
+  const auto turns = all.front().commons_.turns;  // a copy, since they change on the way
+  for (const int index : std::span(turns).first(all.size())) {
+    SubPartition& each = all[index];
+    if (each.next_cycle_ == now) each.run_cycle(now);
+    next = std::min(next, each.next_cycle_);
+  }
+  return next;
 }
 
-template <bool kOrdinary>
-[[gnu::always_inline]] inline void SubPartition::charge_refused(Cycle begin, Cycle cycles) {
-  charge<kOrdinary>(refused_.mio, Stall::mio_throttle, begin, cycles);
-  charge<kOrdinary>(refused_.lg, Stall::lg_throttle, begin, cycles);
-}
+[[gnu::always_inline]] inline void SubPartition::run_cycle(Cycle now) {
+  charge_idle_cycles(now);
+  wake_warps(now);
+  if (shares_pipes_) see_shared_pipes(now);
+  const WarpSet throttled = ready_ & pipes_.throttled(waiters_, clock_);
+  look_at_queues(now);
 
-/// `issue` has counted these cycles in advance, all but the frozen ones.
-template <bool kOrdinary>
-[[gnu::always_inline]] inline void SubPartition::report_wait(WarpSet warps, Cycle begin, Cycle cycles) const {
-  if (!kOrdinary && observer_ != nullptr) report(warps, Stall::wait, begin, begin + cycles);
-}
-
-/// Nothing has changed since the last cycle that was looked at.
-template <bool kOrdinary>
-[[gnu::always_inline]] inline void SubPartition::pass_idle(Cycle now) {
-  const Cycle idle = now - settled_;
-  if (idle <= 0) [[likely]]
+  // While dispatch is held up, nothing issues and the sub-partition's clock stands still.
+  const int held_up = registers_.take_freeze(clock_);
+  const int cycles = std::max(held_up, 1);
+  const WarpSet eligible = ready_ & ~throttled & ~refused_.all();
+  charge_refused(now, cycles);
+  charge(timed_, Stall::wait, now, cycles);
+  charge(throttled, Stall::math_pipe_throttle, now, cycles);
+  if (held_up > 0) {
+    charge(eligible, Stall::dispatch_stall, now, cycles);
+    settled_ = next_cycle_ = now + cycles;
     return;
-  report_wait<kOrdinary>(timed_, settled_, idle);
-  if (ready_ != 0) charge_refused<kOrdinary>(settled_, idle);
+  }
+  if (eligible != 0) issue_among(eligible, now);
+  advance_clock(now);
+}
+
+/// Nothing has changed since the last cycle that was run, so the warps are still waiting for the same reasons.
+[[gnu::always_inline]] inline void SubPartition::charge_idle_cycles(Cycle now) {
+  const Cycle idle = now - settled_;
+  if (idle <= 0) return;
+  charge(timed_, Stall::wait, settled_, idle);
+  if (ready_ != 0) charge_refused(settled_, idle);
   clock_ += idle;
   due_ >>= std::min<Cycle>(idle, kLongestStall);
   settled_ = now;
 }
 
-[[gnu::always_inline]] inline void SubPartition::wake(Cycle now) {
+/// The warps whose stall counts end now become ready, unless something else hinders them.
+[[gnu::always_inline]] inline void SubPartition::wake_warps(Cycle now) {
   const WarpSet woken = std::exchange(wheel_[clock_ % kWheel], 0);
-  timed_ ^= woken;
+  timed_ &= ~woken;
   ready_ |= woken;
-  if (const WarpSet doubtful = (woken & doubtful_) | roused_; doubtful != 0) [[unlikely]]
-    examine(doubtful, now);
+  if (const WarpSet unsure = (woken & to_examine_) | roused_; unsure != 0) examine(unsure, now);
 }
 
-template <bool kOrdinary>
+[[gnu::always_inline]] inline void SubPartition::look_at_queues(Cycle now) {
+  if (((ready_ & waiters_.of_any_queue()) | refused_.all()) == 0) return;
+  refused_ = refused_by_queues(now);
+  scheduler_.set_aside(refused_.all());
+}
+
+[[gnu::always_inline]] inline void SubPartition::issue_among(WarpSet eligible, Cycle now) {
+  const int slot = scheduler_.choose(shares_pipes_ ? suited_to_shared_pipes(eligible) : eligible, now);
+  issue(slot, now, true);
+  const WarpSet issued = paired_ != 0 || any_warps_ ? issue_more(slot, now) : WarpSet{1} << slot;
+  if (shares_pipes_) see_shared_pipes(now);
+  ++commons_.counts.issue_cycles;
+  commons_.counts.stalls[static_cast<int>(Stall::selected)] += std::popcount(issued);
+  charge(eligible & ~issued, Stall::not_selected, now, 1);
+}
+
+/// With no warp ready, the next cycle to run is the one in which a stall count ends or a queue opens.
+[[gnu::always_inline]] inline void SubPartition::advance_clock(Cycle now) {
+  ++clock_;
+  due_ >>= 1;
+  settled_ = next_cycle_ = now + 1;
+  if ((ready_ & ~refused_.all()) != 0) return;
+  next_cycle_ = std::min(due_ == 0 ? kNever : settled_ + std::countr_zero(due_), refused_.until);
+}
+
+/// `alone` is false for all but the first instruction of a cycle.
 [[gnu::always_inline]] inline void SubPartition::issue(int slot, Cycle now, bool alone) {
   Warp& warp = warps_[slot];
   const Op& op = *warp.op;
   const WarpSet bit = WarpSet{1} << slot;
   ready_ &= ~bit;
-  timed_ |= bit;
-  waiters_.toggle(op, bit);
+  waiters_.remove(op, bit);
   scheduler_.issued(slot, op.yield, now);
   ++commons_.counts.issued;
 
   IssueEvent event;
-  const auto count = [&](int pipe, int cycles) {
-    PipeCounts& counts = commons_.counts.pipes[pipe];
-    ++counts.instructions;
-    counts.busy_cycles += cycles;
-    event.pipe = pipe == kNoPipe ? -1 : pipe;
-    event.pipe_cycles = cycles;
-  };
-  if (op.role == Role::math) [[likely]] {
-    const int choice = pipes_.take(op.claim, clock_, clock_ + (kOrdinary ? 1 : 0));
-    count(op.claim.pipes[choice], op.claim.cycles[choice] * op.registers.dispatches);
-    const RegisterPorts::Dispatch dispatch = registers_.dispatch(op.registers, slot, clock_, alone);
-    if (dispatch.delay > 0) due_ |= std::uint64_t{1} << registers_.freeze_after();
-    event.port_delay = dispatch.delay;
-    event.reuse_hits = dispatch.reuse_hits;
-  }
-  if (!op.plain) {
-    event.executed = take_effect(warp, slot, now);
-    if (op.role != Role::math && event.executed) count(op.counted_pipe, op.passage.interval);
-  }
-  if (!kOrdinary && observer_ != nullptr) report(event, warp, (paired_ & bit) != 0, now);
+  if (op.role == Role::math) dispatch(op, slot, alone, event);
+  if (!op.plain) event.executed = take_effect(warp, now);
+  if (op.role != Role::math && event.executed) count_in_pipe(op.counted_pipe, op.passage.interval, event);
+  if (observer_ != nullptr) report(event, warp, (paired_ & bit) != 0, now);
 
   int stall = event.executed ? op.stall : 1;
-  if (op.plain && warp.op != warp.step_last && op.line == (&op + 1)->line) [[likely]] {
+  const bool next_is_at_hand = op.plain && warp.op != warp.step_last && op.line == (&op + 1)->line;
+  if (next_is_at_hand) {
     ++warp.op;
     line_up(warp, bit, false);
   } else {
     stall = advance(warp, bit, stall, now);
   }
 
-  // A yield bars the warp from the next real cycle, which may be a frozen one.
+  // A yield bars the warp from the next real cycle, which may be one in which dispatch is held up anyway.
   const int gap = stall + (int{op.yield} & int{stall == 1} & int{registers_.freeze_before(clock_ + 1) == 0});
-  if (!kOrdinary) paired_ = op.dual && gap == 1 && !warp.leaving ? bit : 0;
-  commons_.counts.stalls[static_cast<int>(Stall::wait)] += gap - 1;
+  paired_ = op.dual && gap == 1 && !warp.leaving ? bit : 0;
+  timed_ |= bit;
   wheel_[(clock_ + gap) % kWheel] |= bit;
   due_ |= std::uint64_t{1} << gap;
+}
+
+/// A fixed-latency instruction takes its pipe and reads its registers.
+[[gnu::always_inline]] inline void SubPartition::dispatch(const Op& op, int slot, bool alone, IssueEvent& event) {
+  const bool last_in_cycle = !op.dual && !any_warps_ && !shares_pipes_;
+  const int choice = pipes_.take(op.claim, clock_, clock_ + (last_in_cycle ? 1 : 0));
+  count_in_pipe(op.claim.pipes[choice], op.claim.cycles[choice] * op.registers.dispatches, event);
+  const auto [delay, reuse_hits] = registers_.dispatch(op.registers, slot, clock_, alone);
+  if (delay > 0) due_ |= std::uint64_t{1} << registers_.freeze_after();
+  event.port_delay = delay;
+  event.reuse_hits = reuse_hits;
+}
+
+[[gnu::always_inline]] inline void SubPartition::count_in_pipe(int pipe, int cycles, IssueEvent& event) {
+  PipeCounts& counts = commons_.counts.pipes[pipe];
+  ++counts.instructions;
+  counts.busy_cycles += cycles;
+  event.pipe = pipe == kNoPipe ? -1 : pipe;
+  event.pipe_cycles = cycles;
 }
 
 /// The rest of a cycle with more than one issue. Returns the warps that have issued in it.
 WarpSet SubPartition::issue_more(int first, Cycle now) {
   WarpSet issued = WarpSet{1} << first;
-  for (int slot = first, width = 1;;) {
-    const Warp& warp = warps_[slot];
+  for (int slot = first, width = 1;; issue(slot, now, false)) {
     const bool has_room = (width < issue_width_ || any_warps_) && width < kMostWarpSlots;
-    if (paired_ != 0 && has_room && can_follow(warp, now) && (pipes_.throttled(waiters_, clock_) & paired_) == 0) {
+    if (paired_ != 0 && has_room && can_follow(warps_[slot], now) &&
+        (pipes_.throttled(waiters_, clock_) & paired_) == 0) {
       timed_ &= ~paired_;
       wheel_[(clock_ + 1) % kWheel] &= ~paired_;
-      issue<false>(slot, now, false);
       ++width;
       continue;
     }
@@ -131,82 +174,22 @@ WarpSet SubPartition::issue_more(int first, Cycle now) {
     slot = scheduler_.choose(others, now);
     issued |= WarpSet{1} << slot;
     width = 1;
-    issue<false>(slot, now, false);
   }
 }
 
-template <bool kOrdinary>
-void SubPartition::freeze(int cycles, WarpSet throttled, Cycle now) {
-  charge<kOrdinary>(throttled, Stall::math_pipe_throttle, now, cycles);
-  charge<kOrdinary>(timed_, Stall::wait, now, cycles);
-  charge<kOrdinary>(ready_ & ~throttled & ~refused_.all(), Stall::dispatch_stall, now, cycles);
-  settled_ = next_cycle_ = now + cycles;
+[[gnu::always_inline]] inline void SubPartition::charge(WarpSet warps, Stall reason, Cycle begin, Cycle cycles) {
+  commons_.counts.stalls[static_cast<int>(reason)] += std::popcount(warps) * cycles;
+  if (observer_ != nullptr) report(warps, reason, begin, begin + cycles);
 }
 
-template <bool kOrdinary>
-[[gnu::always_inline]] inline void SubPartition::run_cycle(Cycle now) {
-  const bool shares_pipes = !kOrdinary && commons_.shared_math_pipes != 0;
-  pass_idle<kOrdinary>(now);
-  wake(now);
-  if (shares_pipes) see_shared_pipes(now);
-  const WarpSet throttled = ready_ & pipes_.throttled(waiters_, clock_);
-  WarpSet refused = 0;
-  if (((ready_ & waiters_.of_any_queue()) | refused_.all()) != 0) [[unlikely]] {
-    refused_ = refused_by_queues(now);
-    refused = refused_.all();
-    scheduler_.set_aside(refused);
-    charge_refused<kOrdinary>(now, std::max(registers_.freeze_before(clock_), 1));
-  }
-  if (const int cycles = registers_.take_freeze(clock_); cycles > 0) [[unlikely]]
-    return freeze<kOrdinary>(cycles, throttled, now);
-
-  const WarpSet eligible = ready_ & ~throttled & ~refused;
-  report_wait<kOrdinary>(timed_, now, 1);
-  charge<kOrdinary>(throttled, Stall::math_pipe_throttle, now, 1);
-  if (eligible != 0) [[likely]] {
-    const int slot = scheduler_.choose(shares_pipes ? suited_to_shared_pipes(eligible) : eligible, now);
-    ++commons_.counts.issue_cycles;
-    if (kOrdinary) {
-      ++commons_.counts.stalls[static_cast<int>(Stall::selected)];
-      commons_.counts.stalls[static_cast<int>(Stall::not_selected)] += std::popcount(eligible) - 1;
-      issue<true>(slot, now, true);
-    } else {
-      issue<false>(slot, now, true);
-      const WarpSet issued = paired_ != 0 || any_warps_ ? issue_more(slot, now) : WarpSet{1} << slot;
-      if (shares_pipes) see_shared_pipes(now);
-      commons_.counts.stalls[static_cast<int>(Stall::selected)] += std::popcount(issued);
-      charge<false>(eligible & ~issued, Stall::not_selected, now, 1);
-    }
-  }
-
-  ++clock_;
-  due_ >>= 1;
-  settled_ = now + 1;
-  next_cycle_ = settled_;
-  if ((ready_ & ~refused_.all()) != 0) return;
-  next_cycle_ = std::min(due_ == 0 ? kNever : settled_ + std::countr_zero(due_), refused_.until);
-}
-
-Cycle SubPartition::cycle(std::span<SubPartition> all, Cycle now) {
-  Cycle next = kNever;
-  if (all.front().ordinary_) [[likely]] {
-    for (SubPartition& each : all) {
-      if (each.next_cycle_ == now) [[likely]]
-        each.run_cycle<true>(now);
-      next = std::min(next, each.next_cycle_);
-    }
-    return next;
-  }
-  const auto turns = all.front().commons_.turns;  // a copy, since they change on the way
-  for (const int index : std::span(turns).first(all.size())) {
-    if (all[index].next_cycle_ == now) all[index].run_cycle<false>(now);
-    next = std::min(next, all[index].next_cycle_);
-  }
-  return next;
+[[gnu::always_inline]] inline void SubPartition::charge_refused(Cycle begin, Cycle cycles) {
+  if (refused_.all() == 0) return;
+  charge(refused_.mio, Stall::mio_throttle, begin, cycles);
+  charge(refused_.lg, Stall::lg_throttle, begin, cycles);
 }
 
 void SubPartition::settle(Cycle now) {
-  pass_idle<false>(now);
+  charge_idle_cycles(now);
   for_each_bit(parked_, [&](int slot) { charge_parked(warps_[slot], now); });
   for_each_bit(timed_ | ready_ | parked_,
                [&](int slot) { commons_.counts.warp_cycles += now - std::exchange(warps_[slot].counted_until, now); });

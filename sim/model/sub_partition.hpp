@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "model/commons.hpp"
@@ -55,39 +56,39 @@ class SubPartition {
   };
 
   // The cycle, in sub_partition.cpp.
-  template <bool kOrdinary>
   void run_cycle(Cycle now);
-  template <bool kOrdinary>
-  void pass_idle(Cycle now);
-  void wake(Cycle now);
-  template <bool kOrdinary>
-  void freeze(int cycles, WarpSet throttled, Cycle now);
-  WarpSet issue_more(int first, Cycle now);
-  template <bool kOrdinary>
+  void charge_idle_cycles(Cycle now);
+  void wake_warps(Cycle now);
+  void look_at_queues(Cycle now);
+  void issue_among(WarpSet eligible, Cycle now);
+  void advance_clock(Cycle now);
   void issue(int slot, Cycle now, bool alone);
+  void dispatch(const Op& op, int slot, bool alone, IssueEvent& event);
+  void count_in_pipe(int pipe, int cycles, IssueEvent& event);
+  WarpSet issue_more(int first, Cycle now);
+  void charge(WarpSet warps, Stall reason, Cycle begin, Cycle cycles);
+  void charge_refused(Cycle begin, Cycle cycles);
   /// Enters a warp that has issued for its next instruction. `absent` says that it is still fetching that, or asleep.
+  /// Only a warp that `hindrance` could stop is examined when its stall count ends.
   void line_up(const Warp& warp, WarpSet bit, bool absent) {
     const Op& next = *warp.op;
-    waiters_.toggle(next, bit);
-    const int doubts = (next.wait_mask & warp.scoreboard.raised) | int{warp.restrained} | int{next.asks} | int{absent};
-    doubtful_ |= doubts != 0 ? bit : 0;
+    waiters_.add(next, bit);
+    const int causes =
+        (next.wait_mask & warp.scoreboard.raised) | int{warp.restrained} | int{next.may_block} | int{absent};
+    to_examine_ |= causes != 0 ? bit : 0;
   }
+
+  // Pipes that sub-partitions share, in shared_pipes.cpp.
   void see_shared_pipes(Cycle now);
   [[nodiscard]] WarpSet suited_to_shared_pipes(WarpSet eligible) const;
-  template <bool kOrdinary>
-  void charge(WarpSet warps, Stall reason, Cycle begin, Cycle cycles);
-  template <bool kOrdinary>
-  void charge_refused(Cycle begin, Cycle cycles);
-  template <bool kOrdinary>
-  void report_wait(WarpSet warps, Cycle begin, Cycle cycles) const;
 
   // What keeps a warp from issuing, in waiting.cpp.
+  std::optional<Parking> hindrance(Warp& warp, Cycle now);
+  bool is_draining(Warp& warp, Cycle now);
   void examine(WarpSet warps, Cycle now);
-  bool park_if_hindered(Warp& warp, int slot, Cycle now);
+  void end_warp(int slot, Cycle now);
   [[nodiscard]] bool can_follow(const Warp& warp, Cycle now) const;
-  bool park_if_restrained(Warp& warp, int slot, Cycle now);
-  bool park_on_counters(Warp& warp, int slot, unsigned counters, Cycle now);
-  void park(int slot, const Parking& parking);
+  void park(int slot, const Parking& parking, Cycle now);
   void charge_parked(Warp& warp, Cycle now);
   void rouse(int slot, Until cause, Cycle now);
   void lower_counter(int slot, int counter, Cycle now);
@@ -97,7 +98,7 @@ class SubPartition {
   void report(IssueEvent event, Warp& warp, bool paired, Cycle now);
 
   // What instructions do beyond pipes and registers, in effects.cpp.
-  bool take_effect(Warp& warp, int slot, Cycle now);
+  bool take_effect(Warp& warp, Cycle now);
   void pass_through_unit(Warp& warp, Cycle now);
   bool sleep(Warp& warp, Cycle now);
   void release_counters(const Warp& warp, Cycle start);
@@ -115,8 +116,8 @@ class SubPartition {
   Observer* observer_;
   int index_;
   int issue_width_;
-  bool any_warps_;  ///< issue is unlimited
-  bool ordinary_;   ///< one issue a cycle, into its own pipes, with nobody watching: the cycle is compiled for that
+  bool any_warps_;     ///< issue is unlimited
+  bool shares_pipes_;  ///< some math pipe serves several sub-partitions
 
   Cycle clock_ = 0;
   Cycle settled_ = 0;  ///< the real cycle that `clock_` stands for; timed and ready warps are charged until then
@@ -124,10 +125,10 @@ class SubPartition {
   WarpSet timed_ = 0;
   WarpSet ready_ = 0;
   WarpSet parked_ = 0;
-  WarpSet roused_ = 0;     ///< parked, and due for another look
-  WarpSet doubtful_ = 0;   ///< timed, and perhaps not ready when that time is over
-  WarpSet paired_ = 0;     ///< has just issued the first of a pair
-  std::uint64_t due_ = 0;  ///< a bit for each cycle from `clock_` on with a freeze or the end of a stall count
+  WarpSet roused_ = 0;      ///< parked, and due for another look
+  WarpSet to_examine_ = 0;  ///< timed, and perhaps not ready when that time is over
+  WarpSet paired_ = 0;      ///< has just issued the first of a pair
+  std::uint64_t due_ = 0;   ///< a bit for each cycle from `clock_` on with a freeze or the end of a stall count
   std::array<WarpSet, kWheel> wheel_{};  ///< the timed warps, by the clock at which they wake
 
   Waiters waiters_;
@@ -138,6 +139,7 @@ class SubPartition {
   RegisterPorts registers_;
   WriteBack write_back_;
   L0Cache l0_;
+  FetchPort fetch_port_;
   std::vector<Warp> warps_;
 };
 

@@ -10,9 +10,11 @@ namespace smsp {
 
 class Waiters {
  public:
-  /// Adds a warp for this instruction, or takes it off again.
-  void toggle(const Op& op, WarpSet warp) {
-    for (const std::uint8_t list : op.lists.numbers) lists_[list] ^= warp;
+  void add(const Op& op, WarpSet warp) {
+    for (const std::uint8_t list : op.lists.numbers) lists_[list] |= warp;
+  }
+  void remove(const Op& op, WarpSet warp) {
+    for (const std::uint8_t list : op.lists.numbers) lists_[list] &= ~warp;
   }
 
   [[nodiscard]] WarpSet needing(std::size_t pipe) const { return lists_[WaitingLists::kNeeding + pipe]; }

@@ -4,79 +4,88 @@
 #include "model/sub_partition.hpp"
 
 namespace smsp {
+namespace {
 
-/// Each of these warps, woken or roused, ends up ready or parked.
+/// After a barrier, instructions that need only a math pipe may still issue.
+bool is_held(const Warp& warp) {
+  return warp.hold && (warp.leaving || !warp.hold->deferred || warp.op->claim.pipes[0] == kNoPipe);
+}
+
+/// The counters that the DEPBAR before this instruction still waits for.
+unsigned counters_above_bound(const Warp& warp) {
+  const CounterBound& bound = warp.bound;
+  return bound.cleared | (warp.scoreboard.counts[bound.counter] > bound.most ? 1U << bound.counter : 0);
+}
+
+/// Of several counters, Nsight Compute names a long one first.
+std::optional<Parking> wait_for_counters(const Scoreboard& scoreboard, unsigned counters) {
+  const unsigned raised = counters & scoreboard.raised;
+  if (raised == 0) return std::nullopt;
+  const unsigned long_ones = raised & scoreboard.long_ones;
+  const int counter = std::countr_zero(long_ones != 0 ? long_ones : raised);
+  return Parking{.reason = long_ones != 0 ? Stall::long_scoreboard : Stall::short_scoreboard,
+                 .until = Parking::Until::counter,
+                 .counter = counter,
+                 .producer = scoreboard.producers[counter]};
+}
+
+}  // namespace
+
+/// Why a warp whose stall count has ended cannot issue, other than a busy pipe or a full queue. The order of the
+/// questions is that in which Nsight Compute names one reason of several.
+std::optional<Parking> SubPartition::hindrance(Warp& warp, Cycle now) {
+  const Op& op = *warp.op;
+  if (warp.free_at > now) return Parking{warp.absence, Until::alarm, warp.free_at};
+  if (is_held(warp)) return Parking{warp.hold->reason, Until::unheld};
+  if (warp.leaving) return is_draining(warp, now) ? std::optional(Parking{Stall::drain, Until::drained}) : std::nullopt;
+  if (warp.restrained) {
+    if (const auto wait = wait_for_counters(warp.scoreboard, counters_above_bound(warp))) return wait;
+    warp.bound = {};
+    warp.restrained = warp.hold.has_value();
+  }
+  if (const auto wait = wait_for_counters(warp.scoreboard, op.wait_mask)) return wait;
+  if (!op.may_block) return std::nullopt;
+  if (op.constant_line != Op::kNoConstant) {
+    if (const Cycle arrival = constant_arrival(warp, now); arrival > now)
+      return Parking{Stall::imc_miss, Until::alarm, arrival};
+  }
+  if (goes_to_warpgroup(op.role)) {
+    if (const auto refusal = commons_.memory.refusal(warp.slot, op.memory, now)) return Parking{*refusal, Until::retry};
+  }
+  return std::nullopt;
+}
+
+/// Whether a warp that has exited still has accesses or results in flight. The first call tells the memory side.
+bool SubPartition::is_draining(Warp& warp, Cycle now) {
+  if (!std::exchange(warp.left, true)) warp.in_memory = !commons_.memory.end_warp(warp.slot, now);
+  return warp.in_memory || warp.scoreboard.raised != 0;
+}
+
+/// Each of these warps, woken or roused, ends up ready, parked or gone.
 [[gnu::flatten]] void SubPartition::examine(WarpSet warps, Cycle now) {
   const WarpSet roused = std::exchange(roused_, 0);
-  doubtful_ &= ~warps;
+  to_examine_ &= ~warps;
   parked_ &= ~roused;
   ready_ |= roused;
   for_each_bit(roused, [&](int slot) { charge_parked(warps_[slot], now); });
   for_each_bit(warps, [&](int slot) {
-    if (park_if_hindered(warps_[slot], slot, now)) ready_ ^= WarpSet{1} << slot;
+    Warp& warp = warps_[slot];
+    if (warp.free_at <= now) warp.absence = Stall::no_instruction;
+    if (const std::optional<Parking> parking = hindrance(warp, now)) {
+      park(slot, *parking, now);
+    } else if (warp.leaving) {
+      end_warp(slot, now);
+    }
   });
 }
 
-/// The order of the questions is that in which Nsight Compute names one reason of several.
-bool SubPartition::park_if_hindered(Warp& warp, int slot, Cycle now) {
-  if (warp.free_at > now) {
-    commons_.alarms.set({warp.free_at, warp.slot});
-    park(slot, {warp.absence, Until::alarm, -1, now});
-    return true;
-  }
-  warp.absence = Stall::no_instruction;
-  if (warp.restrained && park_if_restrained(warp, slot, now)) return true;
-  const Op& op = *warp.op;
-  if (park_on_counters(warp, slot, op.wait_mask, now)) return true;
-  if (!op.asks) return false;
-  if (op.constant_line != Op::kNoConstant) {
-    if (const Cycle arrival = constant_arrival(warp, now); arrival > now) {
-      commons_.alarms.set({arrival, warp.slot});
-      park(slot, {Stall::imc_miss, Until::alarm, -1, now});
-      return true;
-    }
-  }
-  const std::optional<Stall> refusal =
-      goes_to_warpgroup(op.role) ? commons_.memory.refusal(warp.slot, op.memory, now) : std::nullopt;
-  if (refusal) park(slot, {*refusal, Until::retry, -1, now});
-  return refusal.has_value();
-}
-
-/// By what an earlier instruction has left behind. A warp that has ended gives up its slot here.
-bool SubPartition::park_if_restrained(Warp& warp, int slot, Cycle now) {
-  if (warp.hold && (warp.leaving || !warp.hold->deferred || warp.op->claim.pipes[0] == kNoPipe)) {
-    park(slot, {warp.hold->reason, Until::unheld, -1, now});
-    return true;
-  }
-  if (warp.leaving) {
-    if (!std::exchange(warp.left, true)) warp.in_memory = !commons_.memory.end_warp(warp.slot, now);
-    if (warp.in_memory || warp.scoreboard.raised != 0) {
-      park(slot, {Stall::drain, Until::drained, -1, now});
-      return true;
-    }
-    commons_.counts.warp_cycles += now - warp.counted_until;
-    commons_.ended.push_back(warp.slot);
-    scheduler_.end(slot);
-    waiters_.toggle(*warp.op, WarpSet{1} << slot);
-    return true;
-  }
-  const CounterBound& bound = warp.bound;
-  const unsigned above = warp.scoreboard.counts[bound.counter] > bound.most ? 1U << bound.counter : 0;
-  if (park_on_counters(warp, slot, above | bound.cleared, now)) return true;
-  warp.bound = {};
-  warp.restrained = warp.hold.has_value();
-  return false;
-}
-
-bool SubPartition::park_on_counters(Warp& warp, int slot, unsigned counters, Cycle now) {
-  const Scoreboard& scoreboard = warp.scoreboard;
-  const unsigned raised = counters & scoreboard.raised;
-  if (raised == 0) return false;
-  const unsigned long_ones = raised & scoreboard.long_ones;
-  const int counter = std::countr_zero(long_ones != 0 ? long_ones : raised);
-  park(slot, {long_ones != 0 ? Stall::long_scoreboard : Stall::short_scoreboard, Until::counter,
-              scoreboard.producers[counter], now, counter});
-  return true;
+void SubPartition::end_warp(int slot, Cycle now) {
+  const Warp& warp = warps_[slot];
+  commons_.counts.warp_cycles += now - warp.counted_until;
+  commons_.ended.push_back(warp.slot);
+  scheduler_.end(slot);
+  waiters_.remove(*warp.op, WarpSet{1} << slot);
+  ready_ &= ~(WarpSet{1} << slot);
 }
 
 /// Whether the warp's next instruction could be the second of a pair, but for its math pipe.
@@ -120,9 +129,13 @@ SubPartition::Refused SubPartition::refused_by_queues(Cycle now) const {
   return refused;
 }
 
-void SubPartition::park(int slot, const Parking& parking) {
+void SubPartition::park(int slot, const Parking& parking, Cycle now) {
+  Warp& warp = warps_[slot];
+  ready_ &= ~(WarpSet{1} << slot);
   parked_ |= WarpSet{1} << slot;
-  warps_[slot].parking = parking;
+  warp.parking = parking;
+  warp.parking.since = now;
+  if (parking.alarm != kNever) commons_.alarms.set({parking.alarm, warp.slot});
 }
 
 void SubPartition::charge_parked(Warp& warp, Cycle now) {

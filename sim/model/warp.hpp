@@ -53,9 +53,10 @@ struct Parking {
 
   Stall reason = Stall::wait;
   Until until = Until::alarm;
-  int producer = -1;
-  Cycle since = 0;  ///< what came before is charged
-  int counter = -1;
+  Cycle alarm = kNever;  ///< when it ends, if that is known
+  int counter = -1;      ///< the scoreboard counter that it waits for
+  int producer = -1;     ///< the instruction that last raised that
+  Cycle since = 0;       ///< what came before is charged
 };
 
 struct Warp {

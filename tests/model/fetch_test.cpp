@@ -41,6 +41,19 @@ TEST_CASE("The line after a branch's target comes three cycles after the target"
   CHECK(turn(7) == 16);
 }
 
+TEST_CASE("A taken branch holds the fetch port for seven cycles, and another warp's waits four at most") {
+  const auto second_warps_branch = [](int later) {
+    const std::string loop = ".repeat 2; S5 @P0 BRA; .end;";
+    const Cycles cycles = Bench(fmt::format(".kernel a; {0} .kernel b; S{1} NOP; {0}", loop, later)).issues(1);
+    return std::pair(cycles[1], cycles[2] - cycles[1]);
+  };
+  CHECK(second_warps_branch(1) == std::pair<Cycle, Cycle>(2, 10 + 4));
+  CHECK(second_warps_branch(2) == std::pair<Cycle, Cycle>(3, 10 + 4));
+  CHECK(second_warps_branch(3) == std::pair<Cycle, Cycle>(4, 10 + 3));
+  CHECK(second_warps_branch(5) == std::pair<Cycle, Cycle>(6, 10 + 1));
+  CHECK(second_warps_branch(6) == std::pair<Cycle, Cycle>(7, 10));
+}
+
 TEST_CASE("BSYNC holds its warp for thirteen cycles") { CHECK(last_issue("S5 BSYNC B0; S1 NOP") == 13); }
 
 TEST_CASE("A loop that fits L0 with the three lines beyond it never misses, and a longer one does at its top") {
