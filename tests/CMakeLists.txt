@@ -60,3 +60,12 @@ endif()
 add_executable(probe_replay ${PROJECT_SOURCE_DIR}/validation/probes/replay.cpp)
 target_link_libraries(probe_replay PRIVATE smsp_exec smsp_input)
 set_target_properties(probe_replay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME probes COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/validation/probes/replay.py --check
+                               --program $<TARGET_FILE:probe_replay>)
+  set_tests_properties(probes PROPERTIES LABELS long)
+else()
+  message(STATUS "No Python found: the stored probes will not be replayed")
+endif()

@@ -13,34 +13,41 @@ namespace {
 constexpr std::size_t kWorstCasesShown = 10;
 constexpr int kValidationSchema = 1;
 
-std::string percent_if_any(std::optional<double> share) { return share ? percent(*share, 2) : "-"; }
+std::string held_out_figure(const GroupScore& group) {
+  return group.held_out_error ? fmt::format("{} ({})", percent(*group.held_out_error, 2), group.held_out_kernels) : "-";
+}
 
 std::string verdict_on(const Validation& validation) {
   std::vector<std::string> missed;
+  std::vector<std::string> unchecked;
   for (const GroupScore& group : validation.groups) {
     if (!group.passed()) missed.push_back(group.name);
+    if (!group.threshold) unchecked.push_back(group.name);
   }
   if (!missed.empty()) return fmt::format("Past a threshold, or with a case that failed: {}.", listed(missed));
-  return validation.groups.front().threshold ? "Every group is within its thresholds."
-                                             : "Every case ran. The folder sets no thresholds.";
+  if (unchecked.empty()) return "Every group and every case is within its thresholds.";
+  if (unchecked.size() == validation.groups.size()) return "Every case ran. The folder sets no thresholds.";
+  return fmt::format("Nothing is past a threshold, but none is set for {}.", listed(unchecked));
 }
 
 Table table_of_groups(const Validation& validation) {
   Table table{{{"group", Column::Kind::label},
                {"cases"},
+               {"kernels"},
                {"error"},
                {"limit"},
                {"held out"},
                {"worst"},
+               {"time"},
                {"stall mix"},
                {"limit"},
                {"counts off"},
                {"", Column::Kind::label}}};
   for (const GroupScore& group : validation.groups) {
     const auto& limit = group.threshold;
-    table.add({group.name, grouped(group.cases), percent(group.error, 2), limit ? percent(limit->error, 2) : "-",
-               percent_if_any(group.held_out_error), percent(group.worst_error),
-               group.stall_mix ? percent(*group.stall_mix) : "-",
+    table.add({group.name, grouped(group.cases), grouped(group.kernels), percent(group.error, 2),
+               limit ? percent(limit->error, 2) : "-", held_out_figure(group), percent(group.worst_error),
+               group.time_error ? percent(*group.time_error) : "-", group.stall_mix ? percent(*group.stall_mix) : "-",
                limit && group.stall_mix ? percent(limit->stall_mix) : "-", grouped(group.counts_off),
                group.passed() ? "" : "MISSED"});
   }
@@ -62,6 +69,10 @@ nlohmann::ordered_json group_as_json(const GroupScore& group) {
                                    {"passed", group.passed()},
                                    {"cases", group.cases},
                                    {"held_out_cases", group.held_out_cases},
+                                   {"kernels", group.kernels},
+                                   {"tuning_kernels", group.tuning_kernels},
+                                   {"held_out_kernels", group.held_out_kernels},
+                                   {"cases_past_limit", group.cases_past_limit},
                                    {"failures", group.failures},
                                    {"counts_off", group.counts_off},
                                    {"error", group.error},
@@ -70,19 +81,23 @@ nlohmann::ordered_json group_as_json(const GroupScore& group) {
   if (group.tuning_error) object["tuning_error"] = *group.tuning_error;
   if (group.held_out_error) object["held_out_error"] = *group.held_out_error;
   if (group.stall_mix) object["stall_mix"] = *group.stall_mix;
+  if (group.time_error) object["time_error"] = *group.time_error;
   if (const auto& limit = group.threshold) {
     object["threshold"] = {{"error", limit->error}, {"stall_mix", limit->stall_mix}, {"counts_off", limit->counts_off}};
+    if (limit->time_error) object["threshold"]["time_error"] = *limit->time_error;
   }
   return object;
 }
 
 nlohmann::ordered_json case_as_json(const CaseScore& score) {
   nlohmann::ordered_json object = {{"id", score.id}, {"group", score.group}, {"error", score.error}};
+  if (score.limit) object["limit"] = *score.limit;
   if (!score.failure.empty()) {
     object["failure"] = score.failure;
     return object;
   }
   object[score.pair ? "relative_speed" : "ipc"] = {{"model", score.model}, {"measured", score.measured}};
+  if (score.time_error) object["time_error"] = *score.time_error;
   if (!score.pair) object.update({{"stall_mix", score.stall_mix}, {"count_off", score.count_off}});
   return object;
 }
@@ -97,7 +112,9 @@ Document to_document(const Validation& validation) {
   document.add(table_of_groups(validation));
   document.aside(
       "The error is in cycles, or for a pair in relative speed. Held out: the mean over the cases that the model was "
-      "never tuned on. Stall mix: warp-cycles under the wrong reason. Counts off: cases that ran other instructions.");
+      "never tuned on, and their kernels. Time: the error in a launch's duration. Stall mix: warp-cycles under the "
+      "wrong reason. Counts off: cases that ran "
+      "other instructions.");
   if (Table worst = table_of_worst(validation); !worst.rows.empty()) {
     document.heading("Worst cases, held-out ones aside");
     document.add(std::move(worst));
@@ -106,6 +123,12 @@ Document to_document(const Validation& validation) {
   if (std::any_of(validation.cases.begin(), validation.cases.end(), failed)) document.heading("Cases that failed");
   for (const CaseScore& score : validation.cases) {
     if (failed(score)) document.item(fmt::format("{}: {}", score.id, score.failure));
+  }
+  if (std::ranges::any_of(validation.cases, &CaseScore::past_limit)) document.heading("Cases that got much worse");
+  for (const CaseScore& score : validation.cases) {
+    if (!score.past_limit() || failed(score)) continue;
+    document.item(fmt::format("{} of {}: {}, and its limit is {}.", score.id, score.group, percent(score.error),
+                              percent(score.limit.value_or(0), 0)));
   }
   return document;
 }
@@ -137,7 +160,8 @@ std::string to_json(const Validation& validation) {
                          {"cases", ordered_json::array()}};
   for (const GroupScore& group : validation.groups) object["groups"].push_back(group_as_json(group));
   for (const CaseScore& score : validation.cases) {
-    if (!score.held_out || !score.failure.empty()) object["cases"].push_back(case_as_json(score));
+    if (!score.held_out || !score.failure.empty() || score.past_limit()) object["cases"].push_back(case_as_json(score));
+    object["fitting_limits"][score.id] = score.fitting_limit();
   }
   return object.dump(2, ' ', false, ordered_json::error_handler_t::replace) + '\n';
 }

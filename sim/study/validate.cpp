@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
+#include "arch/load.hpp"
 #include "grid/parallel.hpp"
 #include "isa/error.hpp"
 #include "smsp/simulate.hpp"
@@ -29,10 +31,15 @@ double misplaced_share(const Stalls& model, const std::map<std::string, double>&
 }
 
 void score_alone(const Result& result, const MeasuredCase& measured, CaseScore& score) {
-  score.error = std::abs(ratio(result.cycles, measured.cycles) - 1);
+  // The measurements are means over all SMs.
+  if (!result.gpu) throw InputError("it is no launch");
+  const GpuResult& gpu = *result.gpu;
+  const double instructions = ratio(gpu.instructions, load_arch(measured.request.arch.value_or(result.arch)).sms);
+  score.error = std::abs(ratio(gpu.active_cycles, measured.cycles) - 1);
+  if (measured.microseconds) score.time_error = std::abs(result.microseconds / *measured.microseconds - 1);
   score.stall_mix = misplaced_share(result.stalls, measured.stalls);
-  score.count_off = std::abs(ratio(result.instructions, measured.instructions) - 1) > kCountTolerance;
-  score.model = result.ipc;
+  score.count_off = std::abs(instructions / measured.instructions - 1) > kCountTolerance;
+  score.model = ratio(instructions, gpu.active_cycles);
   score.measured = measured.instructions / measured.cycles;
 }
 
@@ -49,6 +56,7 @@ void score_pair(const Result& result, const MeasuredCase& measured, CaseScore& s
 
 CaseScore score_case(const MeasuredCase& measured) {
   CaseScore score{measured.id, measured.group, measured.held_out, !measured.relative_speeds.empty()};
+  for (const KernelRequest& kernel : measured.request.kernels) score.kernels.push_back(kernel.file);
   try {
     (score.pair ? score_pair : score_alone)(simulate(measured.request), measured, score);
   } catch (const InputError& error) {
@@ -70,29 +78,49 @@ GroupScore score_group(const std::string& name, const std::vector<CaseScore>& ca
   std::vector<double> tuning;
   std::vector<double> held_out;
   std::vector<double> stall_mixes;
+  std::vector<double> time_errors;
+  std::set<std::vector<std::string>> tuning_kernels;
+  std::set<std::vector<std::string>> held_out_kernels;
   for (const CaseScore& score : cases) {
     if (score.group != name) continue;
+    (score.held_out ? held_out_kernels : tuning_kernels).insert(score.kernels);
+    group.cases_past_limit += score.past_limit() ? 1 : 0;
     all.push_back(score.error);
     (score.held_out ? held_out : tuning).push_back(score.error);
     if (!score.pair) stall_mixes.push_back(score.stall_mix);
+    if (score.time_error) time_errors.push_back(*score.time_error);
     group.failures += score.failure.empty() ? 0 : 1;
     group.counts_off += score.count_off ? 1 : 0;
   }
   group.cases = static_cast<int>(all.size());
   group.held_out_cases = static_cast<int>(held_out.size());
+  group.tuning_kernels = static_cast<int>(tuning_kernels.size());
+  group.held_out_kernels = static_cast<int>(held_out_kernels.size());
+  tuning_kernels.merge(held_out_kernels);
+  group.kernels = static_cast<int>(tuning_kernels.size());
   group.error = mean_of_any(all).value_or(0);
   group.median_error = (all[all.size() / 2] + all[(all.size() - 1) / 2]) / 2;
   group.worst_error = all.front();
   group.tuning_error = mean_of_any(tuning);
   group.held_out_error = mean_of_any(held_out);
   group.stall_mix = mean_of_any(stall_mixes);
+  group.time_error = mean_of_any(time_errors);
   return group;
 }
 
 }  // namespace
 
+double CaseScore::fitting_limit() const {
+  // Warps that lock into another rhythm move a case by a few points.
+  constexpr double kGrowth = 1.25;
+  constexpr double kRhythm = 0.03;
+  constexpr double kStepsInOne = 50;
+  return std::ceil((error * kGrowth + kRhythm) * kStepsInOne) / kStepsInOne;
+}
+
 bool GroupScore::passed() const {
-  if (failures > 0) return false;
+  if (failures > 0 || cases_past_limit > 0) return false;
+  if (threshold && threshold->time_error && time_error > threshold->time_error) return false;
   return !threshold || (error <= threshold->error && stall_mix.value_or(0) <= threshold->stall_mix &&
                         counts_off <= threshold->counts_off);
 }
@@ -105,6 +133,9 @@ Validation validate(const std::string& folder) {
 
   Validation validation{stored.origin, std::vector<CaseScore>(stored.cases.size())};
   for_each_index(stored.cases.size(), [&](std::size_t i) { validation.cases[i] = score_case(stored.cases[i]); });
+  for (CaseScore& score : validation.cases) {
+    if (stored.case_limits.contains(score.id)) score.limit = stored.case_limits.at(score.id);
+  }
   std::stable_sort(validation.cases.begin(), validation.cases.end(),
                    [](const CaseScore& a, const CaseScore& b) { return a.error > b.error; });
 
@@ -112,7 +143,7 @@ Validation validate(const std::string& folder) {
     const auto named = [&](const GroupScore& group) { return group.name == measured.group; };
     if (std::any_of(validation.groups.begin(), validation.groups.end(), named)) continue;
     GroupScore& group = validation.groups.emplace_back(score_group(measured.group, validation.cases));
-    if (!stored.thresholds.empty()) group.threshold = stored.thresholds.at(group.name);
+    if (stored.thresholds.contains(group.name)) group.threshold = stored.thresholds.at(group.name);
   }
   return validation;
 }

@@ -52,6 +52,8 @@ void read_figures(const nlohmann::json& figures, MeasuredCase& stored) {
   figures.at("instructions").get_to(stored.instructions);
   figures.at("stalls").get_to(stored.stalls);
   if (stored.cycles <= 0 || stored.instructions <= 0) throw InputError("its cycles and instructions must be positive");
+  if (figures.contains("microseconds")) stored.microseconds = figures.at("microseconds").get<double>();
+  if (stored.microseconds && *stored.microseconds <= 0) throw InputError("its microseconds must be positive");
 }
 
 MeasuredCase stored_case(const nlohmann::json& entry, const std::string& arch, const std::filesystem::path& folder) {
@@ -80,10 +82,11 @@ Measurements read_measurements(const std::filesystem::path& folder) {
   });
   if (!std::filesystem::exists(folder / "thresholds.json")) return stored;
   read_stored(folder / "thresholds.json", [&](const nlohmann::json& content) {
-    for (const MeasuredCase& each : stored.cases) {
-      const auto& limits = content.at("groups").at(each.group);
-      stored.thresholds[each.group] = {limits.at("error"), limits.at("stall_mix"), limits.at("counts_off")};
+    for (const auto& [group, limits] : content.at("groups").items()) {
+      stored.thresholds[group] = {limits.at("error"), limits.at("stall_mix"), limits.at("counts_off")};
+      if (limits.contains("time_error")) stored.thresholds[group].time_error = limits.at("time_error").get<double>();
     }
+    if (content.contains("cases")) content.at("cases").get_to(stored.case_limits);
   });
   return stored;
 }

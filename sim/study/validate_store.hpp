@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct MeasuredCase {
   Request request;
   double cycles = 0;
   double instructions = 0;
+  std::optional<double> microseconds;  ///< the duration that a profiler shows
   std::map<std::string, double> stalls;
   std::vector<double> relative_speeds;
 };
@@ -27,12 +29,14 @@ struct Threshold {
   double error = 0;
   double stall_mix = 0;
   int counts_off = 0;
+  std::optional<double> time_error;
 };
 
 struct Measurements {
   std::string origin;  ///< card, driver and toolkit
   std::vector<MeasuredCase> cases;
-  std::map<std::string, Threshold> thresholds;  ///< for every group, or for none
+  std::map<std::string, Threshold> thresholds;  ///< by group
+  std::map<std::string, double> case_limits;    ///< the most that each case may be off, by its id
 };
 
 Measurements read_measurements(const std::filesystem::path& folder);

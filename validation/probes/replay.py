@@ -4,7 +4,10 @@ import argparse
 import json
 import re
 import subprocess
+import sys
+from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 from statistics import mean
 
 import readings
@@ -14,6 +17,17 @@ from sass import INSTRUCTION_BYTES, Op
 
 LEAD_IN = 8  # instructions before the first clock reading
 L0_INSTRUCTIONS = 48 * LINE
+LIMITS = readings.FOLDER / "thresholds.json"
+SAMPLE = 120  # probes of each family that --check replays
+SAMPLE_INSTRUCTIONS = 30_000  # and about the most that they may hold
+
+
+@dataclass(frozen=True)
+class Replayed:
+    name: str
+    code: str
+    model: int
+    measured: int
 
 
 def traceable(probe: Probe) -> bool:
@@ -27,7 +41,7 @@ def traceable(probe: Probe) -> bool:
 def needs_launch(probe: Probe) -> bool:
     """Each kernel of a trace has its own copy of the code, which matters once the copies outgrow the L0 cache."""
     copies_overflow = probe.warps > len(probe.bodies) and probe.warps * len(probe.bodies[-1]) > L0_INSTRUCTIONS
-    return probe.launched or (copies_overflow and probe.turns > 0 and traceable(probe))
+    return probe.launched or not traceable(probe) or (copies_overflow and probe.turns > 0)
 
 
 def trace_of(probe: Probe, starts: list[int]) -> str:
@@ -60,35 +74,86 @@ def span(probe: Probe, rows: list[list[int]]) -> int:
     return max(row[-1] for row in rows) - min(row[int(probe.launched)] for row in rows)
 
 
-def main() -> None:
-    families = all_families()
+def sample_of(probes: list[Probe]) -> list[Probe]:
+    """The same few on every run."""
+    chosen = []
+    instructions = 0
+    for probe in Random(0).sample(probes, min(SAMPLE, len(probes))):
+        if instructions < SAMPLE_INSTRUCTIONS:
+            chosen.append(probe)
+            instructions += sum(map(len, probe.bodies))
+    return chosen
+
+
+def replay(family: str, probes: list[Probe], command: list[str]) -> list[Replayed]:
+    measured = readings.load(family)
+    codes = [listing_of(probe) if needs_launch(probe) else trace_of(probe, [row[0] for row in measured[probe.name]])
+             for probe in probes]
+    output = subprocess.run(command, input="".join(codes), text=True, check=True, stdout=subprocess.PIPE).stdout
+    return [Replayed(probe.name, code, span(probe, json.loads(line)), span(probe, measured[probe.name]))
+            for probe, code, line in zip(probes, codes, output.splitlines(), strict=True)]
+
+
+def hold_to_limits(figures: dict[str, tuple[float, float]], tighten: bool, loosened: list[str]) -> None:
+    """`figures` has each family's share of exact probes and its mean error."""
+    limits = json.loads(LIMITS.read_text())
+    for family, (exact, error) in figures.items():
+        fitting = {"exact": round(max(exact - 0.03, 0), 3), "error": round(error * 1.1 + 0.0005, 4)}
+        if family in loosened or (tighten and family not in limits):
+            limits[family] = fitting
+        elif tighten:
+            limits[family] = {"exact": max(fitting["exact"], limits[family]["exact"]),
+                              "error": min(fitting["error"], limits[family]["error"])}
+    if unknown := [family for family in figures if family not in limits]:
+        sys.exit(f"these families have no thresholds yet, which --tighten sets: {' '.join(unknown)}")
+    if worse := [family for family, (exact, error) in figures.items()
+                 if exact < limits[family]["exact"] or error > limits[family]["error"]]:
+        sys.exit(f"these families got worse; if that is meant, run it with --loosen {' '.join(worse)}")
+    if tighten or loosened:
+        lines = [f"  {json.dumps(family)}: {json.dumps(limit)}" for family, limit in sorted(limits.items())]
+        LIMITS.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def parse_options(families: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", metavar="FAMILY", help=f"default: {' '.join(families)}")
     parser.add_argument("--program", type=Path, default=Path(__file__).parents[2] / "build" / "probe_replay")
     parser.add_argument("--only", default="", metavar="REGEX", help="the probes to replay")
     parser.add_argument("--show", type=int, default=0, metavar="N", help="print the N shortest that are wrong")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="change the architecture")
+    parser.add_argument("--check", action="store_true", help="replay a sample, and fail if a family has got worse")
+    parser.add_argument("--tighten", action="store_true", help="as --check, and move the thresholds up to the results")
+    parser.add_argument("--loosen", nargs="+", default=[], metavar="FAMILY", help="likewise, and let these get worse")
     options = parser.parse_args()
+    options.check = options.check or options.tighten or bool(options.loosen)
+    if unknown := {*options.families, *options.loosen} - set(families):
+        parser.error(f"no such family: {' '.join(sorted(unknown))}")
+    if options.check and options.only:
+        parser.error("the thresholds are those of a fixed sample, so --only does not apply")
+    return options
+
+
+def main() -> None:
+    families = all_families()
+    options = parse_options(list(families))
     # The kernels of a trace stand for the warps of one block.
     settings = [word for setting in ["scheduler.oldest_block_first=false", *options.set]
                 for word in setting.split("=", 1)]
     print(f"{'family':18}{'probes':>7}{'exact':>8}{'mean error':>12}")
+    figures = {}
     for name in options.families or families:
-        measured = readings.load(name)
-        probes = [probe for probe in families[name]()
-                  if re.search(options.only, probe.name) and (probe.launched or traceable(probe))]
-        traces = [listing_of(probe) if needs_launch(probe)
-                  else trace_of(probe, [row[0] for row in measured[probe.name]]) for probe in probes]
-        output = subprocess.run([options.program, *settings], input="".join(traces), text=True, check=True,
-                                stdout=subprocess.PIPE).stdout
-        spans = [(span(probe, json.loads(line)), span(probe, measured[probe.name]))
-                 for probe, line in zip(probes, output.splitlines())]
-        if spans:
-            print(f"{name:18}{len(spans):7}{mean(ours == real for ours, real in spans):8.1%}"
-                  f"{mean(abs(ours / real - 1) for ours, real in spans):12.2%}")
-        wrong = [(trace, probe.name, pair) for trace, probe, pair in zip(traces, probes, spans) if pair[0] != pair[1]]
-        for trace, label, (ours, real) in sorted(wrong, key=lambda each: len(each[0]))[:options.show]:
-            print(f"{label}: model {ours}, measured {real}\n{trace}")
+        probes = [probe for probe in families[name]() if probe.blocks == 1 and re.search(options.only, probe.name)]
+        results = replay(name, sample_of(probes) if options.check else probes, [options.program, *settings])
+        if not results:
+            continue
+        figures[name] = exact, error = (mean(each.model == each.measured for each in results),
+                                        mean(abs(each.model / each.measured - 1) for each in results))
+        print(f"{name:18}{len(results):7}{exact:8.1%}{error:12.2%}", flush=True)
+        wrong = sorted((each for each in results if each.model != each.measured), key=lambda each: len(each.code))
+        for each in wrong[:options.show]:
+            print(f"{each.name}: model {each.model}, measured {each.measured}\n{each.code}")
+    if options.check:
+        hold_to_limits(figures, options.tighten, options.loosen)
 
 
 if __name__ == "__main__":
