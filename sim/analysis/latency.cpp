@@ -46,6 +46,22 @@ int result_latency(const Handover& handover, const Arch& arch) {
   return std::max({latency + wide_multiply_shift(handover), to.role == Role::math ? 0 : arch.queue_latency, 1});
 }
 
+// The exceptions are the shortest distances in NVIDIA's own libraries.
+int least_result_latency(const Handover& handover, const Arch& arch) {
+  constexpr int kShortestPipe = 4;
+  constexpr int kLateRead = 2;  // a queue reads its sources this long after an ordinary instruction would
+  const auto& [producer, from, to, read, index] = handover;
+  if (producer.opcode == "VOTEU") return 1;
+  const int usual = result_latency(handover, arch);
+  const int shortest = std::min({usual, from.latency, kShortestPipe});
+  // Another GPU's latencies are less sure than those that were measured.
+  if (!arch.measured) return shortest;
+  if (read.first.file == RegisterFile::predicate && read.guard) return usual;
+  if (read.first.file != RegisterFile::general) return shortest;
+  const bool ordinary = to.role == Role::math && from.dispatches == 1 && to.dispatches == 1 && !from.burst && !to.burst;
+  return ordinary ? usual : std::max(shortest, std::min(usual, from.latency - kLateRead));
+}
+
 int overwrite_latency(const OpcodeClass& first, const OpcodeClass& second) {
   return std::max(first.latency - second.latency + 1, 1);
 }

@@ -6,6 +6,9 @@
 
 namespace smsp {
 
+/// A scoreboard counter's rise is not seen by an instruction that issues in the next cycle.
+inline constexpr int kCounterDelay = 2;
+
 /// One register on its way from one instruction to another.
 struct Handover {
   const Instruction& producer;
@@ -16,6 +19,9 @@ struct Handover {
 };
 
 int result_latency(const Handover& handover, const Arch& arch);
+
+/// Less than this is sure to be too little, whatever bypass the two instructions may have between them.
+int least_result_latency(const Handover& handover, const Arch& arch);
 
 /// So that the second of two writes to a register lands last.
 int overwrite_latency(const OpcodeClass& first, const OpcodeClass& second);

@@ -6,24 +6,13 @@
 #include <charconv>
 #include <numeric>
 
-#include "analysis/loop_nest.hpp"
+#include "analysis/main_loop.hpp"
+#include "analysis/waits.hpp"
 
 namespace smsp {
 namespace {
 
-constexpr double kAssumedTurns = 8;  // of a loop, for each turn of the one around it
-constexpr double kMatrixWork = 8;    // of a matrix product, against one ordinary instruction
-constexpr int kSlowPathReach = 8;    // instructions that set up a call
 constexpr std::size_t kPlacesListed = 6;
-
-bool is_profiled(const Program& program) {
-  return std::any_of(program.instructions.begin(), program.instructions.end(),
-                     [](const Instruction& at) { return at.profile && at.profile->executions > 0; });
-}
-
-double executions_of(const Instruction& instruction) {
-  return instruction.profile ? static_cast<double>(instruction.profile->executions) : 0;
-}
 
 std::string places(const Program& program, const std::vector<int>& indices) {
   std::string text;
@@ -31,24 +20,6 @@ std::string places(const Program& program, const std::vector<int>& indices) {
     text += fmt::format("{}{:#x}", i > 0 ? ", " : "", program.instructions[indices[i]].address);
   }
   return indices.size() > kPlacesListed ? fmt::format("{} and {} more", text, indices.size() - kPlacesListed) : text;
-}
-
-/// The loop whose own instructions, without those of the loops in it, run most.
-int main_loop(const Program& program, const LoopNest& nest) {
-  std::vector<double> turns(nest.innermost.size());
-  for (const int head : nest.heads) {
-    turns[head] = kAssumedTurns * (nest.outer[head] == LoopNest::kNone ? 1 : turns[nest.outer[head]]);
-  }
-  const bool profiled = is_profiled(program);
-  std::vector<double> work(turns.size());
-  for (std::size_t i = 0; i < work.size(); ++i) {
-    const Instruction& instruction = program.instructions[i];
-    const int head = nest.innermost[i];
-    if (head == LoopNest::kNone) continue;
-    const bool matrix = instruction.traits().is_mma();
-    work[head] += profiled ? executions_of(instruction) : turns[head] * (matrix ? kMatrixWork : 1);
-  }
-  return *std::max_element(nest.heads.begin(), nest.heads.end(), [&](int a, int b) { return work[a] < work[b]; });
 }
 
 std::optional<int> instruction_at(const Program& program, const std::string& where) {
@@ -70,43 +41,6 @@ int named_loop(const Program& program, const LoopNest& nest, const std::string& 
       {program.file},
       fmt::format("--loop {} is {}; {}", where, index ? "in no loop" : "neither a label nor an instruction's address",
                   nest.heads.empty() ? "the kernel has no loop" : "loops start at " + places(program, nest.heads)));
-}
-
-/// Whether a call comes soon, with no branch before it. That is how the slow paths of division and sqrt look.
-bool leads_to_call(const Program& program, int first) {
-  for (int i = first; i < std::min<int>(first + kSlowPathReach, std::ssize(program.instructions)); ++i) {
-    const Instruction& instruction = program.instructions[i];
-    if (instruction.traits().jumps())
-      return instruction.traits().transfer == Transfer::call && !instruction.is_guarded();
-  }
-  return false;
-}
-
-/// The likelier successor first.
-std::vector<int> by_likelihood(const Program& program, int from, std::vector<int> next) {
-  const auto& code = program.instructions;
-  if (next.size() < 2 || next[1] <= from) return next;
-  const bool taken = code[from].profile ? executions_of(code[next[0]]) < executions_of(code[from]) / 2
-                                        : leads_to_call(program, next[0]);
-  if (taken) std::swap(next[0], next[1]);
-  return next;
-}
-
-/// The likeliest way from a loop's head back to it that passes no instruction twice.
-std::vector<int> one_turn(const Program& program, const Successors& successors, int head, std::vector<bool> open) {
-  std::vector<int> path = {head};
-  while (true) {
-    const std::vector<int> next = by_likelihood(program, path.back(), successors[path.back()]);
-    const auto step = std::find_if(next.begin(), next.end(), [&](int to) { return open[to]; });
-    if (step == next.end()) {
-      path.pop_back();
-    } else if (*step == head) {
-      return path;
-    } else {
-      open[*step] = false;
-      path.push_back(*step);
-    }
-  }
 }
 
 Program excerpt_of(const Program& program, const std::vector<int>& path) {
@@ -142,8 +76,26 @@ void note_branches(const Program& program, const std::vector<int>& path, std::ve
   }
 }
 
+/// The way through the program as straight-line code, in which every wait succeeds.
+LoopBody body_of(const Program& program, const LoopNest& nest, const std::vector<int>& path, std::string description) {
+  LoopBody body{excerpt_of(program, path), std::move(description)};
+  const std::vector<int> retries = retries_on(program, nest, path);
+  std::vector<int> waits;
+  for (std::size_t i = 0; i < path.size(); ++i) {
+    Instruction& instruction = body.program.instructions[i];
+    const bool retry = std::ranges::find(retries, path[i]) != retries.end();
+    if (retry ? instruction.opcode == "NANOSLEEP" : tests_phase(instruction)) waits.push_back(path[i]);
+    instruction.skipped = retry;
+  }
+  if (!waits.empty()) {
+    body.assumptions.push_back(fmt::format("The wait succeeds at the first try at {}.", places(program, waits)));
+  }
+  note_branches(program, path, body.assumptions);
+  return body;
+}
+
 /// Without the subroutines that lie behind the last EXIT.
-LoopBody whole_program(const Program& program) {
+LoopBody whole_program(const Program& program, const LoopNest& nest) {
   const auto& code = program.instructions;
   auto end = code.begin() + unpadded_size(program);
   const auto last_exit =
@@ -154,9 +106,15 @@ LoopBody whole_program(const Program& program) {
 
   std::vector<int> path(static_cast<std::size_t>(end - code.begin()));
   std::iota(path.begin(), path.end(), 0);
-  LoopBody body{excerpt_of(program, path), "all of the code, which has no loop"};
-  note_branches(program, path, body.assumptions);
-  return body;
+  return body_of(program, nest, path,
+                 nest.heads.empty() ? "all of the code, which has no loop" : "all of the code, whose loops only wait");
+}
+
+std::string note_on_choice(const Program& program, const std::vector<int>& path, const std::vector<int>& others) {
+  const bool tensor = std::ranges::any_of(path, [&](int i) { return program.instructions[i].traits().is_mma(); });
+  const std::string_view ground = tensor ? "its tensor instructions" : "its size and depth";
+  return fmt::format("The main loop was chosen by {}; --loop picks another, at {}.",
+                     is_profiled(program) ? "its execution counts" : ground, places(program, others));
 }
 
 }  // namespace
@@ -164,22 +122,20 @@ LoopBody whole_program(const Program& program) {
 LoopBody cut_loop(const Program& program, const std::optional<std::string>& where) {
   const Successors successors = successors_of(program);
   const LoopNest nest = find_loops(successors);
-  if (!where && nest.heads.empty()) return whole_program(program);
+  const std::optional<int> head = where ? named_loop(program, nest, *where) : main_loop(program, nest);
+  if (!head) return whole_program(program, nest);
 
-  const int head = where ? named_loop(program, nest, *where) : main_loop(program, nest);
-  const std::vector<int> path = one_turn(program, successors, head, nest.members(head));
-  const auto [first, last] = std::minmax_element(path.begin(), path.end());
-  LoopBody body{excerpt_of(program, path), fmt::format("the loop at {:#x}-{:#x}", program.instructions[*first].address,
-                                                       program.instructions[*last].address)};
-  if (!where && nest.heads.size() > 1) {
-    std::vector<int> others = nest.heads;
-    std::erase(others, head);
-    std::sort(others.begin(), others.end());
-    body.assumptions.push_back(fmt::format("The main loop was chosen by {}; --loop picks another, at {}.",
-                                           is_profiled(program) ? "its execution counts" : "its size and depth",
-                                           places(program, others)));
-  }
-  note_branches(program, path, body.assumptions);
+  const std::vector<int> path = one_iteration(program, successors, nest, *head);
+  const auto [first, last] = std::ranges::minmax(path);
+  const auto& code = program.instructions;
+  LoopBody body =
+      body_of(program, nest, path, fmt::format("the loop at {:#x}-{:#x}", code[first].address, code[last].address));
+  std::vector<int> others = nest.heads;
+  std::erase_if(others,
+                [&, waits = find_wait_loops(program, nest)](int other) { return other == head || waits[other]; });
+  std::ranges::sort(others);
+  if (!where && !others.empty())
+    body.assumptions.insert(body.assumptions.begin(), note_on_choice(program, path, others));
   return body;
 }
 

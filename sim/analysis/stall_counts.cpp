@@ -9,9 +9,8 @@
 namespace smsp {
 namespace {
 
-constexpr int kCounterDelay = 2;  // a counter's rise is not seen by an instruction that issues in the next cycle
-constexpr int kYieldFrom = 3;     // the compiler lets a warp go when it has this long to wait
-constexpr int kPatience = 10;     // or a cycle less, when it has kept the scheduler for this long
+constexpr int kYieldFrom = 3;  // the compiler lets a warp go when it has this long to wait
+constexpr int kPatience = 10;  // or a cycle less, when it has kept the scheduler for this long
 constexpr std::size_t kReach = 64;
 // The field holds 15, and the compiler pads a longer wait with NOPs. One long count takes the same time.
 constexpr int kLongestGap = std::numeric_limits<std::uint8_t>::max();

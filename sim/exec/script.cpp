@@ -47,7 +47,7 @@ void hint_global(const Instruction& instruction, Step& step) {
 
 void hint_details(const Instruction& instruction, Role role, int threads, Step& step) {
   Step::Details& details = step.details;
-  if (instruction.guard.is_fixed() && instruction.guard_inverted) return;
+  if (instruction.skipped || (instruction.guard.is_fixed() && instruction.guard_inverted)) return;
   details.lanes = ~0U;
   switch (role) {
     case Role::sleep: details.count = integer_operand(instruction, 0); break;

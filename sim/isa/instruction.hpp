@@ -52,6 +52,7 @@ struct Instruction {
   std::vector<int> cases;  ///< where a computed branch can go, in its table's order; empty unless the input says
   std::optional<Control> control;  ///< absent when the input has none
   MemoryHint memory;
+  bool skipped = false;  ///< in a repeated loop it issues, but for no lane: it belongs to the retry of a wait
 
   std::string text;     ///< guard, mnemonic and operands, for reports
   std::string written;  ///< its line of the input file, for errors

@@ -176,6 +176,11 @@ int access_bytes(const Instruction& instruction) {
   return std::max(nth_type_bits(instruction, 0, kWordBits) / 8, 1);
 }
 
+int multiply_adds(const Instruction& instruction) {
+  const MatrixShape shape = shape_of(instruction);
+  return (instruction.traits().mma == Mma::warpgroup ? kWarpgroupRows : shape.m) * shape.n * shape.k;
+}
+
 int result_width(const Instruction& instruction, int position) {
   const std::string_view opcode = instruction.opcode;
   const OpcodeTraits& traits = instruction.traits();

@@ -14,6 +14,9 @@ int source_width(const Instruction& instruction, int position);
 /// Of a tensor, a surface or a texture.
 int dimensions_of(const Instruction& instruction);
 
+/// Of a tensor instruction: those of one warp's share of the product.
+int multiply_adds(const Instruction& instruction);
+
 struct AddressWidths {
   int base = 1;
   int uniform = 1;

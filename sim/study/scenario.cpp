@@ -8,6 +8,7 @@
 #include "analysis/loops.hpp"
 #include "arch/cards.hpp"
 #include "arch/load.hpp"
+#include "study/code_faults.hpp"
 #include "study/control_codes.hpp"
 #include "study/iterations.hpp"
 #include "study/sequence.hpp"
@@ -166,6 +167,8 @@ std::vector<std::string> choose_run(Subject& subject, const KernelRequest& reque
 /// The kernels as they will run, but with the input's own control codes.
 Scenario stage(const Sources& sources, const Request& request) {
   Scenario scenario = scenario_with_no_kernel(sources, request);
+  // Control codes are right or wrong for the GPU itself, whatever --set makes of it.
+  const Arch real = request.settings.empty() ? scenario.arch : load_arch(sources.arch);
   std::vector<std::vector<std::string>> assumed;
   for (std::size_t file = 0; file < sources.inputs.size(); ++file) {
     const Input& input = sources.inputs[file];
@@ -175,6 +178,8 @@ Scenario stage(const Sources& sources, const Request& request) {
       auto& subject = scenario.subjects.emplace_back(Subject{kernel, display_name(kernel.program)});
       auto& notes = assumed.emplace_back(choose_run(subject, request.kernels[file], scenario.arch, input.is_trace));
       notes.insert(notes.begin(), input.assumptions.begin(), input.assumptions.end());
+      append_new(notes, check_legality(kernel.program, input.is_trace));
+      if (!request.derive_control) append_new(notes, notes_on_early_reads(kernel, input.is_trace, real));
     }
   }
   for (std::size_t kernel = 0; kernel < assumed.size(); ++kernel) {

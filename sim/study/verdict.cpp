@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "study/code_faults.hpp"
 #include "study/figures.hpp"
 #include "study/wording.hpp"
 
@@ -80,9 +81,7 @@ std::string verdict_from_interference(const Result& result) {
                      resource_in_words(first.resource), listed(speeds));
 }
 
-}  // namespace
-
-std::string verdict_of(const Result& result) {
+std::string verdict_on_speed(const Result& result) {
   if (result.fit_together == false) return "The kernels do not fit on the SM together, so they take turns.";
   if (result.kernels.size() > 1 && loss_of(result) < kNotableSlowdown * static_cast<double>(result.kernels.size())) {
     return "The kernels hardly slow each other down.";
@@ -91,6 +90,13 @@ std::string verdict_of(const Result& result) {
   if (!result.added_stalls.empty()) return verdict_from_added_stalls(result.added_stalls);
   if (!result.limits.empty()) return verdict_from_limits(result.limits);
   return verdict_from_counts(result);
+}
+
+}  // namespace
+
+std::string verdict_of(const Result& result) {
+  const std::string warning = warning_of_early_reads(result.assumptions);
+  return verdict_on_speed(result) + (warning.empty() ? "" : " " + warning);
 }
 
 }  // namespace smsp

@@ -57,6 +57,55 @@ TEST_CASE("An inner loop is the main one unless it is a short wait") {
   CHECK(nest(40) == "the loop at 0x0-0x2b0");
 }
 
+TEST_CASE("A loop with tensor instructions is the main one, however deep the others lie") {
+  const LoopBody body = cut_loop(listing(R"(
+    k:      HMMA.16816.F32 R4, R8, R12, R4
+            @P0 BRA k
+    row:    MOV R0, RZ
+    column: LDS R1, [R0]
+            STG.E [R2.64], R1
+            @P1 BRA column
+            @P2 BRA row
+            EXIT)"));
+  CHECK(opcodes_of(body) == "HMMA BRA ");
+  CHECK(body.assumptions.front() ==
+        "The main loop was chosen by its tensor instructions; --loop picks another, at 0x20, 0x30.");
+}
+
+TEST_CASE("Of two tensor loops the main one has more tensor work, or else less beside it") {
+  const auto chosen = [](const std::string& first, const std::string& second) {
+    return opcodes_of(cut_loop(listing("a: " + first + "\n@P0 BRA a\nb: " + second + "\n@P1 BRA b\nEXIT")));
+  };
+  const std::string small = "HGMMA.64x8x16.F32 R24, gdesc[UR4], R24";
+  const std::string large = "HGMMA.64x128x16.F32 R24, gdesc[UR4], R24";
+  CHECK(chosen(small + "\n" + small, large) == "HGMMA BRA ");
+  CHECK(chosen(large + "\nFSEL R0, R0, R1, P2", large) == "HGMMA BRA ");
+}
+
+TEST_CASE("An access to memory weighs more than arithmetic") {
+  CHECK(opcodes_of(cut_loop(listing("a: MOV R0, R1\nMOV R0, R1\n@P0 BRA a\nb: LDG.E R0, [R2.64]\n@P1 BRA b\nEXIT"))) ==
+        "LDG BRA ");
+}
+
+TEST_CASE("An iteration takes the arm that has the tensor instructions") {
+  CHECK(opcodes_of(cut_loop(listing(R"(
+    top:     @P0 BRA product
+             STS [R0], R1
+             BRA joined
+    product: HMMA.16816.F32 R4, R8, R12, R4
+    joined:  @P1 BRA top)"))) == "BRA HMMA BRA ");
+}
+
+TEST_CASE("A loop that only waits is never the main one, and an iteration goes past it where it can") {
+  const std::string test = "SYNCS.PHASECHK.TRANS64.TRYWAIT P0, [R7+URZ], R8\n";
+  const std::string wait = GENERATE_COPY("retry: " + test + "@!P0 BRA retry\n",
+                                         "retry: NANOSLEEP 0x28\nLDG.E.STRONG.GPU R0, [R2.64]\n@!P0 BRA retry\n");
+  const LoopBody body = cut_loop(listing("top: @P0 BRA on\n" + wait + "on: FADD R0, R0, R1\n@P1 BRA top\nEXIT"));
+  CHECK(opcodes_of(body) == "BRA FADD BRA ");
+  CHECK(cut_loop(listing("retry: " + test + "@!P0 BRA retry\nEXIT")).description ==
+        "all of the code, whose loops only wait");
+}
+
 TEST_CASE("The padding and the subroutines behind a kernel's end are no loop, and are left out") {
   const LoopBody body =
       cut_loop(listing("CALL.REL .L_sub\nEXIT\n.L_sub: MOV R0, R1\nRET.REL R2 0x0\n.L_end: BRA .L_end\nNOP"));
