@@ -62,7 +62,7 @@ TEST_CASE("Skipping changes nothing in a launch with mbarriers and copies", "[sk
   check_skipping_of([](int seed) {
     RandomCase random(seed);
     if (seed % 2 == 0) random.with_warpgroups();
-    return random.launch(400);
+    return random.launch(800);
   });
 }
 
