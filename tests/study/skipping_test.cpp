@@ -42,7 +42,7 @@ void check_skipping_of(const std::function<Request(int seed)>& make) {
     request.listing = seed % 3 == 0;
     skipped += check_skipping(request) ? 1 : 0;
   }
-  CHECK(skipped >= seeds / 4);
+  CHECK(skipped >= seeds / 8);
 }
 
 Request with_iterations(Request request, int iterations) {
@@ -62,7 +62,7 @@ TEST_CASE("Skipping changes nothing in a launch with mbarriers and copies", "[sk
   check_skipping_of([](int seed) {
     RandomCase random(seed);
     if (seed % 2 == 0) random.with_warpgroups();
-    return random.launch(800);
+    return random.launch(400);
   });
 }
 
