@@ -56,6 +56,7 @@ PreparedKernel job_of(const Grid& grid, const Place& place, std::span<const std:
   prepared.job.surroundings = std::move(surroundings);
   prepared.job.cold_code = setting.conditions.cold_code;
   prepared.job.traced = setting.traced;
+  if (setting.change) setting.change(prepared.job);
   return prepared;
 }
 
@@ -111,7 +112,8 @@ SmRun run_place(const Grid& grid, const Place& place, const SmSetting& setting) 
   PreparedKernel prepared = job_of(grid, place, chosen, setting);
   std::vector<Cycle> admitted(chosen.size());
   prepared.job.admitted = [&](std::uint64_t block, Cycle now) { admitted[block] = now; };
-  SmRun result{.blocks = static_cast<std::uint64_t>(std::llround(blocks_of(place)))};
+  SmRun result{
+      .blocks = static_cast<std::uint64_t>(std::llround(blocks_of(place))), .place = &place, .clock = setting.clock};
   try {
     result.counts = result.simulated = run(setting.arch, {&prepared.job, 1}, setting.options);
   } catch (RunStopped& stop) {

@@ -11,8 +11,9 @@ struct SmSetting {
   const std::vector<Op>& ops;
   const Conditions& conditions;
   RunOptions options;
-  double clock = 1;     ///< as a share of the full clock
-  bool traced = false;  ///< by a profiler
+  double clock = 1;                  ///< as a share of the full clock
+  bool traced = false;               ///< by a profiler
+  std::function<void(Job&)> change;  ///< if set, it makes the job into a what-if
 };
 
 struct SmRun {
@@ -20,6 +21,8 @@ struct SmRun {
   std::uint64_t blocks = 0;  ///< those
   Counts simulated;          ///< for the ones that were simulated, which is what an observer saw
   std::vector<Guess> guesses;
+  const Place* place = nullptr;
+  double clock = 1;  ///< as in its setting
 };
 
 /// All of the place's blocks, for a run beside other kernels.

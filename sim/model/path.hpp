@@ -56,6 +56,7 @@ struct Step {
     std::optional<MemoryLevel> level;   ///< served there, with no cache lookup; `lines` then only give the size
     std::uint8_t line_count = 0;        ///< global and local memory
     std::uint8_t ideal_wavefronts = 0;  ///< what `wavefronts` would be with no bank conflict
+    std::uint8_t idle_lanes = 0;        ///< alive, but set aside by a branch; it does not affect the timing
     std::uint16_t wavefronts = 0;       ///< passes over the shared-memory or L1 banks; LDC: distinct addresses
     std::uint32_t barrier = 0;          ///< a block barrier's number, or an mbarrier's shared address
     std::uint32_t count = 0;            ///< BAR: threads (0: the block); NANOSLEEP: nanoseconds; or see Signal

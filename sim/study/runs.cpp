@@ -65,7 +65,9 @@ Outcome run_on_gpu(const Arch& arch, const Subject& subject, const RunOptions& o
             .microseconds = prediction.microseconds,
             .gpu = gpu_result(*subject.grid, subject.conditions.traffic, prediction),
             .occupancy = {residency_of(*subject.grid, prediction.last_sm.blocks)},
-            .guesses = {std::move(prediction.guesses)}};
+            .guesses = {std::move(prediction.guesses)},
+            .last_place = prediction.last_sm.place,
+            .clock = prediction.last_sm.clock};
   } catch (const RunStopped& stop) {
     throw InputError(describe_stop(stop, {&subject, 1}));
   }

@@ -19,6 +19,10 @@ struct Outcome {
   bool fit_together = true;
   std::vector<std::optional<Residency>> occupancy;  ///< for each kernel
   std::vector<std::vector<Guess>> guesses;          ///< for each kernel
+
+  // With `gpu`: what it takes to run the SM that ends last again.
+  const grid::Place* last_place = nullptr;
+  double clock = 1;
 };
 
 /// A launch by itself runs on the whole GPU, and anything else on one SM.

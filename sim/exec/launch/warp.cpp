@@ -102,6 +102,7 @@ bool Warp::next(Step& step) {
   run(start.first_action, stop.first_action, active);
 
   step.details = {.lanes = active & registers_.test(stop.event.guard).passing()};
+  step.details.idle_lanes = std::popcount(lanes_.alive() & ~active);
   lanes_.go_to(stop.instruction + 1);
   if (!take_event(stop, step)) {
     lanes_.go_to(stop.instruction);
