@@ -116,9 +116,11 @@ std::optional<Scanner> CodeReader::read_instruction(const Statement& statement, 
   return scanner.accept(";") ? std::optional(scanner) : std::nullopt;
 }
 
-/// Inlined code has a line for each caller after its own, which comes first.
+/// Inlined code has a line for each caller after its own. The first that lies outside the headers of CUDA and of other
+/// libraries is the one that its reader can change.
 void CodeReader::read_source_line(Scanner scanner) {
-  if (std::exchange(after_source_line_, true)) return;
+  const bool in_library = source_.file.find("/include/") != std::string::npos;
+  if (std::exchange(after_source_line_, true) && !in_library) return;
   if (!scanner.accept("\"") || scanner.rest().find('"') == std::string_view::npos) return;
   const std::string_view file = scanner.until("\"");
   if (!scanner.accept(",") || !scanner.accept("line") || file.size() > PATH_MAX) return;

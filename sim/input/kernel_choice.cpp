@@ -106,8 +106,8 @@ std::size_t choose_function(std::span<const FunctionName> functions, const std::
   }
   if (names.size() > 1) {
     const std::string which = options.kernel ? fmt::format(" match '{}'", *options.kernel) : "";
-    throw InputError({file},
-                     fmt::format("{} kernels{}; pick one with --kernel:{}", names.size(), which, list_of(names)));
+    throw SeveralKernels(
+        {file}, fmt::format("{} kernels{}; pick one with --kernel:{}", names.size(), which, list_of(names)), names);
   }
   const auto rank = [&](const FunctionName& function) {
     return std::pair(function.name == names.front(), target_preference(function.target, options));

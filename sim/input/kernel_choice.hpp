@@ -16,6 +16,15 @@ struct FunctionName {
   bool is_kernel = false;  ///< known to be one, and no device function
 };
 
+/// Several functions answer to the options equally well.
+class SeveralKernels : public InputError {
+ public:
+  SeveralKernels(const Location& where, std::string_view cause, std::vector<std::string> all)
+      : InputError(where, cause), names(std::move(all)) {}
+
+  std::vector<std::string> names;
+};
+
 /// How well a function answers to `--kernel`: 0 not at all, and more the closer. Without the option, all do alike.
 int name_match(const std::string& name, const ReadOptions& options);
 

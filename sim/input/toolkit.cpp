@@ -121,7 +121,7 @@ Disassembly disassemble(const std::string& path, Form form, const ReadOptions& o
   const Compiled compiled = cubin_of(path, form, options, workshop);
   Disassembly result{.options = {.kernel = compiled.kernel, .target = options.target},
                      .assumptions = compiled.assumptions};
-  std::vector<std::string> command = {"nvdisasm", "-g", "-hex", compiled.cubin};
+  std::vector<std::string> command = {"nvdisasm", "-gi", "-hex", compiled.cubin};
   const std::vector<std::size_t> symbols = symbols_to_disassemble(compiled.cubin, path, result.options);
   if (!symbols.empty() && symbols.size() <= kMostSymbols)
     command.push_back(fmt::format("-fun={}", fmt::join(symbols, ",")));
