@@ -64,6 +64,8 @@ struct Request {
 
   bool cold = false;         ///< L2 is empty when a launch starts
   bool every_block = false;  ///< of a launch is simulated, with no sampling
+  bool findings = true;      ///< without them a launch gives its time sooner
+  bool overview = false;     ///< of a launch, as the web page draws it
 
   /// What smsp::load has read, by name. A kernel whose `file` is one of these is not read again.
   std::map<std::string, std::shared_ptr<const Sources>> loaded;

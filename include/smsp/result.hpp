@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "smsp/diagnosis.hpp"
 #include "smsp/guess.hpp"
 
 namespace smsp {
@@ -52,6 +53,7 @@ struct InstructionResult {
   std::uint64_t shared_wavefronts = 0;
   std::uint64_t ideal_shared_wavefronts = 0;
   std::uint64_t sectors = 0;
+  std::uint64_t ideal_sectors = 0;
 };
 
 struct SourceLineResult {
@@ -117,6 +119,12 @@ struct Limit {
   double speedup = 1;  ///< if it were unlimited
 };
 
+/// Two resources that bind together.
+struct LimitPair {
+  std::vector<std::string> resources;
+  double speedup = 1;  ///< if both were unlimited
+};
+
 struct Interference {
   std::string resource;
   std::vector<double> relative_speed;  ///< of each kernel, if it were unlimited
@@ -171,6 +179,7 @@ struct GpuResult {
   std::uint64_t device_write_bytes = 0;
   std::uint64_t l2_read_bytes = 0;
   std::uint64_t l2_write_bytes = 0;
+  int sms = 0;  ///< the busy and the idle ones
 };
 
 struct Result {
@@ -202,6 +211,17 @@ struct Result {
   std::optional<GpuResult> gpu;
   std::optional<Range> microseconds_range;
   std::optional<double> measured_microseconds;  ///< if a capture has it
+  std::vector<Throughput> throughput;           ///< this and the next five are largest first
+  std::vector<Arithmetic> arithmetic;
+  std::vector<GlobalAccess> accesses;
+  std::vector<WaitShare> waits;
+  std::vector<Finding> findings;
+  std::vector<Limit> what_ifs;        ///< with Request::explain: changes that are no single resource of `limits`
+  std::vector<MemoryTraffic> memory;  ///< from the SM outwards
+  std::optional<double> noise;        ///< with Request::explain: the gain that a mere change of phase can bring
+  std::optional<Overview> overview;
+
+  std::vector<LimitPair> pairs;  ///< with Request::explain, for one kernel
 };
 
 }  // namespace smsp

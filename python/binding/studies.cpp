@@ -41,8 +41,9 @@ Answer comparison_of(Request request, const LoadedKernel& after) {
   if (after.launch && after.launch != request.kernels.front().launch) {
     throw InputError({after.file}, "two captures are compared at the same launch; pick it with --launch");
   }
-  const std::string after_file = add_loaded(request, after);
-  const Comparison comparison = compare(request, after_file);
+  Request second = request;
+  second.kernels.front().file = add_loaded(second, after);
+  const Comparison comparison = compare({std::move(request), std::move(second)});
   return {to_json(comparison), report_of(comparison), {comparison.before, comparison.after}};
 }
 
@@ -56,7 +57,7 @@ Answer sweep_of(const SweepRequest& request) {
 /// The page has every view, so it takes a run of its own.
 std::string page_of(Request request, std::optional<std::size_t> launch) {
   if (launch) request.kernels.front().launch = launch;
-  request.explain = true;
+  request.explain = request.overview = true;
   request.timeline = Window{.cycles = kPageCycles};
   Result result = simulate(request);
   const Timeline timeline = *std::exchange(result.timeline, std::nullopt);

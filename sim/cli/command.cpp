@@ -5,9 +5,12 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <cmath>
 #include <limits>
+#include <map>
 
 #include "cli/help.hpp"
+#include "cli/sides.hpp"
 #include "isa/error.hpp"
 #include "study/values.hpp"
 
@@ -20,6 +23,13 @@ constexpr std::uint64_t kLargestInt = std::numeric_limits<int>::max();
 constexpr std::uint64_t kLargestCount = std::numeric_limits<std::int64_t>::max();
 constexpr std::uint64_t kMostWarps = 1024;
 constexpr std::uint64_t kMostPhases = 10'000;
+
+/// Returns whether there is a list to take them, and several are given.
+bool take_alternatives(const std::string& given, std::vector<std::string>* list) {
+  if (list == nullptr || given.find('/') == std::string::npos) return false;
+  *list = alternatives_in(given);
+  return true;
+}
 
 /// Declares options under one heading of the help.
 class OptionGroup {
@@ -54,8 +64,11 @@ class OptionGroup {
     });
   }
 
-  void sizes(const std::string& name, const std::string& help, std::vector<std::uint32_t>& target) {
-    value(name, "X[,Y,Z]", help, [name, &target](const std::string& given) {
+  /// With a `list`, a value such as 128/256 goes there.
+  void sizes(const std::string& name, const std::string& help, std::vector<std::uint32_t>& target,
+             std::vector<std::string>* list = nullptr) {
+    value(name, "X[,Y,Z]", help, [name, &target, list](const std::string& given) {
+      if (take_alternatives(given, list)) return;
       target.clear();
       for (const auto& size : CLI::detail::split(given, ',')) target.push_back(parse_count(name, size, 1, kLargestInt));
     });
@@ -88,7 +101,14 @@ void take_swept_warps(Command& command, const std::string& list) {
 void declare_kernel_options(CLI::App& app, Verb verb, Command& command) {
   KernelRequest& kernel = command.request.kernels.back();
   OptionGroup input(app, "Kernel options (each belongs to the FILE before it)");
-  input.text("--kernel", "NAME", "the function to take: mangled, demangled or a unique part", kernel.kernel);
+  const bool takes_lists = verb == Verb::sweep && command.request.kernels.size() == 1;
+  LaunchLists& lists = command.launches;
+  input.value("--kernel", "NAME", "the function to take: mangled, demangled or a unique part",
+              [&kernel, names = takes_lists ? &lists.kernels : nullptr](const std::string& given) {
+                if (!take_alternatives(given, names)) kernel.kernel = given;
+              });
+  if (takes_lists)
+    input.flag("--each-kernel", "try all of FILE's kernels, or all that --kernel matches", lists.each_kernel);
   input.count("--launch", "the launch of a capture to take, from 0", kernel.launch, 0, kLargestInt);
   input.text("--form", "NAME", "listing, nsight, trace, cuda, ptx or binary (default: by content)", kernel.form);
   input.value("-I", "DIR", "CUDA source: a folder of headers",
@@ -118,8 +138,9 @@ void declare_kernel_options(CLI::App& app, Verb verb, Command& command) {
   loop.text("--loop", "WHERE", "a label or an address in the loop (default: the main loop)", kernel.loop);
 
   OptionGroup launch(app, "Kernel options for a whole launch");
-  launch.sizes("--block", "threads per block", kernel.block);
-  launch.sizes("--grid", "blocks (default: one for each SM)", kernel.grid);
+  launch.sizes("--block", "threads per block", kernel.block, takes_lists ? &lists.blocks : nullptr);
+  launch.sizes("--grid", "blocks (default: one for each SM)", kernel.grid, takes_lists ? &lists.grids : nullptr);
+  if (takes_lists) launch.sizes("--threads", "threads in all, from which each block's grid follows", lists.threads);
   launch.sizes("--cluster", "blocks per cluster (default: the kernel's own, or 1)", kernel.cluster);
   launch.texts("--arg", "TYPE=VALUE",
                "the next parameter: i32=N, f32=X, ptr[=BYTES|@FILE], bytes=, tensormap=", kernel.arguments);
@@ -141,6 +162,7 @@ void declare_model_options(CLI::App& app, Verb verb, Request& request) {
   }
   model.flag("--cold", "start each launch with an empty L2", request.cold);
   model.flag("--every-block", "simulate all blocks on all SMs, to check the sampling", request.every_block);
+  model.flag("--no-findings", "give a launch's time sooner, without its findings", request.findings, false);
   model.flag("--derive-control", "replace the input's control codes with derived ones", request.derive_control);
   model.flag("--no-fast-forward", "simulate every cycle of a steady state", request.fast_forward, false);
   model.count("--max-instructions", "stop after simulating this many, one by one", request.max_instructions, 1,
@@ -158,11 +180,26 @@ Window parse_window(const std::string& text) {
   return {static_cast<std::int64_t>(first), static_cast<std::int64_t>(last - first + 1)};
 }
 
+/// "5", "2.5" or "5%"
+double parse_slowdown(const std::string& given) {
+  double percent = 0;
+  const std::string number = given.substr(0, given.size() - (given.ends_with('%') ? 1 : 0));
+  if (number.empty() || !CLI::detail::lexical_cast(number, percent) || !std::isfinite(percent) || percent < 0) {
+    throw InputError(fmt::format("--max-slowdown: expected a percentage of 0 or more, got '{}'", given));
+  }
+  return percent / 100;
+}
+
 void declare_views(CLI::App& app, Verb verb, Command& command) {
   OptionGroup views(app, "Views");
   views.flag("--json", "print JSON in place of text", command.json);
   if (verb == Verb::sweep) views.text("--csv", "FILE", "write the table as CSV", command.csv);
   if (verb == Verb::sweep || verb == Verb::validate) views.text("--svg", "FILE", "write a plot", command.svg);
+  if (verb == Verb::compare) {
+    views.text("--html", "FILE", "write the comparison as a page", command.html);
+    views.value("--max-slowdown", "PERCENT", "exit with status 4 if the second is slower by more than that",
+                [&command](const std::string& given) { command.max_slowdown = parse_slowdown(given); });
+  }
   if (verb != Verb::simulate) return;
   views.flag("--explain", "rank what limits the speed, by lifting each limit in turn", command.request.explain);
   views.flag("--listing", "show the stalls and their causes for each instruction", command.request.listing);
@@ -210,7 +247,7 @@ void declare_options(CLI::App& app, Verb verb, Command& command) {
     declare_path(app, "DIR", command.folder);
   } else if (verb != Verb::gpus) {
     declare_path(app, "FILE", command.request.kernels.emplace_back().file)->required();
-    if (verb == Verb::compare) declare_path(app, "SECOND_FILE", command.other_file)->required();
+    if (verb == Verb::compare) declare_path(app, "SECOND_FILE", command.second.kernels.emplace_back().file);
     declare_kernel_options(app, verb, command);
     declare_model_options(app, verb, command.request);
   }
@@ -230,8 +267,20 @@ void refuse_leftovers(CLI::App& app) {
   throw InputError(fmt::format("{} has no option {}{}", app.get_name(), word, suggest_nearest(word, names)));
 }
 
+std::vector<GivenOption> options_in_order(const CLI::App& app) {
+  std::vector<GivenOption> given;
+  std::map<const CLI::Option*, std::size_t> taken;
+  for (const CLI::Option* option : app.parse_order()) {
+    const std::string& value = option->results().at(taken[option]++);
+    given.push_back({option->get_positional() ? "" : option->get_name(),
+                     option->get_expected_min() > 0 ? std::optional(value) : std::nullopt});
+  }
+  return given;
+}
+
 /// Parses one FILE and the options up to the next --with. Returns false when they ask for help.
-bool parse_part(const VerbHelp& help, std::vector<std::string> words, Command& command) {
+bool parse_part(const VerbHelp& help, std::vector<std::string> words, Command& command,
+                std::vector<GivenOption>* given = nullptr) {
   CLI::App app("", fmt::format("smsp {}", help.name));
   app.allow_extras();
   app.get_help_ptr()->group("");
@@ -252,6 +301,7 @@ bool parse_part(const VerbHelp& help, std::vector<std::string> words, Command& c
     throw InputError(fmt::format("{}; see {} --help", error.what(), app.get_name()));
   }
   refuse_leftovers(app);
+  if (given != nullptr) *given = options_in_order(app);
   return true;
 }
 
@@ -271,6 +321,19 @@ Command parse_capture(const VerbHelp& help, const std::vector<std::string>& word
   }
   if (dashes != words.end()) command.recording.command.assign(dashes + 1, words.end());
   command.verb = Verb::capture;
+  return command;
+}
+
+/// The first pass only finds which words are options, so that each side can then be parsed by itself.
+Command parse_comparison(const VerbHelp& help, const std::vector<std::string>& words) {
+  std::vector<GivenOption> given;
+  if (Command whole; !parse_part(help, words, whole, &given)) return whole;
+  const auto sides = words_of_sides(given);
+  Command command{.verb = help.verb};
+  Command second;
+  parse_part(help, sides[0], command);
+  parse_part(help, sides[1], second);
+  command.second = std::move(second.request);
   return command;
 }
 
@@ -298,6 +361,7 @@ Command parse_command(const std::vector<std::string>& words) {
 
   const VerbHelp& help = find_verb(words.front());
   if (help.verb == Verb::capture) return parse_capture(help, words);
+  if (help.verb == Verb::compare) return parse_comparison(help, {words.begin() + 1, words.end()});
   const bool takes_companions = help.verb == Verb::simulate || help.verb == Verb::sweep;
   Command command;
   const auto last = std::find(std::ranges::find(words, "--run"), words.end(), "--");

@@ -8,6 +8,7 @@
 
 #include "record/recording.hpp"
 #include "smsp/request.hpp"
+#include "study/sweep_axes.hpp"
 
 namespace smsp {
 
@@ -17,12 +18,14 @@ struct Command {
   Verb verb = Verb::inform;
   std::string information;  ///< the help or the version
 
-  Request request;                    ///< for a sweep, `settings` hold lists
-  std::string other_file;             ///< compare
-  std::string folder = "validation";  ///< validate
-  std::vector<int> warps;             ///< sweep
-  std::size_t swept_file = 0;         ///< whose warps those are
-  record::Recording recording;        ///< capture
+  Request request;                     ///< for a sweep, `settings` hold lists
+  Request second;                      ///< compare: the other side
+  std::optional<double> max_slowdown;  ///< compare
+  std::string folder = "validation";   ///< validate
+  std::vector<int> warps;              ///< sweep
+  std::size_t swept_file = 0;          ///< whose warps those are
+  LaunchLists launches;                ///< sweep
+  record::Recording recording;         ///< capture
 
   bool run = false;                    ///< simulate: take the launches from the FILE's main
   std::vector<std::string> arguments;  ///< for that main

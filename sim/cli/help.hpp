@@ -13,8 +13,8 @@ inline constexpr std::string_view kOverview =
 
 Usage:
   smsp simulate FILE [OPTIONS]       the time and the stall reasons of a loop, a launch or a capture
-  smsp sweep FILE [OPTIONS]          the same over a range of warps or architecture values
-  smsp compare FILE FILE [OPTIONS]   two versions of a kernel, side by side
+  smsp sweep FILE [OPTIONS]          the same over launches, kernels, warps or architecture values
+  smsp compare FILE FILE [OPTIONS]   two kernels, launches, captures or GPUs, side by side
   smsp capture -o DIR -- COMMAND     record a CUDA program's launches, with a GPU or without
   smsp validate [DIR]                the model against measurements of a real H100
   smsp gpus                          the GPUs that --arch takes
@@ -29,7 +29,8 @@ Examples:
   smsp simulate kernel.cu --grid 264 --block 256 --arg ptr --arg i32=4096 --listing
   smsp sweep kernel.sass --warps 1..16 --svg warps.svg
 
-Exit status: 0 done, 1 validate missed a threshold, 2 bad input or usage, 3 a fault in smsp.)";
+Exit status: 0 done, 1 validate missed a threshold, 2 bad input or usage, 3 a fault in smsp,
+4 compare found a slowdown past --max-slowdown.)";
 
 struct VerbHelp {
   Command::Verb verb;
@@ -56,20 +57,27 @@ with the first.
     VerbHelp{Command::Verb::sweep, "sweep",
              R"(Usage: smsp sweep FILE [KERNEL OPTIONS] [--with FILE [KERNEL OPTIONS]]... [OPTIONS]
 
-Simulates every combination of the lists given to --warps and --set, on all cores.
+Simulates every combination of the lists, on all cores, and ranks the results. --warps, --set and
+--arg take lists such as 1,2,4 or 1..16. --block, --grid and --kernel take them as 128/256/512.
 )",
              R"(Examples:
   smsp sweep kernel.sass --warps 1..16 --csv warps.csv --svg warps.svg
   smsp sweep kernel.sass --warps 1,2,4,8 --set scheduler.issue_width=1,2
+  smsp sweep kernel.cu --block 64/128/256/512 --threads 1048576 --arg ptr --arg i32=1048576
+  smsp sweep kernels.cu --each-kernel --grid 264 --block 256 --arg ptr
 )"},
     VerbHelp{Command::Verb::compare, "compare",
-             R"(Usage: smsp compare FILE FILE [KERNEL OPTIONS] [OPTIONS]
+             R"(Usage: smsp compare FILE [KERNEL OPTIONS] [FILE [KERNEL OPTIONS]] [OPTIONS]
 
-Simulates two versions of a kernel and shows what changed. The options hold for both.
+Simulates two kernels, launches or captures and shows what changed. An option given once holds for
+both. Give it after each FILE, or twice, for each side to have its own.
 )",
              R"(Examples:
   smsp compare old.sass new.sass --warps 4
   smsp compare old.cubin new.cubin --block 256 --arg ptr --arg i32=4096 --json
+  smsp compare old.cu --grid 64 --block 128 new.cu --grid 32 --block 256 --arg ptr
+  smsp compare old/capture.json new/capture.json --max-slowdown 3
+  smsp compare kernel.cu --arch a100 --arch h100 --grid 4096 --block 256 --arg ptr
 )"},
     VerbHelp{Command::Verb::capture, "capture",
              R"(Usage: smsp capture -o DIR [OPTIONS] -- COMMAND...

@@ -42,6 +42,8 @@ std::vector<std::string> outputs_of(const Command& command) {
 void refuse_to_overwrite(const Command& command) {
   std::vector<std::string> inputs = {command.request.arch.value_or("")};
   for (const auto& kernel : command.request.kernels) inputs.push_back(kernel.file);
+  for (const auto& kernel : command.second.kernels) inputs.push_back(kernel.file);
+  inputs.push_back(command.second.arch.value_or(""));
   auto outputs = outputs_of(command);
   if (command.json) outputs.emplace_back(kStandardOutput);
   for (const auto& output : outputs) {
@@ -86,14 +88,25 @@ auto with_progress(const char* items, Study study) {
   return study(std::ref(line));
 }
 
+/// A capture of one launch gets that launch's page, which shows more.
+bool asks_for_page_of_capture(const Command& command) {
+  return command.html && !command.timeline && !command.perfetto && !command.window &&
+         asks_for_whole_capture(command.request) &&
+         read_capture(command.request.kernels.front().file).launches.size() > 1;
+}
+
 /// Returns whether all launches of a capture ran.
 bool perform_simulate(const Command& command) {
   Request request = command.request;
-  request.timeline = window_of(command);
-  request.explain |= command.html.has_value();
+  if (!asks_for_page_of_capture(command)) {
+    request.timeline = window_of(command);
+    request.overview = command.html.has_value();
+    request.explain |= command.html.has_value();
+  }
   if (asks_for_whole_capture(request)) {
     const CaptureResult found =
         with_progress("launches", [&](const Progress& progress) { return simulate_capture(request, progress); });
+    if (command.html) write_whole_file(*command.html, to_html(found));
     print_report(command, found, report_of(found));
     return found.failures() == 0;
   }
@@ -110,17 +123,27 @@ bool perform_simulate(const Command& command) {
 
 void perform_sweep(const Command& command) {
   const Sweep found = with_progress("points", [&](const Progress& progress) {
-    return sweep({command.request, command.warps, command.swept_file}, progress);
+    return sweep({command.request, command.warps, command.swept_file, command.launches}, progress);
   });
   if (command.csv) write_whole_file(*command.csv, to_csv(found));
   if (command.svg) write_whole_file(*command.svg, to_svg(plot_of(found)));
   print_report(command, found, report_of(found));
 }
 
-void perform_compare(const Command& command) {
-  const Comparison found =
-      with_progress("", [&](const Progress&) { return compare(command.request, command.other_file); });
-  print_report(command, found, report_of(found));
+/// Returns the exit status.
+int perform_compare(const Command& command) {
+  const CompareRequest request{command.request, command.second, command.max_slowdown};
+  const auto show = [&](const auto& found) {
+    if (command.html) write_whole_file(*command.html, to_html(found));
+    print_report(command, found, report_of(found));
+    return found.gate && !found.gate->passed() ? kTooSlow : 0;
+  };
+  if (!asks_for_whole_capture(request.before) || !asks_for_whole_capture(request.after)) {
+    return show(with_progress("", [&](const Progress&) { return compare(request); }));
+  }
+  const CaptureComparison found = with_progress("", [&](const Progress&) { return compare_captures(request); });
+  const int status = show(found);
+  return found.before.failures() + found.after.failures() > 0 ? kBadInput : status;
 }
 
 /// Returns whether every group is within its threshold.
@@ -142,7 +165,7 @@ int perform(const Command& command) {
       if (command.run) return perform_run(command);
       return perform_simulate(command) ? 0 : kBadInput;
     case Command::Verb::sweep: perform_sweep(command); break;
-    case Command::Verb::compare: perform_compare(command); break;
+    case Command::Verb::compare: return perform_compare(command);
     case Command::Verb::capture: return perform_capture(command.recording);
     case Command::Verb::validate: return perform_validate(command) ? 0 : 1;
     case Command::Verb::gpus: command.json ? print(json_of_gpus()) : print(report_of_gpus()); break;

@@ -3,9 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "report/capture.hpp"
+#include "report/launch.hpp"
 #include "report/summary.hpp"
+#include "study/throughput.hpp"
 #include "study/wording.hpp"
 
 namespace smsp {
@@ -44,7 +48,108 @@ std::string describe_side(std::string_view letter, const std::string& file, cons
   return fmt::format("{} is {}: {} on {}", letter, file, listed(kernels), describe_arch(result));
 }
 
+void add_gate(Document& document, const std::optional<Gate>& gate) {
+  if (!gate) return;
+  const auto limit = percent(gate->max_slowdown);
+  if (gate->slowdown <= gate->max_slowdown) return document.say(fmt::format("Passed: B is not over {} slower.", limit));
+  document.say(fmt::format("{}: B takes {} longer, of which {} is noise, and the limit is {}.",
+                           gate->passed() ? "Passed" : "Failed", percent(gate->slowdown), percent(gate->noise), limit));
+}
+
+std::vector<Change> totals_of_gpu(const Result& before, const Result& after) {
+  const auto totals = [](const Result& result) {
+    const GpuResult gpu = result.gpu.value_or(GpuResult{});
+    const auto megabytes = [&](const char* level) {
+      return std::ranges::find(result.memory, level, &MemoryTraffic::level)->bytes / 1e6;
+    };
+    return std::array<std::pair<const char*, double>, 6>{{{"us", result.microseconds},
+                                                          {"clock, MHz", gpu.clock_mhz},
+                                                          {"TFLOP/s", teraflops_of(result)},
+                                                          {"warp instructions", static_cast<double>(gpu.instructions)},
+                                                          {"L2, MB", megabytes("l2")},
+                                                          {"device memory, MB", megabytes("device_memory")}}};
+  };
+  const auto first = totals(before);
+  const auto second = totals(after);
+  std::vector<Change> changes;
+  for (std::size_t row = 0; row < first.size(); ++row)
+    changes.push_back({first[row].first, first[row].second, second[row].second});
+  return changes;
+}
+
+Table peak_table(const Result& before, const Result& after) {
+  constexpr double kNotableShare = 0.1;
+  std::vector<std::string> resources;
+  for (const Result* result : {&after, &before}) {
+    for (const auto& [resource, share] : result->throughput) {
+      if (share >= kNotableShare && resource != "pipe.lsu") append_new(resources, {resource});
+    }
+  }
+  Table table{{{"resource", Column::Kind::label}, {"A"}, {"", Column::Kind::bar}, {"B"}, {"", Column::Kind::bar}}};
+  for (const std::string& resource : resources) {
+    const double first = share_of(before, resource);
+    const double second = share_of(after, resource);
+    table.add({resource_label(resource), percent(first, 0), first, percent(second, 0), second});
+  }
+  return table;
+}
+
+/// One side of a pair of launches.
+struct LaunchSide {
+  std::string index;
+  std::string kernel;
+  std::string time;
+  double microseconds = 0;
+};
+
+LaunchSide launch_side(const CaptureResult& capture, std::optional<std::size_t> index) {
+  constexpr std::size_t kLongestKernelName = 48;
+  if (!index) return {};
+  const CaptureResult::Row& row = capture.launches[*index];
+  LaunchSide side{std::to_string(*index), short_kernel_name(row.kernel, kLongestKernelName), "failed"};
+  if (const auto* result = std::get_if<Result>(&row.outcome)) {
+    side.microseconds = result->microseconds;
+    side.time = fmt::format("{:.1f}", result->microseconds);
+  }
+  return side;
+}
+
+void add_failures(Document& document, std::string_view letter, const CaptureResult& capture) {
+  for (std::size_t index = 0; index < capture.launches.size(); ++index) {
+    if (const auto* error = std::get_if<InputError>(&capture.launches[index].outcome)) {
+      document.item(fmt::format("Launch {} of {} failed, and is not in the sum: {}", index, letter, error->what()));
+    }
+  }
+}
+
 }  // namespace
+
+Document report_of(const CaptureComparison& comparison) {
+  Document document;
+  document.heading("Comparison");
+  for (const auto& [letter, side] : {std::pair("A", &comparison.before), {"B", &comparison.after}}) {
+    document.aside(fmt::format("{} is {} on {}{}", letter, side->file, side->arch,
+                               side->settings.empty() ? "" : " with " + listed(side->settings)));
+  }
+  document.answer(fmt::format("B runs {} times as fast as A: {} us against {}", factor(comparison.speedup),
+                              decimal(comparison.after.microseconds), decimal(comparison.before.microseconds)));
+  add_gate(document, comparison.gate);
+  add_failures(document, "A", comparison.before);
+  add_failures(document, "B", comparison.after);
+  document.aside("--launch N compares one of them in full, and lists its assumptions.");
+  Table table{{{"A"}, {"B"}, {"kernel", Column::Kind::text}, {"A, us"}, {"B, us"}, {"speed-up"}}};
+  for (const CaptureComparison::Pair& pair : comparison.pairs) {
+    const LaunchSide a = launch_side(comparison.before, pair.before);
+    const LaunchSide b = launch_side(comparison.after, pair.after);
+    const bool both_ran = a.microseconds > 0 && b.microseconds > 0;
+    const bool two_kernels = pair.before && pair.after && a.kernel != b.kernel;
+    table.add({a.index, b.index, two_kernels ? a.kernel + ", then " + b.kernel : std::max(a.kernel, b.kernel), a.time,
+               b.time, both_ran ? fmt::format("{:.2f}x", a.microseconds / b.microseconds) : ""});
+  }
+  document.heading("Launches");
+  document.add(std::move(table));
+  return document;
+}
 
 Document report_of(const Comparison& comparison) {
   const std::string unit = comparison.per_iteration ? " per iteration" : "";
@@ -52,12 +157,24 @@ Document report_of(const Comparison& comparison) {
   document.heading("Comparison");
   document.aside(describe_side("A", comparison.before_file, comparison.before));
   document.aside(describe_side("B", comparison.after_file, comparison.after));
-  document.answer(fmt::format("B runs {} times as fast as A: {} cycles{} against {}", factor(comparison.speedup),
-                              decimal(comparison.cycles.after), unit, decimal(comparison.cycles.before)));
+  const bool launches = comparison.before.gpu.has_value();
+  const Change time =
+      launches ? Change{"us", comparison.before.microseconds, comparison.after.microseconds} : comparison.cycles;
+  document.answer(fmt::format("B runs {} times as fast as A: {} {}{} against {}", factor(comparison.speedup),
+                              decimal(time.after), time.name, unit, decimal(time.before)));
+  add_gate(document, comparison.gate);
   document.say(comparison.verdict);
   document.item("A: " + comparison.before.verdict);
   document.item("B: " + comparison.after.verdict);
-  document.heading("Totals" + unit);
+  if (launches) {
+    document.heading("Totals of the whole GPU");
+    document.add(change_table("", totals_of_gpu(comparison.before, comparison.after)));
+    if (Table peaks = peak_table(comparison.before, comparison.after); !peaks.rows.empty()) {
+      document.heading("Share of the peak");
+      document.add(std::move(peaks));
+    }
+  }
+  document.heading(launches ? "Totals of the SM that ends last" : "Totals" + unit);
   document.add(change_table("", {comparison.cycles,
                                  comparison.instructions,
                                  comparison.shared_wavefronts,

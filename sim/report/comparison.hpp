@@ -7,5 +7,6 @@
 namespace smsp {
 
 Document report_of(const Comparison& comparison);
+Document report_of(const CaptureComparison& comparison);
 
 }  // namespace smsp

@@ -21,18 +21,20 @@ void add_ranking(Document& document, Table table, std::vector<std::string> witho
   if (!without_effect.empty()) document.aside(fmt::format("These change nothing: {}.", listed(without_effect)));
 }
 
-void add_speedups(Document& document, const std::vector<Limit>& limits) {
-  Table table{{{"resource", Column::Kind::label}, {"speed-up"}, {"", Column::Kind::bar}}};
+void add_speedups(Document& document, const std::string& title, const std::string& column,
+                  const std::vector<Limit>& limits) {
+  if (limits.empty()) return;
+  Table table{{{column, Column::Kind::label}, {"speed-up"}, {"", Column::Kind::bar}}};
   std::vector<std::string> without_effect;
   const double full_bar = std::max(limits.front().speedup - 1, 1.0);
   for (const auto& [resource, speedup] : limits) {
-    if (std::abs(speedup - 1) < kNoEffect) {
+    if (speedup - 1 < kNoEffect) {
       without_effect.push_back(resource);
     } else {
       table.add({resource, fmt::format("{:.2f}x", speedup), (speedup - 1) / full_bar});
     }
   }
-  document.heading("Speed-up if one resource were unlimited");
+  document.heading(title);
   add_ranking(document, std::move(table), std::move(without_effect));
 }
 
@@ -67,7 +69,7 @@ void add_bound_table(Document& document, const KernelResult& kernel, const Resul
   document.heading(heading_for("Analytic bounds, in cycles per iteration", kernel, result));
   if (!kernel.bounded_loop.empty()) document.aside(fmt::format("For {}.", kernel.bounded_loop));
   document.add(std::move(table));
-  document.aside("stall_counts is one warp's own pace. Memory and barriers have no bound here.");
+  document.aside("stall_counts is one warp's own pace. Loads, stores and barriers have no bound here.");
 }
 
 /// An unrolled chain has the same link over and over, so a run of them gets one row.
@@ -96,7 +98,16 @@ void add_critical_cycle(Document& document, const KernelResult& kernel, const Re
 
 void add_limits(Document& document, const Result& result) {
   if (!result.interference.empty()) add_interference(document, result);
-  if (!result.limits.empty()) add_speedups(document, result.limits);
+  add_speedups(document, "Speed-up if one resource were unlimited", "resource", result.limits);
+  if (result.noise >= kNoEffect) {
+    document.aside(fmt::format("A gain under {} is within this run's noise, and counts as none.",
+                               percent(result.noise.value_or(0))));
+  }
+  std::vector<Limit> pairs;
+  pairs.reserve(result.pairs.size());
+  for (const LimitPair& pair : result.pairs) pairs.push_back({listed(pair.resources), pair.speedup});
+  add_speedups(document, "Speed-up if two that bind together were unlimited", "resources", pairs);
+  add_speedups(document, "Speed-up from the grid and the memory system", "with ideal", result.what_ifs);
 }
 
 void add_bounds(Document& document, const Result& result) {

@@ -22,6 +22,7 @@ h2 { margin: 0 0 6px; font-size: 15px; overflow-wrap: anywhere; }
 section:first-child h2 { font-size: 18px; }
 p { margin: 4px 0; width: 0; min-width: 100%; overflow-wrap: anywhere; }
 p.answer { margin-top: 10px; font-size: 26px; font-weight: 600; color: var(--accent); }
+p.answer + p.answer { margin-top: 0; font-size: 17px; }
 p.aside, th, .note, .ruler { color: var(--dim); }
 p.item { display: list-item; list-style: inside; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
@@ -33,6 +34,7 @@ td.heat { background: rgb(230 80 20 / var(--share, 0)); }
 td.code, .track, #detail { font: 12.5px/1.6 ui-monospace, monospace; }
 td.caption { padding-top: 6px; font-weight: 600; }
 td.bar { width: 140px; min-width: 140px; vertical-align: middle; }
+td.bar { background: linear-gradient(var(--rule) 0 0) content-box 0 50% / 100% 10px no-repeat; }
 td.bar div { height: 10px; border-radius: 2px; background: var(--accent); }
 #tracks { max-height: 70vh; overflow: auto; }
 .track { display: flex; width: max-content; }
@@ -59,12 +61,66 @@ td.bar div { height: 10px; border-radius: 2px; background: var(--accent); }
 #timeline .barrier, #timeline .membar, #timeline .gmma { background: #eeb0d3; }
 #timeline .branch_resolving, #timeline .no_instruction { background: #c9b79c; }
 #timeline .busy { background: #8793a1; }
+svg { display: block; width: 100%; font-size: 12px; fill: var(--ink); }
+section.chart { flex: 1 1 440px; }
+section.chart svg { max-width: 640px; }
+svg .dim { fill: var(--dim); }
+svg .rule { stroke: var(--rule); fill: none; }
+svg .roof { stroke: var(--dim); stroke-width: 2; fill: none; }
+svg .box { stroke: var(--dim); fill: var(--card); }
+svg .mark { fill: var(--accent); }
+#blocks svg { shape-rendering: crispEdges; }
+svg .mark.odd { opacity: 0.6; }
+svg .flow { stroke: var(--accent); }
+svg .window { stroke: var(--ink); stroke-width: 2; fill: none; }
+#overview .key { background: var(--hue); }
+#overview path.state { fill: var(--hue); }
+#overview .issue { --hue: #2fb67c; }
+#overview .math_pipe { --hue: #f0965a; }
+#overview .dependency { --hue: #f3dd9b; }
+#overview .slow_math { --hue: #e8707a; }
+#overview .shared_memory { --hue: #a7d3f2; }
+#overview .global_memory { --hue: #6fa3e0; }
+#overview .memory_queue { --hue: #b08ae0; }
+#overview .mbarrier { --hue: #9aa4b0; }
+#overview .wgmma { --hue: #9ad9a0; }
+#overview .barrier { --hue: #eeb0d3; }
+#overview .instructions { --hue: #c9b79c; }
+#overview .other { --hue: #d5d9df; }
+#overview .busy { --hue: var(--accent); }
+.panes { display: flex; gap: 14px; margin-top: 8px; }
+.panes > div { flex: 2 1 0; max-height: 70vh; overflow: auto; }
+.panes > div.lines { flex: 1 1 0; }
+.panes th { position: sticky; top: 0; background: var(--paper); }
+.panes td.code, .panes td.note { white-space: nowrap; }
+.panes tr[data-line] { cursor: pointer; }
+.panes tr.chosen { background: color-mix(in srgb, var(--accent) 22%, transparent); }
+input { width: 320px; max-width: 100%; padding: 3px 8px; font: inherit; }
+details { flex-basis: 100%; min-width: 0; }
+details > div { display: flex; flex-wrap: wrap; gap: 14px; margin: 8px 0; }
+summary { cursor: pointer; }
 )css";
 
 inline constexpr std::string_view kPageScript = R"js(
-document.getElementById('tracks').addEventListener('pointerover', ({target}) => {
+document.getElementById('tracks')?.addEventListener('pointerover', ({target}) => {
   if (target.title) document.getElementById('detail').textContent = target.title;
 });
+for (const section of document.querySelectorAll('.source')) {
+  const rows = [...section.querySelectorAll('tbody tr')];
+  section.querySelector('input').addEventListener('input', ({target}) => {
+    const wanted = target.value.trim().toLowerCase();
+    const matches = row => `${row.textContent} ${row.dataset.line ?? ''}`.toLowerCase().includes(wanted);
+    const lines = new Set(rows.filter(row => row.closest('.lines') && matches(row)).map(row => row.dataset.line));
+    for (const row of rows) row.hidden = !row.closest('.lines') && !matches(row) && !lines.has(row.dataset.line);
+  });
+  section.addEventListener('click', ({target}) => {
+    const clicked = target.closest('tr[data-line]');
+    if (!clicked) return;
+    for (const row of rows) row.classList.toggle('chosen', row.dataset.line === clicked.dataset.line);
+    rows.find(row => row.classList.contains('chosen') && row.parentNode !== clicked.parentNode)
+        ?.scrollIntoView({block: 'nearest'});
+  });
+}
 )js";
 
 }  // namespace smsp

@@ -30,6 +30,14 @@ Json json_of(const Change& change);
 Json json_of(const Curve& curve);
 Json json_of(const Guess& guess);
 Json json_of(const GpuResult& gpu);
+Json json_of(const Throughput& throughput);
+Json json_of(const Arithmetic& arithmetic);
+Json json_of(const MemoryTraffic& traffic);
+Json json_of(const GlobalAccess& access);
+Json json_of(const WaitShare& wait);
+Json json_of(const Finding& finding);
+Json json_of(const LimitPair& pair);
+Json json_of(const Gate& gate);
 
 template <class Value>
 requires std::is_arithmetic_v<Value> || std::is_convertible_v<Value, std::string_view> Json
@@ -120,6 +128,7 @@ Json json_of(const InstructionResult& instruction) {
       .put("shared_wavefronts", instruction.shared_wavefronts)
       .put("ideal_shared_wavefronts", instruction.ideal_shared_wavefronts)
       .put("sectors", instruction.sectors)
+      .put("ideal_sectors", instruction.ideal_sectors)
       .done();
 }
 
@@ -228,6 +237,7 @@ Json json_of(const GpuResult& gpu) {
       .put("active_cycles", gpu.active_cycles)
       .put("elapsed_cycles", gpu.elapsed_cycles)
       .put("clock_mhz", gpu.clock_mhz)
+      .put("sms", gpu.sms)
       .put("busy_sms", gpu.busy_sms)
       .put("waves", gpu.waves)
       .put("instructions", gpu.instructions)
@@ -236,6 +246,72 @@ Json json_of(const GpuResult& gpu) {
       .put("device_write_bytes", gpu.device_write_bytes)
       .put("l2_read_bytes", gpu.l2_read_bytes)
       .put("l2_write_bytes", gpu.l2_write_bytes)
+      .done();
+}
+
+Json json_of(const Throughput& throughput) {
+  return JsonObject().put("resource", throughput.resource).put("share", throughput.share).done();
+}
+
+Json json_of(const Arithmetic& arithmetic) {
+  return JsonObject()
+      .put("kind", arithmetic.kind)
+      .put("operations", arithmetic.operations)
+      .put("teraflops", arithmetic.teraflops)
+      .put("peak_teraflops", arithmetic.peak_teraflops)
+      .done();
+}
+
+Json json_of(const MemoryTraffic& traffic) {
+  return JsonObject()
+      .put("level", traffic.level)
+      .put("bytes", traffic.bytes)
+      .put("gigabytes_per_second", traffic.gigabytes_per_second)
+      .put("hit_rate", traffic.hit_rate)
+      .done();
+}
+
+Json json_of(const GlobalAccess& access) {
+  return JsonObject()
+      .put("address", fmt::format("{:#x}", access.address))
+      .put("text", access.text)
+      .put_unless_empty("source", access.source)
+      .put("bytes", access.bytes)
+      .put("sectors", access.sectors)
+      .put("ideal_sectors", access.ideal_sectors)
+      .put("l1_hit_rate", access.l1_hit_rate)
+      .put("l2_hit_rate", access.l2_hit_rate)
+      .done();
+}
+
+Json json_of(const WaitShare& wait) { return JsonObject().put("cause", wait.cause).put("share", wait.share).done(); }
+
+Json json_of(const Finding& finding) {
+  std::vector<std::string> addresses;
+  addresses.reserve(finding.addresses.size());
+  for (const std::uint64_t address : finding.addresses) addresses.push_back(fmt::format("{:#x}", address));
+  JsonObject object;
+  object.put("kind", finding.kind);
+  if (!addresses.empty()) object.put("address", addresses.front());
+  return object.put_unless_empty("instruction", finding.instruction)
+      .put_unless_empty("source", finding.source)
+      .put("text", finding.text)
+      .put("cure", finding.cure)
+      .put("speedup", finding.speedup)
+      .put_unless_empty("addresses", addresses)
+      .done();
+}
+
+Json json_of(const LimitPair& pair) {
+  return JsonObject().put("resources", pair.resources).put("speedup", pair.speedup).done();
+}
+
+Json json_of(const Gate& gate) {
+  return JsonObject()
+      .put("max_slowdown", gate.max_slowdown)
+      .put("slowdown", gate.slowdown)
+      .put("noise", gate.noise)
+      .put("passed", gate.passed())
       .done();
 }
 
@@ -263,8 +339,16 @@ JsonObject object_of(const Result& result) {
       .put("microseconds", result.microseconds)
       .put("microseconds_range", result.microseconds_range)
       .put("measured_microseconds", result.measured_microseconds)
-      .put("gpu", result.gpu)
-      .put("instructions", result.instructions)
+      .put("gpu", result.gpu);
+  if (result.gpu) {
+    object.put("throughput", result.throughput)
+        .put("findings", result.findings)
+        .put("arithmetic", result.arithmetic)
+        .put("memory", result.memory)
+        .put("accesses", result.accesses)
+        .put("waits", result.waits);
+  }
+  object.put("instructions", result.instructions)
       .put("ipc", result.ipc)
       .put("issued_ipc", result.issued_ipc)
       .put("issue_active", result.issue_active)
@@ -278,20 +362,38 @@ JsonObject object_of(const Result& result) {
       .put("assumptions", result.assumptions)
       .put("guesses", result.guesses)
       .put_unless_empty("limits", result.limits)
+      .put_unless_empty("pairs", result.pairs)
+      .put_unless_empty("what_ifs", result.what_ifs)
+      .put("noise", result.noise)
       .put_unless_empty("interference", result.interference)
       .put("timeline", result.timeline);
+  return object;
+}
+
+JsonObject object_of(const CaptureResult& capture) {
+  Json launches = Json::array();
+  for (const CaptureResult::Row& row : capture.launches) {
+    const auto* result = std::get_if<Result>(&row.outcome);
+    launches.push_back(result != nullptr ? object_of(*result).done() : json_of(std::get<InputError>(row.outcome)));
+  }
+  JsonObject object;
+  object.put("schema", kSchema).put("microseconds", capture.microseconds).nest("launches", std::move(launches));
   return object;
 }
 
 Json json_of_point(const Sweep& sweep, const SweepPoint& point) {
   JsonObject object = object_of(point.result);
   JsonObject settings;
+  JsonObject launch;
   for (std::size_t key = 0; key < sweep.keys.size(); ++key) {
     const Json parsed = Json::parse(point.values[key], nullptr, false);
-    (sweep.keys[key] == Sweep::kWarpsKey ? object : settings)
+    (key < sweep.settings                  ? settings
+     : sweep.keys[key] == Sweep::kWarpsKey ? object
+                                           : launch)
         .nest(sweep.keys[key].c_str(), parsed.is_number() ? parsed : Json(point.values[key]));
   }
   if (!point.result.settings.empty()) object.nest("set", settings.done());
+  if (Json values = launch.done(); !values.empty()) object.nest("launch", std::move(values));
   return object.done();
 }
 
@@ -311,6 +413,8 @@ std::string to_json(const Sweep& sweep) {
                         .put("schema", kSchema)
                         .put("curves", sweep.curves)
                         .nest("points", std::move(points))
+                        .put("ranking", sweep.ranking)
+                        .put_unless_empty("refusals", sweep.refusals)
                         .put("assumptions", sweep.assumptions)
                         .done());
 }
@@ -321,6 +425,7 @@ std::string to_json(const Comparison& comparison) {
           .put("schema", kSchema)
           .put("speedup", comparison.speedup)
           .put("verdict", comparison.verdict)
+          .put("gate", comparison.gate)
           .put("per_iteration", comparison.per_iteration)
           .put("totals", std::vector{comparison.cycles, comparison.instructions, comparison.shared_wavefronts})
           .put("stalls", comparison.stalls)
@@ -331,18 +436,27 @@ std::string to_json(const Comparison& comparison) {
           .done());
 }
 
-std::string to_json(const CaptureResult& capture) {
-  Json launches = Json::array();
-  for (const CaptureResult::Row& row : capture.launches) {
-    const auto* result = std::get_if<Result>(&row.outcome);
-    launches.push_back(result != nullptr ? object_of(*result).done() : json_of(std::get<InputError>(row.outcome)));
+std::string to_json(const CaptureComparison& comparison) {
+  Json pairs = Json::array();
+  for (const auto& [before, after] : comparison.pairs) {
+    JsonObject pair;
+    pair.put("before", before).put("after", after);
+    const auto* first = before ? std::get_if<Result>(&comparison.before.launches[*before].outcome) : nullptr;
+    const auto* second = after ? std::get_if<Result>(&comparison.after.launches[*after].outcome) : nullptr;
+    if (first != nullptr && second != nullptr) pair.put("speedup", first->microseconds / second->microseconds);
+    pairs.push_back(pair.done());
   }
   return serialised(JsonObject()
                         .put("schema", kSchema)
-                        .put("microseconds", capture.microseconds)
-                        .nest("launches", std::move(launches))
+                        .put("speedup", comparison.speedup)
+                        .put("gate", comparison.gate)
+                        .nest("launches", std::move(pairs))
+                        .nest("before", object_of(comparison.before).put("file", comparison.before.file).done())
+                        .nest("after", object_of(comparison.after).put("file", comparison.after.file).done())
                         .done());
 }
+
+std::string to_json(const CaptureResult& capture) { return serialised(object_of(capture).done()); }
 
 std::string to_json(const InputError& error) { return serialised(json_of(error)); }
 

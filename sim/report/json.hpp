@@ -14,6 +14,7 @@ namespace smsp {
 std::string to_json(const Result& result);
 std::string to_json(const Sweep& sweep);
 std::string to_json(const Comparison& comparison);
+std::string to_json(const CaptureComparison& comparison);
 std::string to_json(const CaptureResult& capture);
 std::string to_json(const InputError& error);
 

@@ -75,7 +75,9 @@ std::string remarks_on(const InstructionResult& instruction, const KernelResult&
   if (conflict_ways(instruction) > 1) {
     remarks.push_back(decimal(conflict_ways(instruction)) + "-way shared bank conflict");
   }
-  mention(remarks, "sectors", instruction.sectors);
+  if (mention(remarks, "sectors", instruction.sectors) && instruction.ideal_sectors < instruction.sectors) {
+    remarks.back() += fmt::format(" (ideal {})", decimal(ratio(instruction.ideal_sectors, instruction.executions)));
+  }
   mention(remarks, "register bank conflict", instruction.bank_conflict_cycles);
   mention(remarks, "reuse hits", instruction.reuse_hits);
   return joined(remarks, "; ");
@@ -147,6 +149,8 @@ Table conflict_table(const KernelResult& kernel) {
   return table;
 }
 
+}  // namespace
+
 Table listing_table(const KernelResult& kernel) {
   Table table{{{"time", Kind::heat},
                {"executed"},
@@ -170,8 +174,6 @@ Table listing_table(const KernelResult& kernel) {
   return table;
 }
 
-}  // namespace
-
 std::string cited(const InstructionResult& instruction) { return address_of(instruction) + " " + instruction.text; }
 
 void add_hot_spots(Document& document, const Result& result) {
@@ -190,10 +192,7 @@ void add_hot_spots(Document& document, const Result& result) {
 void add_listing(Document& document, const Result& result) {
   for (const KernelResult& kernel : result.kernels) {
     document.heading(heading_for("Listing", kernel, result));
-    document.aside(
-        "Time is the share of warp-cycles spent waiting to issue the instruction; the figures under it are per "
-        "execution. Its control code: the stall count (Y yields, D dual-issues), the scoreboard counters that it sets "
-        "until it has written (W) or read (R), and those that it waits for.");
+    document.aside(std::string(kListingLegend));
     document.add(listing_table(kernel));
   }
 }

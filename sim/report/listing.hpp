@@ -11,6 +11,14 @@ void add_hot_spots(Document& document, const Result& result);
 
 void add_listing(Document& document, const Result& result);
 
+/// A row for each instruction.
+Table listing_table(const KernelResult& kernel);
+
+inline constexpr std::string_view kListingLegend =
+    "Time is the share of warp-cycles spent waiting to issue the instruction; the figures under it are per "
+    "execution. Its control code: the stall count (Y yields, D dual-issues), the scoreboard counters that it sets "
+    "until it has written (W) or read (R), and those that it waits for.";
+
 /// "0x150 LDS R4, [R2]"
 std::string cited(const InstructionResult& instruction);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/launch.hpp"
 #include "study/figures.hpp"
 #include "study/wording.hpp"
 
@@ -29,6 +30,7 @@ void add_lone_answer(Document& document, const Result& result) {
     document.answer(fmt::format("{} us ({} to {}) at {} MHz{}", decimal(result.microseconds),
                                 decimal(result.microseconds_range->lowest), decimal(result.microseconds_range->highest),
                                 grouped(std::llround(result.gpu->clock_mhz)), measured));
+    if (const std::string rates = describe_rates(result); !rates.empty()) document.answer(rates);
   } else {
     const auto per_iteration = steady_cycles(result);
     const auto cycles =
@@ -36,7 +38,6 @@ void add_lone_answer(Document& document, const Result& result) {
     document.answer(fmt::format("{}, IPC {:.2f}", cycles, result.ipc));
   }
   document.say(result.verdict);
-  if (kernel.occupancy) document.say(describe_occupancy(*kernel.occupancy));
 }
 
 void add_shared_answer(Document& document, const Result& result) {
@@ -79,7 +80,7 @@ Table stall_table(const Result& result) {
     if (std::max(share, measured_share) < kSmallestShownShare) continue;
     const double per_issue = ratio(cycles, cycles_under(stalls, "selected"));
     auto& row = table.add(
-        {std::string(reason), fmt::format("{:.2f}", per_issue), share, share, std::string(meaning_of_stall(reason))});
+        {std::string(reason), fmt::format("{:.2f}", per_issue), share, share, std::string(meaning_in(result, reason))});
     if (!measured.empty()) row.cells.insert(row.cells.begin() + 3, measured_share);
   }
   return table;
@@ -122,20 +123,11 @@ void add_answer(Document& document, const Result& result) {
 }
 
 void add_breakdown(Document& document, const Result& result) {
-  if (const auto& gpu = result.gpu) {
-    const auto megabytes = [](std::uint64_t bytes) { return decimal(static_cast<double>(bytes) / 1e6); };
-    Table table{{{"memory", Column::Kind::label}, {"MB read"}, {"MB written"}, {"GB/s"}}};
-    const auto add = [&](const char* level, std::uint64_t read, std::uint64_t written) {
-      table.add(
-          {level, megabytes(read), megabytes(written), decimal(ratio(read + written, 1000 * result.microseconds))});
-    };
-    add("L2", gpu->l2_read_bytes, gpu->l2_write_bytes);
-    add("device", gpu->device_read_bytes, gpu->device_write_bytes);
-    document.heading("Traffic of the whole GPU");
-    document.add(std::move(table));
-    document.aside(fmt::format("{} busy, for {} waves of blocks.", counted(gpu->busy_sms, "SM"), decimal(gpu->waves)));
-  }
   document.heading("Warp states, in cycles per issued instruction");
+  if (const auto& occupancy = result.kernels.front().occupancy; occupancy && result.gpu) {
+    document.aside(fmt::format("The grid is {} waves of blocks on {}. {}", decimal(result.gpu->waves),
+                               counted(result.gpu->busy_sms, "SM"), describe_occupancy(*occupancy)));
+  }
   document.add(stall_table(result));
   document.heading("Pipe utilisation");
   document.add(pipe_table(result));

@@ -1,13 +1,15 @@
 #include "report/sweep.hpp"
-#include "report/markup.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "model/stall.hpp"
+#include "report/launch.hpp"
+#include "report/markup.hpp"
 #include "report/summary.hpp"
 #include "study/figures.hpp"
+#include "study/launch_verdict.hpp"
 #include "study/wording.hpp"
 
 namespace smsp {
@@ -26,7 +28,9 @@ std::string kernel_names(const Result& result) {
 
 std::string sweep_title(const Sweep& sweep) {
   const Result& first = sweep.points.front().result;
-  return fmt::format("{} on {}", kernel_names(first), first.arch);
+  const auto is_same = [&](const SweepPoint& point) { return kernel_names(point.result) == kernel_names(first); };
+  return fmt::format("{} on {}", std::ranges::all_of(sweep.points, is_same) ? kernel_names(first) : "Kernels",
+                     first.arch);
 }
 
 std::string curve_verdict(const Curve& curve) {
@@ -67,6 +71,47 @@ Table sweep_table(const Sweep& sweep) {
   return table;
 }
 
+std::string unit_of_time(const Sweep& sweep) {
+  const Result& first = sweep.points.front().result;
+  if (first.gpu) return "us";
+  return steady_cycles(first) ? "cycles per iteration" : "cycles";
+}
+
+void add_ranked_points(Document& document, const Sweep& sweep) {
+  const SweepPoint& best = sweep.points[sweep.ranking.front()];
+  document.answer(fmt::format("Fastest: {}, with {} {}", describe_point(sweep, best), decimal(time_of_point(best)),
+                              unit_of_time(sweep)));
+  document.say(best.result.verdict);
+  Table table{{{"rank"}, {"point", Column::Kind::text}, {unit_of_time(sweep)}, {"slower"}}};
+  if (best.result.gpu) {
+    table.columns.insert(table.columns.end(),
+                         {{"waves"}, {"busiest", Column::Kind::label}, {"finding", Column::Kind::label}});
+  }
+  for (const std::size_t index : sweep.ranking) {
+    const SweepPoint& point = sweep.points[index];
+    Row& row =
+        table.add({std::to_string(table.rows.size() + 1), describe_point(sweep, point), decimal(time_of_point(point)),
+                   fmt::format("{:.2f}x", ratio(time_of_point(point), time_of_point(best)))});
+    if (const auto& gpu = point.result.gpu) {
+      const Throughput busiest = busiest_resource(point.result);
+      row.cells.insert(row.cells.end(),
+                       {decimal(gpu->waves), resource_label(busiest.resource) + " " + percent(busiest.share, 0),
+                        point.result.findings.empty() ? "" : point.result.findings.front().kind});
+    }
+  }
+  document.heading(counted(sweep.points.size(), "point") + ", the fastest first");
+  document.add(std::move(table));
+}
+
+void add_curves(Document& document, const Sweep& sweep) {
+  for (const Curve& curve : sweep.curves) document.answer(curve_verdict(curve));
+  if (const auto knee = sweep.curves.front().flat_from; knee && sweep.curves.size() == 1) {
+    document.say(sweep.points[*knee].result.verdict);
+  }
+  document.heading(counted(sweep.points.size(), "point"));
+  document.add(sweep_table(sweep));
+}
+
 /// A spreadsheet would run text that starts like a formula, even inside quotes.
 std::string csv_field(std::string_view given) {
   const std::string text = printable(given);
@@ -86,7 +131,9 @@ CsvRecord csv_record(const Sweep& sweep, const SweepPoint& point, const std::vec
   const auto put = [&](const std::string& name, double value) {
     record.emplace_back(name, fmt::format("{:.4f}", value));
   };
-  for (std::size_t key = 0; key < sweep.keys.size(); ++key) record.emplace_back(sweep.keys[key], point.values[key]);
+  for (std::size_t key = 0; key < sweep.keys.size(); ++key) {
+    if (sweep.keys[key] != "kernel") record.emplace_back(sweep.keys[key], point.values[key]);
+  }
   record.emplace_back("cycles", std::to_string(result.cycles));
   record.emplace_back("instructions", std::to_string(result.instructions));
   if (const auto cycles = steady_cycles(result)) put("cycles_per_iteration", *cycles);
@@ -104,6 +151,7 @@ CsvRecord csv_record(const Sweep& sweep, const SweepPoint& point, const std::vec
   for (const auto reason : kStallNames) {
     put(fmt::format("stall.{}", reason), ratio(cycles_under(result.stalls, reason), total_of(result.stalls)));
   }
+  if (result.gpu) put("microseconds", result.microseconds);
   return record;
 }
 
@@ -125,12 +173,9 @@ Document report_of(const Sweep& sweep) {
     if (std::all_of(sweep.points.begin(), sweep.points.end(), same)) fixed.push_back(sweep.keys[key] + "=" + value);
   }
   if (!fixed.empty()) document.aside("with " + listed(fixed));
-  for (const Curve& curve : sweep.curves) document.answer(curve_verdict(curve));
-  if (const auto knee = sweep.curves.front().flat_from; knee && sweep.curves.size() == 1) {
-    document.say(sweep.points[*knee].result.verdict);
-  }
-  document.heading(counted(sweep.points.size(), "point"));
-  document.add(sweep_table(sweep));
+  (sweep.by_time ? add_ranked_points : add_curves)(document, sweep);
+  if (!sweep.refusals.empty()) document.heading("Points that cannot run");
+  for (const std::string& refusal : sweep.refusals) document.item(refusal);
   add_assumptions(document, sweep.assumptions);
   return document;
 }
@@ -152,18 +197,21 @@ Plot plot_of(const Sweep& sweep) {
   Plot plot{.title = sweep_title(sweep),
             .subtitle = sweep.curves.size() == 1 ? sweep.curves.front().verdict : "",
             .x_title = key == Sweep::kWarpsKey ? "warps per sub-partition" : key,
-            .y_title = "IPC per SM"};
+            .y_title = sweep.by_time ? unit_of_time(sweep) : "IPC per SM"};
   const bool numeric = std::all_of(sweep.points.begin(), sweep.points.end(), [&](const SweepPoint& point) {
     return is_whole_number(point.values[sweep.curve_key]);
   });
   for (const Curve& curve : sweep.curves) {
     PlotSeries& series = plot.series.emplace_back(PlotSeries{.name = curve.name, .line = numeric});
     for (std::size_t index = 0; index < curve.size; ++index) {
-      const auto& [values, result] = sweep.points[curve.first + index];
-      const std::string& value = values[sweep.curve_key];
-      if (!numeric && curve.first == 0) plot.x_names.push_back(value);
-      series.points.push_back({numeric ? std::stod(value) : static_cast<double>(index + 1), result.ipc,
-                               fmt::format("{}={}: IPC {:.2f}", key, value, result.ipc)});
+      const SweepPoint& point = sweep.points[curve.first + index];
+      const std::string& value = point.values[sweep.curve_key];
+      if (!numeric) append_new(plot.x_names, {value});
+      const auto place = std::ranges::find(plot.x_names, value) - plot.x_names.begin() + 1;
+      const double height = sweep.by_time ? time_of_point(point) : point.result.ipc;
+      series.points.push_back(
+          {numeric ? std::stod(value) : static_cast<double>(place), height,
+           fmt::format("{}={}: {} {:.2f}", key, value, sweep.by_time ? plot.y_title : "IPC", height)});
     }
   }
   return plot;

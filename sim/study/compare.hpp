@@ -1,4 +1,4 @@
-// Two versions of a kernel under the same options.
+// Two kernels, launches or captures, or one of them on two GPUs.
 #pragma once
 
 #include <string>
@@ -6,8 +6,24 @@
 
 #include "smsp/request.hpp"
 #include "smsp/result.hpp"
+#include "study/whole_capture.hpp"
 
 namespace smsp {
+
+struct CompareRequest {
+  Request before;
+  Request after;
+  std::optional<double> max_slowdown;  ///< 0.05 lets the second take 5% longer
+};
+
+/// Shares by which the second side takes longer than the first.
+struct Gate {
+  double max_slowdown = 0;
+  double slowdown = 0;
+  double noise = 0;  ///< the part of it that another start of the warps removes; found only if it is over the limit
+
+  [[nodiscard]] bool passed() const { return slowdown - noise <= max_slowdown; }
+};
 
 struct Change {
   std::string name;
@@ -29,9 +45,27 @@ struct Comparison {
   std::vector<Change> stalls;   ///< warp-cycles, likewise
   std::string verdict;
   std::vector<std::string> assumptions;
+  std::optional<Gate> gate;
 };
 
-/// Runs the request's one file, and `after_file` in its place. Throws InputError.
-Comparison compare(const Request& request, const std::string& after_file);
+struct CaptureComparison {
+  /// Indices of launches. One is absent where only one capture has such a launch.
+  struct Pair {
+    std::optional<std::size_t> before;
+    std::optional<std::size_t> after;
+  };
+
+  CaptureResult before;
+  CaptureResult after;
+  std::vector<Pair> pairs;
+  double speedup = 1;  ///< of the sums
+  std::optional<Gate> gate;
+};
+
+/// Throws InputError.
+Comparison compare(const CompareRequest& request);
+
+/// For requests that both ask for a whole capture. Throws InputError.
+CaptureComparison compare_captures(const CompareRequest& request);
 
 }  // namespace smsp

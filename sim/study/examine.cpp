@@ -6,8 +6,11 @@
 #include "study/blame.hpp"
 #include "study/explain.hpp"
 #include "study/figures.hpp"
+#include "study/findings.hpp"
 #include "study/iterations.hpp"
+#include "study/overview.hpp"
 #include "study/runs.hpp"
+#include "study/throughput.hpp"
 #include "study/timeline.hpp"
 #include "study/uncertainty.hpp"
 #include "study/verdict.hpp"
@@ -133,17 +136,22 @@ Result examine(const Sources& sources, const Request& request) {
 Result examine(const Scenario& scenario, const Request& request) {
   std::optional<Blame> blame;
   RunOptions options = scenario.options;
-  if (request.listing || request.timeline) options.observer = &blame.emplace(scenario);
+  const bool lists = request.listing || request.timeline;
+  const bool has_the_gpu = scenario.subjects.size() == 1 && scenario.subjects.front().grid;
+  if (lists || (has_the_gpu && (request.findings || request.overview))) options.observer = &blame.emplace(scenario);
   const Outcome outcome = run_together(scenario.arch, scenario.subjects, options);
+  if (blame) {
+    blame->finish(ratio(outcome.counts.instructions, outcome.simulated.instructions),
+                  ratio(outcome.counts.cycles, outcome.simulated.cycles));
+  }
+  const std::vector<Usage> usage = blame && has_the_gpu ? blame->usage(0) : std::vector<Usage>();
 
   Result result = totals_of(outcome, scenario.arch);
   result.settings = request.settings;
   for (const std::string& text : scenario.assumptions) remark(result, text);
   for (std::size_t index = 0; index < scenario.subjects.size(); ++index) {
     KernelResult& kernel = result.kernels.emplace_back(kernel_result(scenario, index, outcome));
-    if (blame)
-      kernel.listing = blame->listing(index, ratio(outcome.counts.instructions, outcome.simulated.instructions),
-                                      ratio(outcome.counts.cycles, outcome.simulated.cycles));
+    if (blame && lists) kernel.listing = blame->listing(index);
     kernel.source_lines = sum_by_source_line(scenario.subjects[index].kernel.program, kernel.listing);
     for (const auto& text : exec::sentences_of(outcome.guesses[index], scenario.subjects[index].kernel.program)) {
       assume(result.assumptions, scenario, index, text);
@@ -153,6 +161,10 @@ Result examine(const Scenario& scenario, const Request& request) {
   if (result.gpu) {
     result.microseconds_range = range_of_duration(result.microseconds, result.guesses, scenario.arch.measured);
     result.measured_microseconds = scenario.subjects.front().measured_microseconds;
+    result.gpu->sms = scenario.arch.sms;
+    add_throughput(result, scenario, usage);
+    if (request.findings) result.findings = findings_of(result, scenario, LaunchWhatIf(scenario, outcome), usage);
+    if (request.overview) result.overview = record_overview(scenario, outcome, usage);
   }
 
   std::vector<Counts> alone;
@@ -161,8 +173,8 @@ Result examine(const Scenario& scenario, const Request& request) {
     add_sharing(result, outcome, alone);
   }
   if (request.phases > 1) add_phases(result, scenario, request.phases, alone);
-  if (request.timeline) result.timeline = record_timeline(scenario, *request.timeline, outcome.simulated);
-  if (request.explain) add_explanation(result, scenario);
+  if (request.timeline) result.timeline = record_timeline(scenario, *request.timeline, outcome);
+  if (request.explain) add_explanation(result, scenario, outcome, usage);
   result.verdict = verdict_of(result);
   return result;
 }

@@ -33,6 +33,15 @@ const StallCount* leading_stall(const Stalls& stalls) {
   return nullptr;
 }
 
+std::string_view meaning_in(const Result& result, std::string_view reason) {
+  const auto waits_for = [&](std::string_view cause) {
+    return std::ranges::count(result.waits, cause, &WaitShare::cause) > 0;
+  };
+  if (reason == "long_scoreboard" && waits_for("mbarrier")) return "waiting for an mbarrier or global memory";
+  if (reason == "barrier" && !result.waits.empty() && !waits_for("wgmma")) return "waiting at a barrier";
+  return meaning_of_stall(reason);
+}
+
 const PipeUse* busiest_pipe(const Result& result) {
   const PipeUse* busiest = nullptr;
   for (const PipeUse& pipe : result.pipes) {

@@ -18,6 +18,9 @@ std::uint64_t cycles_under(const Stalls& stalls, std::string_view reason);
 /// The largest state in which a warp is not ready to issue, or null.
 const StallCount* leading_stall(const Stalls& stalls);
 
+/// What a stall reason means in this run. Two of them mean more in code that has mbarriers or wgmma.
+std::string_view meaning_in(const Result& result, std::string_view reason);
+
 /// Null when no pipe was used.
 const PipeUse* busiest_pipe(const Result& result);
 

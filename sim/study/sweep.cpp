@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <map>
 #include <mutex>
+#include <numeric>
 
 #include "grid/parallel.hpp"
 #include "study/examine.hpp"
+#include "study/figures.hpp"
 #include "study/values.hpp"
 #include "study/wording.hpp"
 
@@ -16,32 +19,39 @@ namespace {
 constexpr std::size_t kMostPoints = 10'000;
 constexpr double kNearBest = 0.97;
 
-using Lists = std::vector<std::vector<std::string>>;
-
-Lists read_lists(const SweepRequest& request, std::vector<std::string>& keys) {
-  Lists lists;
+std::vector<SweepAxis> axes_of(const SweepRequest& request) {
+  std::vector<SweepAxis> axes;
   for (const auto& setting : request.base.settings) {
     const auto [key, list] = split_assignment("--set", setting, "KEY=V1,V2,...");
-    if (std::find(keys.begin(), keys.end(), key) != keys.end()) {
+    if (std::ranges::count(axes, key, &SweepAxis::key) > 0) {
       throw InputError(fmt::format("--set: {0} is given twice; write its values as {0}=V1,V2", key));
     }
     if (key == Sweep::kWarpsKey) throw InputError("--set: warps are not part of the architecture; use --warps");
-    keys.push_back(key);
-    lists.push_back(expand_list("--set", list));
+    axes.push_back(
+        {key, expand_list("--set", list), [index = axes.size(), name = key](Request& at, const std::string& value) {
+           at.settings[index] = name + "=" + value;
+         }});
   }
+  std::ranges::move(axes_of_launch(request.base, request.launches), std::back_inserter(axes));
   if (!request.warps.empty()) {
-    keys.emplace_back(Sweep::kWarpsKey);
-    auto& counts = lists.emplace_back();
-    for (const int warps : request.warps) counts.push_back(std::to_string(warps));
+    SweepAxis& axis = axes.emplace_back(
+        SweepAxis{std::string(Sweep::kWarpsKey), {}, [file = request.file](Request& at, const std::string& value) {
+                    at.kernels[file].warps = std::stoi(value);
+                  }});
+    for (const int warps : request.warps) axis.values.push_back(std::to_string(warps));
   }
-  if (lists.empty()) throw InputError("there is nothing to sweep; give --warps 1..16 or --set KEY=V1,V2");
-  return lists;
+  if (axes.empty()) {
+    throw InputError(
+        "there is nothing to sweep; give --warps 1..16, --block 128/256, --each-kernel or --set KEY=V1,V2");
+  }
+  return axes;
 }
 
 /// Every combination, with the last list changing fastest.
-std::vector<SweepPoint> crossed(const Lists& lists) {
+std::vector<SweepPoint> crossed(const std::vector<SweepAxis>& axes) {
   std::vector<SweepPoint> points(1);
-  for (const auto& list : lists) {
+  for (const SweepAxis& axis : axes) {
+    const std::vector<std::string>& list = axis.values;
     if (points.size() * list.size() > kMostPoints) {
       throw InputError(fmt::format("a sweep has at most {} points", grouped(kMostPoints)));
     }
@@ -54,12 +64,21 @@ std::vector<SweepPoint> crossed(const Lists& lists) {
   return points;
 }
 
-Request request_at(const SweepRequest& request, const Sweep& sweep, const SweepPoint& point) {
+Request request_at(const SweepRequest& request, const std::vector<SweepAxis>& axes, const SweepPoint& point) {
   Request at = request.base;
-  for (std::size_t key = 0; key < at.settings.size(); ++key)
-    at.settings[key] = sweep.keys[key] + "=" + point.values[key];
-  if (!request.warps.empty()) at.kernels[request.file].warps = std::stoi(point.values.back());
+  for (std::size_t key = 0; key < axes.size(); ++key) axes[key].apply(at, point.values[key]);
+  cover_threads(at.kernels.front(), request.launches.threads);
   return at;
+}
+
+void judge_by_time(Curve& curve, const Sweep& sweep) {
+  const std::span points(sweep.points.data() + curve.first, curve.size);
+  const auto [best, worst] = std::ranges::minmax_element(points, {}, time_of_point);
+  const std::string& key = sweep.keys[sweep.curve_key];
+  const double spread = ratio(time_of_point(*worst), time_of_point(*best));
+  curve.verdict = spread * kNearBest < 1 ? fmt::format("{} changes the time by {} at most", key, percent(spread - 1))
+                                         : fmt::format("{}={} is the fastest, {:.2f} times as fast as the slowest", key,
+                                                       best->values[sweep.curve_key], spread);
 }
 
 void judge(Curve& curve, const Sweep& sweep) {
@@ -95,46 +114,125 @@ void judge(Curve& curve, const Sweep& sweep) {
   }
 }
 
-void add_curves(Sweep& sweep, const Lists& lists) {
-  sweep.curve_key = lists.size() - 1;
-  while (sweep.curve_key > 0 && lists[sweep.curve_key].size() == 1) --sweep.curve_key;
-  const std::size_t size = lists[sweep.curve_key].size();
-  for (std::size_t first = 0; first < sweep.points.size(); first += size) {
+void add_curves(Sweep& sweep, const std::vector<SweepAxis>& axes) {
+  sweep.curve_key = axes.size() - 1;
+  while (sweep.curve_key > 0 && axes[sweep.curve_key].values.size() == 1) --sweep.curve_key;
+  for (std::size_t index = 0; index < sweep.points.size(); ++index) {
     std::vector<std::string> others;
     for (std::size_t key = 0; key < sweep.curve_key; ++key) {
-      if (lists[key].size() > 1) others.push_back(sweep.keys[key] + "=" + sweep.points[first].values[key]);
+      if (axes[key].values.size() > 1) others.push_back(sweep.keys[key] + "=" + sweep.points[index].values[key]);
     }
-    judge(sweep.curves.emplace_back(Curve{joined(others, ", "), first, size}), sweep);
+    const std::string name = joined(others, ", ");
+    if (sweep.curves.empty() || sweep.curves.back().name != name) sweep.curves.push_back({name, index});
+    ++sweep.curves.back().size;
   }
+  for (Curve& curve : sweep.curves) (sweep.by_time ? judge_by_time : judge)(curve, sweep);
+}
+
+void add_ranking(Sweep& sweep) {
+  sweep.ranking.resize(sweep.points.size());
+  std::iota(sweep.ranking.begin(), sweep.ranking.end(), 0);
+  std::ranges::stable_sort(sweep.ranking, {}, [&](std::size_t index) {
+    return sweep.by_time ? time_of_point(sweep.points[index]) : -sweep.points[index].result.ipc;
+  });
+}
+
+/// A ranking is fair only among launches that do the same job, which a sweep cannot know.
+void remark_on_work(Sweep& sweep) {
+  constexpr double kOtherWork = 1.5;
+  const auto instructions = [](const SweepPoint& point) { return point.result.gpu.value_or(GpuResult{}).instructions; };
+  const auto [least, most] = std::ranges::minmax_element(sweep.points, {}, instructions);
+  if (const double spread = ratio(instructions(*most), instructions(*least)); spread > kOtherWork) {
+    sweep.assumptions.push_back(fmt::format(
+        "The points do the same work, although one runs {:.1f} times as many instructions as another. --threads "
+        "keeps the number of threads while the block changes.",
+        spread));
+  }
+}
+
+/// Each kernel is read once, whatever else varies.
+std::map<std::optional<std::string>, Sources> read_each_kernel(const std::vector<Request>& requests) {
+  std::map<std::optional<std::string>, Sources> sources;
+  for (const Request& request : requests) {
+    const std::optional<std::string>& kernel = request.kernels.front().kernel;
+    if (!sources.contains(kernel)) sources.emplace(kernel, read_sources(request));
+  }
+  return sources;
+}
+
+/// One block too large for a kernel's registers is a result of the sweep. That no point runs is an error.
+void drop_refused(Sweep& sweep, const std::vector<std::optional<InputError>>& faults) {
+  std::vector<SweepPoint> ran;
+  for (std::size_t index = 0; index < faults.size(); ++index) {
+    if (const std::optional<InputError>& fault = faults[index]) {
+      if (std::ranges::all_of(faults, &std::optional<InputError>::has_value)) throw *fault;
+      sweep.refusals.push_back(fmt::format("{}: {}", describe_point(sweep, sweep.points[index]), fault->what()));
+    } else {
+      ran.push_back(sweep.points[index]);
+    }
+  }
+  sweep.points = std::move(ran);
 }
 
 }  // namespace
 
+double time_of_point(const SweepPoint& point) {
+  const Result& result = point.result;
+  return result.gpu ? result.microseconds : steady_cycles(result).value_or(static_cast<double>(result.cycles));
+}
+
+std::string describe_point(const Sweep& sweep, const SweepPoint& point) {
+  std::vector<std::string> parts;
+  for (std::size_t key = 0; key < sweep.keys.size(); ++key) {
+    const auto differs = [&](const SweepPoint& other) { return other.values[key] != point.values[key]; };
+    if (sweep.points.size() == 1 || std::ranges::any_of(sweep.points, differs)) {
+      parts.push_back(sweep.keys[key] + "=" + point.values[key]);
+    }
+  }
+  return joined(parts, ", ");
+}
+
 Sweep sweep(const SweepRequest& request, const Progress& progress) {
-  Sweep found;
-  const Lists lists = read_lists(request, found.keys);
-  found.points = crossed(lists);
-  const Sources sources = read_sources(request.base);
+  const std::vector<SweepAxis> axes = axes_of(request);
+  Sweep found{.settings = request.base.settings.size(), .points = crossed(axes)};
+  for (const SweepAxis& axis : axes) found.keys.push_back(axis.key);
+  const bool launches_differ = axes.size() > found.settings + (request.warps.empty() ? 0 : 1);
+  std::vector<Request> requests;
+  requests.reserve(found.points.size());
+  for (const SweepPoint& point : found.points) requests.push_back(request_at(request, axes, point));
+  const auto sources = read_each_kernel(requests);
+  const auto sources_of = [&](const Request& at) -> const Sources& { return sources.at(at.kernels.front().kernel); };
 
   // This pass also refuses a bad value before any time is spent on the good ones.
   std::atomic<bool> derive_anew = false;
-  for_each_index(found.points.size(), [&](std::size_t index) {
-    if (settings_change_control(sources, request_at(request, found, found.points[index]))) derive_anew = true;
+  for_each_index(requests.size(), [&](std::size_t index) {
+    if (!requests[index].kernels.front().block.empty()) launch_of(requests[index].kernels.front());
+    if (settings_change_control(sources_of(requests[index]), requests[index])) derive_anew = true;
   });
 
+  std::vector<std::optional<InputError>> faults(requests.size());
   std::mutex mutex;
   std::size_t done = 0;
-  for_each_index(found.points.size(), [&](std::size_t index) {
-    Request at = request_at(request, found, found.points[index]);
+  for_each_index(requests.size(), [&](std::size_t index) {
+    Request& at = requests[index];
     at.derive_control |= derive_anew;
-    Result& result = found.points[index].result = examine(sources, at);
-    if (derive_anew) remark(result, kControlDerivedForSettings);
+    try {
+      Result& result = found.points[index].result = examine(sources_of(at), at);
+      if (derive_anew) remark(result, kControlDerivedForSettings);
+    } catch (const InputError& error) {
+      if (!launches_differ) throw;
+      faults[index] = error;
+    }
     const std::scoped_lock lock(mutex);
-    if (progress) progress(++done, found.points.size());
+    if (progress) progress(++done, requests.size());
   });
+  drop_refused(found, faults);
 
+  found.by_time = found.points.front().result.gpu || (launches_differ && request.warps.size() <= 1);
   for (const SweepPoint& point : found.points) append_new(found.assumptions, point.result.assumptions);
-  add_curves(found, lists);
+  if (request.launches.blocks.size() > 1 || request.launches.grids.size() > 1) remark_on_work(found);
+  add_curves(found, axes);
+  add_ranking(found);
   return found;
 }
 

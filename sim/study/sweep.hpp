@@ -1,4 +1,4 @@
-// One request over a range of warps and architecture values.
+// One request over a range of warps, launches, kernels and architecture values.
 #pragma once
 
 #include <functional>
@@ -8,6 +8,7 @@
 #include "smsp/request.hpp"
 #include "smsp/result.hpp"
 #include "study/scenario.hpp"
+#include "study/sweep_axes.hpp"
 
 namespace smsp {
 
@@ -15,6 +16,7 @@ struct SweepRequest {
   Request base;            ///< each setting holds a list: "pipes.alu.lanes=16,32"
   std::vector<int> warps;  ///< none: as `base` says
   std::size_t file = 0;    ///< whose warps those are
+  LaunchLists launches;    ///< of the first file, whose arguments may hold lists too
 };
 
 struct SweepPoint {
@@ -34,12 +36,23 @@ struct Curve {
 struct Sweep {
   static constexpr std::string_view kWarpsKey = "warps";
 
-  std::vector<std::string> keys;  ///< those of the settings, then kWarpsKey
+  std::vector<std::string> keys;  ///< those of the settings, those of the launch, then kWarpsKey
+  std::size_t settings = 0;       ///< how many of them are settings
   std::size_t curve_key = 0;      ///< the one that varies along a curve
   std::vector<SweepPoint> points;
   std::vector<Curve> curves;
   std::vector<std::string> assumptions;
+  std::vector<std::size_t> ranking;  ///< the points, the fastest first
+  /// The points differ in their code or their launch, so their times are compared and not their IPC.
+  bool by_time = false;
+  std::vector<std::string> refusals;  ///< of launches that cannot run, which are no points
 };
+
+/// A launch's microseconds, a loop's cycles per iteration, or else the run's cycles.
+double time_of_point(const SweepPoint& point);
+
+/// "block=256, grid=132": those of its keys that vary.
+std::string describe_point(const Sweep& sweep, const SweepPoint& point);
 
 /// Runs the points on all cores. Throws InputError.
 Sweep sweep(const SweepRequest& request, const Progress& progress = {});

@@ -5,7 +5,8 @@
 #include <map>
 #include <tuple>
 
-#include "study/runs.hpp"
+#include "study/async_units.hpp"
+#include "study/what_if.hpp"
 #include "study/wording.hpp"
 
 namespace smsp {
@@ -18,11 +19,14 @@ constexpr Cycle kLatestDefaultBegin = 100'000;
 
 class Recorder : public Observer {
  public:
-  Recorder(const Arch& arch, Cycle begin, Cycle end) : timeline_{begin, end} {
+  Recorder(const Scenario& scenario, Cycle begin, Cycle end)
+      : timeline_{begin, end}, async_(scenario), tensor_pipe_(pipe_of(scenario.arch, Role::wgmma)) {
+    const Arch& arch = scenario.arch;
     for (int index = 0; index < arch.sub_partitions; ++index) {
       auto& units = timeline_.sub_partitions.emplace_back(SubPartitionTracks{index}).units;
       units.push_back({"issue", std::vector<std::uint8_t>(end - begin)});
       for (const Pipe& pipe : arch.pipes) units.push_back({pipe.name});
+      units.push_back({"tma"});
     }
   }
 
@@ -30,7 +34,11 @@ class Recorder : public Observer {
     record({event.warp, event.op, Stall::selected, event.cycle, event.cycle + 1});
     auto& units = timeline_.sub_partitions[event.warp.sub_partition].units;
     occupy(units.front(), event.cycle, event.cycle + 1);
-    if (event.pipe >= 0) occupy(units[1 + event.pipe], event.cycle, event.cycle + event.pipe_cycles);
+    if (const auto busy = async_.start(event); busy && (busy->is_copy || tensor_pipe_)) {
+      occupy(busy->is_copy ? units.back() : units[1 + tensor_pipe_.value_or(0)], busy->begin, busy->end);
+    } else if (event.pipe >= 0) {
+      occupy(units[1 + event.pipe], event.cycle, event.cycle + event.pipe_cycles);
+    }
   }
 
   void stalled(const StallSpan& span) override { record(span); }
@@ -72,13 +80,16 @@ class Recorder : public Observer {
   }
 
   Timeline timeline_;
+  AsyncUnits async_;
+  std::optional<int> tensor_pipe_;
   std::map<std::tuple<int, int, std::uint64_t, int>, std::vector<Span>> warps_;
   std::size_t span_count_ = 0;
 };
 
 }  // namespace
 
-Timeline record_timeline(const Scenario& scenario, const Window& window, const Counts& run) {
+Timeline record_timeline(const Scenario& scenario, const Window& window, const Outcome& outcome) {
+  const Counts& run = outcome.simulated;
   if (window.cycles < 1 || window.cycles > kLongestWindow) {
     throw InputError(fmt::format("--window: a timeline covers 1 to {} cycles", grouped(kLongestWindow)));
   }
@@ -97,10 +108,14 @@ Timeline record_timeline(const Scenario& scenario, const Window& window, const C
                     "earlier one, or raise --max-instructions",
                     grouped(limit)));
   }
-  Recorder recorder(scenario.arch, begin, std::min(begin + window.cycles, run.cycles));
-  RunOptions options = scenario.options;
-  options.observer = &recorder;
-  run_together(scenario.arch, scenario.subjects, options);
+  Recorder recorder(scenario, begin, std::min(begin + window.cycles, run.cycles));
+  if (outcome.gpu) {
+    LaunchWhatIf(scenario, outcome).watch(recorder);
+  } else {
+    RunOptions options = scenario.options;
+    options.observer = &recorder;
+    run_together(scenario.arch, scenario.subjects, options);
+  }
   return recorder.finish();
 }
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "smsp/result.hpp"
-#include "study/scenario.hpp"
+#include "study/runs.hpp"
 
 namespace smsp {
 
-/// `run_cycles` is the length of the whole run. Throws InputError for a window outside it or past the limits.
-Timeline record_timeline(const Scenario& scenario, const Window& window, const Counts& run);
+/// `outcome` is that of the whole run. Throws InputError for a window outside it or past the limits.
+Timeline record_timeline(const Scenario& scenario, const Window& window, const Outcome& outcome);
 
 /// Its first `cycles`.
 Timeline cropped(Timeline timeline, std::int64_t cycles);

@@ -58,7 +58,9 @@ CaseScore score_case(const MeasuredCase& measured) {
   CaseScore score{measured.id, measured.group, measured.held_out, !measured.relative_speeds.empty()};
   for (const KernelRequest& kernel : measured.request.kernels) score.kernels.push_back(kernel.file);
   try {
-    (score.pair ? score_pair : score_alone)(simulate(measured.request), measured, score);
+    Request request = measured.request;
+    request.findings = false;
+    (score.pair ? score_pair : score_alone)(simulate(request), measured, score);
   } catch (const InputError& error) {
     score.failure = error.what();
     score.error = score.stall_mix = 1;

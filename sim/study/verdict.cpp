@@ -6,6 +6,7 @@
 
 #include "study/code_faults.hpp"
 #include "study/figures.hpp"
+#include "study/launch_verdict.hpp"
 #include "study/wording.hpp"
 
 namespace smsp {
@@ -50,6 +51,17 @@ std::string verdict_from_limits(const std::vector<Limit>& limits) {
   return verdict;
 }
 
+/// The peaks say what limits a launch, and the limits only add what lifting one would buy.
+std::string verdict_from_peaks(const Result& result) {
+  std::string verdict = verdict_of_launch(result);
+  if (result.limits.empty() || result.limits.front().speedup < kNotableSpeedup) return verdict;
+  const bool repeats_finding = result.limits.front().resource == "shared_bank_conflicts" && !result.findings.empty() &&
+                               result.findings.front().kind == "bank_conflicts";
+  if (repeats_finding) return verdict;
+  return verdict + fmt::format(" With no limit from {} it would run {:.2f} times as fast.",
+                               resource_in_words(result.limits.front().resource), result.limits.front().speedup);
+}
+
 /// What the kernels lose by sharing the SM, in relative speed and summed over them.
 double loss_of(const Result& result) {
   double loss = 0;
@@ -82,14 +94,21 @@ std::string verdict_from_interference(const Result& result) {
 }
 
 std::string verdict_on_speed(const Result& result) {
+  if (result.gpu) return verdict_from_peaks(result);
   if (result.fit_together == false) return "The kernels do not fit on the SM together, so they take turns.";
   if (result.kernels.size() > 1 && loss_of(result) < kNotableSlowdown * static_cast<double>(result.kernels.size())) {
     return "The kernels hardly slow each other down.";
   }
   if (!result.interference.empty()) return verdict_from_interference(result);
   if (!result.added_stalls.empty()) return verdict_from_added_stalls(result.added_stalls);
-  if (!result.limits.empty()) return verdict_from_limits(result.limits);
-  return verdict_from_counts(result);
+  // Lifting a full pipe gains little if something else is close behind, but that pipe is still the answer.
+  const PipeUse* busiest = busiest_pipe(result);
+  const bool is_saturated =
+      busiest != nullptr && busiest->utilization >= kSaturated && result.issue_active < kSaturated;
+  if (result.limits.empty() || (is_saturated && result.limits.front().speedup < kNotableSpeedup)) {
+    return verdict_from_counts(result);
+  }
+  return verdict_from_limits(result.limits);
 }
 
 }  // namespace

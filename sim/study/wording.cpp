@@ -80,6 +80,8 @@ std::string resource_in_words(std::string_view resource) {
       {"register_ports", "the register ports"},
       {"instruction_cache", "the instruction cache"},
       {"shared_bank_conflicts", "shared-memory bank conflicts"},
+      {"l1", "L1"},
+      {"l2", "L2"},
   };
   if (const auto found = phrases.find(resource); found != phrases.end()) return std::string(found->second);
   if (resource.starts_with("pipe.")) return fmt::format("the {} pipe", resource.substr(resource.find('.') + 1));

@@ -60,7 +60,7 @@ TEST_CASE("Of several failures in parallel, the first in order is reported") {
 }
 
 TEST_CASE("A comparison finds the speed-up of padding a tile") {
-  const Comparison found = compare(row_sums(), SMSP_SOURCE_DIR "/examples/row_sums_padded.sass");
+  const Comparison found = compare({row_sums(), row_sums("examples/row_sums_padded.sass")});
   CHECK_FALSE(found.per_iteration);
   CHECK(found.speedup > 4);
   CHECK(found.stalls[0].after < found.stalls[0].before / 4);
@@ -68,8 +68,8 @@ TEST_CASE("A comparison finds the speed-up of padding a tile") {
 }
 
 TEST_CASE("Loops are compared per iteration") {
-  Request request = request_for_file("traces/add_chain.trace");
-  const Comparison found = compare(request, SMSP_SOURCE_DIR "/traces/memory_latency.trace");
+  const Comparison found =
+      compare({request_for_file("traces/add_chain.trace"), request_for_file("traces/memory_latency.trace")});
   CHECK(found.cycles.before == 12);
   CHECK(found.opcodes[0].name == "FFMA");
   CHECK(found.opcodes[0].before == 0);

@@ -1,0 +1,42 @@
+#include "study/findings.hpp"
+
+#include <map>
+
+#include "grid/parallel.hpp"
+#include "study/suspects.hpp"
+
+namespace smsp {
+
+std::vector<Finding> findings_of(const Result& result, const Scenario& scenario, const LaunchWhatIf& what_if,
+                                 std::span<const Usage> usage) {
+  if (!result.gpu) return {};
+  const Evidence evidence{result, *result.gpu, scenario.arch, *scenario.subjects.front().grid, what_if, usage};
+  Suspects suspects;
+  add_suspect_code(evidence, suspects);
+  add_suspect_shape(evidence, suspects);
+  for_each_index(suspects.size(), [&](std::size_t index) {
+    suspects[index].finding.speedup = std::max(suspects[index].speedup(), 1.0);
+  });
+  std::vector<Finding> findings;
+  for (Suspect& suspect : suspects) {
+    if (suspect.finding.speedup >= suspect.least_speedup) findings.push_back(std::move(suspect.finding));
+  }
+  std::ranges::stable_sort(findings, std::greater<>(), &Finding::speedup);
+  return findings;
+}
+
+std::string_view finding_in_words(std::string_view kind) {
+  static const std::map<std::string_view, std::string_view> words = {
+      {"uncoalesced_access", "uncoalesced accesses"},
+      {"bank_conflicts", "bank conflicts"},
+      {"register_spills", "register spills"},
+      {"divergence", "divergence"},
+      {"serialized_wgmma", "serialised wgmma"},
+      {"idle_sms", "idle SMs"},
+      {"tail", "SMs that end early"},
+      {"low_occupancy", "low occupancy"},
+  };
+  return words.at(kind);
+}
+
+}  // namespace smsp
