@@ -126,7 +126,10 @@ void add_curves(Sweep& sweep, const std::vector<SweepAxis>& axes) {
     if (sweep.curves.empty() || sweep.curves.back().name != name) sweep.curves.push_back({name, index});
     ++sweep.curves.back().size;
   }
-  for (Curve& curve : sweep.curves) (sweep.by_time ? judge_by_time : judge)(curve, sweep);
+  for (Curve& curve : sweep.curves) {
+    judge(curve, sweep);
+    if (sweep.by_time) judge_by_time(curve, sweep);
+  }
 }
 
 void add_ranking(Sweep& sweep) {
