@@ -100,6 +100,10 @@ std::string describe_resident_warps(const Result& result) {
 std::string describe_waits(const Result& result, bool with_remedy) {
   const WaitShare* wait = telling_wait(result);
   if (wait == nullptr) return "";
+  if (wait->share < kTellingWait / 2 && share_of(result, "pipe.tensor") >= kNearPeak / 2) {
+    return " Warps hardly wait for memory or for each other. Their MMA and their other arithmetic take turns, so more "
+           "overlap of the two would help.";
+  }
   const WaitWording& wording = *std::ranges::find(kWaits, wait->cause, &WaitWording::name);
   const auto text = fmt::format(" Warps spend {} of their time {}, {}.", percent(wait->share, 0), wording.words,
                                 describe_resident_warps(result));
