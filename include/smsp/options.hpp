@@ -49,6 +49,7 @@ struct Options {
   std::optional<std::uint64_t> max_instructions;
   int phases = 1;
 
+  bool findings = true;
   bool listing = false;
   bool explain = false;
   std::optional<Window> timeline;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -38,9 +37,10 @@ struct KernelRequest {
 
   std::vector<std::string> nvcc_options;  ///< for CUDA source, a word each: "-Iinclude", "-DTILE=64", "--use_fast_math"
 
-  std::vector<std::uint32_t> cluster;  ///< of a launch
-  std::optional<std::size_t> launch;   ///< of a capture, from 0
-  std::vector<arg::Value> values;      ///< typed arguments, after those in `arguments`
+  std::vector<std::uint32_t> cluster;     ///< of a launch
+  std::optional<std::size_t> launch;      ///< of a capture, from 0
+  std::vector<arg::Value> values;         ///< typed arguments, after those in `arguments`
+  std::shared_ptr<const Sources> loaded;  ///< what smsp::load has read; `file` then only names it in messages
 };
 
 /// The cycles that a timeline covers.
@@ -66,9 +66,6 @@ struct Request {
   bool every_block = false;  ///< of a launch is simulated, with no sampling
   bool findings = true;      ///< without them a launch gives its time sooner
   bool overview = false;     ///< of a launch, as the web page draws it
-
-  /// What smsp::load has read, by name. A kernel whose `file` is one of these is not read again.
-  std::map<std::string, std::shared_ptr<const Sources>> loaded;
 };
 
 }  // namespace smsp

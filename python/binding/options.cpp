@@ -54,6 +54,7 @@ void bind_options(py::module_& module) {
       .def_readwrite("fast_forward", &Options::fast_forward)
       .def_readwrite("max_instructions", &Options::max_instructions)
       .def_readwrite("phases", &Options::phases)
+      .def_readwrite("findings", &Options::findings)
       .def_readwrite("listing", &Options::listing)
       .def_readwrite("explain", &Options::explain)
       .def_readwrite("timeline", &Options::timeline)

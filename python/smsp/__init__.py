@@ -10,8 +10,9 @@ from ._arguments import ptr, struct, tensor_map
 from ._errors import InputError
 from ._kernel import Kernel, load
 from ._native import version as __version__
-from ._results import CaptureResult, Comparison, GpuResult, KernelResult, Record, Result, Sweep
+from ._results import CaptureComparison, CaptureResult, Comparison, GpuResult, KernelResult, Record, Result, Sweep
 from ._studies import compare, simulate, sweep
 
-__all__ = ["CaptureResult", "Comparison", "GpuResult", "InputError", "Kernel", "KernelResult", "Record", "Result",
-           "Sweep", "__version__", "compare", "load", "ptr", "simulate", "struct", "sweep", "tensor_map"]
+__all__ = ["CaptureComparison", "CaptureResult", "Comparison", "GpuResult", "InputError", "Kernel", "KernelResult",
+           "Record", "Result", "Sweep", "__version__", "compare", "load", "ptr", "simulate", "struct", "sweep",
+           "tensor_map"]

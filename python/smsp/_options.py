@@ -12,7 +12,7 @@ from ._kernel import Kernel, Source, loaded
 _CYCLES_OF_TIMELINE = 40
 
 
-def _dimensions(size: int | Sequence[int]) -> list[int]:
+def dimensions(size: int | Sequence[int]) -> list[int]:
     sizes = list(size) if isinstance(size, Iterable) else [size]
     if not sizes:
         raise ValueError("no dimensions")
@@ -52,9 +52,9 @@ def _neighbours(kernels: Any) -> list[_native.KernelRun]:
 
 
 _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
-    "grid": _dimensions,
-    "block": _dimensions,
-    "cluster": _dimensions,
+    "grid": dimensions,
+    "block": dimensions,
+    "cluster": dimensions,
     "loop": lambda where: hex(where) if isinstance(where, int) else where,
     "args": lambda arguments: Memory().values_of(arguments),
     "trips": _by_address,

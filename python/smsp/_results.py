@@ -56,11 +56,25 @@ def _wrapped(value: Any, kind: type[Record]) -> Any:
 
 
 class Report(Record):
-    """A record whose str() is the report that the command line prints."""
+    """A record whose str() is the report that the command line prints. A notebook shows its web page."""
 
-    def __init__(self, data: dict[str, Any], text: Callable[[], str]) -> None:
+    def __init__(self, data: dict[str, Any], text: Callable[[], str], page: Callable[[], str] | None = None) -> None:
         super().__init__(data)
         self._text = text
+        self._page = page
+
+    def to_html(self) -> str:
+        """The page of --html. That of one run has every view, so the kernel is simulated again."""
+        if self._page is None:
+            raise InputError("only what comes straight from smsp.simulate or smsp.compare has a web page")
+        return self._page()
+
+    def _repr_html_(self) -> str | None:
+        if self._page is None:
+            return None
+        # The frame keeps the page's styles and scripts apart from the notebook's.
+        return (f'<iframe sandbox="allow-scripts" style="width: 100%; height: 48em; border: 0" '
+                f'srcdoc="{html.escape(self.to_html())}"></iframe>')
 
     def __str__(self) -> str:
         return self._text()
@@ -110,7 +124,7 @@ class GpuResult(Record):
 
 
 class Result(Report):
-    """One run. A notebook shows it as the web page."""
+    """One run."""
 
     arch: str
     verdict: str
@@ -134,23 +148,6 @@ class Result(Report):
 
     _kinds = {"gpu": GpuResult, "kernels": KernelResult}
 
-    def __init__(self, data: dict[str, Any], text: Callable[[], str], page: Callable[[], str] | None = None) -> None:
-        super().__init__(data, text)
-        self._page = page
-
-    def to_html(self) -> str:
-        """The page of --html. It has every view, so the kernel is simulated again."""
-        if self._page is None:
-            raise InputError("only a result that comes straight from smsp.simulate has a web page")
-        return self._page()
-
-    def _repr_html_(self) -> str | None:
-        if self._page is None:
-            return None
-        # The frame keeps the page's styles and scripts apart from the notebook's.
-        return (f'<iframe sandbox="allow-scripts" style="width: 100%; height: 48em; border: 0" '
-                f'srcdoc="{html.escape(self.to_html())}"></iframe>')
-
     def __repr__(self) -> str:
         return f"<smsp.Result of {', '.join(kernel.name for kernel in self.kernels)}: {self.microseconds:.2f} us>"
 
@@ -158,8 +155,9 @@ class Result(Report):
 class Study(Report, ABC):
     """A report that is made of several runs, each a Result."""
 
-    def __init__(self, data: dict[str, Any], text: Callable[[], str], text_of_run: Callable[[int], str]) -> None:
-        super().__init__(data, text)
+    def __init__(self, data: dict[str, Any], text: Callable[[], str], text_of_run: Callable[[int], str],
+                 page: Callable[[], str] | None = None) -> None:
+        super().__init__(data, text, page)
         self._text_of_run = text_of_run
 
     @abstractmethod
@@ -168,6 +166,15 @@ class Study(Report, ABC):
 
     def _result(self, index: int, page: Callable[[], str] | None = None) -> Result:
         return Result(self._runs()[index], partial(self._text_of_run, index), page)
+
+    def _outcome(self, index: int, page: Callable[[], str] | None = None) -> Result | InputError:
+        if error := self._runs()[index].get("error"):
+            return InputError(error["message"], error.get("file"), error.get("line"))
+        return self._result(index, page)
+
+    def failures(self) -> list[InputError]:
+        """Of the launches of a capture that could not run."""
+        return [each for each in map(self._outcome, range(len(self._runs()))) if isinstance(each, InputError)]
 
     def __reduce__(self) -> tuple[Any, ...]:
         texts = ["" if "error" in run else self._text_of_run(index) for index, run in enumerate(self._runs())]
@@ -186,12 +193,8 @@ class CaptureResult(Study):
     @cached_property
     def launches(self) -> list[Result | InputError]:
         """In order. A launch that failed has its error in its place."""
-        return [self._outcome(index) for index in range(len(self._runs()))]
-
-    def _outcome(self, index: int) -> Result | InputError:
-        if error := self._runs()[index].get("error"):
-            return InputError(error["message"], error.get("file"), error.get("line"))
-        return self._result(index, partial(self._request.page, index) if self._request else None)
+        return [self._outcome(index, partial(self._request.page, index) if self._request else None)
+                for index in range(len(self._runs()))]
 
     def __repr__(self) -> str:
         return f"<smsp.CaptureResult of {len(self.launches)} launches: {self.microseconds:.2f} us>"
@@ -222,10 +225,27 @@ class Comparison(Study):
         return f"<smsp.Comparison: {self.speedup:.3f} times as fast>"
 
 
+class CaptureComparison(Study):
+    """Two captures. Each of `launches` pairs an index in `before.launches` with one in `after.launches`."""
+
+    speedup: float
+    launches: list[Record]
+    before: Record
+    after: Record
+
+    def _runs(self) -> list[dict[str, Any]]:
+        return [*self._data["before"]["launches"], *self._data["after"]["launches"]]
+
+    def __repr__(self) -> str:
+        return f"<smsp.CaptureComparison: {self.speedup:.3f} times as fast>"
+
+
 class Sweep(Study):
-    """One kernel over a range of warps or settings."""
+    """One kernel over a range of warps, launches or settings."""
 
     curves: list[Record]
+    ranking: list[int]
+    refusals: list[str]
     assumptions: list[str]
 
     def _runs(self) -> list[dict[str, Any]]:
@@ -233,7 +253,7 @@ class Sweep(Study):
 
     @cached_property
     def points(self) -> list[Result]:
-        """With the last list changing fastest. Each also has its `warps`, and its settings in `set`."""
+        """With the last list changing fastest. Each also has its `warps`, its `launch`, and its settings in `set`."""
         return [self._result(index) for index in range(len(self._data["points"]))]
 
     def __repr__(self) -> str:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from ._errors import InputError
-from ._kernel import Kernel, Path, Source, loaded
-from ._options import request_of, yaml_of
-from ._results import CaptureResult, Comparison, Result, Sweep
+from ._kernel import Kernel, Path, Source
+from ._options import dimensions, request_of, yaml_of
+from ._results import CaptureComparison, CaptureResult, Comparison, Result, Study, Sweep
 
 Size = int | Sequence[int]
 Neighbour = Kernel | tuple[Kernel, Mapping[str, Any]]
+Side = Kernel | Source | tuple[Kernel | Source, Mapping[str, Any]]
 
 
 def simulate(kernel: Kernel | Source, *,
@@ -23,7 +23,7 @@ def simulate(kernel: Kernel | Source, *,
              beside: Neighbour | list[Neighbour] | None = None,
              arch: Path | None = None, settings: Mapping[str, Any] | None = None, cold: bool = False,
              every_block: bool = False, derive_control: bool = False, fast_forward: bool = True, phases: int = 1,
-             max_instructions: int | None = None,
+             max_instructions: int | None = None, findings: bool = True,
              explain: bool = False, listing: bool = False, timeline: bool | range = False) -> Result | CaptureResult:
     """Simulates a launch if `block` is given, a capture's launches, or else the kernel's main loop.
 
@@ -38,6 +38,7 @@ def simulate(kernel: Kernel | Source, *,
     beside:                --with: a kernel on the same SM, or (kernel, {"warps": 2}), or a list of those.
     arch, settings:        the GPU, and --set: settings={"pipes.alu.lanes": 32}.
     cold:                  L2 is empty when a launch starts. By default it holds what a repeat would leave.
+    findings:              False gives a launch's time sooner.
     explain, listing:      what would help; the instructions and source lines to blame.
     timeline:              True, or a range of cycles.
 
@@ -49,30 +50,49 @@ def simulate(kernel: Kernel | Source, *,
     data = json.loads(answer.json)
     if "launches" not in data:
         return Result(data, answer.text, partial(request.page, None))
-    capture = CaptureResult(data, answer.text, answer.text_of_run)
+    capture = CaptureResult(data, answer.text, answer.text_of_run, answer.page)
     capture._request = request
-    for index, outcome in enumerate(capture.launches):
-        if isinstance(outcome, InputError):
-            warnings.warn(f"launch {index} is missing from the capture's microseconds: {outcome}", stacklevel=2)
+    _warn_of_failures(capture)
     return capture
 
 
-def compare(before: Kernel | Source, after: Kernel | Source, **keywords: Any) -> Comparison:
-    """Runs two versions of a kernel with the same keywords of `simulate`, and says what changed."""
-    answer = request_of(before, keywords).compare(loaded(after, keywords.get("arch")))
-    return Comparison(json.loads(answer.json), answer.text, answer.text_of_run)
+def _warn_of_failures(study: Study) -> None:
+    for error in study.failures():
+        warnings.warn(f"a launch is missing from the capture's microseconds: {error}", stacklevel=3)
+
+
+def compare(before: Side, after: Side, **keywords: Any) -> Comparison | CaptureComparison:
+    """Runs two kernels or two captures with the keywords of `simulate`, and says what changed.
+
+    A side may bring keywords of its own: compare(kernel, (kernel, {"arch": "a100"}), block=256)
+    """
+    first, second = (request_of(side[0], {**keywords, **side[1]}) if isinstance(side, tuple)
+                     else request_of(side, keywords) for side in (before, after))
+    answer = first.compare(second)
+    data = json.loads(answer.json)
+    if "launches" not in data:
+        return Comparison(data, answer.text, answer.text_of_run, answer.page)
+    captures = CaptureComparison(data, answer.text, answer.text_of_run, answer.page)
+    _warn_of_failures(captures)
+    return captures
 
 
 def _each(values: Any) -> list[Any]:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
+def _shapes(sizes: Iterable[Size]) -> list[str]:
+    return [",".join(map(str, dimensions(size))) for size in sizes]
+
+
 def sweep(kernel: Kernel | Source, *, warps: int | Iterable[int] = (), settings: Mapping[str, Any] | None = None,
-          **keywords: Any) -> Sweep:
-    """Runs every combination of `warps` and of the settings' values, on all cores. It takes the keywords of `simulate`.
+          blocks: Iterable[Size] = (), grids: Iterable[Size] = (), threads: Size = (), **keywords: Any) -> Sweep:
+    """Runs every combination of its lists, on all cores. It also takes the keywords of `simulate`.
 
     sweep(kernel, warps=range(1, 17), settings={"pipes.alu.lanes": [16, 32]})
+    sweep(kernel, blocks=[128, 256], threads=1 << 20, args=[...])  # each grid is the least that has so many threads
     """
     lists = {key: ",".join(map(yaml_of, _each(values))) for key, values in (settings or {}).items()}
-    answer = request_of(kernel, {**keywords, "settings": lists}).sweep(_each(warps))
+    request = request_of(kernel, {**keywords, "settings": lists})
+    answer = request.sweep(_each(warps), _shapes(blocks), _shapes(grids), _each(threads))
     return Sweep(json.loads(answer.json), answer.text, answer.text_of_run)

@@ -75,19 +75,14 @@ void check_options_of_capture(const Request& request) {
   }
 }
 
-const Sources* already_read(const Request& request, const KernelRequest& kernel) {
-  const auto found = request.loaded.find(kernel.file);
-  return found == request.loaded.end() ? nullptr : found->second.get();
-}
-
 /// What to compile for, and which code to take from a file that has several.
 std::optional<std::string> target_of(const std::string& gpu) {
   const Arch arch = arch_for(gpu, {});
   return arch.targets.empty() ? std::nullopt : std::optional(target_named(gpu).value_or(arch.targets.front()));
 }
 
-Input input_of(const Request& request, const KernelRequest& kernel, const std::optional<std::string>& target) {
-  if (const Sources* loaded = already_read(request, kernel)) return loaded->inputs.front();
+Input input_of(const KernelRequest& kernel, const std::optional<std::string>& target) {
+  if (kernel.loaded) return kernel.loaded->inputs.front();
   const ReadOptions options{
       .form = kernel.form, .kernel = kernel.kernel, .target = target, .nvcc_options = kernel.nvcc_options};
   return kernel.text ? read_text(*kernel.text, kernel.file, options) : read_file(kernel.file, options);
@@ -111,7 +106,7 @@ void choose_gpu_of_capture(Sources& sources, const Request& request) {
 Sources read_captured_sources(const Request& request) {
   check_options_of_capture(request);
   const KernelRequest& kernel = request.kernels.front();
-  const Sources* loaded = already_read(request, kernel);
+  const Sources* loaded = kernel.loaded.get();
   Sources sources{.capture = loaded != nullptr ? loaded->capture : read_capture(kernel.file)};
   choose_gpu_of_capture(sources, request);
   sources.captured_code =
@@ -215,20 +210,18 @@ std::string display_name(const Program& program) {
   return demangled(program.name);
 }
 
-bool names_capture(const Request& request, const KernelRequest& kernel) {
-  if (const Sources* loaded = already_read(request, kernel)) return loaded->capture.has_value();
+bool names_capture(const KernelRequest& kernel) {
+  if (kernel.loaded) return kernel.loaded->capture.has_value();
   return !kernel.text && is_capture(kernel.file);
 }
 
 Sources read_files(const Request& request) {
   if (request.kernels.empty()) throw InputError("there is no FILE to simulate");
-  if (std::ranges::any_of(request.kernels, std::bind_front(names_capture, std::cref(request)))) {
-    return read_captured_sources(request);
-  }
+  if (std::ranges::any_of(request.kernels, names_capture)) return read_captured_sources(request);
   Sources sources{.arch = request.arch.value_or("")};
   std::optional<std::string> target = request.arch ? target_of(*request.arch) : std::nullopt;
   for (const auto& kernel : request.kernels) {
-    const Input& input = sources.inputs.emplace_back(input_of(request, kernel, target));
+    const Input& input = sources.inputs.emplace_back(input_of(kernel, target));
     const auto& own_target = input.kernels.front().program.target;
     if (!sources.arch.empty() || own_target.empty()) continue;
     target = own_target;

@@ -52,7 +52,7 @@ Sources read_files(const Request& request);
 /// The same, with the GPU chosen.
 Sources read_sources(const Request& request);
 
-bool names_capture(const Request& request, const KernelRequest& kernel);
+bool names_capture(const KernelRequest& kernel);
 
 /// Demangled, or else from the file's name.
 std::string display_name(const Program& program);

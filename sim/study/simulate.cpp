@@ -22,8 +22,7 @@ Result simulate(const Request& request) {
                           .max_instructions = request.max_instructions,
                           .cold = request.cold,
                           .every_block = request.every_block,
-                          .findings = false,
-                          .loaded = request.loaded};
+                          .findings = false};
   try {
     result.set_speedup = speedup_over(examine(sources, unchanged), result);
   } catch (const InputError& error) {

@@ -13,7 +13,8 @@ constexpr int kMostPhases = 10'000;
 constexpr std::array<std::string_view, 3> kAccessNames = {"coalesced", "broadcast", "random"};
 
 void add_kernel(Request& request, const LoadedKernel& kernel, const KernelOptions& run) {
-  KernelRequest added{.file = add_loaded(request, kernel),
+  if (!kernel.sources) throw InputError("a LoadedKernel must come from smsp::load or smsp::load_content");
+  KernelRequest added{.file = kernel.file,
                       .warps = run.warps,
                       .iterations = run.iterations,
                       .loop = run.loop,
@@ -23,7 +24,8 @@ void add_kernel(Request& request, const LoadedKernel& kernel, const KernelOption
                       .registers = run.registers,
                       .cluster = run.cluster,
                       .launch = run.launch ? run.launch : kernel.launch,
-                      .values = run.arguments};
+                      .values = run.arguments,
+                      .loaded = kernel.sources};
   for (const auto& [address, count] : run.trips) added.trips.push_back(fmt::format("{:#x}={}", address, count));
   for (const auto& [address, share] : run.taken) added.taken.push_back(fmt::format("{:#x}={}", address, share));
   for (const auto& [address, pattern] : run.access) {
@@ -33,16 +35,6 @@ void add_kernel(Request& request, const LoadedKernel& kernel, const KernelOption
 }
 
 }  // namespace
-
-std::string add_loaded(Request& request, const LoadedKernel& kernel) {
-  if (!kernel.sources) throw InputError("a LoadedKernel must come from smsp::load or smsp::load_content");
-  // Two kernels may come from one file, or from one file at two times.
-  std::string name = kernel.file;
-  for (int copy = 2; request.loaded.try_emplace(name, kernel.sources).first->second != kernel.sources; ++copy) {
-    name = fmt::format("{} ({})", kernel.file, copy);
-  }
-  return name;
-}
 
 Request request_of(const LoadedKernel& kernel, const KernelOptions& run, const Options& options) {
   if (options.phases < 1 || options.phases > kMostPhases) {
@@ -58,7 +50,8 @@ Request request_of(const LoadedKernel& kernel, const KernelOptions& run, const O
                   .explain = options.explain,
                   .timeline = options.timeline,
                   .cold = options.cold,
-                  .every_block = options.every_block};
+                  .every_block = options.every_block,
+                  .findings = options.findings};
   for (const auto& [key, value] : options.settings) request.settings.push_back(fmt::format("{}={}", key, value));
   add_kernel(request, kernel, run);
   for (const KernelRun& other : options.beside) add_kernel(request, other.kernel, other.options);

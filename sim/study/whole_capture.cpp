@@ -15,8 +15,8 @@ std::size_t CaptureResult::failures() const {
 
 bool asks_for_whole_capture(const Request& request) {
   const KernelRequest& first = request.kernels.front();
-  return request.kernels.size() == 1 && names_capture(request, first) && !first.launch && !first.kernel &&
-         !request.listing && !request.explain && !request.timeline;
+  return request.kernels.size() == 1 && names_capture(first) && !first.launch && !first.kernel && !request.listing &&
+         !request.explain && !request.timeline;
 }
 
 CaptureResult simulate_capture(const Request& request, const Progress& progress) {

@@ -88,6 +88,11 @@ class SameAsTheCommand(unittest.TestCase):
                                                        "pipes.alu.lanes=16,32"))
         self.assertEqual([point.warps for point in sweep.points], [1, 2, 3] * 2)
 
+    def test_sweep_of_launches(self):
+        sweep = smsp.sweep(ROW_SUMS, blocks=[64, (128, 1)], threads=1024, args=[smsp.ptr(), smsp.ptr(), 8])
+        self.assertEqual(sweep.to_dict(), command_json("sweep", ROW_SUMS, "--block", "64/128,1", "--threads", 1024,
+                                                       "--arg", "ptr", "--arg", "ptr", "--arg", "i32=8"))
+
     def test_page(self):
         result = smsp.simulate(CHAIN)
         self.assertEqual(result.to_html(), command("simulate", CHAIN, "--html", "-"))
@@ -137,7 +142,7 @@ class Loading(unittest.TestCase):
             launches = [launch("kernels.sass", 100), launch("broken.sass", 1), launch("kernels.sass", 900)]
             Path(folder, "capture.json").write_text(json.dumps({"version": 1, "launches": launches}))
             capture = smsp.load(folder)
-        with self.assertWarnsRegex(UserWarning, "launch 1 is missing"):
+        with self.assertWarnsRegex(UserWarning, "a launch is missing.*broken.sass"):
             result = smsp.simulate(capture)
         short, failed, long = result.launches
         self.assertIsInstance(failed, smsp.InputError)
@@ -145,6 +150,10 @@ class Loading(unittest.TestCase):
         self.assertAlmostEqual(result.microseconds, short.microseconds + long.microseconds)
         self.assertEqual(str(smsp.simulate(capture, launch=2)), str(long))
         self.assertIn("uneven", long.to_html())
+        self.assertIn("uneven", result.to_html())
+        with self.assertWarnsRegex(UserWarning, "a launch is missing"):
+            self.assertGreater(smsp.compare(capture, (capture, {"arch": "h100-pcie"})).after.microseconds,
+                               result.microseconds)
         self.assertEqual(str(pickle.loads(pickle.dumps(result)).launches[0]), str(short))
 
 

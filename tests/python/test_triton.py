@@ -113,6 +113,12 @@ class Predicting(unittest.TestCase):
         self.assertEqual({line.source for line in kernel.listing if line.opcode.startswith("SHFL")},
                          {f"test_triton.py:{line_of_sum}"})
 
+    def test_a_finding_names_the_users_line(self):
+        findings = predict(scale, blocks, *scale_arguments(stride=8), BLOCK=1024).findings
+        lines, first = inspect.getsourcelines(scale.fn)
+        self.assertEqual((findings[0].kind, findings[0].source),
+                         ("uncoalesced_access", f"test_triton.py:{first + len(lines) - 1}"))
+
     def test_mistakes_in_the_call_are_named(self):
         with self.assertRaisesRegex(TypeError, "scale.*BLOCK"):
             predict(scale, blocks, *scale_arguments())

@@ -20,7 +20,7 @@ from ._specialisation import jit_function_in, specialise
 from ._version import UntestedTriton, relying_on
 
 _KEYWORDS_OF_SIMULATE = ("arch", "settings", "cold", "every_block", "trips", "taken", "access", "explain", "listing",
-                         "timeline", "max_instructions")
+                         "findings", "timeline", "max_instructions")
 
 
 class DoesNotFit(InputError):
@@ -118,8 +118,8 @@ def predict(kernel: Any, grid: Any, /, *args: Any, **kwargs: Any) -> Result:
     an array is known, and decides the branches and addresses that depend on it.
 
     It also takes these keywords of smsp.simulate, unless the kernel has a parameter of that name: arch, settings, cold,
-    every_block, trips, taken, access, explain, listing, timeline and max_instructions. `arch` defaults to the GPU in
-    use, or else "h100". Raises DoesNotFit, InputError, or Triton's own errors.
+    every_block, trips, taken, access, explain, listing, findings, timeline and max_instructions. `arch` defaults to the
+    GPU in use, or else "h100". Raises DoesNotFit, InputError, or Triton's own errors.
     """
     kwargs, ours = split_keywords(kernel, kwargs)
     return Call(kernel, grid, args, kwargs, ours["arch"], Memory()).compile().simulate(**ours)

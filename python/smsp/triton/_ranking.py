@@ -67,7 +67,7 @@ class Ranking:
 def _judge(config: Any, call: Call, keywords: dict[str, Any]) -> Prediction | LeftOut:
     try:
         launch = call.compile()
-        return Prediction(config, launch, launch.simulate(**keywords))
+        return Prediction(config, launch, launch.simulate(**{"findings": False, **keywords}))
     except InputError as error:
         return LeftOut(config, error.message, can_run=not isinstance(error, DoesNotFit))
     # triton.autotune passes over these too. Any other error is a fault in the kernel, which the user must see.
@@ -97,5 +97,5 @@ def rank_with(kernel: Any, configs: Iterable[Any], grid: Any, args: tuple[Any, .
 
 
 def rank(kernel: Any, configs: Iterable[Any], grid: Any, /, *args: Any, **kwargs: Any) -> Ranking:
-    """Does what `predict` does for each triton.Config, on all cores."""
+    """Does what `predict` does for each triton.Config, on all cores, and by default with findings=False."""
     return rank_with(kernel, configs, grid, args, *split_keywords(kernel, kwargs))
