@@ -124,6 +124,9 @@ memory:
     gpc_bytes: 1320      # probe tma_sharing
     write_bytes: 2190    # l2_write_rate*
     update_bytes: 1660   # probe reduction_rate
+    update_cycles: 5     # probe reduction_rate
+    update_float_tenths: 34    # probe reduction_rate
+    update_integer_tenths: 14  # probe reduction_rate
     requests: 72         # l2_sector_rate*
     burst: 170           # bulk_load_time*
     bulk_load_bytes: 107 # probe tma_rate
@@ -145,6 +148,7 @@ memory:
     interval: 2          # probe block_barrier
     latency: 12          # probe block_barrier
     fence: 620           # fence_latency*
+    fence_interval: 495  # probe cluster_latency; fence_latency*
   mbarrier:
     arrive_interval: 2   # probe mbarrier_wait
     wait_interval: 4     # probe mbarrier_wait

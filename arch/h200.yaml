@@ -1,12 +1,15 @@
-# NVIDIA H200 SXM. It has the H100's SM; this card was not measured. docs/gpus.md names the sources.
+# NVIDIA H200 SXM. It has the H100's SM, and the readings of its memory are in validation/h200.
 version: 1
 inherits: h100
 name: h200
 description: NVIDIA H200 SXM
 names: [H200 141GB]
+measured: true
 
 memory:
   l2:
     bytes: 62914560    # published
   device:
-    bytes: 2424        # published: 4,800 GB/s
+    latency: 635       # probe l2_halves: 25 less than the H100's
+    bytes: 2446        # probe device_rate: 1.447 times the H100's
+    write_percent: 113 # probe device_rate

@@ -206,7 +206,8 @@ struct Result {
   std::vector<Interference> interference;  ///< the greatest relief first
   std::optional<Timeline> timeline;
 
-  std::vector<Guess> guesses;  ///< the data behind `assumptions`
+  std::vector<std::string> unjudged;  ///< resources whose use is unknown, as the code is a fragment with no addresses
+  std::vector<Guess> guesses;         ///< the data behind `assumptions`
   // For a launch that has the GPU to itself. Its `cycles` and the like are those of an SM that ends last.
   std::optional<GpuResult> gpu;
   std::optional<Range> microseconds_range;

@@ -24,8 +24,11 @@ struct Chip {
   std::vector<int> gpcs;  ///< the SMs of each. Those that are left over take no cluster of more than two blocks
   int l2_halves = 1;      ///< each keeps a copy of the other's lines that its SMs use
   int l2_ways = 16;
-  int l2_dirty_ways = 8;         ///< one more dirty line in a set makes the oldest go to device memory
-  int merge_window = 0;          ///< cycles within which the SMs of a GPC share one answer of L2
+  int l2_dirty_ways = 8;        ///< one more dirty line in a set makes the oldest go to device memory
+  int merge_window = 0;         ///< cycles within which the SMs of a GPC share one answer of L2
+  int update_cycles = 0;        ///< for which an atomic or a reduction holds the slice of L2 that has its line
+  int update_float_tenths = 0;  ///< likewise for each lane, where the lanes of a warp meet at one address
+  int update_integer_tenths = 0;
   int launch_nanoseconds = 0;    ///< what a profiler's duration adds to the cycles of the SM that ends last
   int block_spread_percent = 0;  ///< of a block's wait for memory, by which the last SM ends after the others
   int fixed_clock_mhz = 0;       ///< as when the clock is locked; 0: it follows the load

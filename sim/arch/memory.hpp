@@ -54,9 +54,10 @@ struct OuterMemorySystem {
 };
 
 struct BarrierTimes {
-  int interval = 1;  ///< between two arrivals
-  int latency = 0;   ///< from the last one to the release
-  int fence = 0;     ///< of a fence that reaches past the SM
+  int interval = 1;        ///< between two arrivals
+  int latency = 0;         ///< from the last one to the release
+  int fence = 0;           ///< of a fence that reaches past the SM
+  int fence_interval = 0;  ///< between two of those; the warps that ask in between share the next
 };
 
 struct MbarrierTimes {

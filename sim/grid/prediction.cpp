@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "exec/lowering.hpp"
 #include "grid/clock.hpp"
@@ -53,6 +54,27 @@ double least_cycles(const Traffic& traffic, const Arch& arch, double clock) {
   return (traffic.device_read_bytes + traffic.device_write_bytes) * clock / arch.memory.outer.device_bytes;
 }
 
+/// The cycles that the busiest slice of L2 needs for atomics and reductions, such as those on a single counter.
+double hot_spot_cycles(const Survey& survey, const Arch& arch) {
+  if (arch.unlimited.memory_bandwidth) return 0;
+  const bool is_whole = survey.head == survey.clusters && survey.depth == 1;
+  const std::vector<ClusterRecord>& records = is_whole || survey.samples.empty() ? survey.with_touches : survey.samples;
+  std::unordered_map<std::uint64_t, double> cycles_by_slice;
+  double most = 0;
+  for (const ClusterRecord& record : records) {
+    for (const Updates& updates : record.updates) {
+      const double cycles = static_cast<double>(updates.lines) * arch.chip.update_cycles +
+                            (static_cast<double>(updates.floats) * arch.chip.update_float_tenths +
+                             static_cast<double>(updates.integers) * arch.chip.update_integer_tenths) /
+                                10;
+      // A place that only one sampled cluster uses is its own, and says nothing about the clusters around it.
+      const auto [sum, is_first] = cycles_by_slice.try_emplace(updates.slice, cycles);
+      if (!is_first) most = std::max(most, sum->second += cycles);
+    }
+  }
+  return most * static_cast<double>(survey.clusters) / static_cast<double>(records.size());
+}
+
 class Predictor {
  public:
   Predictor(const Grid& grid, const Conditions& conditions, const Arch& arch, const RunOptions& options)
@@ -77,7 +99,8 @@ class Predictor {
 
     Prediction prediction{.clock_mhz = mhz};
     const double cycles = traced_cycles() + ragged_end();
-    const double floor = least_cycles(traffic(), arch_, mhz / arch_.clock_mhz);
+    const double floor =
+        std::max(least_cycles(traffic(), arch_, mhz / arch_.clock_mhz), hot_spot_cycles(grid_.survey, arch_));
     const double last_start = grid_.schedule.busy_sms() * arch_.front.launch.block_tenths / 10.0;
     prediction.active_cycles = mean_active_cycles(grid_, places_, runs_, arch_.sms) *
                                std::max(1.0, floor / static_cast<double>(last_run().counts.cycles));

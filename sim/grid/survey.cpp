@@ -34,7 +34,8 @@ bool is_sampled(std::uint64_t line) {
 class Recorder {
  public:
   Recorder(exec::Execution& execution, std::uint64_t index, exec::TicketCounters& counters, bool in_turns)
-      : record_{index},
+      : plan_(execution.plan),
+        record_{index},
         walk(
             execution, index, exec::Tickets(counters), [this](const exec::Touched& touched) { note(touched); },
             in_turns) {}
@@ -54,7 +55,29 @@ class Recorder {
   }
 
  private:
+  void note_update(const exec::Touched& touched) {
+    constexpr std::size_t kMostPlaces = 16;
+    constexpr int kLinesOfSlice = 4;
+    std::vector<Updates>& updates = record_.updates;
+    const std::uint32_t lanes =
+        touched.bytes / std::max<std::uint32_t>(plan_.stop_at(touched.instruction).event.shape.bytes, 1);
+    const bool has_one_address = touched.lines.size() == 1 && (lanes == 1 || touched.bytes > exec::kSectorBytes) &&
+                                 std::has_single_bit(static_cast<unsigned>(touched.lines.front().sectors));
+    const bool is_float = std::ranges::any_of(
+        plan_.program.instructions[touched.instruction].modifiers,
+        [](const std::string& modifier) { return modifier.starts_with('F') || modifier.starts_with("BF"); });
+    const auto counted = !has_one_address ? &Updates::lines : is_float ? &Updates::floats : &Updates::integers;
+    for (const LineAccess line : touched.lines) {
+      auto place = std::ranges::find(updates, line.line / kLinesOfSlice, &Updates::slice);
+      if (place == updates.end() && updates.size() == kMostPlaces) continue;
+      if (place == updates.end())
+        place = updates.insert(place, {static_cast<std::uint64_t>(line.line / kLinesOfSlice)});
+      (*place).*counted += has_one_address ? lanes : 1;
+    }
+  }
+
   void note(const exec::Touched& touched) {
+    if (plan_.kernel.roles[touched.instruction] == Role::global_atomic) note_update(touched);
     const std::size_t first = record_.touches.size();
     int sectors = 0;
     for (const LineAccess line : touched.lines) {
@@ -73,6 +96,7 @@ class Recorder {
     for (Touch& touch : std::span(record_.touches).subspan(first)) touch.bytes_per_sector = bytes;
   }
 
+  const exec::Plan& plan_;
   ClusterRecord record_;
 
  public:

@@ -23,6 +23,15 @@ struct Touch {
   std::uint8_t receivers = 1;  ///< of a multicast
 };
 
+/// The atomics and reductions of a cluster on neighbouring lines, which one slice of L2 carries out in turn.
+struct Updates {
+  std::uint64_t slice = 0;
+  std::uint64_t lines = 0;
+  // The lanes of those that have one address for the whole warp, which `lines` leaves out.
+  std::uint64_t floats = 0;
+  std::uint64_t integers = 0;
+};
+
 struct ClusterRecord {
   std::uint64_t index = 0;
   Work work;                 ///< of all its warps
@@ -34,6 +43,7 @@ struct ClusterRecord {
   std::uint64_t effort = 0;  ///< what executing it cost
   bool whole = true;         ///< or only its first part was executed
   std::vector<Touch> touches;
+  std::vector<Updates> updates;  ///< of the first few places only: a cluster that has many has no hot spot
   exec::TicketLog tickets;
 };
 

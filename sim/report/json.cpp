@@ -360,6 +360,7 @@ JsonObject object_of(const Result& result) {
       .nest("pipes", pipes.done())
       .put("kernels", result.kernels)
       .put("assumptions", result.assumptions)
+      .put("unjudged", result.unjudged)
       .put("guesses", result.guesses)
       .put_unless_empty("limits", result.limits)
       .put_unless_empty("pairs", result.pairs)

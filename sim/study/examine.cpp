@@ -156,6 +156,7 @@ Result examine(const Scenario& scenario, const Request& request) {
     for (const auto& text : exec::sentences_of(outcome.guesses[index], scenario.subjects[index].kernel.program)) {
       assume(result.assumptions, scenario, index, text);
     }
+    append_new(result.unjudged, scenario.subjects[index].unjudged);
     std::ranges::copy(outcome.guesses[index], std::back_inserter(result.guesses));
   }
   if (result.gpu) {

@@ -28,6 +28,7 @@ std::vector<std::string> resources_in_use(const Result& result, const Arch& arch
   for (const PipeUse& pipe : result.pipes) {
     if (pipe.instructions == 0) std::erase(resources, "pipe." + pipe.name);
   }
+  for (const std::string& resource : result.unjudged) std::erase(resources, resource);
   return resources;
 }
 

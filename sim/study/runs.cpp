@@ -77,8 +77,7 @@ Outcome run_on_gpu(const Arch& arch, const Subject& subject, const RunOptions& o
 PreparedKernel prepare_for_one_sm(const Arch& arch, const Subject& subject, const RunOptions& options) {
   if (!subject.grid) {
     PreparedKernel prepared = prepare(subject.kernel, arch, options);
-    // A profile is of the whole GPU, whose SMs share L2 and device memory.
-    if (has_measured_accesses(subject.kernel.program)) prepared.job.surroundings.busy_sms = arch.sms;
+    if (subject.runs_on_every_sm) prepared.job.surroundings.busy_sms = arch.sms;
     return prepared;
   }
   const std::vector<Op> ops = lower(subject.kernel.program, arch);

@@ -11,6 +11,7 @@
 #include "study/code_faults.hpp"
 #include "study/control_codes.hpp"
 #include "study/iterations.hpp"
+#include "study/loop_accesses.hpp"
 #include "study/sequence.hpp"
 #include "study/typed_arguments.hpp"
 #include "study/values.hpp"
@@ -116,31 +117,6 @@ Sources read_captured_sources(const Request& request) {
   return sources;
 }
 
-/// Only a launch computes addresses.
-std::vector<std::string> memory_assumptions(const Program& program, const Arch& arch, bool is_trace) {
-  if (!is_trace && has_measured_accesses(program)) {
-    const auto is_unplaced = [](const Instruction& at) { return at.memory.sectors && !at.memory.level; };
-    if (std::ranges::none_of(program.instructions, is_unplaced)) return {};
-    return {
-        "The profile gives each access's sectors, but not where they were found, so they hit in L1; an .ncu-rep has "
-        "that too."};
-  }
-  bool global = false;
-  bool shared = false;
-  for (const Instruction& instruction : program.instructions) {
-    const Role role = arch.class_of(instruction)->role;
-    global |= (is_global_access(role) || role == Role::async_copy) && !instruction.memory.level;
-    shared |= is_shared_access(role);
-  }
-  std::vector<std::string> taken;
-  if (is_trace && global) return {"Global and local accesses hit in L1; the .memory directive names another level."};
-  if (global) taken.emplace_back("global and local accesses are coalesced and hit in L1");
-  if (shared) taken.emplace_back("shared memory has no bank conflicts");
-  if (is_trace || taken.empty()) return {};
-  return {
-      fmt::format("Addresses are unknown, so {}; --block runs a launch and computes them.", joined(taken, ", and "))};
-}
-
 /// Returns what it had to assume.
 std::vector<std::string> choose_run(Subject& subject, const KernelRequest& request, const Arch& arch, bool is_trace) {
   if (!request.block.empty()) {
@@ -150,12 +126,12 @@ std::vector<std::string> choose_run(Subject& subject, const KernelRequest& reque
   auto& script = std::get<Script>(subject.kernel.run);
   script.warps = request.warps.value_or(script.warps);
   script.iterations = request.iterations.value_or(script.iterations);
-  if (is_trace) return memory_assumptions(subject.kernel.program, arch, is_trace);
+  if (is_trace) return notes_on_trace_accesses(subject.kernel.program, arch);
   LoopBody body = cut_loop(subject.kernel.program, request.loop);
-  subject.kernel.program = std::move(body.program);
+  const Program whole = std::exchange(subject.kernel.program, std::move(body.program));
   subject.code = std::move(body.description);
   subject.open_ended = !request.iterations;
-  append_new(body.assumptions, memory_assumptions(subject.kernel.program, arch, is_trace));
+  append_new(body.assumptions, describe_loop_accesses(subject, whole, arch));
   return body.assumptions;
 }
 

@@ -30,6 +30,10 @@ struct Subject {
   std::string code;         ///< which part of the input it is: "the loop at 0x150-0x510"
   bool open_ended = false;  ///< a loop for which nobody gave the iterations
 
+  // Of a loop.
+  bool runs_on_every_sm = false;      ///< so it gets only its share of L2 and device memory
+  std::vector<std::string> unjudged;  ///< the resources whose use depends on addresses that are unknown
+
   // Of a launch.
   std::shared_ptr<const grid::Grid> grid;
   grid::Conditions conditions;

@@ -6,6 +6,7 @@
 
 #include "grid/parallel.hpp"
 #include "input/kernel_choice.hpp"
+#include "study/code_faults.hpp"
 #include "study/control_codes.hpp"
 #include "study/values.hpp"
 #include "study/wording.hpp"
@@ -70,6 +71,7 @@ void Sequence::compile_code(const CapturedCode& inputs, const Arch& arch, const 
       kernel.program.shared_bytes = captured->static_shared_bytes;
       check_opcodes(kernel.program, arch);
       code->assumptions = input.assumptions;
+      append_new(code->assumptions, check_legality(kernel.program, false));
       append_new(code->assumptions, complete_control(kernel, arch, request.derive_control));
       code->kernel = std::make_shared<const CompiledKernel>(std::move(kernel.program), arch);
     } catch (const InputError& error) {

@@ -34,6 +34,7 @@ KernelRequest stored_launch(const nlohmann::json& kernel, const std::filesystem:
   KernelRequest request{.file = (folder / kernel.at("sass").get<std::string>()).string()};
   kernel.at("grid").get_to(request.grid);
   kernel.at("block").get_to(request.block);
+  if (kernel.contains("cluster")) kernel.at("cluster").get_to(request.cluster);
   kernel.at("args").get_to(request.arguments);
   request.shared_bytes = kernel.at("smem").get<int>();
   request.registers = kernel.at("regs").get<int>();

@@ -115,7 +115,11 @@ std::string verdict_on_speed(const Result& result) {
 
 std::string verdict_of(const Result& result) {
   const std::string warning = warning_of_early_reads(result.assumptions);
-  return verdict_on_speed(result) + (warning.empty() ? "" : " " + warning);
+  std::vector<std::string> unjudged;
+  for (const std::string& resource : result.unjudged) unjudged.push_back(resource_in_words(resource));
+  const std::string reservation =
+      unjudged.empty() ? "" : fmt::format(" Not judged, for lack of addresses: {}.", listed(unjudged));
+  return verdict_on_speed(result) + reservation + (warning.empty() ? "" : " " + warning);
 }
 
 }  // namespace smsp

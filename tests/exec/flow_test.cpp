@@ -106,6 +106,45 @@ TEST_CASE("A spin on an mbarrier is one wait, after the arrival that it pairs wi
   CHECK(signals[1].details == Step::Details{.lanes = ~0U, .signal = Signal::wait, .barrier = 0x408, .count = 1});
 }
 
+TEST_CASE("An mbarrier can be set up with its first phase already over") {
+  const auto outcome = [](const std::string& high_word) {
+    return refusal_of("UMOV UR4, 0x1ffffe\nUMOV UR5, " + high_word + R"(
+            SYNCS.EXCH.64 URZ, [URZ], UR4
+      spin: SYNCS.PHASECHK.TRANS64.TRYWAIT P0, [URZ], RZ
+            @!P0 BRA spin
+            EXIT)");
+  };
+  CHECK(outcome("0xfffff800").starts_with("accepted"));
+  CHECK(outcome("0x7ffff800").starts_with("the warps wait for each other"));
+}
+
+TEST_CASE("A sleep that an mbarrier ends has no time of its own") {
+  CHECK(Launched("NANOSLEEP.SYNCS 0xc350\nNANOSLEEP 0x40\nEXIT").sleeps() == "0@ffffffff 64@ffffffff");
+}
+
+TEST_CASE("A multicast with an empty mask copies nothing") {
+  const auto signal = [](const std::string& mask_and_size) {
+    return Launched("ULDC.64 UR6, c[0x0][0x210]\nUMOV UR8, " + mask_and_size +
+                        "\nUBLKCP.S.G.MULTICAST [UR4], [UR6], UR8\nEXIT",
+                    one_warp({buffer()}))
+        .at("UBLKCP")
+        .at(0)
+        .details.signal;
+  };
+  CHECK(signal("0x10008") == Signal::copy_in);
+  CHECK(signal("0x8") == Signal::none);
+}
+
+TEST_CASE("A branch on the size of an ordinary number splits the lanes") {
+  const auto sleeps = [](const std::string& threshold) {
+    return Launched("LDS R0, [RZ]\nFSETP.GE.AND P0, PT, |R0|, " + threshold +
+                    ", PT\n@P0 BRA on\nNANOSLEEP 0x1\non: EXIT")
+        .sleeps();
+  };
+  CHECK(sleeps("0.6") == "1@55555555");
+  CHECK(sleeps("9") == "1@ffffffff");
+}
+
 TEST_CASE("Threads that drop out of an mbarrier are not waited for again") {
   const auto instructions = [](const std::string& first_arrival) {
     Kernel kernel{program_of(kFirstEight + R"(

@@ -77,6 +77,18 @@ TEST_CASE("L1 has only the sizes that the carve-outs leave") {
   CHECK(cycles(50'177) > cycles(50'176));
 }
 
+TEST_CASE("Reductions on one line take 5 cycles each for the whole GPU, and on one address 3.4 for each lane") {
+  const auto cycles_per_warp = [](const std::string& lane_stride) {
+    const std::string sass = "S2R R0, SR_LANEID\nLDC.64 R2, c[0x0][0x210]\nIMAD.WIDE R2, R0, " + lane_stride +
+                             ", R2\nREDG.E.ADD.F32 [R2.64], R0\nEXIT";
+    const Request request{
+        .kernels = {{.file = "sum.sass", .text = sass, .grid = {10'000}, .block = {256}, .arguments = {"ptr"}}}};
+    return static_cast<double>(gpu_of(request).elapsed_cycles) / 80'000;
+  };
+  CHECK(cycles_per_warp("0x4") == Approx(5).epsilon(0.01));
+  CHECK(cycles_per_warp("0x0") == Approx(32 * 3.4).epsilon(0.01));
+}
+
 TEST_CASE("A few waves give the time of every block") {
   Request request = GENERATE(uneven(40 * kSms, 20, 0), uneven(20 * kSms, -2500, 1));
   const double sampled = simulate(request).microseconds;

@@ -65,6 +65,23 @@ TEST_CASE("The hit rate picks the lines that come from device memory, near or fa
   CHECK(std::ranges::max(far) == Approx(660 + 200).margin(3));
 }
 
+TEST_CASE("A line in the other half of L2 takes 180 cycles more, and a bulk copy waits for its slowest line") {
+  const Job far{.surroundings = {.l2 = {{.far_rate = 1}}}};
+  CHECK(Beyond(far).read({}) == 255 + 180);
+  const Job half_far{.surroundings = {.l2 = {{.far_rate = 0.5}}}};
+  CHECK(Beyond(half_far).outer.read_bulk({}, {64, 256}, true, 0) ==
+        Beyond({}).outer.read_bulk({}, {64, 256}, true, 0) + 180);
+}
+
+TEST_CASE("TMA takes in 107 bytes a cycle alone, and the SMs of a GPC 1,320 in all") {
+  const auto rate = [](const Job& job) {
+    Beyond beyond(job);
+    return Beyond::bytes_per_cycle(128, [&](int /*line*/) { return beyond.outer.read_bulk({}, {1, 4}, true, 0); });
+  };
+  CHECK(rate({}) == about(107));
+  CHECK(rate(busy_chip({.sharers = 16})) == about(1320.0 * 8 / kSms));
+}
+
 TEST_CASE("A lone SM is held to its port, and a busy chip to its rates") {
   CHECK(read_rate({}, MemoryLevel::l2) == about(78));
   CHECK(read_rate({}, MemoryLevel::l2, 0x1) == about(78.0 / 4));

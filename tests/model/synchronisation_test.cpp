@@ -78,6 +78,16 @@ TEST_CASE("Only a fence that reaches past the SM holds its warp") {
   CHECK(rig.released(0) == 620);
 }
 
+TEST_CASE("Warps that come after a fence has started share the next, 495 cycles later") {
+  const auto [issued, released] = GENERATE(table<Cycle, Cycle>({{0, 620}, {1, 1115}, {495, 1115}, {496, 1116}}));
+  Rig rig(3);
+  rig.issue("MEMBAR.SC.GPU");
+  rig.run_to(issued);
+  for (const int warp : {1, 2}) rig.issue("MEMBAR.SC.GPU", banks(1), warp);
+  CHECK(rig.released(1) == released);
+  CHECK(rig.released(2) == released);
+}
+
 TEST_CASE("A wait for an mbarrier ends 36 cycles after its phase") {
   Rig rig(2);
   rig.issue(kSyncs, signal(Signal::init, 2));

@@ -68,8 +68,15 @@ std::optional<Hold> Memory::issue(int warp, const MemoryOp& op, const Step& step
       }
   }
   if (op.role != Role::fence || !op.bypasses_l1 || details.lanes == 0) return std::nullopt;
-  agenda_.add(now + (arch_.unlimited.memory_latency ? 1 : arch_.memory.barrier.fence), Event::Kind::unheld, warp);
+  agenda_.add(arch_.unlimited.memory_latency ? now + 1 : fence_ends(now), Event::Kind::unheld, warp);
   return Hold{Stall::membar, false};
+}
+
+Cycle Memory::fence_ends(Cycle now) {
+  const BarrierTimes& times = arch_.memory.barrier;
+  const bool last_has_started = next_fence_ - times.fence_interval < now || next_fence_ == 0;
+  if (last_has_started) next_fence_ = std::max(now, next_fence_) + times.fence_interval;
+  return next_fence_ - times.fence_interval + times.fence;
 }
 
 std::optional<Hold> Memory::arrive_at_barrier(int warp, const MemoryOp& op, const Step::Details& details, Cycle now) {
@@ -105,6 +112,7 @@ void Memory::add_counts(Counts& counts) const {
 
 void Memory::describe(std::vector<std::int64_t>& words, Cycle now) const {
   Description state{words, now};
+  state.time(next_fence_);
   agenda_.describe(state);
   outer_.describe(state);
   load_store_.describe(state);

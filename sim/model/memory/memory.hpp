@@ -70,6 +70,7 @@ class Memory {
   template <typename Hear>
   void happen(const memory::Event& event, Hear hear);
   std::optional<Hold> arrive_at_barrier(int warp, const MemoryOp& op, const Step::Details& details, Cycle now);
+  Cycle fence_ends(Cycle now);
   void move_on(const memory::Event& event);
 
   const Arch& arch_;
@@ -77,6 +78,7 @@ class Memory {
   memory::ClusterLink& cluster_;
   std::vector<memory::BlockName> block_names_;
   std::vector<std::int64_t> cluster_arrivals_;  ///< by warp: the phase of the cluster barrier that it last arrived in
+  Cycle next_fence_ = 0;                        ///< when the SM could start another
   memory::Agenda agenda_;
   memory::Outer outer_;
   memory::LoadStore load_store_;
