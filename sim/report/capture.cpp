@@ -72,7 +72,8 @@ std::string short_kernel_name(std::string_view demangled, std::size_t most) {
   int depth = 0;
   for (const char letter : demangled) {
     depth += letter == '<' || letter == '(' ? 1 : 0;
-    if (depth == 0) name = letter == ' ' || letter == ':' ? "" : name + letter;
+    if (depth == 0) name += letter;
+    if (depth == 0 && (letter == ' ' || letter == ':')) name.clear();
     depth -= depth > 0 && (letter == '>' || letter == ')') ? 1 : 0;
   }
   if (name.empty()) name = demangled;

@@ -8,8 +8,8 @@ namespace smsp {
 namespace {
 
 // Each is a factor by which the range reaches above and below the prediction.
-constexpr double kKnownPath = 1.11;
-constexpr double kGuessedBranch = 1.15;
+constexpr double kKnownPath = 1.15;
+constexpr double kGuessedBranch = 1.2;
 constexpr double kGuessedWork = 1.4;
 constexpr double kUnmeasuredGpu = 1.15;
 /// A launch's own cost varies by about this much, whatever its length.

@@ -87,10 +87,18 @@ TEST_CASE("--taken gives a branch its share of the executions") {
 }
 
 TEST_CASE("An address from loaded data is random within its buffer, or as --access says") {
-  const std::string gather = kLoaded + "MOV R3, 0x4\nIMAD.WIDE.U32 R2, R0, R3, c[0x0][0x210]\nLDG.E R0, [R2.64]\nEXIT";
+  std::string gather = kLoaded + "MOV R3, 0x4\nIMAD.WIDE.U32 R2, R0, R3, c[0x0][0x210]\nLDG.E R0, [R2.64]\nEXIT";
+  // An offset from shared memory is one number for the whole warp, and an index from global memory is not.
+  CHECK(Launched(gather, one_warp({buffer(1 << 30)})).at("LDG").back().details.line_count == 1);
+  const std::string lookups = kLoaded + "LDG.E R0, [R1]\nLOP3.LUT R0, R0, 0x3fc, RZ, 0xc0, !PT\nLDS R0, [R0]\n";
+  CHECK(Launched(lookups + "LOP3.LUT R0, R0, 0x3fc, RZ, 0xc0, !PT\nLDS R0, [R0]\nEXIT")
+            .at("LDS")
+            .back()
+            .details.wavefronts > 1);
+  gather.replace(gather.find("LDS"), 3, "LDG");
   const auto lines = [&](std::uint64_t bytes, const DataBehaviour& data = {}) {
     const Launched launched(gather, one_warp({buffer(bytes)}, data));
-    const int count = launched.at("LDG").at(0).details.line_count;
+    const int count = launched.at("LDG").back().details.line_count;
     CHECK(launched.assumptions().ends_with("LDG at 0x50; --access 0x50=coalesced|broadcast|random changes that.") ==
           data.access.empty());
     return count;

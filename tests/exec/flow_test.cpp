@@ -155,14 +155,15 @@ TEST_CASE("Threads that drop out of an mbarrier are not waited for again") {
       @!P0 SYNCS.ARRIVE.TRANS64.A1T0 RZ, [URZ], RZ
       @!P0 SYNCS.ARRIVE.TRANS64.A1T0 RZ, [URZ], RZ
       MOV R2, 0x80000000
-      SYNCS.PHASECHK.TRANS64.TRYWAIT P1, [URZ], R2
-      @P1 EXIT)"),
+      spin: SYNCS.PHASECHK.TRANS64.TRYWAIT P1, [URZ], R2
+      @!P1 BRA spin
+      EXIT)"),
                   one_warp()};
     derive_control(kernel, h100());
     return run(h100(), std::array{prepare(kernel, h100()).job}).instructions;
   };
-  CHECK(instructions("OPTOUT.A1T0") == 10);
-  CHECK_THROWS_AS(instructions("A1T0"), RunStopped);
+  CHECK(instructions("OPTOUT.A1T0") == 11);
+  CHECK_THROWS_AS(instructions("A1T0"), InputError);
 }
 
 TEST_CASE("cp.async reports to an mbarrier, with or without arrivals of its own") {

@@ -50,7 +50,8 @@ TEST_CASE("A launch that cannot fit says why") {
   CHECK(refusal_of("EXIT", block_of(32, 16, 227 * 1024 + 1)) ==
         "a block with 232449 bytes of shared memory does not fit: h100 has 232448 for one block");
   CHECK(refusal_of("EXIT", block_of(32, 256)) == "a thread cannot have 256 registers: the most is 255");
-  CHECK(refusal_of("EXIT", block_of(0, 16)) == "every dimension of the grid and the block must be at least 1");
+  CHECK(refusal_of("EXIT", block_of(0, 16)) ==
+        "every dimension of the grid, the cluster and the block must be at least 1");
   CHECK(refusal_of("EXIT", {.grid = Dim3{1, 65536}}).starts_with("a grid of 1 x 65536 x 1 blocks is past CUDA's"));
 }
 
@@ -64,13 +65,10 @@ TEST_CASE("Kernels fit together when one block of each does") {
   CHECK_FALSE(together(block_of(32, 16, 200 * 1024), block_of(32, 16, 26 * 1024 + 1)));
 }
 
-TEST_CASE("The first SM runs every 132nd block") {
+TEST_CASE("Blocks are numbered with x first, and by default each SM gets one") {
   const std::string show_block = "S2R R0, SR_CTAID.X\nNANOSLEEP R0\nS2R R0, SR_CTAID.Y\nNANOSLEEP R0\nEXIT";
-  CHECK(Launched(show_block, {.block = {1}}).job().blocks == 1);
-  CHECK(Launched(show_block, {.grid = Dim3{264}}).job().blocks == 2);
-  const Launched uneven(show_block, {.grid = Dim3{53, 5}});
-  CHECK(uneven.job().blocks == 3);
-  CHECK(uneven.sleeps(2) == "52@1 4@1");
+  CHECK(Launched(show_block, {.block = {1}}).job().blocks == 132);
+  CHECK(Launched(show_block, {.grid = Dim3{53, 5}}).sleeps(264) == "52@1 4@1");
 }
 
 TEST_CASE("Threads fill warps with x first, and the last warp may be partial") {

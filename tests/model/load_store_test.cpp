@@ -112,7 +112,7 @@ TEST_CASE("L1 keeps the sectors that were loaded or stored, unless the load bypa
 
 TEST_CASE("Shared memory takes its room from L1") {
   const auto misses_again = [](int shared_bytes) {
-    Rig rig(1, {.block = {.shared_bytes = shared_bytes}});
+    Rig rig(1, {.block = {.carveout = shared_bytes}});
     int misses = 0;
     for (int turn = 0; turn < 1024; ++turn) misses += rig.latency(kLdg, lines({}, 1, turn % 512)) > 31 ? 1 : 0;
     return misses - 512;

@@ -9,6 +9,10 @@ const std::string kSyncs = "SYNCS.ARRIVE.TRANS64 RZ, [UR4], RZ";
 const std::string kBulk = "UBLKCP.S.G [UR10], [UR4], UR9";
 const std::string kWait = "WARPGROUP.DEPBAR.LE gsb0, 0x0";
 
+Step bulk(Signal what, std::uint32_t bytes) {
+  return {.details = {.lanes = kAllLanes, .signal = what, .count = bytes / 128, .bytes = bytes, .sectors = bytes / 32}};
+}
+
 Step barrier(std::uint32_t number = 0, std::uint32_t threads = 0) {
   return {.details = {.lanes = kAllLanes, .barrier = number, .count = threads}};
 }
@@ -107,12 +111,12 @@ TEST_CASE("A phase waits for the bytes that it expects, which give a tensor copy
     rig.issue(kSyncs, signal(Signal::init, 1));
     rig.issue(kSyncs, signal(Signal::arrive, 1, expected));
     const int wait = rig.issue(kSyncs, signal(Signal::wait, 0), 1);
-    rig.issue(kBulk, signal(Signal::copy_in, 0, copied));
+    rig.issue(kBulk, bulk(Signal::copy_in, copied));
     return rig.written(wait);
   };
   CHECK(landed(128, 128) == 255 + 30 + 36);
   CHECK(landed(256, 128) == kNotYet);
-  CHECK(landed(40 * 128, 40 * 128) == 255 + 30 + 36 + 39 * 128 / 78 - 1);
+  CHECK(landed(40 * 128, 40 * 128) == 255 + 30 + 36 + 39 * 128 / 107);
   CHECK(landed(40 * 128, 0) == landed(40 * 128, 40 * 128));
 }
 
@@ -128,11 +132,11 @@ TEST_CASE("An arrival for cp.async counts when the copies have landed") {
 TEST_CASE("A group of bulk stores has been read when its bytes have left") {
   const auto read = [](std::uint32_t bytes) {
     Rig rig;
-    rig.issue("UBLKCP.G.S [UR6], [UR8], UR9", signal(Signal::copy_out, 0, bytes));
+    rig.issue("UBLKCP.G.S [UR6], [UR8], UR9", bulk(Signal::copy_out, bytes));
     return rig.read(rig.issue("UTMACMDFLUSH"));
   };
-  CHECK(read(128) == 41);
-  CHECK(read(78 * 128) == 40 + 127);
+  CHECK(read(128) == 40 + 4);
+  CHECK(read(78 * 128) == 40 + 78 * 4);
 }
 
 TEST_CASE("A wgmma takes 42 cycles and one for each two columns, or 10 fewer from registers") {

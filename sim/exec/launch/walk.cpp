@@ -103,7 +103,8 @@ Walk::State Walk::walk_one_by_one(std::uint64_t most_steps) {
 Walk::State Walk::walk_together(std::uint64_t most_steps) {
   constexpr int kStepsPerTurn = 1024;
   const Plan& plan = execution_.plan;
-  if (next_to_draw_) cluster_->warp(*std::exchange(next_to_draw_, std::nullopt)).allow_tickets(1);
+  if (next_to_draw_) cluster_->warp(*next_to_draw_).allow_tickets(1);
+  next_to_draw_.reset();
   Step step;
   while (!cluster_->has_ended()) {
     if (steps_ >= most_steps) return State::cut_short;

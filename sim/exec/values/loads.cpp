@@ -64,7 +64,8 @@ void load_followed(const Action& action, Registers& registers, LaneMask active) 
     for (int word = 0; word < words; ++word, address += 4) {
       const bool has_address = (addressed & kLaneBit[lane]) != 0;
       const auto found = has_address ? memory.load(address, bytes_of(action), action.instruction) : std::nullopt;
-      const Word seed = action.addressing == Addressing::own_shared ? first_address + word : low_word(address);
+      const Word seed =
+          action.addressing == Addressing::own_shared && has_address ? first_address + word : low_word(address);
       const Word stand_in = scramble(seed + scramble(action.instruction)) & registers.stand_ins;
       values[word][lane] = found ? extract(*found, low_word(address), action.mode) : stand_in & size_mask(action.mode);
       if (found) known[word] |= once ? kAllLanes : kLaneBit[lane];
@@ -165,12 +166,19 @@ Action further_on(Action action, Word bytes) {
   return action;
 }
 
-/// What a block keeps in shared memory and then uses in an address is mostly an offset that it has computed, such as a
-/// prefix sum. That is close for neighbouring lanes, so they all get one stand-in.
+/// What a block keeps at known places in shared memory and then uses in an address is mostly an offset that it has
+/// computed, such as a prefix sum. That is close for neighbouring lanes, so they all get one stand-in. The entries that
+/// data picks from a table stay apart.
 void load_shared_data(const Action& action, Registers& registers, LaneMask active) {
-  const Word address = registers.read(action.sources[0], first_lane(active));
-  registers.write(action.results[0], scramble(address + action.sources[1].flip) & action.mode & registers.stand_ins, 0,
-                  active);
+  const bool is_lookup = (active & ~registers.known(action.sources[0].slot)) != 0;
+  const auto stand_in = [&](int lane) {
+    return scramble(registers.read(action.sources[0], lane) + action.sources[1].flip) & action.mode &
+           registers.stand_ins;
+  };
+  if (!is_lookup) return registers.write(action.results[0], stand_in(first_lane(active)), 0, active);
+  LaneWords values{};
+  for_each_lane(active, [&](int lane) { values[lane] = stand_in(lane); });
+  registers.write(action.results[0], values, 0, active);
 }
 
 /// Lanes that load from one address get one stand-in.
