@@ -69,5 +69,6 @@ TEST_CASE("smsp gpus lists every shipped file, and which of them was measured") 
   const Shell shell;
   const auto gpus = nlohmann::json::parse(shell.run("smsp gpus --json").out).at("gpus");
   CHECK(std::to_string(gpus.size()) + "\n" == shell.run("ls arch/ | wc -l").out);
-  for (const auto& gpu : gpus) CHECK((gpu.at("basis") == "measured") == (gpu.at("name") == "h100" || gpu.at("name") == "h200"));
+  for (const auto& gpu : gpus)
+    CHECK((gpu.at("basis") == "measured") == (gpu.at("name") == "h100" || gpu.at("name") == "h200"));
 }
