@@ -5,10 +5,10 @@ name: a10
 description: NVIDIA A10
 sms: 72                 # published
 clock_mhz: 1695         # published
-sleep: {tick_cycles: 54}  # assumed: the H100's 32 ns
+sleep: {tick_cycles: 54}  # assumed: a tick lasts 32 ns, as on the H100
 
 chip:
-  gpcs: [12, 12, 12, 12, 12, 12]  # published: their number; assumed: the split
+  gpcs: [12, 12, 12, 12, 12, 12]  # published: the number of GPCs; assumed: the SMs in each
 
 memory:
   device:

@@ -11,8 +11,8 @@ clock_mhz: 1410   # published
 tensor_clock_mhz: null
 
 chip:
-  gpcs: [16, 16, 16, 16, 16, 14, 14]  # published: their number; assumed: the split
-  droop: {enabled: false}  # the law of the H100 SXM's clock is that card's own
+  gpcs: [16, 16, 16, 16, 16, 14, 14]  # published: the number of GPCs; assumed: the SMs in each
+  droop: {enabled: false}  # the drop in clock under load was measured only on the H100 SXM
 
 capacity:  # published
   shared_bytes: 167936
@@ -20,7 +20,7 @@ capacity:  # published
   barriers: 0
   cluster_size: 1
 constants: {parameters: 0x160}  # ptxas
-sleep: {tick_cycles: 45}  # assumed: the H100's 32 ns
+sleep: {tick_cycles: 45}  # assumed: a tick lasts 32 ns, as on the H100
 
 memory:
   load_store: {global_result: 3}  # published: an L1 hit takes 3 cycles less than on Hopper
@@ -28,12 +28,12 @@ memory:
   l2:
     bytes: 41943040    # published
     latency: 172       # published: 205 for a step of a pointer chase
-    read_bytes: 3520   # assumed: the H100's for each SM, as are the next two
+    read_bytes: 3520   # assumed: the H100's rate scaled by the number of SMs, as are the next two
     write_bytes: 1790
     requests: 59
     update_bytes: null
   device:
-    latency: 520       # published: 552 for such a step, on the 80 GB card
+    latency: 520       # published: 552 cycles for a step of a pointer chase, on the 80 GB card
     spread: 130        # assumed
     bytes: 1103        # published: 1,555 GB/s
 
@@ -55,7 +55,7 @@ classes:
     also: []
   fp16_mma: {also: null, blocks: {fp64: 2}}
   fp64: {latency: 6, blocks: {tensor: 4}}
-  # A shape takes as long as its multiply-adds, of which sparsity and 4-bit inputs each save half.
+  # An MMA's time is proportional to its multiply-adds. Sparsity halves it, and so do 4-bit inputs.
   mma_short:
     opcodes: [HMMA, IMMA, BMMA, HMMA.SP.16816, HMMA.SP.1688.TF32, IMMA.16832.S4, IMMA.16832.U4, IMMA.SP.16832,
               IMMA.SP.16864.S4, IMMA.SP.16864.U4]

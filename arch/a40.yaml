@@ -5,14 +5,14 @@ name: a40
 description: NVIDIA A40
 sms: 84                 # published
 clock_mhz: 1740         # published
-sleep: {tick_cycles: 56}  # assumed: the H100's 32 ns
+sleep: {tick_cycles: 56}  # assumed: a tick lasts 32 ns, as on the H100
 
 chip:
-  gpcs: [12, 12, 12, 12, 12, 12, 12]  # published: their number; assumed: the split
+  gpcs: [12, 12, 12, 12, 12, 12, 12]  # published: the number of GPCs; assumed: the SMs in each
 
 memory:
   device:
     bytes: 400         # published: 696 GB/s
 
-# Unlike a GeForce card, it accumulates in FP32 at the full rate.
+# Unlike on a GeForce card, MMAs that accumulate in FP32 run at the full rate.
 classes: {mma_short_f32: null, mma_long_f32: null}

@@ -10,21 +10,21 @@ sms: 128          # published
 clock_mhz: 2520   # published
 
 chip:
-  gpcs: [12, 12, 12, 12, 12, 12, 12, 12, 12, 10, 10]  # published: their number; assumed: the split
+  gpcs: [12, 12, 12, 12, 12, 12, 12, 12, 12, 10, 10]  # published: the number of GPCs; assumed: the SMs in each
 
 capacity: {blocks: 24}  # published
-sleep: {tick_cycles: 81}  # assumed: the H100's 32 ns
+sleep: {tick_cycles: 81}  # assumed: a tick lasts 32 ns, as on the H100
 
 memory:
   load_store: {global_result: 8}  # published: an L1 hit takes 3 cycles more than on Hopper
   l2:
     bytes: 75497472    # published
-    latency: 238       # published: 273 for a whole load
+    latency: 238       # published: 273 cycles for a load, including its time in L1
     read_bytes: 2300   # assumed: 64 bytes from each of 36 slices
-    write_bytes: 2120  # assumed: the H100's for each SM, as is the next
+    write_bytes: 2120  # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 70
   device:
-    latency: 507       # published: 542 for a whole load
+    latency: 507       # published: 542 cycles for a load, including its time in L1
     bytes: 400         # published: 1,008 GB/s
 
 # FP8. Passes: published. Latencies: ptxas.

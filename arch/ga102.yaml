@@ -10,10 +10,10 @@ sms: 82           # published
 clock_mhz: 1695   # published
 
 chip:
-  gpcs: [12, 12, 12, 12, 12, 12, 10]  # published: their number; assumed: the split
+  gpcs: [12, 12, 12, 12, 12, 12, 10]  # published: the number of GPCs; assumed: the SMs in each
 
 capacity: {warps: 48, blocks: 16, shared_bytes: 102400, carveouts_kib: [0, 8, 16, 32, 64, 100]}  # published
-sleep: {tick_cycles: 54}  # assumed: the H100's 32 ns
+sleep: {tick_cycles: 54}  # assumed: a tick lasts 32 ns, as on the H100
 
 memory:
   load_store: {result: 20, global_result: 6}  # published: 24 for a shared load, 32 for an L1 hit
@@ -24,7 +24,7 @@ memory:
     far: 0
     latency: 213       # assumed
     read_bytes: 1540   # assumed: 32 bytes from each of 48 slices
-    write_bytes: 1360  # assumed: the H100's for each SM, as is the next
+    write_bytes: 1360  # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 45
   device:
     latency: 445       # assumed
@@ -57,7 +57,7 @@ classes:
   mma_short: {blocks: null}
   mma_long: {blocks: null}
   mma_integer: {passes: 1}
-  # A GeForce card accumulates in FP32 at half the rate.
+  # On a GeForce card, MMAs that accumulate in FP32 run at half the rate.
   mma_short_f32:
     opcodes: [HMMA.1688.F32, HMMA.1684.F32, HMMA.SP.16816.F32, HMMA.SP.1688.F32.TF32]
     pipes: [tensor]

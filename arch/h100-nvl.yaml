@@ -7,10 +7,10 @@ names: [H100 NVL 94GB]
 sms: 132                # published
 clock_mhz: 1785         # published
 tensor_clock_mhz: 1545  # published: 835 TFLOPS
-sleep: {tick_cycles: 57}  # assumed: the H100's 32 ns
+sleep: {tick_cycles: 57}  # assumed: a tick lasts 32 ns, as on the H100
 
 chip:
-  droop: {enabled: false}  # the law of the H100 SXM's clock is that card's own
+  droop: {enabled: false}  # the drop in clock under load was measured only on the H100 SXM
 
 memory:
   l2:

@@ -7,16 +7,16 @@ names: [H100 80GB PCIe]
 sms: 114                # published
 clock_mhz: 1755         # published
 tensor_clock_mhz: 1620  # published: 756 TFLOPS
-sleep: {tick_cycles: 56}  # assumed: the H100's 32 ns
+sleep: {tick_cycles: 56}  # assumed: a tick lasts 32 ns, as on the H100
 
 chip:
-  gpcs: [18, 16, 16, 16, 16, 16, 16]  # published: their number; assumed: the split
-  droop: {enabled: false}  # the law of the H100 SXM's clock is that card's own
+  gpcs: [18, 16, 16, 16, 16, 16, 16]  # published: the number of GPCs; assumed: the SMs in each
+  droop: {enabled: false}  # the drop in clock under load was measured only on the H100 SXM
 
 memory:
   l2:
-    read_bytes: 3710   # assumed: the H100's for each SM
-    write_bytes: 1890  # assumed: the H100's for each SM, as is the next
+    read_bytes: 3710   # assumed: the H100's rate scaled by the number of SMs
+    write_bytes: 1890  # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 62
     update_bytes: 1430 # assumed likewise
   device:

@@ -10,7 +10,7 @@ sms: 13          # published
 clock_mhz: 706   # published
 
 chip:
-  gpcs: [3, 3, 3, 2, 2]  # published: their number; assumed: the split
+  gpcs: [3, 3, 3, 2, 2]  # published: the number of GPCs; assumed: the SMs in each
 
 scheduler:
   issue_width: 2      # published
@@ -38,7 +38,7 @@ memory:
     write_bytes: 320
     requests: 10
   device: {bytes: 295}    # published: 208 GB/s
-  barrier: {interval: 0}  # published: four warps in a cycle
+  barrier: {interval: 0}  # published: four warps can arrive in one cycle
 
 # Published, as results per cycle of the whole SMX: 192 FP32, 160 integer adds, 64 shifts, 32 integer multiplies,
 # 64 FP64 and 32 special functions. How the integer lanes are shared out is assumed.

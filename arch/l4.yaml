@@ -6,16 +6,16 @@ description: NVIDIA L4
 names: [AD104]
 sms: 58                 # published
 clock_mhz: 2040         # published
-sleep: {tick_cycles: 65}  # assumed: the H100's 32 ns
+sleep: {tick_cycles: 65}  # assumed: a tick lasts 32 ns, as on the H100
 
 chip:
-  gpcs: [12, 12, 12, 12, 10]  # published: their number; assumed: the split
+  gpcs: [12, 12, 12, 12, 10]  # published: the number of GPCs; assumed: the SMs in each
 
 memory:
   l2:
     bytes: 50331648    # published
     read_bytes: 1540   # assumed: 64 bytes from each of 24 slices
-    write_bytes: 960   # assumed: the H100's for each SM, as is the next
+    write_bytes: 960   # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 32
   device:
     bytes: 147         # published: 300 GB/s

@@ -5,7 +5,7 @@ name: rtx-a6000
 description: NVIDIA RTX A6000
 sms: 84                 # published
 clock_mhz: 1800         # published
-sleep: {tick_cycles: 58}  # assumed: the H100's 32 ns
+sleep: {tick_cycles: 58}  # assumed: a tick lasts 32 ns, as on the H100
 
 memory:
   device:

@@ -11,8 +11,8 @@ clock_mhz: 2407   # published
 tensor_clock_mhz: null
 
 chip:
-  gpcs: [16, 16, 16, 16, 16, 16, 16, 16, 14, 14, 14]  # published: their number; assumed: the split
-  droop: {enabled: false}  # the law of the H100 SXM's clock is that card's own
+  gpcs: [16, 16, 16, 16, 16, 16, 16, 16, 14, 14, 14]  # published: the number of GPCs; assumed: the SMs in each
+  droop: {enabled: false}  # the drop in clock under load was measured only on the H100 SXM
 
 capacity:  # published
   warps: 48
@@ -23,7 +23,7 @@ capacity:  # published
   cluster_size: 8
 constants: {block_dim: 0x360, grid_dim: 0x370, parameters: 0x380}  # ptxas
 fetch: {l1: {bytes: 65536, ways: 16}}                              # published
-sleep: {tick_cycles: 77}  # assumed: the H100's 32 ns
+sleep: {tick_cycles: 77}  # assumed: a tick lasts 32 ns, as on the H100
 
 memory:
   load_store: {global_result: 8}  # assumed: the RTX 4090's, as are both latencies below
@@ -34,7 +34,7 @@ memory:
     far: 0
     latency: 238
     read_bytes: 3070   # assumed: 64 bytes from each of 48 slices
-    write_bytes: 2820  # assumed: the H100's for each SM, as is the next
+    write_bytes: 2820  # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 93
     update_bytes: null
   device:
@@ -67,7 +67,7 @@ classes:
   dmma_16x8x4: null
   dmma_16x8x8: null
   dmma_16x8x16: null
-  # No shape takes fewer than 16 cycles. A large one that accumulates in FP32 takes 32, unless its inputs are scaled.
+  # No MMA takes fewer than 16 cycles. A large one that accumulates in FP32 takes 32, unless its inputs are scaled.
   mma_short: {opcodes: [IMMA], passes: 4, blocks: null, latency: 27}
   mma_long:
     opcodes: [HMMA, HMMA.SP.16816.F32, HMMA.SP.1688.F32.TF32, QMMA, QMMA.16816.F32, QMMA.SF.F32, OMMA]

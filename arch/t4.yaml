@@ -10,7 +10,7 @@ sms: 40           # published
 clock_mhz: 1590   # published
 
 chip:
-  gpcs: [8, 8, 8, 8, 8]  # published: their number; assumed: the split
+  gpcs: [8, 8, 8, 8, 8]  # published: the number of GPCs; assumed: the SMs in each
 
 scheduler: {guard_latency: 12, queue_latency: 8}  # ptxas
 
@@ -22,7 +22,7 @@ capacity:  # published
   shared_reserved: 0
   carveouts_kib: [32, 64]
 fetch: {l0: {bytes: 16384}, l1: {bytes: 47104}}  # published
-sleep: {tick_cycles: 51}  # assumed: the H100's 32 ns
+sleep: {tick_cycles: 51}  # assumed: a tick lasts 32 ns, as on the H100
 
 memory:
   # Published: 19 for a shared load, and 32 for an L1 hit. Assumed: one warp can keep the narrower banks busy.
@@ -32,9 +32,9 @@ memory:
     bytes: 4194304     # published
     halves: 1          # published
     far: 0
-    latency: 155       # published: 188 for a whole load
+    latency: 155       # published: 188 cycles for a load, including its time in L1
     read_bytes: 800    # assumed
-    write_bytes: 660   # assumed: the H100's for each SM, as is the next
+    write_bytes: 660   # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 22
   device:
     latency: 398       # assumed: the V100's
@@ -62,7 +62,7 @@ classes:
   xu: {latency: 15}
   mma_short: {opcodes: [HMMA.1688], passes: 4, blocks: null, latency: 14}
   mma_integer: {latency: 10}
-  # One step of an 8x8x4 product, which has two, or four when it accumulates in FP32.
+  # An 8x8x4 MMA takes two of these steps, or four when it accumulates in FP32.
   mma_step: {opcodes: [HMMA.884], pipes: [tensor], passes: 2, own_latches: true, latency: 8}
   mma_step_f32: {opcodes: [HMMA.884.F32], pipes: [tensor], own_latches: true, latency: 8}
   fp16_mma: null
