@@ -38,7 +38,7 @@ __global__ void logistic(Arrays arrays) {
   arrays.out[index] = x;
 }
 
-// A warp sums each row. The rows differ in length, and `offsets` says where each starts.
+// One warp sums each row. The rows differ in length, and `offsets` says where each starts.
 __global__ void ragged_sums(Arrays arrays, const int* offsets) {
   const int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32;
   if (row >= arrays.count) return;
@@ -110,7 +110,7 @@ T* on_device(const std::vector<T>& values) {
   return copy;
 }
 
-// `work` is in operations or in bytes.
+// Times a launch, and prints its rate. `work` is the number of operations or bytes in one launch.
 template <class Launch>
 void report(const char* name, double work, const char* unit, Launch launch) {
   constexpr int kRepeats = 20;
