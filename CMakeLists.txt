@@ -10,7 +10,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
-option(CMAKE_UNITY_BUILD "Compile each folder as one file, which is several times quicker from scratch" ON)
+option(CMAKE_UNITY_BUILD "Compile each library as one file, which is several times quicker from scratch" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 option(SMSP_TESTS "Build the tests" OFF)
 option(SMSP_STATIC "Link the binary statically, as scripts/archive.sh does" OFF)

@@ -4,7 +4,7 @@
 
 #include "analysis/bounds.hpp"
 #include "analysis/derive_control.hpp"
-#include "analysis/loops.hpp"
+#include "analysis/loop_body.hpp"
 #include "arch/load.hpp"
 #include "input/read.hpp"
 #include "input/trace.hpp"

@@ -13,7 +13,7 @@ else()
   add_library(catch_main ALIAS Catch2::Catch2WithMain)
 endif()
 
-# One test program for each folder.
+# One test program for each library.
 function(smsp_tests name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   if(NOT sources)
@@ -45,6 +45,11 @@ add_dependencies(test_cli smsp)
 target_compile_definitions(test_cli PRIVATE SMSP_BINARY_DIR="$<TARGET_FILE_DIR:smsp>" SMSP_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(record)
+
+get_property(folders GLOBAL PROPERTY SMSP_FOLDERS)
+list(JOIN folders , folders)
+add_test(NAME folder_order COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFOLDERS=${folders}
+                                   -P ${CMAKE_CURRENT_SOURCE_DIR}/folder_order.cmake)
 
 add_test(NAME accuracy COMMAND smsp validate ${PROJECT_SOURCE_DIR}/validation)
 set_tests_properties(accuracy PROPERTIES LABELS long)

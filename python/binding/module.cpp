@@ -4,8 +4,8 @@
 #include "arch/cards.hpp"
 #include "arch/load.hpp"
 #include "call.hpp"
-#include "isa/error.hpp"
 #include "smsp/load.hpp"
+#include "support/error.hpp"
 
 namespace smsp::python {
 namespace {

@@ -2,6 +2,7 @@
 #include <pybind11/stl.h>
 
 #include "call.hpp"
+#include "options/typed_request.hpp"
 #include "report/capture.hpp"
 #include "report/comparison.hpp"
 #include "report/html.hpp"
@@ -10,7 +11,6 @@
 #include "report/sweep.hpp"
 #include "report/text.hpp"
 #include "smsp/simulate.hpp"
-#include "study/typed_request.hpp"
 
 namespace smsp::python {
 namespace {

@@ -11,8 +11,8 @@
 #include <map>
 
 #include "arch/shipped.hpp"
-#include "isa/error.hpp"
-#include "isa/words.hpp"
+#include "support/error.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

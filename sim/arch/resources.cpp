@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "isa/error.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 namespace {

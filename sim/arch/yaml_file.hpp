@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/error.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 

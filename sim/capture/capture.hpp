@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "isa/error.hpp"
 #include "isa/launch.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 

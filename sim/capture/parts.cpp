@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "input/whole_file.hpp"
-#include "isa/error.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 namespace {

@@ -11,8 +11,8 @@
 
 #include "cli/help.hpp"
 #include "cli/sides.hpp"
-#include "isa/error.hpp"
-#include "study/values.hpp"
+#include "options/values.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 namespace {

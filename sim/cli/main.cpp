@@ -7,9 +7,9 @@
 #include <memory>
 
 #include "cli/perform.hpp"
-#include "isa/error.hpp"
 #include "report/json.hpp"
 #include "report/markup.hpp"
+#include "support/error.hpp"
 
 namespace {
 

@@ -9,8 +9,8 @@
 #include <filesystem>
 
 #include "input/interrupts.hpp"
-#include "isa/error.hpp"
 #include "report/text.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 namespace {

@@ -9,7 +9,6 @@
 #include "cli/capture_verb.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
-#include "isa/error.hpp"
 #include "report/capture.hpp"
 #include "report/comparison.hpp"
 #include "report/gpus.hpp"
@@ -20,7 +19,8 @@
 #include "report/sweep.hpp"
 #include "report/validation.hpp"
 #include "smsp/simulate.hpp"
-#include "study/timeline.hpp"
+#include "support/error.hpp"
+#include "timeline/timeline.hpp"
 
 namespace smsp {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "capture/capture.hpp"
-#include "isa/error.hpp"
-#include "isa/words.hpp"
+#include "support/error.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

@@ -14,7 +14,7 @@
 #include "input/program_builder.hpp"
 #include "input/prose.hpp"
 #include "isa/layout.hpp"
-#include "isa/words.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

@@ -7,7 +7,7 @@
 #include "input/limits.hpp"
 #include "input/scanner.hpp"
 #include "input/whole_file.hpp"
-#include "isa/error.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 namespace {

@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "input/scanner.hpp"
-#include "isa/words.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

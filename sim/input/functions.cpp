@@ -14,7 +14,7 @@
 #include "input/statement.hpp"
 #include "input/target.hpp"
 #include "input/trace.hpp"
-#include "isa/words.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

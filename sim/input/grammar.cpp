@@ -7,7 +7,7 @@
 #include "input/limits.hpp"
 #include "input/operand_grammar.hpp"
 #include "input/prose.hpp"
-#include "isa/words.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

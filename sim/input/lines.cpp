@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "input/limits.hpp"
-#include "isa/error.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "input/interrupts.hpp"
-#include "isa/error.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 

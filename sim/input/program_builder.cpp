@@ -10,7 +10,7 @@
 #include "input/limits.hpp"
 #include "input/scanner.hpp"
 #include "isa/layout.hpp"
-#include "isa/words.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "arch/shipped.hpp"
 #include "isa/opcodes.hpp"
-#include "isa/words.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "isa/error.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "arch/cards.hpp"
-#include "isa/words.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "arch/cards.hpp"
 #include "input/prose.hpp"
-#include "isa/words.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

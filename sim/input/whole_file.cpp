@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "isa/error.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 

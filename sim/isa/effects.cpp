@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "isa/operand_widths.hpp"
-#include "isa/words.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "isa/effects.hpp"
-#include "isa/words.hpp"
 #include "isa/workload.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

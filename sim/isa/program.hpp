@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "isa/dim3.hpp"
-#include "isa/error.hpp"
 #include "isa/instruction.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "arch/arch.hpp"
-#include "isa/error.hpp"
 #include "model/counts.hpp"
 #include "model/job.hpp"
 #include "model/observer.hpp"
 #include "smsp/guess.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 

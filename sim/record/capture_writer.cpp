@@ -8,10 +8,10 @@
 #include <mutex>
 #include <thread>
 
-#include "isa/error.hpp"
 #include "record/files.hpp"
 #include "record/listing.hpp"
 #include "record/protocol.hpp"
+#include "support/error.hpp"
 
 namespace smsp::record {
 namespace {

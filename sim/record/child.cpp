@@ -12,7 +12,7 @@
 #include <system_error>
 
 #include "input/interrupts.hpp"
-#include "isa/error.hpp"
+#include "support/error.hpp"
 
 namespace smsp::record {
 namespace {

@@ -5,7 +5,7 @@
 #include <system_error>
 
 #include "input/whole_file.hpp"
-#include "isa/error.hpp"
+#include "support/error.hpp"
 
 namespace smsp::record {
 

@@ -10,12 +10,12 @@
 
 #include "arch/load.hpp"
 #include "input/process.hpp"
-#include "isa/error.hpp"
+#include "options/values.hpp"
 #include "record/capture_writer.hpp"
 #include "record/files.hpp"
 #include "record/protocol.hpp"
 #include "record/server.hpp"
-#include "study/values.hpp"
+#include "support/error.hpp"
 
 namespace smsp::record {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "isa/error.hpp"
+#include "support/error.hpp"
 
 namespace smsp::record {
 

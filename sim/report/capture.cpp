@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "report/summary.hpp"
-#include "study/wording.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

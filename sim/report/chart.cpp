@@ -7,7 +7,8 @@
 
 #include "model/stall.hpp"
 #include "report/text.hpp"
-#include "study/wording.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

@@ -6,11 +6,11 @@
 #include <array>
 #include <cmath>
 
+#include "metrics/figures.hpp"
 #include "report/capture.hpp"
 #include "report/launch.hpp"
 #include "report/summary.hpp"
-#include "study/throughput.hpp"
-#include "study/wording.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "metrics/figures.hpp"
 #include "report/summary.hpp"
-#include "study/figures.hpp"
-#include "study/wording.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

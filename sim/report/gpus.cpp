@@ -5,7 +5,7 @@
 
 #include "arch/cards.hpp"
 #include "arch/load.hpp"
-#include "study/wording.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

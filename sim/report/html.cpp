@@ -15,7 +15,8 @@
 #include "report/listing.hpp"
 #include "report/markup.hpp"
 #include "report/summary.hpp"
-#include "study/wording.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "report/html_parts.hpp"
 #include "report/markup.hpp"
-#include "study/wording.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

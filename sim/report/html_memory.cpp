@@ -5,11 +5,12 @@
 #include <array>
 #include <cmath>
 
+#include "metrics/figures.hpp"
 #include "report/html_parts.hpp"
 #include "report/launch.hpp"
 #include "report/markup.hpp"
-#include "study/throughput.hpp"
-#include "study/wording.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

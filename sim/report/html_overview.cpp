@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <map>
 
+#include "metrics/waits.hpp"
 #include "report/html_parts.hpp"
 #include "report/markup.hpp"
-#include "study/waits.hpp"
-#include "study/wording.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "metrics/figures.hpp"
 #include "report/html_parts.hpp"
 #include "report/listing.hpp"
 #include "report/markup.hpp"
 #include "report/summary.hpp"
-#include "study/figures.hpp"
-#include "study/wording.hpp"
+#include "support/ratio.hpp"
 
 namespace smsp {
 namespace {

@@ -6,7 +6,8 @@
 #include "report/html_parts.hpp"
 #include "report/listing.hpp"
 #include "report/markup.hpp"
-#include "study/wording.hpp"
+#include "support/text.hpp"
+#include "wording/terms.hpp"
 
 namespace smsp {
 namespace {

@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "isa/error.hpp"
 #include "smsp/result.hpp"
 #include "study/compare.hpp"
 #include "study/sweep.hpp"
 #include "study/whole_capture.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 

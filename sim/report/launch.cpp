@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "study/throughput.hpp"
-#include "study/wording.hpp"
+#include "metrics/figures.hpp"
+#include "support/text.hpp"
+#include "wording/terms.hpp"
 
 namespace smsp {
 namespace {

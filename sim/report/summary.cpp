@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "metrics/figures.hpp"
 #include "report/launch.hpp"
-#include "study/figures.hpp"
-#include "study/wording.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
+#include "wording/terms.hpp"
 
 namespace smsp {
 namespace {

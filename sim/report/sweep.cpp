@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "metrics/figures.hpp"
 #include "model/stall.hpp"
 #include "report/launch.hpp"
 #include "report/markup.hpp"
 #include "report/summary.hpp"
-#include "study/figures.hpp"
-#include "study/launch_verdict.hpp"
-#include "study/wording.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

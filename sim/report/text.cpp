@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "report/markup.hpp"
-#include "study/wording.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

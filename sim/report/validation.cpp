@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "study/wording.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

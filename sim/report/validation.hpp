@@ -5,7 +5,7 @@
 
 #include "report/document.hpp"
 #include "report/plot.hpp"
-#include "study/validate.hpp"
+#include "validate/validate.hpp"
 
 namespace smsp {
 

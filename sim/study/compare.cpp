@@ -7,10 +7,11 @@
 #include <map>
 
 #include "grid/parallel.hpp"
+#include "metrics/figures.hpp"
 #include "study/examine.hpp"
-#include "study/figures.hpp"
-#include "study/findings.hpp"
-#include "study/wording.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
+#include "wording/terms.hpp"
 
 namespace smsp {
 namespace {

@@ -2,19 +2,20 @@
 
 #include <fmt/core.h>
 
+#include "diagnosis/explain.hpp"
+#include "diagnosis/findings.hpp"
 #include "grid/parallel.hpp"
-#include "study/blame.hpp"
-#include "study/explain.hpp"
-#include "study/figures.hpp"
-#include "study/findings.hpp"
-#include "study/iterations.hpp"
-#include "study/overview.hpp"
-#include "study/runs.hpp"
-#include "study/throughput.hpp"
-#include "study/timeline.hpp"
-#include "study/uncertainty.hpp"
-#include "study/verdict.hpp"
-#include "study/wording.hpp"
+#include "metrics/blame.hpp"
+#include "metrics/figures.hpp"
+#include "metrics/throughput.hpp"
+#include "metrics/uncertainty.hpp"
+#include "scenario/iterations.hpp"
+#include "scenario/runs.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
+#include "timeline/overview.hpp"
+#include "timeline/timeline.hpp"
+#include "wording/verdict.hpp"
 
 namespace smsp {
 namespace {

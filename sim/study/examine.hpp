@@ -1,8 +1,8 @@
 // One scenario's whole result. Every study is built from this.
 #pragma once
 
+#include "scenario/scenario.hpp"
 #include "smsp/result.hpp"
-#include "study/scenario.hpp"
 
 namespace smsp {
 

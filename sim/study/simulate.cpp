@@ -1,8 +1,8 @@
 #include "smsp/simulate.hpp"
 
+#include "metrics/figures.hpp"
+#include "options/typed_request.hpp"
 #include "study/examine.hpp"
-#include "study/figures.hpp"
-#include "study/typed_request.hpp"
 
 namespace smsp {
 

@@ -8,10 +8,11 @@
 #include <numeric>
 
 #include "grid/parallel.hpp"
+#include "metrics/figures.hpp"
+#include "options/values.hpp"
 #include "study/examine.hpp"
-#include "study/figures.hpp"
-#include "study/values.hpp"
-#include "study/wording.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {

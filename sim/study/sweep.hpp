@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "scenario/scenario.hpp"
 #include "smsp/request.hpp"
 #include "smsp/result.hpp"
-#include "study/scenario.hpp"
 #include "study/sweep_axes.hpp"
 
 namespace smsp {

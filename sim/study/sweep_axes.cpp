@@ -7,9 +7,9 @@
 #include <climits>
 
 #include "input/kernel_choice.hpp"
-#include "isa/words.hpp"
-#include "study/scenario.hpp"
-#include "study/values.hpp"
+#include "options/values.hpp"
+#include "scenario/scenario.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {

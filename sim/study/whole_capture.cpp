@@ -3,8 +3,8 @@
 #include <mutex>
 
 #include "grid/parallel.hpp"
+#include "scenario/launch_sequence.hpp"
 #include "study/examine.hpp"
-#include "study/sequence.hpp"
 
 namespace smsp {
 
@@ -28,7 +28,8 @@ CaptureResult simulate_capture(const Request& request, const Progress& progress)
   const auto report = [&](std::size_t halves) {
     if (progress) progress(halves / 2, count);
   };
-  const Sequence sequence(sources, empty.arch, request, [&](std::size_t done, std::size_t /*all*/) { report(done); });
+  const LaunchSequence sequence(sources, empty.arch, request,
+                                [&](std::size_t done, std::size_t /*all*/) { report(done); });
 
   CaptureResult found{capture.file, empty.arch.name, request.settings, std::vector<CaptureResult::Row>(count)};
   std::mutex mutex;

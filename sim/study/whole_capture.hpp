@@ -3,8 +3,8 @@
 
 #include <variant>
 
+#include "scenario/scenario.hpp"
 #include "smsp/result.hpp"
-#include "study/scenario.hpp"
 
 namespace smsp {
 

@@ -1,4 +1,4 @@
-#include "analysis/loops.hpp"
+#include "analysis/loop_body.hpp"
 
 #include "catch.hpp"
 #include "input/read.hpp"

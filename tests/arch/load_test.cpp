@@ -6,7 +6,7 @@
 #include "arch/shipped.hpp"
 #include "arch/yaml_file.hpp"
 #include "catch.hpp"
-#include "isa/error.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 namespace {

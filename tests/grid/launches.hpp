@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "catch.hpp"
-#include "isa/error.hpp"
 #include "smsp/simulate.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 

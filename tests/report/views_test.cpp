@@ -5,7 +5,7 @@
 #include "report/text.hpp"
 #include "smsp/simulate.hpp"
 #include "study/requests.hpp"
-#include "study/wording.hpp"
+#include "support/text.hpp"
 
 using namespace smsp;
 

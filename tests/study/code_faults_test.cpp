@@ -1,8 +1,8 @@
 // Code that a GPU would refuse or get wrong, and loops that wait, under default settings.
 #include "catch.hpp"
-#include "isa/error.hpp"
 #include "smsp/simulate.hpp"
 #include "study/requests.hpp"
+#include "support/error.hpp"
 
 namespace smsp {
 namespace {

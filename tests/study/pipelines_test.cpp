@@ -1,8 +1,8 @@
 // A whole warp-specialised kernel, as compiled: one thread feeds tiles by TMA to two warpgroups that multiply them.
 #include "catch.hpp"
-#include "isa/error.hpp"
 #include "smsp/simulate.hpp"
 #include "study/requests.hpp"
+#include "support/error.hpp"
 
 namespace {
 

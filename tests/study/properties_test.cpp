@@ -2,10 +2,10 @@
 #include "analysis/bounds.hpp"
 #include "catch.hpp"
 #include "input/trace.hpp"
+#include "metrics/figures.hpp"
+#include "scenario/runs.hpp"
 #include "smsp/simulate.hpp"
-#include "study/figures.hpp"
 #include "study/random_case.hpp"
-#include "study/runs.hpp"
 
 using namespace smsp;
 

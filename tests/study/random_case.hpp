@@ -6,9 +6,9 @@
 #include <array>
 #include <random>
 
+#include "scenario/scenario.hpp"
 #include "study/requests.hpp"
-#include "study/scenario.hpp"
-#include "study/wording.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 

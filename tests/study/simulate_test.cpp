@@ -1,10 +1,11 @@
 #include "smsp/simulate.hpp"
 
 #include "catch.hpp"
-#include "isa/error.hpp"
-#include "study/figures.hpp"
+#include "metrics/figures.hpp"
 #include "study/requests.hpp"
-#include "study/wording.hpp"
+#include "support/error.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
 
 using namespace smsp;
 

@@ -2,10 +2,10 @@
 
 #include "catch.hpp"
 #include "grid/parallel.hpp"
-#include "isa/error.hpp"
+#include "metrics/figures.hpp"
 #include "study/compare.hpp"
-#include "study/figures.hpp"
 #include "study/requests.hpp"
+#include "support/error.hpp"
 
 using namespace smsp;
 

@@ -1,4 +1,4 @@
-#include "study/validate.hpp"
+#include "validate/validate.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "study/values.hpp"
+#include "options/values.hpp"
 
 #include "catch.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "isa/effects.hpp"
 #include "isa/operand_widths.hpp"
-#include "isa/words.hpp"
 #include "model/op.hpp"
+#include "support/words.hpp"
 
 namespace smsp::exec {
 namespace {

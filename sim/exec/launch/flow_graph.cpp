@@ -1,6 +1,6 @@
 #include "exec/launch/flow_graph.hpp"
 #include "isa/effects.hpp"
-#include "isa/words.hpp"
+#include "support/words.hpp"
 
 #include <algorithm>
 #include <bitset>

@@ -6,7 +6,7 @@
 
 #include "exec/values/formats.hpp"
 #include "isa/effects.hpp"
-#include "isa/words.hpp"
+#include "support/words.hpp"
 
 namespace smsp::exec {
 namespace {

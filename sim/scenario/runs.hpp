@@ -1,0 +1,37 @@
+// Single runs of the model. A run that stops throws an InputError that says where each warp is.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "scenario/scenario.hpp"
+#include "smsp/result.hpp"
+
+namespace smsp {
+
+struct Outcome {
+  Counts counts;
+  Counts simulated;  ///< fewer than `counts`, where the pace of a launch's first waves was extended
+  double microseconds = 0;
+  std::optional<GpuResult> gpu;  ///< of a launch that has the GPU to itself
+  bool fit_together = true;
+  std::vector<std::optional<Residency>> occupancy;  ///< for each kernel
+  std::vector<std::vector<Guess>> guesses;          ///< for each kernel
+
+  // With `gpu`: what it takes to run the SM that ends last again.
+  const grid::Place* last_place = nullptr;
+  double clock = 1;
+};
+
+/// A launch by itself runs on the whole GPU, and anything else on one SM.
+Outcome run_together(const Arch& arch, std::span<const Subject> subjects, const RunOptions& options);
+
+/// Each on one SM, as it would run there beside the others.
+std::vector<Counts> run_each_alone(const Arch& arch, std::span<const Subject> subjects, const RunOptions& options);
+
+/// Each kernel's time alone over its time beside the others.
+std::vector<double> relative_speeds(std::span<const Counts> alone, const Counts& together);
+
+}  // namespace smsp
