@@ -111,7 +111,7 @@ class BoundFinder {
   void drop_cached_reads(const Repeat& loop, const std::vector<Effects>& effects,
                          std::vector<std::set<int>>& reads) const {
     std::array<std::array<const OpcodeClass*, Register::kFixed>, kOperandSlots> kept_by{};
-    for (int turn = 0; turn < 2; ++turn) {
+    for (int iteration = 0; iteration < 2; ++iteration) {
       for (int i = loop.begin; i < loop.end; ++i) {
         const OpcodeClass* const reader = arch_.class_of(code_[i]);
         for (const RegisterUse& use : effects[i].reads) {
@@ -137,15 +137,15 @@ class BoundFinder {
       if (cycle.links.empty()) continue;
       // A chain runs on from one entry of a repeat to the next only if nothing else comes between.
       const bool unbroken = loop.end - loop.begin == std::ssize(code_);
-      const std::uint64_t whole_rounds = (loop.count - 1) / cycle.turns;
+      const std::uint64_t whole_rounds = (loop.count - 1) / cycle.iterations;
       const double rounds =
-          unbroken ? static_cast<double>(loop.count) / cycle.turns : static_cast<double>(whole_rounds);
+          unbroken ? static_cast<double>(loop.count) / cycle.iterations : static_cast<double>(whole_rounds);
       const double cycles = entries_[index] * rounds * static_cast<double>(cycle.cycles);
       if (cycles <= slowest) continue;
       slowest = cycles;
       for (CycleLink& link : cycle.links) link.instruction += loop.begin;
       result_.critical_cycle = std::move(cycle.links);
-      result_.cycle_turns = cycle.turns;
+      result_.cycle_iterations = cycle.iterations;
     }
     add("dependencies", slowest);
   }

@@ -23,7 +23,7 @@ struct Bounds {
   std::vector<Bound> bounds;  ///< the largest first; none is 0
   /// The slowest chain of results that leads back to its own start, in a later turn of a loop. Empty if none does.
   std::vector<CycleLink> critical_cycle;
-  int cycle_turns = 0;  ///< turns that the chain takes to come round
+  int cycle_iterations = 0;  ///< turns that the chain takes to come round
 };
 
 /// Every instruction must have a known opcode and a control code. A latency counts only as far as the codes enforce

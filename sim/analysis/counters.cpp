@@ -79,7 +79,7 @@ class CounterChooser {
   void guard(int producer, const std::vector<int>& waiters, std::uint8_t& counter, int latency) {
     if (waiters.empty()) return;
     if (!schedule_.has_counters(producer) && counter == Control::kNoCounter)
-      counter = least_harmful(producer, waiters.front(), latency);
+      counter = counter_with_least_false_waiting(producer, waiters.front(), latency);
     if (counter == Control::kNoCounter) return;
     done_at_[counter] = std::max(done_at_[counter], producer + latency);
     int covered = -1;  // straight code after a wait needs no second one
@@ -94,19 +94,21 @@ class CounterChooser {
   }
 
   /// Whoever waits for a counter waits for all that hold it. This adds up the needless waiting for each choice.
-  [[nodiscard]] std::uint8_t least_harmful(int producer, int waiter, int latency) const {
-    std::array<int, kScoreboardCounters> harm{};
+  [[nodiscard]] std::uint8_t counter_with_least_false_waiting(int producer, int waiter, int latency) const {
+    std::array<int, kScoreboardCounters> false_wait{};
     int elapsed = 1;
     for (int at = after(producer); at >= 0 && at != waiter && elapsed < kLookAhead; at = after(at), ++elapsed) {
       for (int counter = 0; counter < kScoreboardCounters; ++counter) {
         const Control& code = schedule_.codes[at];
-        if ((code.wait_mask >> counter & 1) != 0) harm[counter] = std::max(harm[counter], latency - elapsed);
-        if (code.write_counter == counter) harm[counter] = std::max(harm[counter], schedule_.classes[at]->latency);
+        if ((code.wait_mask >> counter & 1) != 0)
+          false_wait[counter] = std::max(false_wait[counter], latency - elapsed);
+        if (code.write_counter == counter)
+          false_wait[counter] = std::max(false_wait[counter], schedule_.classes[at]->latency);
       }
     }
     const auto cost = [&](int counter) {
       const int outlasts = done_at_[counter] - producer - std::max(latency, elapsed);
-      return std::tuple(reserved_[counter], harm[counter] + std::max(outlasts, 0), done_at_[counter]);
+      return std::tuple(reserved_[counter], false_wait[counter] + std::max(outlasts, 0), done_at_[counter]);
     };
     std::uint8_t best = 0;
     for (std::uint8_t counter = 1; counter < kScoreboardCounters; ++counter) {

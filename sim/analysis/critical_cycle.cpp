@@ -12,7 +12,7 @@ namespace {
 
 struct Link {
   double latency = 0;
-  double turns = 0;
+  double iterations = 0;
 };
 
 using LinkGraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS, boost::no_property, Link>;
@@ -82,12 +82,12 @@ CriticalCycle critical_cycle_of(std::span<const Instruction> body, const Arch& a
   const LinkGraph graph = link_graph(body, arch);
   std::vector<LinkGraph::edge_descriptor> edges;
   boost::maximum_cycle_ratio(graph, boost::get(boost::vertex_index, graph), boost::get(&Link::latency, graph),
-                             boost::get(&Link::turns, graph), &edges);
+                             boost::get(&Link::iterations, graph), &edges);
 
   CriticalCycle cycle;
   for (const auto edge : edges) {
     cycle.links.push_back({static_cast<int>(boost::source(edge, graph)), static_cast<int>(graph[edge].latency)});
-    cycle.turns += static_cast<int>(graph[edge].turns);
+    cycle.iterations += static_cast<int>(graph[edge].iterations);
     cycle.cycles += cycle.links.back().latency;
   }
   if (cycle.cycles == 0) return {};

@@ -10,7 +10,7 @@ namespace smsp {
 
 struct CriticalCycle {
   std::vector<CycleLink> links;  ///< with indices in the loop's body, from the first in program order
-  int turns = 0;
+  int iterations = 0;
   std::int64_t cycles = 0;
 };
 

@@ -107,8 +107,9 @@ class GraphBuilder {
     for (const RegisterUse& read : later.effects.reads) {
       for (int index = read.first.index; index < read.first.index + read.count; ++index) {
         if ((set_of({{read.first.file, static_cast<std::uint8_t>(index)}}) & visit.results).none()) continue;
-        const Handover handover{code_[earlier], *footprints_[earlier].opcode_class, *later.opcode_class, read, index};
-        latency = std::max(latency, result_latency(handover, arch_));
+        const Forwarding forwarding{code_[earlier], *footprints_[earlier].opcode_class, *later.opcode_class, read,
+                                    index};
+        latency = std::max(latency, result_latency(forwarding, arch_));
       }
     }
     return latency;

@@ -19,22 +19,22 @@ bool is_predicate_file(RegisterFile file) {
 }
 
 /// A class's latency is that of its high word into an ordinary instruction. Pairs start at an even register.
-int wide_multiply_shift(const Handover& handover) {
-  if (handover.read.first.file != RegisterFile::general) return 0;
-  const bool odd = handover.index % 2 == 1;
+int wide_multiply_shift(const Forwarding& forwarding) {
+  if (forwarding.read.first.file != RegisterFile::general) return 0;
+  const bool odd = forwarding.index % 2 == 1;
   int shift = 0;
-  if (handover.from.dispatches > 1 && handover.to.role == Role::math) {
-    if (handover.producer.has("WIDE") && !odd) shift -= kSecondPass;
-    if (handover.to.dispatches > 1) shift += kSecondPass;
+  if (forwarding.from.dispatches > 1 && forwarding.to.role == Role::math) {
+    if (forwarding.producer.has("WIDE") && !odd) shift -= kSecondPass;
+    if (forwarding.to.dispatches > 1) shift += kSecondPass;
   }
-  if (handover.to.dispatches > 1 && handover.read.count == 2 && odd) shift -= kSecondPass;
+  if (forwarding.to.dispatches > 1 && forwarding.read.count == 2 && odd) shift -= kSecondPass;
   return shift;
 }
 
 }  // namespace
 
-int result_latency(const Handover& handover, const Arch& arch) {
-  const auto& [producer, from, to, read, index] = handover;
+int result_latency(const Forwarding& forwarding, const Arch& arch) {
+  const auto& [producer, from, to, read, index] = forwarding;
   if (from.tracked) return from.latency;
   // A move into a uniform register needs no pipe, yet the uniform pipe gets its result early.
   const bool near =
@@ -43,16 +43,16 @@ int result_latency(const Handover& handover, const Arch& arch) {
   // A guard is needed at issue, and so is any predicate of an instruction that leaves the math pipes.
   if (is_predicate_file(read.first.file) && (read.guard || to.role != Role::math))
     return std::max(latency, arch.guard_latency);
-  return std::max({latency + wide_multiply_shift(handover), to.role == Role::math ? 0 : arch.queue_latency, 1});
+  return std::max({latency + wide_multiply_shift(forwarding), to.role == Role::math ? 0 : arch.queue_latency, 1});
 }
 
 // The exceptions are the shortest distances in NVIDIA's own libraries.
-int least_result_latency(const Handover& handover, const Arch& arch) {
+int least_result_latency(const Forwarding& forwarding, const Arch& arch) {
   constexpr int kShortestPipe = 4;
   constexpr int kLateRead = 2;  // a queue reads its sources this long after an ordinary instruction would
-  const auto& [producer, from, to, read, index] = handover;
+  const auto& [producer, from, to, read, index] = forwarding;
   if (producer.opcode == "VOTEU") return 1;
-  const int usual = result_latency(handover, arch);
+  const int usual = result_latency(forwarding, arch);
   const int shortest = std::min({usual, from.latency, kShortestPipe});
   // Another GPU's latencies are less sure than those that were measured.
   if (!arch.measured) return shortest;

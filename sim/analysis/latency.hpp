@@ -10,7 +10,7 @@ namespace smsp {
 inline constexpr int kCounterDelay = 2;
 
 /// One register on its way from one instruction to another.
-struct Handover {
+struct Forwarding {
   const Instruction& producer;
   const OpcodeClass& from;
   const OpcodeClass& to;
@@ -18,10 +18,10 @@ struct Handover {
   int index = 0;  ///< of the register in its file
 };
 
-int result_latency(const Handover& handover, const Arch& arch);
+int result_latency(const Forwarding& forwarding, const Arch& arch);
 
 /// Less than this is sure to be too little, whatever bypass the two instructions may have between them.
-int least_result_latency(const Handover& handover, const Arch& arch);
+int least_result_latency(const Forwarding& forwarding, const Arch& arch);
 
 /// So that the second of two writes to a register lands last.
 int overwrite_latency(const OpcodeClass& first, const OpcodeClass& second);

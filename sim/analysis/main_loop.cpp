@@ -42,12 +42,12 @@ bool leads_to_call(const Program& program, int first) {
 }
 
 /// What lies on the best way from an instruction to the end of the iteration.
-struct Prospect {
-  bool leads_round = false;
+struct BestPath {
+  bool reaches_head = false;
   double tensor_work = 0;
   int retries = 0;  ///< instructions that run only when a wait has failed
 
-  [[nodiscard]] auto rank() const { return std::tuple(leads_round, tensor_work, -retries); }
+  [[nodiscard]] auto rank() const { return std::tuple(reaches_head, tensor_work, -retries); }
 };
 
 class IterationFinder {
@@ -58,7 +58,7 @@ class IterationFinder {
         nest_(nest),
         head_(head),
         waits_(find_wait_loops(program, nest)),
-        prospects_(successors.size()) {}
+        best_paths_(successors.size()) {}
 
   std::vector<int> find() {
     look_ahead();
@@ -79,7 +79,7 @@ class IterationFinder {
   }
 
  private:
-  [[nodiscard]] Prospect prospect_of(int to) const { return to == head_ ? Prospect{true} : prospects_[to]; }
+  [[nodiscard]] BestPath best_path_from(int to) const { return to == head_ ? BestPath{true} : best_paths_[to]; }
 
   /// Depth first, so that an instruction is judged after those that follow it. A branch back in an inner loop finds no
   /// prospect yet, and so leads nowhere.
@@ -95,11 +95,11 @@ class IterationFinder {
         continue;
       }
       path.pop_back();
-      Prospect best;
-      for (const int to : successors_[at]) best = best.rank() < prospect_of(to).rank() ? prospect_of(to) : best;
+      BestPath best;
+      for (const int to : successors_[at]) best = best.rank() < best_path_from(to).rank() ? best_path_from(to) : best;
       best.tensor_work += tensor_work(program_.instructions[at]);
       best.retries += waits_[nest_.innermost[at]] ? 1 : 0;
-      prospects_[at] = best.leads_round ? best : Prospect{};
+      best_paths_[at] = best.reaches_head ? best : BestPath{};
     }
   }
 
@@ -115,7 +115,7 @@ class IterationFinder {
       if (taken) std::swap(next[0], next[1]);
     }
     if (!code[from].profile) {
-      std::ranges::stable_sort(next, std::greater<>(), [&](int to) { return prospect_of(to).rank(); });
+      std::ranges::stable_sort(next, std::greater<>(), [&](int to) { return best_path_from(to).rank(); });
     }
     return next;
   }
@@ -125,7 +125,7 @@ class IterationFinder {
   const LoopNest& nest_;
   int head_;
   std::vector<bool> waits_;  ///< by head
-  std::vector<Prospect> prospects_;
+  std::vector<BestPath> best_paths_;
 };
 
 }  // namespace

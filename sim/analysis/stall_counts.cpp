@@ -9,8 +9,8 @@
 namespace smsp {
 namespace {
 
-constexpr int kYieldFrom = 3;  // the compiler lets a warp go when it has this long to wait
-constexpr int kPatience = 10;  // or a cycle less, when it has kept the scheduler for this long
+constexpr int kYieldFrom = 3;     // the compiler lets a warp go when it has this long to wait
+constexpr int kLongestHold = 10;  // or a cycle less, when it has kept the scheduler for this long
 constexpr std::size_t kReach = 64;
 // The field holds 15, and the compiler pads a longer wait with NOPs. One long count takes the same time.
 constexpr int kLongestGap = std::numeric_limits<std::uint8_t>::max();
@@ -69,7 +69,7 @@ class StallChooser {
         code.dual = gaps_[i] == 0;
       }
       if (!schedule_.is_given(i)) {
-        code.yield = may_yield(i) && gaps_[i] >= (since_yield < kPatience ? kYieldFrom : kYieldFrom - 1);
+        code.yield = may_yield(i) && gaps_[i] >= (since_yield < kLongestHold ? kYieldFrom : kYieldFrom - 1);
       }
       since_yield = code.yield ? 0 : since_yield + gaps_[i];
     }

@@ -93,10 +93,10 @@ int perform_run(const Command& command) {
   ReadOptions options{.target = target_named(gpu), .nvcc_options = source.nvcc_options};
   if (!options.target && !targets.empty()) options.target = targets.front();
 
-  Workshop workshop(source.file);
-  record::Recording recording{.command = {build_program(source.file, options, workshop)},
+  ScratchFolder scratch(source.file);
+  record::Recording recording{.command = {build_program(source.file, options, scratch)},
                               .output_to_error = command.json,
-                              .folder = workshop.folder() / "capture",
+                              .folder = scratch.folder() / "capture",
                               .no_gpu = true,
                               .arch = gpu,
                               .settings = request.settings};

@@ -10,7 +10,7 @@
 namespace smsp {
 
 ProgressLine::ProgressLine(std::string items) : items_(std::move(items)) {
-  if (isatty(STDERR_FILENO) != 0) shower_ = std::jthread([this](const std::stop_token& stop) { show_until(stop); });
+  if (isatty(STDERR_FILENO) != 0) thread_ = std::jthread([this](const std::stop_token& stop) { show_until(stop); });
 }
 
 void ProgressLine::show_until(const std::stop_token& stop) const {

@@ -23,7 +23,7 @@ class ProgressLine {
   std::string items_;
   std::atomic<std::size_t> done_ = 0;
   std::atomic<std::size_t> total_ = 0;
-  std::jthread shower_;
+  std::jthread thread_;
 };
 
 }  // namespace smsp

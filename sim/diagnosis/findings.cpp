@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "diagnosis/suspects.hpp"
+#include "diagnosis/candidates.hpp"
 #include "grid/parallel.hpp"
 
 namespace smsp {
@@ -11,15 +11,15 @@ std::vector<Finding> findings_of(const Result& result, const Scenario& scenario,
                                  std::span<const Usage> usage) {
   if (!result.gpu) return {};
   const Evidence evidence{result, *result.gpu, scenario.arch, *scenario.subjects.front().grid, what_if, usage};
-  Suspects suspects;
-  add_suspect_code(evidence, suspects);
-  add_suspect_shape(evidence, suspects);
-  for_each_index(suspects.size(), [&](std::size_t index) {
-    suspects[index].finding.speedup = std::max(suspects[index].speedup(), 1.0);
+  FindingCandidates candidates;
+  add_code_candidates(evidence, candidates);
+  add_grid_candidates(evidence, candidates);
+  for_each_index(candidates.size(), [&](std::size_t index) {
+    candidates[index].finding.speedup = std::max(candidates[index].speedup(), 1.0);
   });
   std::vector<Finding> findings;
-  for (Suspect& suspect : suspects) {
-    if (suspect.finding.speedup >= suspect.least_speedup) findings.push_back(std::move(suspect.finding));
+  for (FindingCandidate& candidate : candidates) {
+    if (candidate.finding.speedup >= candidate.least_speedup) findings.push_back(std::move(candidate.finding));
   }
   std::ranges::stable_sort(findings, std::greater<>(), &Finding::speedup);
   return findings;

@@ -66,29 +66,29 @@ JobChange changing_steps(const Program& program, const std::vector<std::size_t>&
 
 /// A warp that strides comes back to the same lines for the rest of their data. So the packed access takes whole lines
 /// of those in turn, and in all the warp still moves as much data as it uses.
-class Packer {
+class Coalescer {
  public:
   void operator()(Step& step, int bytes_per_lane) {
     int sectors = packed_sectors(step, bytes_per_lane);
     if (sectors >= sectors_in(step)) return;
-    std::uint8_t& turn = turns_[memory::scatter(step.lines.front().line) % turns_.size()];
+    std::uint8_t& next = next_line_[memory::scatter(step.lines.front().line) % next_line_.size()];
     const auto lines = step.lines;
     const int line_count = std::exchange(step.details.line_count, 0);
     for (; sectors > 0; sectors -= kSectorsOfLine) {
-      step.lines[step.details.line_count++] = {lines[turn++ % line_count].line,
+      step.lines[step.details.line_count++] = {lines[next++ % line_count].line,
                                                (1U << std::min(sectors, kSectorsOfLine)) - 1};
     }
     step.details.wavefronts = step.details.ideal_wavefronts;
   }
 
  private:
-  std::array<std::uint8_t, 64> turns_{};  ///< by a hash of an access's first line
+  std::array<std::uint8_t, 64> next_line_{};  ///< by a hash of an access's first line
 };
 
 }  // namespace
 
 JobChange coalescing(const Program& program, const std::vector<std::size_t>& accesses) {
-  return changing_steps(program, accesses, Packer{});
+  return changing_steps(program, accesses, Coalescer{});
 }
 
 JobChange without_bank_conflicts(const Program& program, const std::vector<std::size_t>& accesses) {

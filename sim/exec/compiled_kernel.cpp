@@ -8,22 +8,22 @@
 namespace smsp {
 namespace {
 
-using exec::Event;
+using exec::SideEffect;
 
 constexpr int kMostBlockBarriers = 16;
 
 /// The events of a launch in which nothing is known. That is enough to see where control can go.
-std::vector<Event> bare_events(const Program& program, std::span<const Role> roles) {
+std::vector<SideEffect> effects_with_no_arguments(const Program& program, std::span<const Role> roles) {
   const exec::ConstantBank unknown;
-  std::vector<Event> events;
+  std::vector<SideEffect> effects;
   for (std::uint32_t index = 0; index < roles.size(); ++index) {
     exec::Decoder decoder(program.instructions[index], unknown);
-    const Event& event = events.emplace_back(exec::decode_event(decoder, index, roles[index]));
-    if (event.is_direct_branch() && event.target == exec::kNowhere) {
+    const SideEffect& effect = effects.emplace_back(exec::decode_side_effect(decoder, index, roles[index]));
+    if (effect.is_direct_branch() && effect.target == exec::kNowhere) {
       throw exec::error_at(program, index, "a launch needs the whole kernel, but this branch leads out of the listing");
     }
   }
-  return events;
+  return effects;
 }
 
 /// The offset at which a constant operand reads, if an immediate just before gives its index.
@@ -54,10 +54,10 @@ bool calls_assertion_handler(const Program& program, std::size_t call) {
   return false;
 }
 
-int barriers_used_by(const Event& event) {
-  if (event.kind != Event::Kind::block_barrier && event.kind != Event::Kind::block_arrive) return 0;
-  if (event.operand.slot != exec::kZero) return kMostBlockBarriers;
-  return static_cast<int>(event.operand.apply(0) % kMostBlockBarriers) + 1;
+int barriers_used_by(const SideEffect& effect) {
+  if (effect.kind != SideEffect::Kind::block_barrier && effect.kind != SideEffect::Kind::block_arrive) return 0;
+  if (effect.operand.slot != exec::kZero) return kMostBlockBarriers;
+  return static_cast<int>(effect.operand.apply(0) % kMostBlockBarriers) + 1;
 }
 
 bool reads_constant(const Instruction& instruction, std::optional<int> offset) {
@@ -116,17 +116,17 @@ CompiledKernel::CompiledKernel(Program code, const Arch& arch)
     lowers_clock |= arch.class_of(instruction)->tensor_clock;
     syncs_grid |= reads_constant(instruction, layout.grid_workspace);
   }
-  std::vector<Event> events = bare_events(program, roles);
-  for (std::uint32_t index = 0; index < events.size(); ++index) {
-    if (events[index].kind != Event::Kind::call_outside || !calls_assertion_handler(program, index)) continue;
-    events[index].kind = Event::Kind::failed_assertion;
+  std::vector<SideEffect> effects = effects_with_no_arguments(program, roles);
+  for (std::uint32_t index = 0; index < effects.size(); ++index) {
+    if (effects[index].kind != SideEffect::Kind::call_outside || !calls_assertion_handler(program, index)) continue;
+    effects[index].kind = SideEffect::Kind::failed_assertion;
     failed_assertions.insert(index);
   }
-  graph = exec::build_flow_graph(program, events);
-  for (const Event& event : events) {
-    block_barriers = std::max(block_barriers, barriers_used_by(event));
+  graph = exec::build_flow_graph(program, effects);
+  for (const SideEffect& effect : effects) {
+    block_barriers = std::max(block_barriers, barriers_used_by(effect));
     has_mbarriers |=
-        event.signal == Signal::wait || event.signal == Signal::arrive || event.signal == Signal::cluster_wait;
+        effect.signal == Signal::wait || effect.signal == Signal::arrive || effect.signal == Signal::cluster_wait;
   }
 }
 

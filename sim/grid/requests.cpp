@@ -144,7 +144,7 @@ Requests requests_of(const Survey& survey, const Schedule& schedule, const Prepa
   std::vector<Policy> policies;
   for (std::uint32_t index = 0; index < kernel.roles.size(); ++index) {
     policies.push_back(policy_of(kernel.program.instructions[index], kernel.roles[index],
-                                 launch.survey_plan().stop_at(index).event.signal));
+                                 launch.survey_plan().stop_at(index).effect.signal));
   }
   Requests requests{.depth = survey.depth};
   for (Phase* phase : {&requests.first, &requests.steady, &requests.last}) phase->demand.resize(policies.size());

@@ -60,7 +60,7 @@ class Recorder {
     constexpr int kLinesOfSlice = 4;
     std::vector<Updates>& updates = record_.updates;
     const std::uint32_t lanes =
-        touched.bytes / std::max<std::uint32_t>(plan_.stop_at(touched.instruction).event.shape.bytes, 1);
+        touched.bytes / std::max<std::uint32_t>(plan_.stop_at(touched.instruction).effect.shape.bytes, 1);
     const bool has_one_address = touched.lines.size() == 1 && (lanes == 1 || touched.bytes > exec::kSectorBytes) &&
                                  std::has_single_bit(static_cast<unsigned>(touched.lines.front().sectors));
     const bool is_float = std::ranges::any_of(

@@ -71,7 +71,7 @@ void CodeReader::read(const Statement& statement, const MemoryHint& hint) {
     case Statement::Kind::word: builder_.add_word(accept_encoding_word(body).value_or(0)); break;
     case Statement::Kind::source_line: read_source_line(body); break;
     case Statement::Kind::prose: read_prose(statement); break;
-    case Statement::Kind::gap: gaps_.push_back(body.line()); break;
+    case Statement::Kind::gap: gap_lines_.push_back(body.line()); break;
     case Statement::Kind::fence: after_fence_ = true; break;
     default: break;
   }
@@ -89,7 +89,8 @@ void CodeReader::read_instructions(Statement statement, const MemoryHint& hint) 
     const auto next = statement_after_semicolon(*rest);
     if (!next) return;
     statement = *next;
-    if (crowded_.empty() || crowded_.back() != last_line_) crowded_.push_back(last_line_);
+    if (multi_instruction_lines_.empty() || multi_instruction_lines_.back() != last_line_)
+      multi_instruction_lines_.push_back(last_line_);
   }
 }
 
@@ -102,10 +103,11 @@ std::optional<Scanner> CodeReader::read_instruction(const Statement& statement, 
     if (statement.control->notation == Notation::kepler) builder_.use_kepler_layout();
   }
   const std::string_view cases = take_notes(scanner, instruction);
-  if (instruction.text.find(kEllipsis) != std::string::npos) cut_short_.push_back(instruction.line);
-  if (statement.has_partial_control) partial_controls_.push_back(instruction.line);
+  if (instruction.text.find(kEllipsis) != std::string::npos) truncated_lines_.push_back(instruction.line);
+  if (statement.has_partial_control) partial_control_lines_.push_back(instruction.line);
   // Each of a long line's many instructions would else keep a copy of it.
-  if (!crowded_.empty() && crowded_.back() == instruction.line && instruction.written.size() > kLongestSharedLine)
+  if (!multi_instruction_lines_.empty() && multi_instruction_lines_.back() == instruction.line &&
+      instruction.written.size() > kLongestSharedLine)
     std::string().swap(instruction.written);
   instruction.source = source_;
   instruction.memory = hint_for(instruction, hint);
@@ -129,23 +131,23 @@ void CodeReader::read_source_line(Scanner scanner) {
 }
 
 void CodeReader::read_prose(const Statement& statement) {
-  if (!doubtful_ && may_be_mistyped_instruction(statement.body, size() > 0 && !after_fence_))
-    doubtful_ = statement.body;
-  words_.push_back(statement.body.line());
+  if (!first_possible_typo_ && may_be_mistyped_instruction(statement.body, size() > 0 && !after_fence_))
+    first_possible_typo_ = statement.body;
+  prose_lines_.push_back(statement.body.line());
 }
 
 Program CodeReader::finish(std::vector<std::string>& assumptions) && {
-  if (doubtful_ && size() > 0) refuse_prose(*doubtful_);
+  if (first_possible_typo_ && size() > 0) refuse_prose(*first_possible_typo_);
   // A tool marks every instruction, so that the words above and below its output cannot be mistaken for one.
-  if (from_a_tool_) std::erase_if(words_, [&](int line) { return line < first_line_ || line > last_line_; });
+  if (from_a_tool_) std::erase_if(prose_lines_, [&](int line) { return line < first_line_ || line > last_line_; });
   const auto say = [&](const std::vector<int>& lines, fmt::format_string<std::string> sentence) {
     if (!lines.empty()) assumptions.push_back(fmt::format(sentence, lines_in_words(lines)));
   };
-  say(gaps_, "Code is missing at {}, where the text leaves it out; the cycles are those of the rest alone.");
-  say(cut_short_, "Operands are missing at {}, where the text has '...'; any dependence on them is not seen.");
-  say(partial_controls_, "The control code at {} lacks its last fields, so a derived one takes its place.");
-  say(crowded_, "What follows a ';' at {} was read as an instruction, not as a comment.");
-  say(words_, "The words at {} are not SASS, and were passed over.");
+  say(gap_lines_, "Code is missing at {}, where the text leaves it out; the cycles are those of the rest alone.");
+  say(truncated_lines_, "Operands are missing at {}, where the text has '...'; any dependence on them is not seen.");
+  say(partial_control_lines_, "The control code at {} lacks its last fields, so a derived one takes its place.");
+  say(multi_instruction_lines_, "What follows a ';' at {} was read as an instruction, not as a comment.");
+  say(prose_lines_, "The words at {} are not SASS, and were passed over.");
   if (removed_ + added_ > 0) {
     assumptions.push_back(fmt::format(
         "The text is a diff, read as it is after the change: {} instructions added, {} removed.", added_, removed_));

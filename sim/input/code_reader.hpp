@@ -34,7 +34,7 @@ class CodeReader {
 
   ProgramBuilder builder_;
   SourceLine source_;
-  std::optional<Scanner> doubtful_;  ///< the first line that may be a mistyped instruction
+  std::optional<Scanner> first_possible_typo_;  ///< the first line that may be a mistyped instruction
   bool after_fence_ = false;
   bool after_source_line_ = false;
   bool from_a_tool_ = false;
@@ -42,11 +42,11 @@ class CodeReader {
   int added_ = 0;
 
   // The numbers of the lines that the report must speak of.
-  std::vector<int> words_;
-  std::vector<int> gaps_;
-  std::vector<int> cut_short_;
-  std::vector<int> partial_controls_;
-  std::vector<int> crowded_;
+  std::vector<int> prose_lines_;
+  std::vector<int> gap_lines_;
+  std::vector<int> truncated_lines_;
+  std::vector<int> partial_control_lines_;
+  std::vector<int> multi_instruction_lines_;
   int first_line_ = 0;  ///< with an instruction
   int last_line_ = 0;
 };

@@ -76,8 +76,9 @@ std::string with_backslashes(std::string_view word) {
 class Nvcc {
  public:
   /// `product` has the options that say what to make.
-  Nvcc(const std::string& path, const ReadOptions& options, const std::vector<std::string>& product, Workshop& workshop)
-      : workshop_(workshop), source_(fs::absolute(path).lexically_normal()) {
+  Nvcc(const std::string& path, const ReadOptions& options, const std::vector<std::string>& product,
+       ScratchFolder& scratch)
+      : scratch_(scratch), source_(fs::absolute(path).lexically_normal()) {
     if (source_.find_first_of("\"\n\r") != std::string::npos) {
       throw InputError({path}, "nvcc cannot take a path with a quotation mark or a line break in it; rename the file");
     }
@@ -94,11 +95,11 @@ class Nvcc {
         command_.push_back(option);
       }
     }
-    if (!preprocessor.empty()) command_.push_back("-Xcompiler=@" + workshop.write("flags", preprocessor).string());
-    command_.insert(command_.end(), {"-o", output(), workshop.folder() / "input.cu"});
+    if (!preprocessor.empty()) command_.push_back("-Xcompiler=@" + scratch.write("flags", preprocessor).string());
+    command_.insert(command_.end(), {"-o", output(), scratch.folder() / "input.cu"});
   }
 
-  [[nodiscard]] fs::path output() const { return workshop_.folder() / "compiled"; }
+  [[nodiscard]] fs::path output() const { return scratch_.folder() / "compiled"; }
   [[nodiscard]] bool added_headers() const { return !headers_.empty(); }
 
   /// The source as it is, or else behind the usual headers. A failure is that of the source as it is.
@@ -129,11 +130,11 @@ class Nvcc {
 
  private:
   void compile_before(std::string_view ending) {
-    std::ignore = workshop_.write("input.cu", fmt::format("{}#include \"{}\"\n{}", headers_, source_, ending));
-    workshop_.run(command_);
+    std::ignore = scratch_.write("input.cu", fmt::format("{}#include \"{}\"\n{}", headers_, source_, ending));
+    scratch_.run(command_);
   }
 
-  Workshop& workshop_;
+  ScratchFolder& scratch_;
   std::string source_;
   std::string headers_;
   std::vector<std::string> command_;
@@ -155,8 +156,8 @@ bool holds_kernel(const fs::path& cubin, const ReadOptions& options) {
 
 }  // namespace
 
-Compiled compile_cuda(const std::string& path, const ReadOptions& options, Workshop& workshop) {
-  Nvcc nvcc(path, options, {"-cubin"}, workshop);
+Compiled compile_cuda(const std::string& path, const ReadOptions& options, ScratchFolder& scratch) {
+  Nvcc nvcc(path, options, {"-cubin"}, scratch);
   Compiled result{nvcc.output(), options.kernel};
   try {
     nvcc.compile();
@@ -179,8 +180,8 @@ Compiled compile_cuda(const std::string& path, const ReadOptions& options, Works
   return result;
 }
 
-fs::path build_program(const std::string& path, const ReadOptions& options, Workshop& workshop) {
-  Nvcc nvcc(path, options, {"-cudart=shared", "-lcuda"}, workshop);
+fs::path build_program(const std::string& path, const ReadOptions& options, ScratchFolder& scratch) {
+  Nvcc nvcc(path, options, {"-cudart=shared", "-lcuda"}, scratch);
   try {
     nvcc.compile();
   } catch (const ToolFailure& failure) {
@@ -190,13 +191,13 @@ fs::path build_program(const std::string& path, const ReadOptions& options, Work
   return nvcc.output();
 }
 
-Compiled assemble_ptx(const std::string& path, const ReadOptions& options, Workshop& workshop) {
+Compiled assemble_ptx(const std::string& path, const ReadOptions& options, ScratchFolder& scratch) {
   const std::string target = compile_target(options);
-  Compiled result{workshop.folder() / "input.cubin",
+  Compiled result{scratch.folder() / "input.cubin",
                   options.kernel,
                   {fmt::format("Compiled for {} by the ptxas on the PATH, with its default options.", target)}};
   try {
-    workshop.run({"ptxas", "-lineinfo", "-arch=" + target, "-o", result.cubin, fs::absolute(path)});
+    scratch.run({"ptxas", "-lineinfo", "-arch=" + target, "-o", result.cubin, fs::absolute(path)});
   } catch (const ToolFailure& failure) {
     refuse_with_advice(failure, target);
   }

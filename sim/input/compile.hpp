@@ -11,17 +11,17 @@
 namespace smsp {
 
 struct Compiled {
-  std::filesystem::path cubin;        ///< in the workshop
+  std::filesystem::path cubin;        ///< in the scratch folder
   std::optional<std::string> kernel;  ///< the name by which to pick the kernel from it
   std::vector<std::string> assumptions;
 };
 
 /// Instantiates the template that the options name, and includes the usual headers where an excerpt lacks them.
-Compiled compile_cuda(const std::string& path, const ReadOptions& options, Workshop& workshop);
+Compiled compile_cuda(const std::string& path, const ReadOptions& options, ScratchFolder& scratch);
 
-/// Makes an executable in the workshop, linked to the shared runtime and to the driver. Nothing is run.
-std::filesystem::path build_program(const std::string& path, const ReadOptions& options, Workshop& workshop);
+/// Makes an executable in the scratch folder, linked to the shared runtime and to the driver. Nothing is run.
+std::filesystem::path build_program(const std::string& path, const ReadOptions& options, ScratchFolder& scratch);
 
-Compiled assemble_ptx(const std::string& path, const ReadOptions& options, Workshop& workshop);
+Compiled assemble_ptx(const std::string& path, const ReadOptions& options, ScratchFolder& scratch);
 
 }  // namespace smsp

@@ -60,7 +60,7 @@ class FunctionFinder {
     Scanner scanner(line, file_);
     if (scanner.at_end()) return;
     // Most lines of a large listing start with an address or an encoding, and need no closer look.
-    const bool plain = headed_ && in_code_ && scanner.sees("/*");
+    const bool plain = has_tool_headings_ && in_code_ && scanner.sees("/*");
     if (form_ != Form::trace && !plain && read_heading(line, scanner)) return;
     if (in_code_ && keeping_) {
       keep(line);
@@ -106,14 +106,14 @@ class FunctionFinder {
     scanner.accept(">");
     if (read_target(scanner) || read_function_heading(scanner)) return true;
     if (scanner.sees("Fatbin ") || scanner.sees("Resource usage:")) {
-      headed_ = true;
+      has_tool_headings_ = true;
       in_code_ = false;
     }
     if (scanner.accept_word(".section")) read_section_heading(scanner);
     if (in_code_ && scanner.sees(".other") && upper_case(scanner.rest()).find("STO_CUDA_ENTRY") != std::string::npos)
       mark_kernel();
     if (!in_code_) attributes_.read(line, file_, target_);
-    if (headed_) return false;
+    if (has_tool_headings_) return false;
     const Statement statement = split_statement(line, file_);
     if (!source_form_) source_form_ = source_form_of(line, statement);
     if (Scanner body = statement.body;
@@ -159,7 +159,7 @@ class FunctionFinder {
 
   /// nvdisasm's and CuAssembler's. A name that went through cu++filt has spaces and commas of its own.
   void read_section_heading(Scanner scanner) {
-    headed_ = true;
+    has_tool_headings_ = true;
     in_code_ = false;
     if (!scanner.accept(".text.")) return;
     const std::string_view rest = scanner.rest();
@@ -178,12 +178,12 @@ class FunctionFinder {
 
   void begin_listed_function(std::string_view name) {
     // What looked like a label above the first heading was a title.
-    if (!listed_ && names_.size() == 1) {
+    if (!has_function_heading_ && names_.size() == 1) {
       names_.back().name.clear();
       best_ = {};
     }
     form_ = Form::listing;
-    headed_ = listed_ = true;
+    has_tool_headings_ = has_function_heading_ = true;
     begin_function(name);
   }
 
@@ -259,9 +259,9 @@ class FunctionFinder {
   const std::string& file_;
   const ReadOptions& options_;
   std::optional<Form> form_;
-  std::optional<Form> source_form_;  ///< what the text is if it turns out to hold no SASS
-  bool headed_ = false;              ///< by a tool, whose headings alone say where functions start
-  bool listed_ = false;              ///< one of those headings has named a function
+  std::optional<Form> source_form_;    ///< what the text is if it turns out to hold no SASS
+  bool has_tool_headings_ = false;     ///< by a tool, whose headings alone say where functions start
+  bool has_function_heading_ = false;  ///< one of those headings has named a function
   AttributeReader attributes_;
   std::string target_;
   std::vector<FunctionName> names_;

@@ -102,10 +102,10 @@ Script script_of(const ProfiledLaunch& launch) {
 }  // namespace
 
 Input read_ncu_report(const std::string& path, const ReadOptions& options) {
-  Workshop workshop(path);
+  ScratchFolder scratch(path);
   const auto import = [&](std::vector<std::string> words) {
     words.insert(words.begin(), {"ncu", "--import", std::filesystem::absolute(path), "--csv"});
-    return workshop.run(std::move(words));
+    return scratch.run(std::move(words));
   };
   const std::vector<ProfiledLaunch> launches = launches_in(
       import({"--page", "raw", "--print-units", "base", "--metrics", fmt::to_string(fmt::join(kMetrics, ","))}), path);

@@ -47,7 +47,7 @@ std::string missing_tool(const std::string& tool, int error) {
 
 }  // namespace
 
-Workshop::Workshop(std::string file) : file_(std::move(file)) {
+ScratchFolder::ScratchFolder(std::string file) : file_(std::move(file)) {
   std::error_code error;
   std::string pattern = std::filesystem::absolute(std::filesystem::temp_directory_path(error) / "smsp-XXXXXX").string();
   if (error || mkdtemp(pattern.data()) == nullptr) {
@@ -57,12 +57,12 @@ Workshop::Workshop(std::string file) : file_(std::move(file)) {
   folder_ = pattern;
 }
 
-Workshop::~Workshop() {
+ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(folder_, ignored);
 }
 
-std::filesystem::path Workshop::run(std::vector<std::string> command) {
+std::filesystem::path ScratchFolder::run(std::vector<std::string> command) {
   if (wait_for(start(command)) != 0) {
     // ncu reports its errors on standard output.
     const std::string words = first_words_of(folder_ / (command.front() == "ncu" ? kOutput : kLog));
@@ -71,9 +71,9 @@ std::filesystem::path Workshop::run(std::vector<std::string> command) {
   return output();
 }
 
-std::filesystem::path Workshop::output() const { return folder_ / kOutput; }
+std::filesystem::path ScratchFolder::output() const { return folder_ / kOutput; }
 
-std::filesystem::path Workshop::write(const std::string& name, std::string_view content) const {
+std::filesystem::path ScratchFolder::write(const std::string& name, std::string_view content) const {
   std::filesystem::path path = folder_ / name;
   if (!(std::ofstream(path, std::ios::binary) << content << std::flush)) {
     throw InputError({path.string()}, "cannot be written");
@@ -81,7 +81,7 @@ std::filesystem::path Workshop::write(const std::string& name, std::string_view 
   return path;
 }
 
-pid_t Workshop::start(std::vector<std::string>& command) const {
+pid_t ScratchFolder::start(std::vector<std::string>& command) const {
   // nvcc's own temporary files then go with the folder.
   std::vector<std::string> variables = {"TMPDIR=" + folder_.string()};
   for (char** variable = environ; *variable != nullptr; ++variable) {
@@ -114,7 +114,7 @@ pid_t Workshop::start(std::vector<std::string>& command) const {
   return child;
 }
 
-int Workshop::wait_for(pid_t child) const {
+int ScratchFolder::wait_for(pid_t child) const {
   constexpr std::chrono::milliseconds kPause(2);
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {

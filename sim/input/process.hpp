@@ -17,13 +17,13 @@ class ToolFailure : public InputError {
 };
 
 /// A temporary folder in which programs run. It is removed with all that they leave in it, even after an interrupt.
-class Workshop {
+class ScratchFolder {
  public:
   /// `file` is the input being worked on, for errors.
-  explicit Workshop(std::string file);
-  ~Workshop();
-  Workshop(const Workshop&) = delete;
-  Workshop& operator=(const Workshop&) = delete;
+  explicit ScratchFolder(std::string file);
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 

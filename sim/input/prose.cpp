@@ -25,7 +25,7 @@ const std::set<std::string_view>& known_opcodes() {
 }
 
 /// One letter more, less or other, or two of them swapped.
-bool differ_by_a_slip(std::string_view a, std::string_view b) {
+bool differ_by_one_typo(std::string_view a, std::string_view b) {
   while (!a.empty() && !b.empty() && a.front() == b.front()) a.remove_prefix(1), b.remove_prefix(1);
   while (!a.empty() && !b.empty() && a.back() == b.back()) a.remove_suffix(1), b.remove_suffix(1);
   return (a.size() <= 1 && b.size() <= 1) || (a.size() == 2 && b.size() == 2 && a[0] == b[1] && a[1] == b[0]);
@@ -33,7 +33,7 @@ bool differ_by_a_slip(std::string_view a, std::string_view b) {
 
 bool resembles_opcode(std::string_view word) {
   const std::string capitals = upper_case(word);
-  const auto is_near = [&](std::string_view opcode) { return differ_by_a_slip(capitals, opcode); };
+  const auto is_near = [&](std::string_view opcode) { return differ_by_one_typo(capitals, opcode); };
   return is_known_opcode(capitals) || (word.size() > 2 && std::ranges::any_of(known_opcodes(), is_near));
 }
 
@@ -58,15 +58,15 @@ bool starts_word(Scanner scanner) {
 }
 
 /// What a line is made of, up to its comment.
-struct Makeup {
+struct LineContents {
   int words = 0;
   bool is_phrase = false;  ///< two words follow each other
   int operand_commas = 0;  ///< that have an operand on each side
   bool has_comma = false;
 };
 
-Makeup makeup_of(Scanner scanner) {
-  Makeup makeup;
+LineContents makeup_of(Scanner scanner) {
+  LineContents makeup;
   for (bool after_word = false; !at_comment_or_end(scanner);) {
     const bool is_word = starts_word(scanner);
     const bool is_number = is_digit(scanner.peek()) ||
@@ -172,13 +172,13 @@ bool looks_like_instruction(Scanner scanner) {
 }
 
 bool may_be_mistyped_instruction(Scanner scanner, bool among_code) {
-  const Makeup whole = makeup_of(scanner);
+  const LineContents whole = makeup_of(scanner);
   const std::string_view first = scanner.word();
   const bool is_opcode = is_known_opcode(upper_case(first)) || (is_in_capitals(first) && resembles_opcode(first));
   if (whole.operand_commas > 0) return is_opcode || !whole.is_phrase;
   if (!is_opcode || is_cuda_keyword(first)) return false;
   if (at_comment_or_end(scanner)) return among_code;
-  const Makeup rest = makeup_of(scanner);
+  const LineContents rest = makeup_of(scanner);
   return rest.has_comma ? !rest.is_phrase : rest.words == 0 && among_code;
 }
 

@@ -74,8 +74,8 @@ FunctionText find_in(std::istream& stream, const std::string& file, const ReadOp
 }
 
 Input read_through_toolkit(const std::string& path, Form form, const ReadOptions& options) {
-  Workshop workshop(path);
-  const Disassembly disassembly = disassemble(path, form, options, workshop);
+  ScratchFolder scratch(path);
+  const Disassembly disassembly = disassemble(path, form, options, scratch);
   std::ifstream stream(disassembly.listing);
   FunctionText text = find_in(stream, path, disassembly.options);
   if (text.program.name.empty())

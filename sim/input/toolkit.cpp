@@ -18,8 +18,8 @@ namespace fs = std::filesystem;
 /// The cubins of an executable or a library, or those of them that are for one target.
 class FatBinary {
  public:
-  FatBinary(const std::string& path, const std::optional<std::string>& target, Workshop& workshop)
-      : path_(path), target_(target), workshop_(workshop) {
+  FatBinary(const std::string& path, const std::optional<std::string>& target, ScratchFolder& scratch)
+      : path_(path), target_(target), scratch_(scratch) {
     std::string cubin_target;
     for_each_line_of(cuobjdump("-symbols"), [&](Scanner line) {
       if (line.accept("Fatbin elf code")) ++cubins_;
@@ -53,14 +53,14 @@ class FatBinary {
     }
     const std::string& name = names[cubin_of_[chosen]];
     cuobjdump("-xelf=" + name);
-    return {workshop_.folder() / fs::path(name).filename(), kernels_[chosen].name};
+    return {scratch_.folder() / fs::path(name).filename(), kernels_[chosen].name};
   }
 
  private:
   fs::path cuobjdump(const std::string& option) {
     std::vector<std::string> command = {"cuobjdump", option, fs::absolute(path_)};
     if (target_) command.push_back("-arch=" + *target_);
-    return workshop_.run(command);
+    return scratch_.run(command);
   }
 
   template <typename Visit>
@@ -72,25 +72,25 @@ class FatBinary {
 
   const std::string& path_;
   std::optional<std::string> target_;
-  Workshop& workshop_;
+  ScratchFolder& scratch_;
   std::size_t cubins_ = 0;
   std::vector<FunctionName> kernels_;
   std::vector<std::size_t> cubin_of_;  ///< as `kernels_`
 };
 
 /// cuobjdump unpacks every cubin that it looks at, so a large library is first searched for the wanted target alone.
-Compiled extract_cubin(const std::string& path, const ReadOptions& options, Workshop& workshop) {
+Compiled extract_cubin(const std::string& path, const ReadOptions& options, ScratchFolder& scratch) {
   constexpr std::uintmax_t kLargeLibrary = 32 << 20;
   std::error_code ignored;
   if (options.kernel && fs::file_size(path, ignored) > kLargeLibrary) {
     try {
-      FatBinary part(path, options.target.value_or("sm_90"), workshop);
+      FatBinary part(path, options.target.value_or("sm_90"), scratch);
       if (part.holds_kernel(options)) return part.extract(options);
     } catch (const ToolFailure&) {
       // This cuobjdump may not know that target. The search of all says what else is wrong.
     }
   }
-  return FatBinary(path, std::nullopt, workshop).extract(options);
+  return FatBinary(path, std::nullopt, scratch).extract(options);
 }
 
 /// The symbols of the wanted kernel and of every device function that it might call. Names that kernel in `options`.
@@ -108,24 +108,24 @@ std::vector<std::size_t> symbols_to_disassemble(const fs::path& cubin, const std
   return symbols;
 }
 
-Compiled cubin_of(const std::string& path, Form form, const ReadOptions& options, Workshop& workshop) {
-  if (form == Form::cuda) return compile_cuda(path, options, workshop);
-  if (form == Form::ptx) return assemble_ptx(path, options, workshop);
-  return is_cubin(path) ? Compiled{fs::absolute(path), options.kernel} : extract_cubin(path, options, workshop);
+Compiled cubin_of(const std::string& path, Form form, const ReadOptions& options, ScratchFolder& scratch) {
+  if (form == Form::cuda) return compile_cuda(path, options, scratch);
+  if (form == Form::ptx) return assemble_ptx(path, options, scratch);
+  return is_cubin(path) ? Compiled{fs::absolute(path), options.kernel} : extract_cubin(path, options, scratch);
 }
 
 }  // namespace
 
-Disassembly disassemble(const std::string& path, Form form, const ReadOptions& options, Workshop& workshop) {
+Disassembly disassemble(const std::string& path, Form form, const ReadOptions& options, ScratchFolder& scratch) {
   constexpr std::size_t kMostSymbols = 10'000;  // that fit one word of a command line
-  const Compiled compiled = cubin_of(path, form, options, workshop);
+  const Compiled compiled = cubin_of(path, form, options, scratch);
   Disassembly result{.options = {.kernel = compiled.kernel, .target = options.target},
                      .assumptions = compiled.assumptions};
   std::vector<std::string> command = {"nvdisasm", "-gi", "-hex", compiled.cubin};
   const std::vector<std::size_t> symbols = symbols_to_disassemble(compiled.cubin, path, result.options);
   if (!symbols.empty() && symbols.size() <= kMostSymbols)
     command.push_back(fmt::format("-fun={}", fmt::join(symbols, ",")));
-  result.listing = workshop.run(command);
+  result.listing = scratch.run(command);
   return result;
 }
 

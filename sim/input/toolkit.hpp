@@ -11,12 +11,13 @@
 namespace smsp {
 
 struct Disassembly {
-  std::filesystem::path listing;  ///< in the workshop, with control bits, source lines and the kernels' attributes
-  ReadOptions options;            ///< that pick the kernel from it
+  std::filesystem::path
+      listing;          ///< in the scratch folder, with control bits, source lines and the kernels' attributes
+  ReadOptions options;  ///< that pick the kernel from it
   std::vector<std::string> assumptions;
 };
 
 /// `form` is cuda, ptx or binary.
-Disassembly disassemble(const std::string& path, Form form, const ReadOptions& options, Workshop& workshop);
+Disassembly disassemble(const std::string& path, Form form, const ReadOptions& options, ScratchFolder& scratch);
 
 }  // namespace smsp

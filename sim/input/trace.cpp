@@ -69,8 +69,8 @@ class TraceReader {
  private:
   struct OpenRepeat {
     Scanner place;
-    std::size_t index;    ///< in the script
-    std::uint64_t turns;  ///< with those of the repeats around it
+    std::size_t index;         ///< in the script
+    std::uint64_t iterations;  ///< with those of the repeats around it
   };
 
   [[nodiscard]] Program blank_program(std::string name) const { return {.name = std::move(name), .file = file_}; }
@@ -169,8 +169,8 @@ class TraceReader {
     if (open_.size() == limits::kRepeatDepth)
       start.fail(fmt::format("repeats nest at most {} deep", limits::kRepeatDepth));
     const std::uint64_t count = parse_count(scanner, limits::kTraceSteps);
-    if (count > limits::kTraceSteps / turns()) refuse_length(start);
-    open_.push_back({start, script_.repeats.size(), turns() * count});
+    if (count > limits::kTraceSteps / iterations()) refuse_length(start);
+    open_.push_back({start, script_.repeats.size(), iterations() * count});
     script_.repeats.push_back({.begin = code_.size(), .count = count});
   }
 
@@ -183,7 +183,7 @@ class TraceReader {
   }
 
   void count_instruction(const Scanner& place) {
-    steps_ += turns();
+    steps_ += iterations();
     if (steps_ > limits::kTraceSteps) refuse_length(place);
     if (++instructions_ > limits::kInstructions) {
       place.fail(fmt::format("more than the limit of {} instructions in one trace", limits::kInstructions));
@@ -194,7 +194,7 @@ class TraceReader {
     place.fail(fmt::format("a warp would run more than the limit of {} instructions", limits::kTraceSteps));
   }
 
-  [[nodiscard]] std::uint64_t turns() const { return open_.empty() ? 1 : open_.back().turns; }
+  [[nodiscard]] std::uint64_t iterations() const { return open_.empty() ? 1 : open_.back().iterations; }
 
   const std::string& file_;
   bool for_kepler_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "metrics/blame.hpp"
+#include "metrics/instruction_profiler.hpp"
 #include "metrics/operations.hpp"
 #include "support/ratio.hpp"
 

@@ -87,14 +87,14 @@ std::vector<double> Answers::microseconds(const std::vector<nlohmann::json>& lau
                                       writer_.write(arch_.name, launches).capture, "--json"};
   command.insert(command.end(), model_options_.begin(), model_options_.end());
   if (cold) command.emplace_back("--cold");
-  Workshop workshop(program_);
+  ScratchFolder scratch(program_);
   std::string failure = "the simulator gave no times";
   try {
-    workshop.run(command);
+    scratch.run(command);
   } catch (const ToolFailure& error) {
     failure = error.message();
   }
-  const auto report = nlohmann::json::parse(std::ifstream(workshop.output()), nullptr, false);
+  const auto report = nlohmann::json::parse(std::ifstream(scratch.output()), nullptr, false);
   const auto message_of = [](const nlohmann::json& run) -> std::string { return run.at("error").at("message"); };
   if (!report.contains("launches")) throw InputError(report.contains("error") ? message_of(report) : failure);
   constexpr std::size_t kLongestName = 60;

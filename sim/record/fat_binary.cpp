@@ -19,14 +19,14 @@ struct Image {
 
 /// cuobjdump gives its files names such as app.1.sm_90a.cubin.
 std::vector<Image> extract(const std::filesystem::path& fat_binary, const std::string& option,
-                           const std::string& extension, Workshop& workshop) {
+                           const std::string& extension, ScratchFolder& scratch) {
   try {
-    workshop.run({"cuobjdump", option, "all", fat_binary});
+    scratch.run({"cuobjdump", option, "all", fat_binary});
   } catch (const ToolFailure&) {
     return {};  // it fails when there is nothing of that kind
   }
   std::vector<Image> images;
-  for (const auto& entry : std::filesystem::directory_iterator(workshop.folder())) {
+  for (const auto& entry : std::filesystem::directory_iterator(scratch.folder())) {
     const std::string stem = entry.path().stem();
     if (entry.path().extension() == extension) images.push_back({entry.path(), stem.substr(stem.rfind('.') + 1)});
   }
@@ -49,15 +49,15 @@ const Image* newest_for(const std::vector<Image>& images, int capability, bool i
 }  // namespace
 
 std::string cubin_for(const std::filesystem::path& fat_binary, int capability, const std::string& program) {
-  Workshop workshop(program);
-  const std::vector<Image> cubins = extract(fat_binary, "-xelf", ".cubin", workshop);
+  ScratchFolder scratch(program);
+  const std::vector<Image> cubins = extract(fat_binary, "-xelf", ".cubin", scratch);
   if (const Image* cubin = newest_for(cubins, capability, false)) return read_file(cubin->file);
 
-  const std::vector<Image> texts = extract(fat_binary, "-xptx", ".ptx", workshop);
+  const std::vector<Image> texts = extract(fat_binary, "-xptx", ".ptx", scratch);
   const std::string target = fmt::format("sm_{}", capability);
   if (const Image* ptx = newest_for(texts, capability, true)) {
-    const std::filesystem::path cubin = workshop.folder() / "assembled";
-    workshop.run({"ptxas", "-arch=" + (ptx->target.ends_with('a') ? ptx->target : target), "-o", cubin, ptx->file});
+    const std::filesystem::path cubin = scratch.folder() / "assembled";
+    scratch.run({"ptxas", "-arch=" + (ptx->target.ends_with('a') ? ptx->target : target), "-o", cubin, ptx->file});
     return read_file(cubin);
   }
   std::set<std::string> targets;

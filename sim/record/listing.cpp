@@ -29,8 +29,8 @@ std::string cut_listing(std::istream& listing, const std::string& kernel) {
 }
 
 std::string listing_of(const std::filesystem::path& cubin, const std::string& kernel) {
-  Workshop workshop(kernel);
-  std::ifstream listing(disassemble(cubin, Form::binary, {.kernel = kernel}, workshop).listing);
+  ScratchFolder scratch(kernel);
+  std::ifstream listing(disassemble(cubin, Form::binary, {.kernel = kernel}, scratch).listing);
   return cut_listing(listing, kernel);
 }
 

@@ -152,8 +152,8 @@ Recorded run_without_gpu(const Recording& recording, const fs::path& folder, Cap
 
 Recorded record(const Recording& recording) try {
   check_destination(recording);
-  const Workshop workshop(recording.folder);
-  const fs::path& folder = workshop.folder();
+  const ScratchFolder scratch(recording.folder);
+  const fs::path& folder = scratch.folder();
   prepare(folder, recording);
   CaptureWriter writer(folder);
   Recorded recorded = recording.no_gpu ? run_without_gpu(recording, folder, writer) : run_on_gpu(recording, folder);

@@ -48,8 +48,8 @@ bool must_be_a_file(std::string_view content, const std::string& name, const Loa
 }
 
 Sources read_through_file(std::string_view content, const std::string& name, const LoadOptions& options) {
-  const Workshop workshop(name);
-  const std::string path = workshop.write(options.form == name_of(Form::cuda) ? "kernel.cu" : "kernel", content);
+  const ScratchFolder scratch(name);
+  const std::string path = scratch.write(options.form == name_of(Form::cuda) ? "kernel.cu" : "kernel", content);
   try {
     Sources sources = read_files(request_to_read(path, options));
     for (Kernel& kernel : sources.inputs.front().kernels) kernel.program.file = name;

@@ -65,7 +65,7 @@ std::vector<std::string> choose_run(Subject& subject, const KernelRequest& reque
 }
 
 /// The kernels as they will run, but with the input's own control codes.
-Scenario stage(const Sources& sources, const Request& request) {
+Scenario scenario_with_given_control(const Sources& sources, const Request& request) {
   Scenario scenario = scenario_with_no_kernel(sources, request);
   // Control codes are right or wrong for the GPU itself, whatever --set makes of it.
   const Arch real = request.settings.empty() ? scenario.arch : load_arch(sources.arch);
@@ -123,7 +123,7 @@ Scenario make_scenario(const Sources& sources, const Request& request) {
     scenario.subjects.push_back(LaunchSequence(sources, scenario.arch, request).subject(index, scenario.assumptions));
     return scenario;
   }
-  Scenario scenario = stage(sources, request);
+  Scenario scenario = scenario_with_given_control(sources, request);
   for (std::size_t index = 0; index < scenario.subjects.size(); ++index) {
     Subject& subject = scenario.subjects[index];
     for (const std::string& text : complete_control(subject.kernel, scenario.arch, request.derive_control)) {
@@ -141,7 +141,7 @@ Scenario make_scenario(const Sources& sources, const Request& request) {
 
 bool settings_change_control(const Sources& sources, const Request& request) {
   if (request.settings.empty() || request.derive_control || sources.capture) return false;
-  const Scenario changed = stage(sources, request);
+  const Scenario changed = scenario_with_given_control(sources, request);
   const Arch unchanged = load_arch(sources.arch);
   return std::ranges::any_of(changed.subjects, [&](const Subject& subject) {
     return control_differs(subject.kernel, unchanged, changed.arch);

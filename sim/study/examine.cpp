@@ -5,8 +5,8 @@
 #include "diagnosis/explain.hpp"
 #include "diagnosis/findings.hpp"
 #include "grid/parallel.hpp"
-#include "metrics/blame.hpp"
 #include "metrics/figures.hpp"
+#include "metrics/instruction_profiler.hpp"
 #include "metrics/throughput.hpp"
 #include "metrics/uncertainty.hpp"
 #include "scenario/iterations.hpp"
@@ -135,24 +135,24 @@ Result examine(const Sources& sources, const Request& request) {
 }
 
 Result examine(const Scenario& scenario, const Request& request) {
-  std::optional<Blame> blame;
+  std::optional<InstructionProfiler> profiler;
   RunOptions options = scenario.options;
   const bool lists = request.listing || request.timeline;
   const bool has_the_gpu = scenario.subjects.size() == 1 && scenario.subjects.front().grid;
-  if (lists || (has_the_gpu && (request.findings || request.overview))) options.observer = &blame.emplace(scenario);
+  if (lists || (has_the_gpu && (request.findings || request.overview))) options.observer = &profiler.emplace(scenario);
   const Outcome outcome = run_together(scenario.arch, scenario.subjects, options);
-  if (blame) {
-    blame->finish(ratio(outcome.counts.instructions, outcome.simulated.instructions),
-                  ratio(outcome.counts.cycles, outcome.simulated.cycles));
+  if (profiler) {
+    profiler->finish(ratio(outcome.counts.instructions, outcome.simulated.instructions),
+                     ratio(outcome.counts.cycles, outcome.simulated.cycles));
   }
-  const std::vector<Usage> usage = blame && has_the_gpu ? blame->usage(0) : std::vector<Usage>();
+  const std::vector<Usage> usage = profiler && has_the_gpu ? profiler->usage(0) : std::vector<Usage>();
 
   Result result = totals_of(outcome, scenario.arch);
   result.settings = request.settings;
   for (const std::string& text : scenario.assumptions) remark(result, text);
   for (std::size_t index = 0; index < scenario.subjects.size(); ++index) {
     KernelResult& kernel = result.kernels.emplace_back(kernel_result(scenario, index, outcome));
-    if (blame && lists) kernel.listing = blame->listing(index);
+    if (profiler && lists) kernel.listing = profiler->listing(index);
     kernel.source_lines = sum_by_source_line(scenario.subjects[index].kernel.program, kernel.listing);
     for (const auto& text : exec::sentences_of(outcome.guesses[index], scenario.subjects[index].kernel.program)) {
       assume(result.assumptions, scenario, index, text);

@@ -20,7 +20,7 @@ constexpr double kDeviceMemoryAtPeak = 0.75;
 constexpr double kNearPeak = 0.6;
 constexpr double kNotableWaste = 1.1;
 /// Of the warps' time. A shorter wait is named, but earns no advice.
-constexpr double kTellingWait = 0.25;
+constexpr double kWaitWorthAdvice = 0.25;
 /// Starting a launch and one trip to memory take about half of this.
 constexpr double kShortMicroseconds = 4;
 
@@ -74,7 +74,7 @@ std::string verdict_at_peak(const Result& result, const Throughput& busiest) {
 }
 
 /// A wait for a busy tensor pipe is that pipe's work, so the longest other wait tells why it is not busier.
-const WaitShare* telling_wait(const Result& result) {
+const WaitShare* most_relevant_wait(const Result& result) {
   const bool multiplies = share_of(result, "pipe.tensor") >= kNearPeak / 2;
   const auto is_work = [&](std::string_view cause) {
     return cause == "issue" || (multiplies && is_one_of(cause, {"wgmma", "math_pipe", "dependency"}));
@@ -98,16 +98,16 @@ std::string describe_resident_warps(const Result& result) {
 }
 
 std::string describe_waits(const Result& result, bool with_remedy) {
-  const WaitShare* wait = telling_wait(result);
+  const WaitShare* wait = most_relevant_wait(result);
   if (wait == nullptr) return "";
-  if (wait->share < kTellingWait / 2 && share_of(result, "pipe.tensor") >= kNearPeak / 2) {
+  if (wait->share < kWaitWorthAdvice / 2 && share_of(result, "pipe.tensor") >= kNearPeak / 2) {
     return " Warps hardly wait for memory or for each other. Their MMA and their other arithmetic take turns, so more "
            "overlap of the two would help.";
   }
   const WaitWording& wording = *std::ranges::find(kWaits, wait->cause, &WaitWording::name);
   const auto text = fmt::format(" Warps spend {} of their time {}, {}.", percent(wait->share, 0), wording.words,
                                 describe_resident_warps(result));
-  return with_remedy && wait->share >= kTellingWait && !wording.remedy.empty()
+  return with_remedy && wait->share >= kWaitWorthAdvice && !wording.remedy.empty()
              ? fmt::format("{} {}", text, wording.remedy)
              : text;
 }

@@ -51,7 +51,7 @@ TEST_CASE("The critical cycle is the slowest chain that comes back to itself") {
 
 TEST_CASE("A chain that takes two turns to come round is shared between them") {
   const std::string trace = "FADD R3, R1, R9\nFADD R1, R0, R9\nFADD R0, R3, R9";
-  CHECK(bounds_in(trace).cycle_turns == 2);
+  CHECK(bounds_in(trace).cycle_iterations == 2);
   CHECK(bound_on("dependencies", trace) == 6);
 }
 

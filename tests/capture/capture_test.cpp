@@ -70,7 +70,7 @@ class CaptureFolder {
   }
 
  private:
-  Workshop scratch_{"capture"};
+  ScratchFolder scratch_{"capture"};
 };
 
 GpuResult gpu_of(const CaptureResult::Row& row) { return std::get<Result>(row.outcome).gpu.value_or(GpuResult{}); }

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "exec/launch/warp.hpp"
+#include "exec/launch/warp_executor.hpp"
 #include "exec/launched.hpp"
 
 namespace smsp {

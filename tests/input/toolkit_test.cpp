@@ -38,7 +38,7 @@ class StandIns {
   }
 
  private:
-  Workshop folder_{"test"};
+  ScratchFolder folder_{"test"};
   std::string path_ = std::getenv("PATH") != nullptr ? std::getenv("PATH") : "";
 };
 

@@ -77,7 +77,7 @@ TEST_CASE("No run beats the analytic bounds, that of the register ports among th
     INFO(bound.resource);
     const Cycle backlog = bound.resource == "register_ports" ? kLongestPortBacklog : 0;
     CHECK(cycles + backlog >=
-          bound.cycles * (static_cast<double>(script.iterations) - std::max(bounds.cycle_turns, 1)));
+          bound.cycles * (static_cast<double>(script.iterations) - std::max(bounds.cycle_iterations, 1)));
   }
 }
 

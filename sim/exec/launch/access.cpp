@@ -13,7 +13,7 @@ constexpr int kMatrixRowBytes = 16;
 constexpr int kSwapWavefronts = 2;  // it reads, then writes
 
 /// Tells quickly that most values have not come before, which spares the search for them.
-class FirstSight {
+class SeenFilter {
  public:
   /// False means that it may have.
   bool is_new(std::uint64_t value) {
@@ -26,16 +26,16 @@ class FirstSight {
 };
 
 /// The most turns that one bank needs for these lanes. A wide lane covers adjacent banks, which then act as one.
-int deepest_bank(const LaneAddresses& addresses, LaneMask lanes, int width_log2, bool merges) {
+int conflict_degree(const LaneAddresses& addresses, LaneMask lanes, int width_log2, bool merges) {
   const std::uint64_t banks = kBanks * kBankBytes >> width_log2;
   std::array<LaneMask, kBanks> waiting{};
   int deepest = 0;
   std::array<std::uint8_t, kBanks> depth{};
-  FirstSight sight;
+  SeenFilter filter;
   for_each_lane(lanes, [&](int lane) {
     const std::uint64_t element = addresses[lane] >> width_log2;
     const std::uint64_t bank = element & (banks - 1);
-    for (LaneMask others = merges && !sight.is_new(element) ? waiting[bank] : 0; others != 0; others &= others - 1) {
+    for (LaneMask others = merges && !filter.is_new(element) ? waiting[bank] : 0; others != 0; others &= others - 1) {
       if (addresses[first_lane(others)] >> width_log2 == element) return;
     }
     waiting[bank] |= kLaneBit[lane];
@@ -77,7 +77,7 @@ void count_wavefronts(const LaneAddresses& addresses, LaneMask lanes, AccessShap
       continue;
     }
     details.wavefronts +=
-        deepest_bank(addresses, members, std::countr_zero(static_cast<Word>(width)), shape.sharing != Sharing::none);
+        conflict_degree(addresses, members, std::countr_zero(static_cast<Word>(width)), shape.sharing != Sharing::none);
     ++details.ideal_wavefronts;
   }
 }
@@ -98,7 +98,7 @@ LaneMask swap_winners(const LaneAddresses& addresses, LaneMask lanes, AccessShap
 }
 
 void coalesce(const LaneAddresses& addresses, LaneMask lanes, Step& step) {
-  FirstSight sight;
+  SeenFilter filter;
   int count = 0;
   while (lanes != 0) {
     const std::uint64_t line = addresses[first_lane(lanes)] / kLineBytes;
@@ -106,7 +106,7 @@ void coalesce(const LaneAddresses& addresses, LaneMask lanes, Step& step) {
     for (; lanes != 0 && addresses[first_lane(lanes)] / kLineBytes == line; lanes &= lanes - 1) {
       sectors |= 1U << addresses[first_lane(lanes)] % kLineBytes / kSectorBytes;
     }
-    int index = sight.is_new(line) ? -1 : count - 1;
+    int index = filter.is_new(line) ? -1 : count - 1;
     while (index >= 0 && step.lines[index].line != line) --index;
     if (index < 0) {
       step.lines[count++] = {line, sectors};

@@ -1,7 +1,7 @@
 // From the addresses of a warp's lanes to wavefronts, lines and sectors.
 #pragma once
 
-#include "exec/launch/event.hpp"
+#include "exec/launch/side_effect.hpp"
 
 namespace smsp::exec {
 

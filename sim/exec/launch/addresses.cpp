@@ -19,7 +19,7 @@ enum class Space : std::uint8_t { shared, global, local };
 /// One address operand of one execution.
 class Access {
  public:
-  Access(Execution& execution, const Stop& stop, Registers& registers, const Address& address, LaneMask lanes)
+  Access(Execution& execution, const StepEnd& stop, Registers& registers, const Address& address, LaneMask lanes)
       : execution_(execution),
         stop_(stop),
         registers_(registers),
@@ -43,20 +43,20 @@ class Access {
   void describe(Space space, Word resident, AccessMemo& memo, Step& step) {
     const bool regular = unknown_ == 0 && registers_.uniform(address_.base[1].slot) && !swaps() &&
                          (space != Space::local || registers_.uniform(address_.base[0].slot));
-    if (!regular) return work_out(space, lane_addresses(space, resident), step);
+    if (!regular) return compute_wavefronts_and_lines(space, lane_addresses(space, resident), step);
     const std::uint64_t first = place(space, resident, first_, first_lane(lanes_));
     // A shift by whole elements only turns the banks round.
     const Word kind = low_word(first & (width() - 1)) | static_cast<Word>(space) << 8;
     const LaneWords& base = registers_.lanes(address_.base[0].slot);
     if (memo.matches(base, lanes_, kind)) return memo.replay(first, step);
     const LaneAddresses addresses = lane_addresses(space, resident);
-    work_out(space, addresses, step);
+    compute_wavefronts_and_lines(space, addresses, step);
     memo.remember(base, kind, addresses, lanes_, step);
   }
 
  private:
-  [[nodiscard]] bool swaps() const { return stop_.event.shape.sharing == AccessShape::Sharing::one_wins; }
-  [[nodiscard]] std::uint64_t width() const { return std::max(stop_.event.shape.bytes, 4); }
+  [[nodiscard]] bool swaps() const { return stop_.effect.shape.sharing == AccessShape::Sharing::one_wins; }
+  [[nodiscard]] std::uint64_t width() const { return std::max(stop_.effect.shape.bytes, 4); }
 
   /// Local memory is interleaved, so that lanes at the same offset are coalesced.
   [[nodiscard]] std::uint64_t place(Space space, Word resident, std::uint64_t address, int lane) const {
@@ -67,16 +67,16 @@ class Access {
 
   /// Brings the addresses that came from stand-in data into the instruction's buffer, in the pattern that the user
   /// asked for, if any.
-  void tame(Space space, LaneAddresses& addresses) const {
+  void confine_to_buffer(Space space, LaneAddresses& addresses) const {
     execution_.assumptions.retract(stop_.instruction, Assumed::unused_flag);
     if (!stop_.pattern) execution_.assumptions.note(stop_.instruction, Assumed::random_data);
-    const AccessShape& shape = stop_.event.shape;
+    const AccessShape& shape = stop_.effect.shape;
     const std::uint64_t row = shape.sharing == AccessShape::Sharing::matrices ? 16 : shape.bytes;
     std::uint64_t start = 0;
     std::uint64_t size = space == Space::local ? kUnknownWindowBytes : kWindowMask + 1;
     if (space == Space::global) {
-      const Buffer* buffer = stop_.home != nullptr ? stop_.home : execution_.plan.buffers.around(first_);
-      if (execution_.trial != nullptr && buffer != nullptr) execution_.homes[stop_.instruction] = buffer;
+      const Buffer* buffer = stop_.buffer != nullptr ? stop_.buffer : execution_.plan.buffers.around(first_);
+      if (execution_.trial != nullptr && buffer != nullptr) execution_.buffer_of_access[stop_.instruction] = buffer;
       start = buffer != nullptr ? buffer->address : start_of(kOtherRegion);
       size = buffer != nullptr ? buffer->bytes.value_or(kDefaultBufferBytes) : kOtherRegionBytes;
       size = std::max(size / kLineBytes * kLineBytes, kLineBytes);
@@ -99,14 +99,14 @@ class Access {
     const std::uint64_t common = first_ - base(first_lane(lanes_));
     LaneAddresses addresses;
     for (int lane = 0; lane < kWarpLanes; ++lane) addresses[lane] = base(lane) + common;
-    if (unknown_ != 0) tame(space, addresses);
+    if (unknown_ != 0) confine_to_buffer(space, addresses);
     if (space == Space::global) return addresses;
     for (int lane = 0; lane < kWarpLanes; ++lane) addresses[lane] = place(space, resident, addresses[lane], lane);
     return addresses;
   }
 
-  [[gnu::noinline]] void work_out(Space space, const LaneAddresses& addresses, Step& step) {
-    AccessShape shape = stop_.event.shape;
+  [[gnu::noinline]] void compute_wavefronts_and_lines(Space space, const LaneAddresses& addresses, Step& step) {
+    AccessShape shape = stop_.effect.shape;
     if (space != Space::shared && shape.sharing == AccessShape::Sharing::pairs) {
       shape.sharing = AccessShape::Sharing::words;
     }
@@ -118,7 +118,7 @@ class Access {
   }
 
   Execution& execution_;
-  const Stop& stop_;
+  const StepEnd& stop_;
   Registers& registers_;
   const Address& address_;
   LaneMask lanes_;
@@ -126,24 +126,25 @@ class Access {
   LaneMask unknown_;
 };
 
-[[gnu::noinline]] void describe_texture(Execution& execution, const Stop& stop, Step& step) {
+[[gnu::noinline]] void describe_texture(Execution& execution, const StepEnd& stop, Step& step) {
   execution.assumptions.note(stop.instruction, Assumed::texture);
   LaneAddresses addresses{};
-  for (int lane = 0; lane < kWarpLanes; ++lane) addresses[lane] = lane * stop.event.shape.bytes;
-  count_wavefronts(addresses, step.details.lanes, stop.event.shape, step);
+  for (int lane = 0; lane < kWarpLanes; ++lane) addresses[lane] = lane * stop.effect.shape.bytes;
+  count_wavefronts(addresses, step.details.lanes, stop.effect.shape, step);
   coalesce(addresses, step.details.lanes, step);
   step.details.level = MemoryLevel::l1;
 }
 
 /// The lines are those that it reads, and the wavefronts those that it writes.
-[[gnu::noinline]] void describe_async_copy(Execution& execution, const Stop& stop, Registers& registers, Step& step) {
-  const Event& event = stop.event;
-  Access(execution, stop, registers, event.shared, step.details.lanes)
+[[gnu::noinline]] void describe_async_copy(Execution& execution, const StepEnd& stop, Registers& registers,
+                                           Step& step) {
+  const SideEffect& effect = stop.effect;
+  Access(execution, stop, registers, effect.shared, step.details.lanes)
       .describe(Space::shared, 0, execution.memos[stop.memo], step);
   const Step::Details written = step.details;
-  const LaneMask reading = written.lanes & registers.test(event.condition).passing();
+  const LaneMask reading = written.lanes & registers.test(effect.condition).passing();
   if (reading == 0) return;
-  Access(execution, stop, registers, event.address, reading)
+  Access(execution, stop, registers, effect.address, reading)
       .describe(Space::global, 0, execution.memos[stop.memo + 1], step);
   step.details.wavefronts = written.wavefronts;
   step.details.ideal_wavefronts = written.ideal_wavefronts;
@@ -163,30 +164,30 @@ LaneMask lanes_with_address(const Address& address, const Registers& registers) 
          registers.known(address.uniform[0].slot) & registers.known(address.uniform[1].slot);
 }
 
-void note_shared_reach(Execution& execution, const Stop& stop, const Registers& registers, LaneMask lanes) {
-  const Event& event = stop.event;
-  if (event.kind != Event::Kind::shared && event.kind != Event::Kind::async_copy) return;
-  const Address& address = event.kind == Event::Kind::shared ? event.address : event.shared;
+void note_shared_reach(Execution& execution, const StepEnd& stop, const Registers& registers, LaneMask lanes) {
+  const SideEffect& effect = stop.effect;
+  if (effect.kind != SideEffect::Kind::shared && effect.kind != SideEffect::Kind::async_copy) return;
+  const Address& address = effect.kind == SideEffect::Kind::shared ? effect.address : effect.shared;
   // Only the first lanes of LDSM and STSM give rows, eight for each matrix.
-  const bool matrices = event.shape.sharing == AccessShape::Sharing::matrices;
-  if (matrices) lanes &= kAllLanes >> (kWarpLanes - 2 * event.shape.bytes);
-  for_each_lane(lanes & lanes_with_address(address, registers) & registers.test(event.guard).known, [&](int lane) {
+  const bool matrices = effect.shape.sharing == AccessShape::Sharing::matrices;
+  if (matrices) lanes &= kAllLanes >> (kWarpLanes - 2 * effect.shape.bytes);
+  for_each_lane(lanes & lanes_with_address(address, registers) & registers.test(effect.guard).known, [&](int lane) {
     const Word end =
-        (low_word(address_in_lane(address, registers, lane)) & kWindowMask) + (matrices ? 16 : event.shape.bytes);
+        (low_word(address_in_lane(address, registers, lane)) & kWindowMask) + (matrices ? 16 : effect.shape.bytes);
     if (end > execution.shared_reach.end) execution.shared_reach = {end, stop.instruction};
   });
 }
 
 /// Nearly every access repeats its memo. All else is out of line, so that this way is short.
-[[gnu::flatten]] void describe_access(Execution& execution, const Stop& stop, Registers& registers, Word resident,
+[[gnu::flatten]] void describe_access(Execution& execution, const StepEnd& stop, Registers& registers, Word resident,
                                       Step& step) {
-  const Event& event = stop.event;
-  if (event.kind == Event::Kind::texture) return describe_texture(execution, stop, step);
-  if (event.kind == Event::Kind::async_copy) return describe_async_copy(execution, stop, registers, step);
-  Access access(execution, stop, registers, event.address, step.details.lanes);
-  Space space = event.kind == Event::Kind::shared ? Space::shared : Space::global;
-  if (event.kind == Event::Kind::local) space = Space::local;
-  if (event.kind == Event::Kind::generic) {
+  const SideEffect& effect = stop.effect;
+  if (effect.kind == SideEffect::Kind::texture) return describe_texture(execution, stop, step);
+  if (effect.kind == SideEffect::Kind::async_copy) return describe_async_copy(execution, stop, registers, step);
+  Access access(execution, stop, registers, effect.address, step.details.lanes);
+  Space space = effect.kind == SideEffect::Kind::shared ? Space::shared : Space::global;
+  if (effect.kind == SideEffect::Kind::local) space = Space::local;
+  if (effect.kind == SideEffect::Kind::generic) {
     space = access.generic_space();
     step.details.in_shared_window = space == Space::shared;
     if (space == Space::shared) step.details.ranks = access.remote_ranks();

@@ -10,9 +10,9 @@ LaneMask lanes_with_address(const Address& address, const Registers& registers);
 
 /// Fills in the wavefronts and lines of the step, for its `lanes`. `resident` numbers the warps that an SM holds at
 /// once, each of which has its own local memory.
-void describe_access(Execution& execution, const Stop& stop, Registers& registers, Word resident, Step& step);
+void describe_access(Execution& execution, const StepEnd& stop, Registers& registers, Word resident, Step& step);
 
 /// Tells a trial how far into shared memory the access goes.
-void note_shared_reach(Execution& execution, const Stop& stop, const Registers& registers, LaneMask lanes);
+void note_shared_reach(Execution& execution, const StepEnd& stop, const Registers& registers, LaneMask lanes);
 
 }  // namespace smsp::exec

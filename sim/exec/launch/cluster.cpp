@@ -36,8 +36,8 @@ Cluster::~Cluster() {
     execution_.assumptions.note(instruction, Assumed::ticket);
 }
 
-void Cluster::break_stalemate() {
-  if (std::exchange(changes_at_stalemate_, synchronisation_.changes()) != synchronisation_.changes()) {
+void Cluster::time_out_one_wait() {
+  if (std::exchange(changes_at_last_time_out_, synchronisation_.changes()) != synchronisation_.changes()) {
     fruitless_time_outs_ = 0;
   }
   if (++fruitless_time_outs_ > kTimeOutsPerWarp * size()) report_deadlock();
@@ -60,7 +60,7 @@ void Cluster::report_deadlock() const {
         std::max<std::uint32_t>(warps_[number].pc(), 1) - (synchronisation_.holds(number) ? 1 : 0);
     places[{plan.shape.block_of(index_, number / warps), waiting}].push_back(number % warps);
   }
-  const bool guessed = std::ranges::any_of(warps_, &Warp::has_guessed);
+  const bool guessed = std::ranges::any_of(warps_, &WarpExecutor::has_guessed);
   std::string message = describe_deadlock(guessed ? execution_.assumptions.list(plan.program) : std::vector<Guess>{});
   for (const auto& [place, numbers] : places) {
     const Instruction& instruction = plan.program.instructions.at(place.second);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "exec/launch/synchronisation.hpp"
-#include "exec/launch/warp.hpp"
+#include "exec/launch/warp_executor.hpp"
 
 namespace smsp::exec {
 
@@ -18,7 +18,7 @@ class Cluster {
 
   /// Warps are numbered through the cluster, by rank.
   [[nodiscard]] int size() const { return static_cast<int>(warps_.size()); }
-  [[nodiscard]] Warp& warp(int number) { return warps_[number]; }
+  [[nodiscard]] WarpExecutor& warp(int number) { return warps_[number]; }
   [[nodiscard]] bool has_ended(int number) const { return ended_[number] != 0; }
   [[nodiscard]] bool has_ended() const { return running_ == 0; }
   [[nodiscard]] std::int64_t clock(int number) const { return synchronisation_.clock(number); }
@@ -28,7 +28,7 @@ class Cluster {
   bool step(int number, Step& step) {
     if (has_ended(number) || synchronisation_.holds(number) || !warps_[number].next(step)) return false;
     const Plan& plan = execution_.plan;
-    synchronisation_.take(number, plan.stop_at(step.last).event.kind, step.details,
+    synchronisation_.take(number, plan.stop_at(step.last).effect.kind, step.details,
                           plan.kernel.work_of(step.first, step.last).serial_cycles);
     if (step.details.flow == Flow::exit) {
       ended_[number] = 1;
@@ -39,7 +39,7 @@ class Cluster {
 
   /// Call when no warp can make a step. It lets one wait for an mbarrier fail, and throws InputError when that has not
   /// helped.
-  void break_stalemate();
+  void time_out_one_wait();
 
  private:
   [[noreturn]] void report_deadlock() const;
@@ -49,10 +49,10 @@ class Cluster {
   Tickets tickets_;
   FollowedMemory memory_;
   Synchronisation synchronisation_;
-  std::vector<Warp> warps_;
+  std::vector<WarpExecutor> warps_;
   std::vector<std::uint8_t> ended_;
   int running_ = 0;
-  std::uint64_t changes_at_stalemate_ = 0;
+  std::uint64_t changes_at_last_time_out_ = 0;
   int fruitless_time_outs_ = 0;
   int last_timed_out_ = -1;
 };

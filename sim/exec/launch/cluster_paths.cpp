@@ -6,7 +6,7 @@ namespace smsp::exec {
 namespace {
 
 /// Short, so that a warp which nobody waits for does not run far ahead.
-constexpr int kStepsPerTurn = 16;
+constexpr int kStepsPerWarpSwitch = 16;
 constexpr std::size_t kLongestBacklog = 1 << 22;
 
 /// Its steps depend on the other warps', so it vouches for no repeats.
@@ -35,7 +35,7 @@ void ClusterPaths::next(int warp, Step& step) {
   Backlog& backlog = backlogs_[warp];
   if (backlog.steps.empty()) {
     for (bool stuck = false; !cluster_.step(warp, step); stuck = !run_others(warp) && !stuck) {
-      if (stuck) cluster_.break_stalemate();
+      if (stuck) cluster_.time_out_one_wait();
     }
     return;
   }
@@ -55,7 +55,7 @@ bool ClusterPaths::run_others(int waiting) {
   Step step;
   for (int warp = 0; warp < cluster_.size(); ++warp) {
     Backlog& backlog = backlogs_[warp];
-    for (int turn = 0; warp != waiting && turn < kStepsPerTurn && cluster_.step(warp, step); ++turn) {
+    for (int count = 0; warp != waiting && count < kStepsPerWarpSwitch && cluster_.step(warp, step); ++count) {
       backlog.steps.push_back({step.first, step.last, step.details});
       backlog.lines.insert(backlog.lines.end(), step.touched().begin(), step.touched().end());
       moved = true;

@@ -4,18 +4,18 @@
 
 namespace smsp::exec {
 
-LaneMask Convergence::waiting_at(Slot meeting) const {
+LaneMask Convergence::waiting_at(Slot barrier) const {
   LaneMask lanes = 0;
-  for (const Group& group : aside_) lanes |= group.meeting == meeting ? group.lanes : 0;
+  for (const Group& group : suspended_) lanes |= group.barrier == barrier ? group.lanes : 0;
   return lanes;
 }
 
 bool Convergence::others_are_ready() const {
-  return std::any_of(aside_.begin(), aside_.end(), [](const Group& group) { return group.members == 0; });
+  return std::any_of(suspended_.begin(), suspended_.end(), [](const Group& group) { return group.members == 0; });
 }
 
-void Convergence::set_aside(LaneMask lanes, std::uint32_t pc) {
-  if (lanes != 0) aside_.push_back({lanes, pc});
+void Convergence::suspend(LaneMask lanes, std::uint32_t pc) {
+  if (lanes != 0) suspended_.push_back({lanes, pc});
   active_ &= ~lanes;
 }
 
@@ -31,16 +31,16 @@ Flow Convergence::ret(LaneMask taken) {
     LaneMask returning = call->lanes & taken;
     call->lanes &= ~returning;
     taken &= ~returning;
-    if (returning != 0 && active_ != before && aside_.back().pc == call->return_pc) {
-      returning |= aside_.back().lanes;
-      aside_.pop_back();
+    if (returning != 0 && active_ != before && suspended_.back().pc == call->return_pc) {
+      returning |= suspended_.back().lanes;
+      suspended_.pop_back();
     }
-    set_aside(returning, call->return_pc);
+    suspend(returning, call->return_pc);
   }
   std::erase_if(calls_, [](const Call& call) { return call.lanes == 0; });
   if (taken != 0) return exit(taken);
   if (active_ != 0) return Flow::diverge;
-  take_up(aside_.size() - 1);
+  resume(suspended_.size() - 1);
   return active_ == before ? Flow::jump : Flow::diverge;
 }
 
@@ -48,60 +48,60 @@ Flow Convergence::exit(LaneMask taken) {
   alive_ &= ~taken;
   active_ &= ~taken;
   if (alive_ == 0) return Flow::exit;
-  return active_ != 0 ? Flow::onward : turn_to_others();
+  return active_ != 0 ? Flow::onward : switch_to_other_lanes();
 }
 
-Flow Convergence::wait(LaneMask lanes, Slot meeting, LaneMask members) {
-  const Group arriving{lanes, pc_, meeting, members};
-  const auto earlier = std::find_if(aside_.begin(), aside_.end(),
+Flow Convergence::wait(LaneMask lanes, Slot barrier, LaneMask members) {
+  const Group arriving{lanes, pc_, barrier, members};
+  const auto earlier = std::find_if(suspended_.begin(), suspended_.end(),
                                     [&](const Group& group) { return group.waits_with(arriving) && group.pc == pc_; });
-  const LaneMask all = earlier == aside_.end() ? lanes : lanes | earlier->lanes;
-  if (earlier != aside_.end()) aside_.erase(earlier);
-  aside_.push_back({all, pc_, meeting, members});
+  const LaneMask all = earlier == suspended_.end() ? lanes : lanes | earlier->lanes;
+  if (earlier != suspended_.end()) suspended_.erase(earlier);
+  suspended_.push_back({all, pc_, barrier, members});
   active_ &= ~lanes;
   if (active_ != 0) return Flow::diverge;
-  if (!is_complete(arriving)) return turn_to_others();
+  if (!is_complete(arriving)) return switch_to_other_lanes();
   release(arriving);
-  take_up(aside_.size() - 1);
+  resume(suspended_.size() - 1);
   return Flow::onward;
 }
 
-void Convergence::excuse(LaneMask lanes, Slot meeting) {
-  for (Group& group : aside_) {
-    if (group.meeting == meeting) group.members = (group.members & ~lanes) | group.lanes;
+void Convergence::break_from(LaneMask lanes, Slot barrier) {
+  for (Group& group : suspended_) {
+    if (group.barrier == barrier) group.members = (group.members & ~lanes) | group.lanes;
   }
 }
 
 Flow Convergence::yield() {
-  aside_.insert(aside_.begin(), {active_, pc_});
-  return turn_to_others();
+  suspended_.insert(suspended_.begin(), {active_, pc_});
+  return switch_to_other_lanes();
 }
 
 bool Convergence::is_complete(const Group& waiting) const {
   LaneMask absent = waiting.members & alive_;
-  for (const Group& group : aside_) absent &= group.waits_with(waiting) ? ~group.lanes : kAllLanes;
+  for (const Group& group : suspended_) absent &= group.waits_with(waiting) ? ~group.lanes : kAllLanes;
   return absent == 0;
 }
 
 void Convergence::release(Group waiting) {
-  for (Group& group : aside_) {
+  for (Group& group : suspended_) {
     if (group.waits_with(waiting)) group = {group.lanes, group.pc};
   }
 }
 
-void Convergence::take_up(std::size_t index) {
-  active_ = aside_[index].lanes;
-  pc_ = aside_[index].pc;
-  aside_.erase(aside_.begin() + static_cast<std::ptrdiff_t>(index));
+void Convergence::resume(std::size_t index) {
+  active_ = suspended_[index].lanes;
+  pc_ = suspended_[index].pc;
+  suspended_.erase(suspended_.begin() + static_cast<std::ptrdiff_t>(index));
 }
 
-Flow Convergence::turn_to_others() {
+Flow Convergence::switch_to_other_lanes() {
   const auto ready =
-      std::find_if(aside_.rbegin(), aside_.rend(), [&](const Group& group) { return is_complete(group); });
+      std::find_if(suspended_.rbegin(), suspended_.rend(), [&](const Group& group) { return is_complete(group); });
   // When all wait for each other, the hardware gives up on a meeting rather than hang.
-  const std::size_t index = ready == aside_.rend() ? aside_.size() - 1 : aside_.rend() - ready - 1;
-  if (aside_[index].members != 0) release(aside_[index]);
-  take_up(index);
+  const std::size_t index = ready == suspended_.rend() ? suspended_.size() - 1 : suspended_.rend() - ready - 1;
+  if (suspended_[index].members != 0) release(suspended_[index]);
+  resume(index);
   return Flow::resume;
 }
 

@@ -18,7 +18,7 @@ class Convergence {
   [[nodiscard]] LaneMask alive() const { return alive_; }
   [[nodiscard]] std::uint32_t pc() const { return pc_; }
   [[nodiscard]] std::size_t call_depth() const { return calls_.size(); }
-  [[nodiscard]] LaneMask waiting_at(Slot meeting) const;
+  [[nodiscard]] LaneMask waiting_at(Slot barrier) const;
   [[nodiscard]] bool others_are_ready() const;
 
   /// Moves the active lanes. Everything below takes `pc()` to be past the instruction in hand.
@@ -27,7 +27,7 @@ class Convergence {
   Flow branch(LaneMask taken, std::uint32_t target) {
     if (taken == 0) return Flow::onward;
     if (taken != active_) {  // those that fall through go first, also out of a loop
-      set_aside(taken, target);
+      suspend(taken, target);
       return Flow::diverge;
     }
     pc_ = target;
@@ -38,13 +38,13 @@ class Convergence {
   Flow ret(LaneMask taken);
   Flow exit(LaneMask taken);
   /// Leaves `lanes` at `pc`, to go on later.
-  void set_aside(LaneMask lanes, std::uint32_t pc);
-  /// `lanes` wait until all of `members` have come to the same `meeting`: a convergence barrier, say.
-  Flow meet(LaneMask lanes, Slot meeting, LaneMask members) {
-    return (members & alive_ & ~lanes) == 0 ? Flow::onward : wait(lanes, meeting, members);
+  void suspend(LaneMask lanes, std::uint32_t pc);
+  /// `lanes` wait until all of `members` have come to the same `barrier`: a convergence barrier, say.
+  Flow converge(LaneMask lanes, Slot barrier, LaneMask members) {
+    return (members & alive_ & ~lanes) == 0 ? Flow::onward : wait(lanes, barrier, members);
   }
-  /// Nobody waits for `lanes` at `meeting` any longer.
-  void excuse(LaneMask lanes, Slot meeting);
+  /// Nobody waits for `lanes` at `barrier` any longer.
+  void break_from(LaneMask lanes, Slot barrier);
   /// Lets other lanes go first.
   Flow yield();
 
@@ -54,12 +54,12 @@ class Convergence {
   struct Group {
     LaneMask lanes = 0;
     std::uint32_t pc = 0;
-    Slot meeting = kZero;
+    Slot barrier = kZero;
     LaneMask members = 0;  ///< none when it is ready
 
     /// The members tell apart the meetings of one register at two depths of a recursion.
     [[nodiscard]] bool waits_with(const Group& other) const {
-      return meeting == other.meeting && members == other.members;
+      return barrier == other.barrier && members == other.members;
     }
     bool operator==(const Group&) const = default;
   };
@@ -70,16 +70,16 @@ class Convergence {
     bool operator==(const Call&) const = default;
   };
 
-  Flow wait(LaneMask lanes, Slot meeting, LaneMask members);
+  Flow wait(LaneMask lanes, Slot barrier, LaneMask members);
   [[nodiscard]] bool is_complete(const Group& waiting) const;
   void release(Group waiting);
-  void take_up(std::size_t index);
-  Flow turn_to_others();
+  void resume(std::size_t index);
+  Flow switch_to_other_lanes();
 
   LaneMask active_;
   LaneMask alive_;
   std::uint32_t pc_ = 0;
-  std::vector<Group> aside_;
+  std::vector<Group> suspended_;
   std::vector<Call> calls_;
 };
 

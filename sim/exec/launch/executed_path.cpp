@@ -16,20 +16,20 @@ constexpr int kLongestIdleLoop = 1024;
 
 /// A warp, and how many steps it has made.
 struct Cursor {
-  Warp warp;
+  WarpExecutor warp;
   std::uint64_t steps = 0;
 };
 
 /// Moves a cursor on for as long as its steps repeat a period.
-class Follower {
+class PeriodSkipper {
  public:
-  Follower(Execution& execution, std::span<const Step> period, Cursor& cursor)
+  PeriodSkipper(Execution& execution, std::span<const Step> period, Cursor& cursor)
       : execution_(execution), period_(period), cursor_(cursor) {}
 
   /// Passes at least one period and at most `limit`. After 0 the cursor is somewhere in the period that differs.
   std::uint64_t advance(std::uint64_t limit) {
-    if (++executed_ < patience_ || limit < leap_cost_) return execute() ? 1 : 0;
-    const Warp earlier = cursor_.warp;
+    if (++executed_ < periods_between_tries_ || limit < leap_cost_) return execute() ? 1 : 0;
+    const WarpExecutor earlier = cursor_.warp;
     if (!execute()) return 0;
     const std::uint64_t periods =
         std::min(periods_alike(execution_.plan, earlier, cursor_.warp, period_.size()), limit - 1);
@@ -37,7 +37,7 @@ class Follower {
     cursor_.warp.extrapolate(earlier, periods);
     cursor_.steps += periods * period_.size();
     executed_ = 0;
-    patience_ = periods < patience_ ? 2 * patience_ : leap_cost_;
+    periods_between_tries_ = periods < periods_between_tries_ ? 2 * periods_between_tries_ : leap_cost_;
     return periods + 1;
   }
 
@@ -57,7 +57,7 @@ class Follower {
   Cursor& cursor_;
   std::uint64_t leap_cost_ = cost_of_leap(period_.size());
   std::uint64_t executed_ = 0;  ///< periods since it last tried to leap
-  std::uint64_t patience_ = leap_cost_;
+  std::uint64_t periods_between_tries_ = leap_cost_;
   Step step_;
 };
 
@@ -87,8 +87,8 @@ class ExecutedPath final : public Path {
       }
     }
     checkpoint_.reset();
-    for (Follower follower(*execution_, period, cursor_); times > 0;) {
-      times -= std::max<std::uint64_t>(follower.advance(times), 1);
+    for (PeriodSkipper skipper(*execution_, period, cursor_); times > 0;) {
+      times -= std::max<std::uint64_t>(skipper.advance(times), 1);
     }
   }
 
@@ -102,12 +102,12 @@ class ExecutedPath final : public Path {
   std::uint64_t look_ahead(std::span<const Step> period, std::uint64_t limit) {
     checkpoint_.reset();
     Cursor ahead = cursor_;
-    Follower follower(*execution_, period, ahead);
-    std::optional<Warp> mark;  // Brent's search, for a counter that wraps round for ever
+    PeriodSkipper skipper(*execution_, period, ahead);
+    std::optional<WarpExecutor> mark;  // Brent's search, for a counter that wraps round for ever
     std::uint64_t leaps = 0;
     std::uint64_t times = 0;
     while (times < limit && execution_->steps_looked_ahead < execution_->look_ahead_steps) {
-      const std::uint64_t passed = follower.advance(limit - times);
+      const std::uint64_t passed = skipper.advance(limit - times);
       if (passed == 0) {
         ending_ = {period.size(), cursor_.steps + times * period.size()};
         break;
@@ -122,7 +122,7 @@ class ExecutedPath final : public Path {
 
   void check_progress() {
     next_check_ = cursor_.steps + std::min(3 * cursor_.steps, execution_->look_ahead_steps);
-    Warp ahead = cursor_.warp;
+    WarpExecutor ahead = cursor_.warp;
     Step step;
     for (int count = 0; count < kLongestIdleLoop && step.details.flow != Flow::exit; ++count) {
       ahead.next(step);

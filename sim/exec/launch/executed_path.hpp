@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "exec/launch/warp.hpp"
+#include "exec/launch/warp_executor.hpp"
 
 namespace smsp::exec {
 

@@ -20,7 +20,7 @@ struct Execution {
         memos(plan.memos),
         initial_memory(plan.constants, plan.buffers, nullptr, memory_trial),
         trial(memory_trial),
-        homes(memory_trial != nullptr ? plan.starts.size() : 0) {}
+        buffer_of_access(memory_trial != nullptr ? plan.starts.size() : 0) {}
 
   const Plan& plan;
   Assumptions assumptions;
@@ -34,7 +34,7 @@ struct Execution {
 
   // A trial takes all unknown data as zero, and notes what it meets.
   MemoryTrial* trial;
-  std::vector<const Buffer*> homes;  ///< by instruction
+  std::vector<const Buffer*> buffer_of_access;  ///< by instruction
   SharedReach shared_reach;
 };
 

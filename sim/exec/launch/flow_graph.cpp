@@ -12,18 +12,19 @@ namespace {
 
 using Edges = std::vector<std::vector<std::uint32_t>>;
 
-bool has_target(const Event& event) {
-  return event.kind >= Event::Kind::branch && event.kind <= Event::Kind::call && event.target != kNowhere;
+bool has_target(const SideEffect& effect) {
+  return effect.kind >= SideEffect::Kind::branch && effect.kind <= SideEffect::Kind::call && effect.target != kNowhere;
 }
 
-bool ends_function(const Event& event) {
-  return event.kind == Event::Kind::ret || event.kind == Event::Kind::exit || event.traps();
+bool ends_function(const SideEffect& effect) {
+  return effect.kind == SideEffect::Kind::ret || effect.kind == SideEffect::Kind::exit || effect.traps();
 }
 
-bool falls_through(const Event& event) {
-  const bool leaves = ends_function(event) || event.kind == Event::Kind::branch ||
-                      event.kind == Event::Kind::branch_together || event.kind == Event::Kind::branch_by_table;
-  return !leaves || event.is_conditional();
+bool falls_through(const SideEffect& effect) {
+  const bool leaves = ends_function(effect) || effect.kind == SideEffect::Kind::branch ||
+                      effect.kind == SideEffect::Kind::branch_together ||
+                      effect.kind == SideEffect::Kind::branch_by_table;
+  return !leaves || effect.is_conditional();
 }
 
 Edges reversed(const Edges& edges) {
@@ -45,50 +46,50 @@ void flood(const Edges& edges, std::vector<std::uint32_t> pending, Enter enter) 
 }
 
 /// Where the code that starts at `index` goes on to: for a case of a switch, its end.
-std::uint32_t end_of_case(std::span<const Event> events, std::uint32_t index) {
-  while (index + 1 < events.size() && falls_through(events[index])) ++index;
-  return has_target(events[index]) ? events[index].target : index;
+std::uint32_t end_of_case(std::span<const SideEffect> effects, std::uint32_t index) {
+  while (index + 1 < effects.size() && falls_through(effects[index])) ++index;
+  return has_target(effects[index]) ? effects[index].target : index;
 }
 
 /// Where the input lacks a jump's table, its cases are the code after it that nothing else leads to. ptxas lays them
 /// out from the last to the first. An empty default has no code, and leads to the end of the switch.
-void find_table_cases(std::span<Event> events) {
-  std::vector<bool> reached(events.size() + 1);
-  for (std::size_t index = 0; index < events.size(); ++index) {
-    if (has_target(events[index])) reached[events[index].target] = true;
-    if (falls_through(events[index])) reached[index + 1] = true;
-    for (const std::uint32_t start : events[index].cases) reached[start] = true;
+void find_table_cases(std::span<SideEffect> effects) {
+  std::vector<bool> reached(effects.size() + 1);
+  for (std::size_t index = 0; index < effects.size(); ++index) {
+    if (has_target(effects[index])) reached[effects[index].target] = true;
+    if (falls_through(effects[index])) reached[index + 1] = true;
+    for (const std::uint32_t start : effects[index].cases) reached[start] = true;
   }
-  std::vector<Event*> jumps;
-  for (std::uint32_t index = 0; index < events.size(); ++index) {
-    Event& event = events[index];
-    if (event.target == index && !event.is_conditional()) break;  // padding from here on
+  std::vector<SideEffect*> jumps;
+  for (std::uint32_t index = 0; index < effects.size(); ++index) {
+    SideEffect& effect = effects[index];
+    if (effect.target == index && !effect.is_conditional()) break;  // padding from here on
     if (!jumps.empty() && !reached[index] && jumps.back()->cases.back() != index) jumps.back()->cases.push_back(index);
-    if (event.kind != Event::Kind::branch_by_table || !event.cases.empty()) continue;
-    jumps.push_back(&event);
-    event.cases = {index + 1};
+    if (effect.kind != SideEffect::Kind::branch_by_table || !effect.cases.empty()) continue;
+    jumps.push_back(&effect);
+    effect.cases = {index + 1};
   }
-  for (Event* jump : jumps) {
+  for (SideEffect* jump : jumps) {
     std::reverse(jump->cases.begin(), jump->cases.end());
-    if (jump->cases.back() < events.size()) jump->cases.push_back(end_of_case(events, jump->cases.back()));
+    if (jump->cases.back() < effects.size()) jump->cases.push_back(end_of_case(effects, jump->cases.back()));
   }
 }
 
 /// Edges between instructions within each function. One more node stands for running off the end.
-Edges local_edges(std::span<const Event> events) {
-  Edges edges(events.size() + 1);
-  for (std::uint32_t index = 0; index < events.size(); ++index) {
-    const Event& event = events[index];
-    edges[index] = event.cases;
-    if (falls_through(event)) edges[index].push_back(index + 1);
-    if (has_target(event) && event.kind != Event::Kind::call) edges[index].push_back(event.target);
+Edges local_edges(std::span<const SideEffect> effects) {
+  Edges edges(effects.size() + 1);
+  for (std::uint32_t index = 0; index < effects.size(); ++index) {
+    const SideEffect& effect = effects[index];
+    edges[index] = effect.cases;
+    if (falls_through(effect)) edges[index].push_back(index + 1);
+    if (has_target(effect) && effect.kind != SideEffect::Kind::call) edges[index].push_back(effect.target);
   }
   return edges;
 }
 
 /// Loop headers, each with the instructions that jump back to it.
 std::map<std::uint32_t, std::vector<std::uint32_t>> back_edges(const Edges& edges, std::vector<bool>& live,
-                                                               std::span<const Event> events) {
+                                                               std::span<const SideEffect> effects) {
   std::map<std::uint32_t, std::vector<std::uint32_t>> latches;
   std::vector<bool> open(edges.size());
   std::vector<std::pair<std::uint32_t, std::size_t>> stack;
@@ -97,7 +98,7 @@ std::map<std::uint32_t, std::vector<std::uint32_t>> back_edges(const Edges& edge
     if (live[node]) return;
     live[node] = open[node] = true;
     stack.emplace_back(node, 0);
-    if (node < events.size() && events[node].kind == Event::Kind::call) entries.push_back(events[node].target);
+    if (node < effects.size() && effects[node].kind == SideEffect::Kind::call) entries.push_back(effects[node].target);
   };
   for (std::size_t entry = 0; entry < entries.size(); ++entry) {
     for (enter(entries[entry]); !stack.empty();) {
@@ -127,11 +128,12 @@ bool is_poll(const Instruction& instruction) {
 
 /// The compiler takes a load out of a loop that does not change its address, unless it is volatile. It puts a YIELD in
 /// such a loop, and a loop that has a barrier waits there instead.
-void find_polling_loads(const Program& program, std::span<const Event> events, std::span<const std::uint32_t> body,
-                        FlowGraph& graph) {
+void find_polling_loads(const Program& program, std::span<const SideEffect> effects,
+                        std::span<const std::uint32_t> body, FlowGraph& graph) {
   bool yields = false;
   for (const std::uint32_t node : body) {
-    if (events[node].kind == Event::Kind::block_barrier || events[node].kind == Event::Kind::mbarrier) return;
+    if (effects[node].kind == SideEffect::Kind::block_barrier || effects[node].kind == SideEffect::Kind::mbarrier)
+      return;
     yields |= is_one_of(program.instructions[node].opcode, {"YIELD", "NANOSLEEP"});
   }
   if (!yields) return;
@@ -142,17 +144,17 @@ void find_polling_loads(const Program& program, std::span<const Event> events, s
     }
   }
   for (const std::uint32_t node : body) {
-    const Address& address = events[node].address;
-    const bool loads = events[node].is_access() && is_one_of(program.instructions[node].opcode, {"LDS", "LD", "LDG"});
+    const Address& address = effects[node].address;
+    const bool loads = effects[node].is_access() && is_one_of(program.instructions[node].opcode, {"LDS", "LD", "LDG"});
     if (loads && !written[address.base[0].slot] && !written[address.uniform[0].slot]) graph.polls[node] = true;
   }
 }
 
 /// Marks the forks that leave each loop. A loop polls if an instruction of its own does, not of an inner loop.
-void find_loop_exits(const Program& program, std::span<const Event> events, const Edges& edges, const Edges& back,
+void find_loop_exits(const Program& program, std::span<const SideEffect> effects, const Edges& edges, const Edges& back,
                      FlowGraph& graph) {
   std::vector<bool> live(edges.size());
-  const auto latches = back_edges(edges, live, events);
+  const auto latches = back_edges(edges, live, effects);
   std::vector<int> member(edges.size(), -1);
   std::vector<int> innermost(edges.size(), -1);
   std::vector<std::size_t> sizes;
@@ -170,20 +172,20 @@ void find_loop_exits(const Program& program, std::span<const Event> events, cons
       return true;
     });
     sizes.push_back(body.size());
-    find_polling_loads(program, events, body, graph);
+    find_polling_loads(program, effects, body, graph);
     for (const std::uint32_t node : body) {
       claim(innermost[node]);
-      const Event& event = events[node];
-      if (!has_target(event) && !ends_function(event)) continue;
-      if (event.kind == Event::Kind::call) continue;
-      const bool taken_leaves = !has_target(event) || member[event.target] != graph.loops;
-      const bool leaves = taken_leaves || (falls_through(event) && member[node + 1] != graph.loops);
+      const SideEffect& effect = effects[node];
+      if (!has_target(effect) && !ends_function(effect)) continue;
+      if (effect.kind == SideEffect::Kind::call) continue;
+      const bool taken_leaves = !has_target(effect) || member[effect.target] != graph.loops;
+      const bool leaves = taken_leaves || (falls_through(effect) && member[node + 1] != graph.loops);
       if (leaves && claim(graph.forks[node].loop)) graph.forks[node].leaves_if_taken = taken_leaves;
     }
     ++graph.loops;
   }
   std::vector<bool> polls(graph.loops);
-  for (std::size_t node = 0; node < events.size(); ++node) {
+  for (std::size_t node = 0; node < effects.size(); ++node) {
     if (innermost[node] >= 0 && (graph.polls[node] || is_poll(program.instructions[node])))
       polls[innermost[node]] = true;
   }
@@ -192,55 +194,55 @@ void find_loop_exits(const Program& program, std::span<const Event> events, cons
 
 /// Sets `verdict` for the forks of which only one way can reach the function's end past no instruction `barred`.
 template <typename Barred>
-void find_better_ways(std::span<const Event> events, const Edges& back, std::optional<bool> Fork::*verdict,
+void find_better_ways(std::span<const SideEffect> effects, const Edges& back, std::optional<bool> Fork::*verdict,
                       FlowGraph& graph, Barred barred) {
-  std::vector<std::uint32_t> ends = {static_cast<std::uint32_t>(events.size())};
-  for (std::uint32_t index = 0; index < events.size(); ++index) {
-    if (ends_function(events[index]) && !events[index].traps()) ends.push_back(index);
+  std::vector<std::uint32_t> ends = {static_cast<std::uint32_t>(effects.size())};
+  for (std::uint32_t index = 0; index < effects.size(); ++index) {
+    if (ends_function(effects[index]) && !effects[index].traps()) ends.push_back(index);
   }
   std::vector<bool> finishes(back.size());
   flood(back, ends, [&](std::uint32_t node) {
-    if (finishes[node] || (node < events.size() && barred(events[node]) && !events[node].is_conditional()))
+    if (finishes[node] || (node < effects.size() && barred(effects[node]) && !effects[node].is_conditional()))
       return false;
     finishes[node] = true;
     return true;
   });
-  for (std::uint32_t index = 0; index < events.size(); ++index) {
-    const Event& event = events[index];
-    if (!event.steers()) continue;
-    const std::uint32_t taken = has_target(event) && event.kind != Event::Kind::call ? event.target : index;
-    const bool good = !barred(event) && !event.traps() && finishes[taken];
+  for (std::uint32_t index = 0; index < effects.size(); ++index) {
+    const SideEffect& effect = effects[index];
+    if (!effect.steers()) continue;
+    const std::uint32_t taken = has_target(effect) && effect.kind != SideEffect::Kind::call ? effect.target : index;
+    const bool good = !barred(effect) && !effect.traps() && finishes[taken];
     if (good != finishes[index + 1]) graph.forks[index].*verdict = good;
   }
 }
 
-std::vector<BasicBlock> cut_blocks(std::span<const Event> events, Edges edges) {
+std::vector<BasicBlock> cut_blocks(std::span<const SideEffect> effects, Edges edges) {
   // Returns meet at the node past the end, which keeps the edges few.
-  const auto hub = static_cast<std::uint32_t>(events.size());
+  const auto end_node = static_cast<std::uint32_t>(effects.size());
   std::vector<bool> leads(edges.size());
-  leads[0] = leads[hub] = true;
-  for (std::uint32_t index = 0; index < hub; ++index) {
-    const Event& event = events[index];
-    std::erase(edges[index], hub);
-    if (event.kind == Event::Kind::call) {
-      if (!event.is_conditional()) edges[index].clear();
-      edges[index].push_back(event.target);
-      edges[hub].push_back(index + 1);
+  leads[0] = leads[end_node] = true;
+  for (std::uint32_t index = 0; index < end_node; ++index) {
+    const SideEffect& effect = effects[index];
+    std::erase(edges[index], end_node);
+    if (effect.kind == SideEffect::Kind::call) {
+      if (!effect.is_conditional()) edges[index].clear();
+      edges[index].push_back(effect.target);
+      edges[end_node].push_back(index + 1);
     }
-    if (event.kind == Event::Kind::ret) edges[index].push_back(hub);
-    if (event.steers()) leads[index + 1] = true;
-    if (has_target(event)) leads[event.target] = true;
-    for (const std::uint32_t start : event.cases) leads[start] = true;
+    if (effect.kind == SideEffect::Kind::ret) edges[index].push_back(end_node);
+    if (effect.steers()) leads[index + 1] = true;
+    if (has_target(effect)) leads[effect.target] = true;
+    for (const std::uint32_t start : effect.cases) leads[start] = true;
   }
   std::vector<BasicBlock> blocks;
   std::vector<std::uint32_t> block_of(edges.size());
-  for (std::uint32_t index = 0; index <= hub; ++index) {
+  for (std::uint32_t index = 0; index <= end_node; ++index) {
     if (leads[index]) blocks.push_back({index});
-    blocks.back().end = std::min(index + 1, hub);
+    blocks.back().end = std::min(index + 1, end_node);
     block_of[index] = blocks.size() - 1;
   }
   for (std::uint32_t block = 0; block < blocks.size(); ++block) {
-    for (const std::uint32_t to : edges[blocks[block].begin == hub ? hub : blocks[block].end - 1]) {
+    for (const std::uint32_t to : edges[blocks[block].begin == end_node ? end_node : blocks[block].end - 1]) {
       blocks[block].successors.push_back(block_of[to]);
       blocks[block_of[to]].predecessors.push_back(block);
     }
@@ -250,20 +252,20 @@ std::vector<BasicBlock> cut_blocks(std::span<const Event> events, Edges edges) {
 
 }  // namespace
 
-FlowGraph build_flow_graph(const Program& program, std::span<Event> events) {
-  find_table_cases(events);
-  const Edges edges = local_edges(events);
+FlowGraph build_flow_graph(const Program& program, std::span<SideEffect> effects) {
+  find_table_cases(effects);
+  const Edges edges = local_edges(effects);
   const Edges back = reversed(edges);
-  FlowGraph graph{.blocks = cut_blocks(events, edges),
-                  .forks = std::vector<Fork>(events.size()),
-                  .polls = std::vector<bool>(events.size())};
-  for (std::uint32_t index = 0; index < events.size(); ++index) {
-    if (!events[index].cases.empty()) graph.cases[index] = events[index].cases;
+  FlowGraph graph{.blocks = cut_blocks(effects, edges),
+                  .forks = std::vector<Fork>(effects.size()),
+                  .polls = std::vector<bool>(effects.size())};
+  for (std::uint32_t index = 0; index < effects.size(); ++index) {
+    if (!effects[index].cases.empty()) graph.cases[index] = effects[index].cases;
   }
-  find_loop_exits(program, events, edges, back, graph);
-  find_better_ways(events, back, &Fork::forced, graph, [](const Event& /*event*/) { return false; });
-  find_better_ways(events, back, &Fork::shorter, graph, [](const Event& event) {
-    return event.kind == Event::Kind::call || event.kind == Event::Kind::call_outside;
+  find_loop_exits(program, effects, edges, back, graph);
+  find_better_ways(effects, back, &Fork::forced, graph, [](const SideEffect& /*effect*/) { return false; });
+  find_better_ways(effects, back, &Fork::shorter, graph, [](const SideEffect& effect) {
+    return effect.kind == SideEffect::Kind::call || effect.kind == SideEffect::Kind::call_outside;
   });
   return graph;
 }

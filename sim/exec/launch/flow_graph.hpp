@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "exec/launch/event.hpp"
+#include "exec/launch/side_effect.hpp"
 
 namespace smsp::exec {
 
@@ -36,6 +36,6 @@ struct FlowGraph {
   int loops = 0;
 };
 
-FlowGraph build_flow_graph(const Program& program, std::span<Event> events);
+FlowGraph build_flow_graph(const Program& program, std::span<SideEffect> effects);
 
 }  // namespace smsp::exec

@@ -7,7 +7,7 @@ namespace smsp::exec {
 namespace {
 
 /// No default goes the same way more often than this in a row, so none can keep a warp in a loop for ever.
-constexpr std::uint64_t kPatience = 1 << 20;
+constexpr std::uint64_t kMostAlikeGuesses = 1 << 20;
 /// Recursion on unknown data turns back at this depth.
 constexpr std::size_t kDeepestGuessedCall = 8;
 
@@ -20,12 +20,12 @@ bool falls_in_share(double share, std::uint64_t execution, Word seed) {
 
 }  // namespace
 
-LaneMask Guesses::decide(Execution& execution, const Stop& stop, const Truth& truth, LaneMask unknown,
+LaneMask Guesses::decide(Execution& execution, const StepEnd& stop, const Truth& truth, LaneMask unknown,
                          std::size_t call_depth) {
   const Fork& fork = stop.fork;
   execution.assumptions.retract(stop.instruction, Assumed::unused_flag);
   const LaneMask likely_taken = unknown & truth.likely & truth.bits;
-  const bool is_plain = stop.event.kind == Event::Kind::branch && fork.loop < 0 && !fork.forced && !fork.shorter;
+  const bool is_plain = stop.effect.kind == SideEffect::Kind::branch && fork.loop < 0 && !fork.forced && !fork.shorter;
   if (is_plain && !stop.share_taken && (unknown & ~truth.likely) == 0 && likely_taken != 0 && likely_taken != unknown) {
     execution.assumptions.note(stop.instruction, Assumed::lanes_differ);
     return likely_taken;
@@ -33,7 +33,7 @@ LaneMask Guesses::decide(Execution& execution, const Stop& stop, const Truth& tr
   return decide_for_all(execution, stop, truth, unknown, call_depth) ? unknown : 0;
 }
 
-bool Guesses::decide_for_all(Execution& execution, const Stop& stop, const Truth& truth, LaneMask unknown,
+bool Guesses::decide_for_all(Execution& execution, const StepEnd& stop, const Truth& truth, LaneMask unknown,
                              std::size_t call_depth) {
   const Fork& fork = stop.fork;
   if (stop.share_taken) return falls_in_share(*stop.share_taken, ++counts_[stop.counter], seed_);
@@ -44,15 +44,15 @@ bool Guesses::decide_for_all(Execution& execution, const Stop& stop, const Truth
   if (call_depth >= kDeepestGuessedCall) taken = fork.shorter.value_or(taken);
   taken = fork.forced.value_or(taken);
   execution.assumptions.note(stop.instruction, taken ? Assumed::taken : Assumed::not_taken);
-  return taken != (++counts_[stop.counter] % kPatience == 0 && !fork.forced);
+  return taken != (++counts_[stop.counter] % kMostAlikeGuesses == 0 && !fork.forced);
 }
 
-bool Guesses::decide_loop(Execution& execution, const Stop& stop) {
+bool Guesses::decide_loop(Execution& execution, const StepEnd& stop) {
   const Fork& fork = stop.fork;
   std::uint64_t& count = counts_[stop.counter];
   if (count == 0) running_.push_back(static_cast<std::uint32_t>(&stop - execution.plan.stops.data()));
   const bool counted = counted_[fork.loop] != 0;
-  const std::uint64_t trips = stop.trips.value_or(fork.polls ? 1 : counted ? kPatience : kDefaultTrips);
+  const std::uint64_t trips = stop.trips.value_or(fork.polls ? 1 : counted ? kMostAlikeGuesses : kDefaultTrips);
   const bool leave = ++count >= trips;
   if (!stop.trips && (leave || counted)) {
     execution.assumptions.note(stop.instruction, fork.polls ? Assumed::polled_once
@@ -62,16 +62,17 @@ bool Guesses::decide_loop(Execution& execution, const Stop& stop) {
   return leave == fork.leaves_if_taken;
 }
 
-Word Guesses::detours(const Stop& stop) { return static_cast<Word>(++counts_[stop.counter] / kPatience); }
+Word Guesses::case_shift(const StepEnd& stop) { return static_cast<Word>(++counts_[stop.counter] / kMostAlikeGuesses); }
 
 std::uint64_t Guesses::periods_alike(const Plan& plan, const Guesses& earlier) const {
   std::uint64_t periods = kForEver;
-  for (const Stop& stop : plan.stops) {
-    if (!stop.event.forks() || counts_[stop.counter] == earlier.counts_[stop.counter]) continue;
+  for (const StepEnd& stop : plan.stops) {
+    if (!stop.effect.forks() || counts_[stop.counter] == earlier.counts_[stop.counter]) continue;
     const std::uint64_t before = earlier.counts_[stop.counter];
     const std::uint64_t now = counts_[stop.counter];
     if (now < before || stop.share_taken) return 0;
-    for (const std::uint64_t turning : {kDefaultTrips, stop.trips.value_or((before / kPatience + 1) * kPatience)}) {
+    for (const std::uint64_t turning :
+         {kDefaultTrips, stop.trips.value_or((before / kMostAlikeGuesses + 1) * kMostAlikeGuesses)}) {
       if (turning > before) periods = std::min(periods, (std::max(turning - 1, now) - now) / (now - before));
     }
   }
@@ -86,7 +87,7 @@ void Guesses::extrapolate(const Guesses& earlier, std::uint64_t times) {
 
 void Guesses::restart(const Plan& plan, int loop) {
   std::erase_if(running_, [&](std::uint32_t index) {
-    const Stop& stop = plan.stops[index];
+    const StepEnd& stop = plan.stops[index];
     if (stop.fork.loop == loop) counts_[stop.counter] = 0;
     return stop.fork.loop == loop;
   });

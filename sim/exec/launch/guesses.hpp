@@ -14,10 +14,11 @@ class Guesses {
   Guesses(const Plan& plan, Word seed) : counts_(plan.counters), counted_(plan.kernel.graph.loops), seed_(seed) {}
 
   /// Which of the lanes `unknown` take the fork.
-  LaneMask decide(Execution& execution, const Stop& stop, const Truth& truth, LaneMask unknown, std::size_t call_depth);
+  LaneMask decide(Execution& execution, const StepEnd& stop, const Truth& truth, LaneMask unknown,
+                  std::size_t call_depth);
 
   /// Counts a jump through a table, and says by how many cases to shift it so that it cannot loop for ever.
-  Word detours(const Stop& stop);
+  Word case_shift(const StepEnd& stop);
 
   /// A known condition keeps the warp in the loop, so that loop has an end of its own.
   void stays_in(int loop) { counted_[loop] = 1; }
@@ -33,9 +34,9 @@ class Guesses {
   bool operator==(const Guesses&) const = default;
 
  private:
-  bool decide_for_all(Execution& execution, const Stop& stop, const Truth& truth, LaneMask unknown,
+  bool decide_for_all(Execution& execution, const StepEnd& stop, const Truth& truth, LaneMask unknown,
                       std::size_t call_depth);
-  bool decide_loop(Execution& execution, const Stop& stop);
+  bool decide_loop(Execution& execution, const StepEnd& stop);
   void restart(const Plan& plan, int loop);
 
   std::vector<std::uint64_t> counts_;   ///< by fork

@@ -58,7 +58,7 @@ std::uint64_t periods_of_action(const Action& action, const Registers& first, co
   return periods;
 }
 
-std::uint64_t periods_of_step(const Plan& plan, const Warp& earlier, const Warp& later) {
+std::uint64_t periods_of_step(const Plan& plan, const WarpExecutor& earlier, const WarpExecutor& later) {
   Registers first = earlier.registers();
   Registers second = later.registers();
   std::uint64_t periods = kForEver;
@@ -70,9 +70,9 @@ std::uint64_t periods_of_step(const Plan& plan, const Warp& earlier, const Warp&
     }
   };
   const Plan::Start start = plan.starts[earlier.pc()];
-  const Stop& stop = plan.stops[start.stop];
+  const StepEnd& stop = plan.stops[start.stop];
   run(start.first_action, stop.first_action);
-  for_each_source(stop.event, [&](const Source& source) {
+  for_each_source(stop.effect, [&](const Source& source) {
     if (!first.holds_as(second, source.slot)) periods = 0;
   });
   run(stop.first_action, stop.end_action);
@@ -81,16 +81,17 @@ std::uint64_t periods_of_step(const Plan& plan, const Warp& earlier, const Warp&
 
 }  // namespace
 
-std::uint64_t periods_alike(const Plan& plan, const Warp& earlier, const Warp& later, std::size_t steps) {
+std::uint64_t periods_alike(const Plan& plan, const WarpExecutor& earlier, const WarpExecutor& later,
+                            std::size_t steps) {
   const auto after = [&](std::uint64_t periods) {
-    Warp warp = later;
+    WarpExecutor warp = later;
     warp.extrapolate(earlier, periods);
     return warp;
   };
   if (after(-std::uint64_t{1}) != earlier) return 0;  // more than its counters has changed
   std::uint64_t periods = later.guesses().periods_alike(plan, earlier.guesses());
-  Warp first = earlier;
-  Warp second = later;
+  WarpExecutor first = earlier;
+  WarpExecutor second = later;
   Step step;
   for (std::size_t count = 0; count < steps && periods > 0; ++count) {
     periods = std::min(periods, periods_of_step(plan, first, second));

@@ -1,7 +1,7 @@
 // Proves that a counted loop goes on alike for many periods, so that a warp can leap over them.
 #pragma once
 
-#include "exec/launch/warp.hpp"
+#include "exec/launch/warp_executor.hpp"
 
 namespace smsp::exec {
 
@@ -10,6 +10,7 @@ constexpr std::uint64_t cost_of_leap(std::uint64_t steps) { return 16 + 96 / ste
 
 /// `later` is `earlier` after one period of `steps` steps. Returns how many more periods are sure to be the same
 /// steps, with every counter growing by as much again in each.
-std::uint64_t periods_alike(const Plan& plan, const Warp& earlier, const Warp& later, std::size_t steps);
+std::uint64_t periods_alike(const Plan& plan, const WarpExecutor& earlier, const WarpExecutor& later,
+                            std::size_t steps);
 
 }  // namespace smsp::exec

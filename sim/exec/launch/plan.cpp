@@ -12,7 +12,7 @@ namespace {
 
 /// Every instruction, before slicing.
 struct Decoded {
-  std::vector<Event> events;
+  std::vector<SideEffect> effects;
   ActionLists actions;
   std::vector<std::optional<std::int64_t>> missing_offsets;
   std::vector<bool> refused;  ///< computes something that has no semantics here
@@ -24,44 +24,45 @@ bool gives_data(const Instruction& instruction, Role role) {
 }
 
 /// Whether a survey of the grid needs the event: it steers, synchronises, or leaves the SM.
-bool matters_to_survey(const Event& event) {
-  switch (event.kind) {
-    case Event::Kind::plain:
-    case Event::Kind::sleep:
-    case Event::Kind::shuffle:
-    case Event::Kind::constant:
-    case Event::Kind::local:
-    case Event::Kind::texture: return false;
-    case Event::Kind::shared: return event.in_plain_words || event.shape.sharing == AccessShape::Sharing::one_wins;
+bool matters_to_survey(const SideEffect& effect) {
+  switch (effect.kind) {
+    case SideEffect::Kind::plain:
+    case SideEffect::Kind::sleep:
+    case SideEffect::Kind::shuffle:
+    case SideEffect::Kind::constant:
+    case SideEffect::Kind::local:
+    case SideEffect::Kind::texture: return false;
+    case SideEffect::Kind::shared:
+      return effect.is_sm80_mbarrier || effect.shape.sharing == AccessShape::Sharing::one_wins;
     default: return true;
   }
 }
 
 Decoded decode_program(const CompiledKernel& kernel, const ConstantBank& constants, const Scope& scope) {
   const auto& instructions = kernel.program.instructions;
-  const bool has_plain_mbarriers = std::ranges::any_of(
+  const bool has_sm80_mbarriers = std::ranges::any_of(
       instructions, [](const Instruction& each) { return each.opcode == "ATOMS" && each.has("ARRIVE"); });
   Decoded decoded;
   for (std::uint32_t index = 0; index < instructions.size(); ++index) {
     const Instruction& instruction = instructions[index];
     const Role role = kernel.roles[index];
-    Decoder for_event(instruction, constants);
-    Event& event = decoded.events.emplace_back(decode_event(for_event, index, role));
+    Decoder for_effect(instruction, constants);
+    SideEffect& effect = decoded.effects.emplace_back(decode_side_effect(for_effect, index, role));
     if (const auto cases = kernel.graph.cases.find(index); cases != kernel.graph.cases.end())
-      event.cases = cases->second;
-    if (kernel.failed_assertions.contains(index)) event.kind = Event::Kind::failed_assertion;
-    event.in_plain_words |= has_plain_mbarriers && instruction.opcode == "LDS" && event.shape.bytes == 4;
-    if (!scope.for_timing && !matters_to_survey(event)) event = {};
-    if (!scope.for_timing && event.kind == Event::Kind::async_copy) event.shared = {};
+      effect.cases = cases->second;
+    if (kernel.failed_assertions.contains(index)) effect.kind = SideEffect::Kind::failed_assertion;
+    effect.is_sm80_mbarrier |= has_sm80_mbarriers && instruction.opcode == "LDS" && effect.shape.bytes == 4;
+    if (!scope.for_timing && !matters_to_survey(effect)) effect = {};
+    if (!scope.for_timing && effect.kind == SideEffect::Kind::async_copy) effect.shared = {};
 
     Decoder for_values(instruction, constants);
     for_values.follows_memory = scope.followed[index];
-    if (event.kind == Event::Kind::call_outside) {
+    if (effect.kind == SideEffect::Kind::call_outside) {
       constexpr int kResultRegister = 4;
       for (int word = 0; word < 2; ++word) {
         for_values.emit(unknown_value(static_cast<Slot>(kFirstGeneral + kResultRegister + word), kThreadInGrid, word));
       }
-    } else if (event.signal != Signal::wait) {
+    } else if (effect.signal != Signal::wait) {
       decode_values(for_values);
     }
     for (Action& action : for_values.actions) action.instruction = index;
@@ -81,7 +82,7 @@ bool reads_missing(const std::vector<Action>& actions) {
 
 void require_arguments(const Plan& plan, const Decoded& decoded, const FlowGraph& graph) {
   if (std::none_of(decoded.actions.begin(), decoded.actions.end(), reads_missing)) return;
-  const ActionLists needed = slice(graph, decoded.events, decoded.actions, Roots::branches);
+  const ActionLists needed = slice(graph, decoded.effects, decoded.actions, Roots::branches);
   const auto first = std::find_if(needed.begin(), needed.end(), reads_missing);
   if (first == needed.end()) return;
   const std::size_t index = first - needed.begin();
@@ -100,7 +101,7 @@ void note_beforehand(Plan& plan, const Decoded& decoded, const ActionLists& need
 std::vector<Slot> slots_in_use(const Plan& plan) {
   std::bitset<kSlots> used;
   const auto use = [&](const Source& source) { used.set(source.slot); };
-  for (const Stop& stop : plan.stops) for_each_source(stop.event, use);
+  for (const StepEnd& stop : plan.stops) for_each_source(stop.effect, use);
   for (const Action& action : plan.actions) {
     std::for_each(action.sources.begin(), action.sources.end(), use);
     for (const Slot result : action.results) use({result});
@@ -121,19 +122,19 @@ void lay_out(Plan& plan, const Decoded& decoded, const ActionLists& needed, cons
     const auto first_action = static_cast<std::uint32_t>(plan.actions.size());
     plan.starts.push_back({first_action, static_cast<std::uint32_t>(plan.stops.size())});
     plan.actions.insert(plan.actions.end(), needed[index].begin(), needed[index].end());
-    const Event& event = decoded.events[index];
-    if (event.kind == Event::Kind::none && index + 1 < needed.size()) continue;
+    const SideEffect& effect = decoded.effects[index];
+    if (effect.kind == SideEffect::Kind::none && index + 1 < needed.size()) continue;
     plan.stops.push_back({.instruction = index,
                           .first_action = first_action,
                           .end_action = static_cast<std::uint32_t>(plan.actions.size()),
                           .memo = plan.memos,
                           .counter = plan.counters,
-                          .event = event,
+                          .effect = effect,
                           .fork = plan.kernel.graph.forks[index],
-                          .home = scope.homes.empty() ? nullptr : scope.homes[index],
+                          .buffer = scope.buffer_of_access.empty() ? nullptr : scope.buffer_of_access[index],
                           .draws_ticket = has_action(needed[index], Action::Kind::ticket)});
-    if (event.is_access()) plan.memos += event.kind == Event::Kind::async_copy ? 2 : 1;
-    if (event.forks()) ++plan.counters;
+    if (effect.is_access()) plan.memos += effect.kind == SideEffect::Kind::async_copy ? 2 : 1;
+    if (effect.forks()) ++plan.counters;
   }
   plan.slots = slots_in_use(plan);
   plan.draws_tickets = has_action(plan.actions, Action::Kind::ticket);
@@ -143,13 +144,14 @@ void lay_out(Plan& plan, const Decoded& decoded, const ActionLists& needed, cons
 
 /// The stop that a flag names. `suits` says which could be meant.
 template <typename Suits>
-Stop& flagged_stop(Plan& plan, std::string_view flag, std::uint64_t address, std::string_view wanted, Suits suits) {
-  Stop* nearest = nullptr;
-  const auto distance = [&](const Stop& stop) {
+StepEnd& stop_named_by_flag(Plan& plan, std::string_view flag, std::uint64_t address, std::string_view wanted,
+                            Suits suits) {
+  StepEnd* nearest = nullptr;
+  const auto distance = [&](const StepEnd& stop) {
     const std::uint64_t at = plan.program.instructions[stop.instruction].address;
     return std::max(at, address) - std::min(at, address);
   };
-  for (Stop& stop : plan.stops) {
+  for (StepEnd& stop : plan.stops) {
     if (suits(stop) && (nearest == nullptr || distance(stop) < distance(*nearest))) nearest = &stop;
   }
   if (nearest != nullptr && distance(*nearest) == 0) {
@@ -163,23 +165,23 @@ Stop& flagged_stop(Plan& plan, std::string_view flag, std::uint64_t address, std
 }
 
 void apply_overrides(Plan& plan, const DataBehaviour& data, bool for_timing) {
-  const auto forks = [](const Stop& stop) { return stop.event.steers() && stop.event.is_conditional(); };
+  const auto forks = [](const StepEnd& stop) { return stop.effect.steers() && stop.effect.is_conditional(); };
   for (const auto& [address, trips] : data.trips) {
-    flagged_stop(plan, "--trips", address, "branch that ends a loop", [&](const Stop& stop) {
+    stop_named_by_flag(plan, "--trips", address, "branch that ends a loop", [&](const StepEnd& stop) {
       return forks(stop) && stop.fork.loop >= 0;
     }).trips = trips;
   }
   for (const auto& [address, share] : data.share_taken) {
     if (data.trips.contains(address)) throw InputError(fmt::format("--trips and --taken both name {:#x}", address));
-    flagged_stop(plan, "--taken", address, "conditional branch", forks).share_taken = share;
+    stop_named_by_flag(plan, "--taken", address, "conditional branch", forks).share_taken = share;
   }
   for (const auto& [address, pattern] : data.access) {
-    const auto is_named = [&, at = address](const Stop& stop) {
+    const auto is_named = [&, at = address](const StepEnd& stop) {
       return plan.program.instructions[stop.instruction].address == at;
     };
     if (!for_timing && std::ranges::none_of(plan.stops, is_named)) continue;  // a survey leaves shared memory out
-    flagged_stop(plan, "--access", address, "load, store or atomic", [](const Stop& stop) {
-      return stop.event.is_access();
+    stop_named_by_flag(plan, "--access", address, "load, store or atomic", [](const StepEnd& stop) {
+      return stop.effect.is_access();
     }).pattern = pattern;
   }
 }
@@ -202,7 +204,7 @@ Plan::Plan(const CompiledKernel& compiled, const ConstantBank& banks, const Buff
   Decoded decoded = decode_program(kernel, constants, scope);
   cut_unknown_chains(kernel.graph, decoded.actions);
   require_arguments(*this, decoded, kernel.graph);
-  const ActionLists needed = slice(kernel.graph, decoded.events, decoded.actions, Roots::events);
+  const ActionLists needed = slice(kernel.graph, decoded.effects, decoded.actions, Roots::effects);
   note_beforehand(*this, decoded, needed);
   lay_out(*this, decoded, needed, scope);
   apply_overrides(*this, data, scope.for_timing);

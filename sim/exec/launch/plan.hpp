@@ -7,18 +7,18 @@
 namespace smsp::exec {
 
 /// An instruction that ends a step, with all that is known about it beforehand.
-struct Stop {
+struct StepEnd {
   std::uint32_t instruction = 0;
   std::uint32_t first_action = 0;  ///< its own actions, which run after its event
   std::uint32_t end_action = 0;
   int memo = 0;     ///< an access's first memo
   int counter = 0;  ///< a fork's count of guesses
-  Event event;
+  SideEffect effect;
   Fork fork;
   std::optional<std::uint64_t> trips;
   std::optional<double> share_taken;
   std::optional<AccessPattern> pattern;
-  const Buffer* home = nullptr;  ///< the buffer that an access through unknown data stays in
+  const Buffer* buffer = nullptr;  ///< the buffer that an access through unknown data stays in
   bool draws_ticket = false;
 };
 
@@ -27,7 +27,7 @@ struct Scope {
   /// Everything that the model times. Otherwise only what leaves the SM, which is all that a survey of the grid needs.
   bool for_timing = true;
   std::vector<bool> followed;  ///< by instruction: the loads that look for known data, and the stores that keep it
-  std::vector<const Buffer*> homes;  ///< by instruction
+  std::vector<const Buffer*> buffer_of_access;  ///< by instruction
 };
 
 struct Plan {
@@ -41,7 +41,7 @@ struct Plan {
   Plan(const CompiledKernel& compiled, const ConstantBank& banks, const Buffers& allocations, const DataBehaviour& data,
        const Scope& scope);
 
-  [[nodiscard]] const Stop& stop_at(std::uint32_t instruction) const { return stops[starts[instruction].stop]; }
+  [[nodiscard]] const StepEnd& stop_at(std::uint32_t instruction) const { return stops[starts[instruction].stop]; }
 
   const CompiledKernel& kernel;
   const Program& program;
@@ -50,7 +50,7 @@ struct Plan {
   const LaunchShape& shape;
   std::vector<Action> actions;  ///< the slice, in program order
   std::vector<Start> starts;    ///< by instruction
-  std::vector<Stop> stops;
+  std::vector<StepEnd> stops;
   std::vector<Slot> slots;  ///< that a warp needs, ascending
   int counters = 0;
   int memos = 0;

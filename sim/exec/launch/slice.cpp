@@ -78,8 +78,8 @@ unsigned memories_of(const Action& action) {
 
 class Liveness {
  public:
-  Liveness(const FlowGraph& graph, std::span<const Event> events, const ActionLists& actions, Roots roots)
-      : graph_(graph), events_(events), actions_(actions), roots_(roots), live_in_(graph.blocks.size()) {}
+  Liveness(const FlowGraph& graph, std::span<const SideEffect> effects, const ActionLists& actions, Roots roots)
+      : graph_(graph), effects_(effects), actions_(actions), roots_(roots), live_in_(graph.blocks.size()) {}
 
   /// Walks a block backwards and says whether more is now live at its start. Adds its live actions to `kept`, if any.
   bool walk(std::uint32_t index, ActionLists* kept) {
@@ -92,7 +92,7 @@ class Liveness {
         pass(*action, live);
         if (kept != nullptr) (*kept)[at].insert((*kept)[at].begin(), *action);
       }
-      pass(events_[at], live);
+      pass(effects_[at], live);
     }
     return std::exchange(live_in_[index], live) != live;
   }
@@ -123,22 +123,23 @@ class Liveness {
     for (const Source& source : action.sources) live.set(source.slot);
   }
 
-  void pass(const Event& event, Places& live) {
-    if (event.kind == Event::Kind::none || (roots_ == Roots::branches && !event.steers())) return;
-    if (event.has_tensor_map) memories_read |= kGlobalMemory;
-    if (event.in_plain_words) memories_read |= kSharedMemory;
-    if (event.kind == Event::Kind::open_region && event.guard.always()) live.reset(event.barrier);
-    live.set(kFirstFlagBit + event.guard.flag);
-    if (event.signal != Signal::wait) {
-      live.set(kFirstFlagBit + event.condition.flag);
-    } else if (event.guard.always()) {
-      live.reset(kFirstFlagBit + event.condition.flag);
+  void pass(const SideEffect& effect, Places& live) {
+    if (effect.kind == SideEffect::Kind::none || (roots_ == Roots::branches && !effect.steers())) return;
+    if (effect.has_tensor_map) memories_read |= kGlobalMemory;
+    if (effect.is_sm80_mbarrier) memories_read |= kSharedMemory;
+    if (effect.kind == SideEffect::Kind::convergence_setup && effect.guard.always()) live.reset(effect.barrier);
+    live.set(kFirstFlagBit + effect.guard.flag);
+    if (effect.signal != Signal::wait) {
+      live.set(kFirstFlagBit + effect.condition.flag);
+    } else if (effect.guard.always()) {
+      live.reset(kFirstFlagBit + effect.condition.flag);
     }
-    if (event.kind != Event::Kind::open_region) for_each_source(event, [&](const Source& in) { live.set(in.slot); });
+    if (effect.kind != SideEffect::Kind::convergence_setup)
+      for_each_source(effect, [&](const Source& in) { live.set(in.slot); });
   }
 
   const FlowGraph& graph_;
-  std::span<const Event> events_;
+  std::span<const SideEffect> effects_;
   const ActionLists& actions_;
   Roots roots_;
   std::vector<Places> live_in_;
@@ -172,8 +173,9 @@ void cut_unknown_chains(const FlowGraph& graph, ActionLists& actions) {
   }
 }
 
-ActionLists slice(const FlowGraph& graph, std::span<const Event> events, const ActionLists& actions, Roots roots) {
-  Liveness liveness(graph, events, actions, roots);
+ActionLists slice(const FlowGraph& graph, std::span<const SideEffect> effects, const ActionLists& actions,
+                  Roots roots) {
+  Liveness liveness(graph, effects, actions, roots);
   for (std::optional<unsigned> memories; memories != liveness.memories_read;) {
     memories = liveness.memories_read;
     settle<std::greater<>>(graph, &BasicBlock::predecessors,

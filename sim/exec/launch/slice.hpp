@@ -14,18 +14,19 @@ void cut_unknown_chains(const FlowGraph& graph, ActionLists& actions);
 
 enum class Roots : std::uint8_t {
   branches,  ///< only what could make the way of a branch known
-  events,    ///< all that events read
+  effects,   ///< all that events read
 };
 
 /// The actions that the roots depend on. Through memory they depend on every followed store to a space that they read.
-ActionLists slice(const FlowGraph& graph, std::span<const Event> events, const ActionLists& actions, Roots roots);
+ActionLists slice(const FlowGraph& graph, std::span<const SideEffect> effects, const ActionLists& actions, Roots roots);
 
 /// Calls `visit` with every source that an event reads.
 template <typename Visit>
-void for_each_source(const Event& event, Visit visit) {
-  for (const Source& source : {event.operand, event.amount, Source{event.barrier}, event.destination}) visit(source);
-  for (const Source& source : event.coordinates) visit(source);
-  for (const Address* address : {&event.address, &event.shared}) {
+void for_each_source(const SideEffect& effect, Visit visit) {
+  for (const Source& source : {effect.operand, effect.amount, Source{effect.barrier}, effect.destination})
+    visit(source);
+  for (const Source& source : effect.coordinates) visit(source);
+  for (const Address* address : {&effect.address, &effect.shared}) {
     for (const Source& source : {address->base[0], address->base[1], address->uniform[0], address->uniform[1]}) {
       visit(source);
     }

@@ -22,16 +22,16 @@ Synchronisation::Mbarrier& Synchronisation::mbarrier_at(int rank, Word address) 
   return found != known.end() ? *found : known.emplace_back(Mbarrier{address});
 }
 
-void Synchronisation::take(int warp, Event::Kind kind, const Step::Details& details, std::int64_t cycles) {
+void Synchronisation::take(int warp, SideEffect::Kind kind, const Step::Details& details, std::int64_t cycles) {
   Member& self = warps_[warp];
   self.clock += cycles;
   if (details.signal != Signal::none) signal(warp, details);
-  if ((kind == Event::Kind::block_barrier || kind == Event::Kind::block_arrive) && details.lanes != 0) {
+  if ((kind == SideEffect::Kind::block_barrier || kind == SideEffect::Kind::block_arrive) && details.lanes != 0) {
     const int rank = warp / warps_per_block_;
     const auto number = static_cast<int>(details.barrier);
     Barrier& barrier = blocks_[rank].barriers[number];
     barrier = {barrier.arrived + 1, static_cast<int>(details.count / kWarpLanes), std::max(barrier.clock, self.clock)};
-    if (kind == Event::Kind::block_barrier) self.barrier = number;
+    if (kind == SideEffect::Kind::block_barrier) self.barrier = number;
     if (barrier.needed == kWarpgroupWarps) {
       ++self.warpgroup_barriers;
       keep_warpgroup_in_step(warp);

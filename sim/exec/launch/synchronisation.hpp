@@ -7,7 +7,7 @@
 #include <array>
 #include <vector>
 
-#include "exec/launch/event.hpp"
+#include "exec/launch/side_effect.hpp"
 #include "model/memory/phases.hpp"
 
 namespace smsp::exec {
@@ -26,7 +26,7 @@ class Synchronisation {
   [[nodiscard]] std::uint64_t changes() const { return changes_; }
 
   /// The warp has made a step that took `cycles`, and whose last instruction has that kind of event.
-  void take(int warp, Event::Kind kind, const Step::Details& details, std::int64_t cycles);
+  void take(int warp, SideEffect::Kind kind, const Step::Details& details, std::int64_t cycles);
 
   /// Stops keeping the warps of a warpgroup in step. Returns whether that frees one.
   bool let_warps_run_ahead();

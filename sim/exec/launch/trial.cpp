@@ -68,7 +68,8 @@ Trial try_launch(const CompiledKernel& kernel, const ConstantBank& constants, co
       whole = false;
     }
   }
-  return {{.followed = worth_following(plan, trial, everything.followed, whole), .homes = execution.homes},
+  return {{.followed = worth_following(plan, trial, everything.followed, whole),
+           .buffer_of_access = execution.buffer_of_access},
           execution.shared_reach};
 }
 

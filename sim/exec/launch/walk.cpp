@@ -12,17 +12,17 @@ namespace {
 class LoopLeaps {
  public:
   /// Call after each step, with the warp's work so far. Adds that of the iterations which it leaps over.
-  void after(const Plan& plan, Warp& warp, const Step& step, Work& work) {
+  void after(const Plan& plan, WarpExecutor& warp, const Step& step, Work& work) {
     ++steps_;
     if (step.details.flow != Flow::jump || warp.pc() > step.last) return;
     const std::uint64_t period = std::exchange(steps_, 0);
-    if (++iterations_ == patience_) earlier_.emplace(warp, work);
-    if (iterations_ <= patience_) return;
+    if (++iterations_ == periods_between_tries_) earlier_.emplace(warp, work);
+    if (iterations_ <= periods_between_tries_) return;
     const std::uint64_t alike = std::min(periods_alike(plan, earlier_->first, warp, period), kLongestLeap);
     warp.extrapolate(earlier_->first, alike);
     work.add(Work(work).add(earlier_->second, -1), static_cast<std::int64_t>(alike));
     iterations_ = 0;
-    if (alike < patience_) patience_ *= 4;
+    if (alike < periods_between_tries_) periods_between_tries_ *= 4;
   }
 
  private:
@@ -31,8 +31,8 @@ class LoopLeaps {
 
   std::uint64_t steps_ = 0;  ///< of this iteration
   std::uint64_t iterations_ = 0;
-  std::uint64_t patience_ = 128;
-  std::optional<std::pair<Warp, Work>> earlier_;
+  std::uint64_t periods_between_tries_ = 128;
+  std::optional<std::pair<WarpExecutor, Work>> earlier_;
 };
 
 constexpr std::uint64_t kEffortOfStep = 2;
@@ -41,7 +41,7 @@ constexpr std::int64_t kMostWork = std::int64_t{1} << 40;
 
 }  // namespace
 
-Walk::Walk(Execution& execution, std::uint64_t cluster, Tickets tickets, TouchVisitor visit, bool in_turns)
+Walk::Walk(Execution& execution, std::uint64_t cluster, Tickets tickets, TouchVisitor visit, bool pause_at_tickets)
     : execution_(execution),
       index_(cluster),
       visit_(std::move(visit)),
@@ -49,7 +49,7 @@ Walk::Walk(Execution& execution, std::uint64_t cluster, Tickets tickets, TouchVi
       effort_(kEffortOfWarp * blocks_.size() * execution.plan.shape.warps()) {
   if (!execution.plan.warps_interact) return;
   cluster_ = std::make_unique<Cluster>(execution, cluster, std::move(tickets));
-  for (int warp = 0; in_turns && warp < cluster_->size(); ++warp) cluster_->warp(warp).allow_tickets(0);
+  for (int warp = 0; pause_at_tickets && warp < cluster_->size(); ++warp) cluster_->warp(warp).allow_tickets(0);
 }
 
 Walk::State Walk::proceed(std::uint64_t most_steps) {
@@ -63,7 +63,7 @@ std::int64_t Walk::clock() const {
 
 inline void Walk::record(int rank, const Step& step, std::int64_t clock) {
   const Plan& plan = execution_.plan;
-  const Stop& stop = plan.stop_at(step.last);
+  const StepEnd& stop = plan.stop_at(step.last);
   const Step::Details& details = step.details;
   const std::span<const LineAccess> lines = details.sectors > 0 ? execution_.copied : step.touched();
   ++steps_;
@@ -72,7 +72,7 @@ inline void Walk::record(int rank, const Step& step, std::int64_t clock) {
   if (!visit_ || lines.empty()) return;
   const Role role = plan.kernel.roles[step.last];
   const std::uint32_t bytes =
-      details.sectors > 0 ? details.bytes : std::popcount(details.lanes) * stop.event.shape.bytes;
+      details.sectors > 0 ? details.bytes : std::popcount(details.lanes) * stop.effect.shape.bytes;
   const bool stores = role == Role::global_store || role == Role::global_atomic || details.signal == Signal::copy_out;
   visit_({lines, step.last, bytes, stores, rank, std::max(std::popcount(details.ranks), 1), clock});
 }
@@ -84,7 +84,7 @@ Walk::State Walk::walk_one_by_one(std::uint64_t most_steps) {
   Step step;
   for (int rank = 0; rank < std::ssize(blocks_); ++rank) {
     for (int index = 0; index < plan.shape.warps(); ++index) {
-      Warp warp(execution_, {plan.shape.block_of(index_, rank), index, rank, static_cast<Word>(index)});
+      WarpExecutor warp(execution_, {plan.shape.block_of(index_, rank), index, rank, static_cast<Word>(index)});
       LoopLeaps leaps;
       Work work;
       const std::uint64_t last_step = steps_ + steps_per_warp;
@@ -101,7 +101,7 @@ Walk::State Walk::walk_one_by_one(std::uint64_t most_steps) {
 }
 
 Walk::State Walk::walk_together(std::uint64_t most_steps) {
-  constexpr int kStepsPerTurn = 1024;
+  constexpr int kStepsPerWarpSwitch = 1024;
   const Plan& plan = execution_.plan;
   if (next_to_draw_) cluster_->warp(*next_to_draw_).allow_tickets(1);
   next_to_draw_.reset();
@@ -111,7 +111,7 @@ Walk::State Walk::walk_together(std::uint64_t most_steps) {
     const std::uint64_t before = steps_;
     for (int warp = 0; warp < cluster_->size(); ++warp) {
       const int rank = warp / plan.shape.warps();
-      for (int turn = 0; turn < kStepsPerTurn && cluster_->step(warp, step); ++turn) {
+      for (int count = 0; count < kStepsPerWarpSwitch && cluster_->step(warp, step); ++count) {
         blocks_[rank].sum.add(plan.kernel.work_of(step.first, step.last));
         record(rank, step, cluster_->clock(warp));
       }
@@ -122,7 +122,7 @@ Walk::State Walk::walk_together(std::uint64_t most_steps) {
       if (!next_to_draw_ || cluster_->clock(warp) < cluster_->clock(*next_to_draw_)) next_to_draw_ = warp;
     }
     if (next_to_draw_) return State::wants_ticket;
-    cluster_->break_stalemate();
+    cluster_->time_out_one_wait();
   }
   return State::ended;
 }

@@ -31,8 +31,8 @@ class Walk {
     std::int64_t clock = 0;  ///< of its last warp
   };
 
-  /// With `in_turns`, each ticket is drawn only when `proceed` is called for it.
-  Walk(Execution& execution, std::uint64_t cluster, Tickets tickets, TouchVisitor visit, bool in_turns = false);
+  /// With `pause_at_tickets`, each ticket is drawn only when `proceed` is called for it.
+  Walk(Execution& execution, std::uint64_t cluster, Tickets tickets, TouchVisitor visit, bool pause_at_tickets = false);
 
   /// Goes on until the cluster ends, needs its turn at a ticket counter, or has made that many steps in all.
   /// Throws InputError for a trap or a deadlock.

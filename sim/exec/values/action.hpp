@@ -57,8 +57,8 @@ inline void execute(const Action& action, Registers& registers, LaneMask active)
   const Truth guard = registers.test(action.guard);
   const LaneMask passing = active & guard.passing();
   if (passing != 0) action.run(action, registers, action.uniform ? kAllLanes : passing);
-  if (const LaneMask doubtful = active & ~guard.known; doubtful != 0) {
-    const LaneMask lanes = action.uniform ? kAllLanes : doubtful;
+  if (const LaneMask unknown_guard = active & ~guard.known; unknown_guard != 0) {
+    const LaneMask lanes = action.uniform ? kAllLanes : unknown_guard;
     for (const Slot slot : action.results) registers.set_known(slot, 0, lanes);
     for (const Flag flag : action.flag_results) registers.forget(flag, lanes);
   }

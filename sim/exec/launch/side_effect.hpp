@@ -24,7 +24,7 @@ struct AccessShape {
   Sharing sharing = Sharing::words;
 };
 
-struct Event {
+struct SideEffect {
   enum class Kind : std::uint8_t {
     none,  ///< does not end a step
     plain,
@@ -41,9 +41,9 @@ struct Event {
     trap,
     failed_assertion,
     // Convergence; `barrier` is the register.
-    open_region,
-    leave_region,
-    close_region,
+    convergence_setup,
+    convergence_break,
+    convergence_sync,
     warp_sync,
     collective,
     block_barrier,
@@ -65,10 +65,10 @@ struct Event {
 
   Kind kind = Kind::none;
   Signal signal = Signal::none;
-  bool drops = false;            ///< as in a step
-  bool reaches_cluster = false;  ///< the mbarrier is in the block that its address names
-  bool in_plain_words = false;   ///< the mbarrier is one of before sm_90, or the load may be reading one
-  bool has_tensor_map = false;   ///< at `address`; otherwise a bulk copy has an `amount` in units of 16 bytes
+  bool drops = false;             ///< as in a step
+  bool reaches_cluster = false;   ///< the mbarrier is in the block that its address names
+  bool is_sm80_mbarrier = false;  ///< the mbarrier is one of before sm_90, or the load may be reading one
+  bool has_tensor_map = false;    ///< at `address`; otherwise a bulk copy has an `amount` in units of 16 bytes
   bool multicasts = false;
   Condition guard;
   Condition condition;  ///< a branch's second predicate; whether LDGSTS reads; the result of a wait
@@ -93,6 +93,6 @@ struct Event {
 };
 
 /// `decoder` is fresh, and is at instruction `index`.
-Event decode_event(Decoder& decoder, std::uint32_t index, Role role);
+SideEffect decode_side_effect(Decoder& decoder, std::uint32_t index, Role role);
 
 }  // namespace smsp::exec

@@ -1,4 +1,4 @@
-#include "exec/launch/warp.hpp"
+#include "exec/launch/warp_executor.hpp"
 
 #include <fmt/core.h>
 
@@ -72,7 +72,8 @@ int distinct_values(const Registers& registers, Slot slot, LaneMask lanes) {
 
 }  // namespace
 
-Warp::Warp(Execution& execution, const WarpPlace& place, FollowedMemory* memory, const Synchronisation* mbarriers)
+WarpExecutor::WarpExecutor(Execution& execution, const WarpPlace& place, FollowedMemory* memory,
+                           const Synchronisation* mbarriers)
     : execution_(&execution),
       mbarriers_(mbarriers),
       registers_(execution.plan.slots, lanes_of_warp(execution.plan.shape.block, place.warp)),
@@ -87,24 +88,24 @@ Warp::Warp(Execution& execution, const WarpPlace& place, FollowedMemory* memory,
   registers_.stand_ins = all_or_none(execution.trial == nullptr);
 }
 
-inline void Warp::run(std::uint32_t first_action, std::uint32_t end_action, LaneMask active) {
+inline void WarpExecutor::run(std::uint32_t first_action, std::uint32_t end_action, LaneMask active) {
   const Action* actions = execution_->plan.actions.data();
   for (std::uint32_t index = first_action; index < end_action; ++index) execute(actions[index], registers_, active);
 }
 
-bool Warp::next(Step& step) {
+bool WarpExecutor::next(Step& step) {
   const Plan& plan = execution_->plan;
   const Plan::Start start = plan.starts[pc()];
-  const Stop& stop = plan.stops[start.stop];
+  const StepEnd& stop = plan.stops[start.stop];
   const LaneMask active = lanes_.active();
   step.first = std::exchange(step_begun_, std::nullopt).value_or(pc());
   step.last = stop.instruction;
   run(start.first_action, stop.first_action, active);
 
-  step.details = {.lanes = active & registers_.test(stop.event.guard).passing()};
+  step.details = {.lanes = active & registers_.test(stop.effect.guard).passing()};
   step.details.idle_lanes = std::popcount(lanes_.alive() & ~active);
   lanes_.go_to(stop.instruction + 1);
-  if (!take_event(stop, step)) {
+  if (!apply_side_effect(stop, step)) {
     lanes_.go_to(stop.instruction);
     step_begun_ = step.first;
     return false;
@@ -119,33 +120,33 @@ bool Warp::next(Step& step) {
 }
 
 /// Returns false if the warp has to wait. It has then changed nothing.
-inline bool Warp::take_event(const Stop& stop, Step& step) {
-  const Event& event = stop.event;
+inline bool WarpExecutor::apply_side_effect(const StepEnd& stop, Step& step) {
+  const SideEffect& effect = stop.effect;
   Step::Details& details = step.details;
-  if (event.steers()) {
+  if (effect.steers()) {
     details.flow = steer(stop, step);
     return true;
   }
   if (details.lanes == 0) {
     // A shared access passes the banks even with no lane.
-    if (event.kind == Event::Kind::shared) details.wavefronts = details.ideal_wavefronts = 1;
+    if (effect.kind == SideEffect::Kind::shared) details.wavefronts = details.ideal_wavefronts = 1;
     return true;
   }
-  if (event.is_access()) {
-    if (event.in_plain_words && !read_mbarrier_word(stop, details)) return false;
+  if (effect.is_access()) {
+    if (effect.is_sm80_mbarrier && !read_mbarrier_word(stop, details)) return false;
     if (stop.draws_ticket && tickets_allowed_ == 0) return false;
     if (stop.draws_ticket) --tickets_allowed_;
     access(stop, step);
     return true;
   }
-  switch (event.kind) {
-    case Event::Kind::mbarrier: return signal(stop, step);
-    case Event::Kind::bulk_copy: bulk_copy(stop, details); break;
-    case Event::Kind::cluster_barrier: details.signal = event.signal; break;
-    case Event::Kind::sleep: details.count = value(stop, event.operand, details.lanes); break;
-    case Event::Kind::shuffle: details.wavefronts = details.ideal_wavefronts = 1; break;
-    case Event::Kind::constant:
-      details.wavefronts = distinct_values(registers_, event.operand.slot, details.lanes);
+  switch (effect.kind) {
+    case SideEffect::Kind::mbarrier: return signal(stop, step);
+    case SideEffect::Kind::bulk_copy: bulk_copy(stop, details); break;
+    case SideEffect::Kind::cluster_barrier: details.signal = effect.signal; break;
+    case SideEffect::Kind::sleep: details.count = value(stop, effect.operand, details.lanes); break;
+    case SideEffect::Kind::shuffle: details.wavefronts = details.ideal_wavefronts = 1; break;
+    case SideEffect::Kind::constant:
+      details.wavefronts = distinct_values(registers_, effect.operand.slot, details.lanes);
       details.ideal_wavefronts = 1;
       break;
     default: details.flow = synchronise(stop, step);
@@ -153,22 +154,22 @@ inline bool Warp::take_event(const Stop& stop, Step& step) {
   return true;
 }
 
-void Warp::guess(const Stop& stop, Assumed what) {
+void WarpExecutor::guess(const StepEnd& stop, Assumed what) {
   execution_->assumptions.note(stop.instruction, what);
   guessed_ = true;
 }
 
-Word Warp::value(const Stop& stop, const Source& source, LaneMask lanes, Word otherwise) {
+Word WarpExecutor::value(const StepEnd& stop, const Source& source, LaneMask lanes, Word otherwise) {
   const int lane = first_lane(lanes);
   if ((registers_.known(source.slot) & kLaneBit[lane]) != 0) return registers_.read(source, lane);
   guess(stop, Assumed::operand);
   return otherwise;
 }
 
-inline LaneMask Warp::taking(const Stop& stop) {
+inline LaneMask WarpExecutor::lanes_that_take(const StepEnd& stop) {
   const LaneMask active = lanes_.active();
-  Truth truth = registers_.test(stop.event.guard);
-  if (!stop.event.condition.always()) truth = both(truth, registers_.test(stop.event.condition));
+  Truth truth = registers_.test(stop.effect.guard);
+  if (!stop.effect.condition.always()) truth = both(truth, registers_.test(stop.effect.condition));
   const LaneMask unknown = active & ~truth.known;
   LaneMask taken = active & truth.known & truth.bits;
   guessed_ |= unknown != 0;
@@ -184,53 +185,54 @@ inline LaneMask Warp::taking(const Stop& stop) {
 }
 
 /// The operand is the place of an entry in the table.
-Flow Warp::jump_by_table(const Stop& stop, LaneMask taken) {
-  const Event& event = stop.event;
+Flow WarpExecutor::jump_by_table(const StepEnd& stop, LaneMask taken) {
+  const SideEffect& effect = stop.effect;
   if (execution_->plan.program.instructions[stop.instruction].cases.empty()) {
     guess(stop, Assumed::case_order);
   }
-  const bool on_data = (taken & ~registers_.known(event.operand.slot)) != 0;
+  const bool on_data = (taken & ~registers_.known(effect.operand.slot)) != 0;
   if (on_data) guess(stop, Assumed::random_case);
-  const Word detour = on_data ? guesses_.detours(stop) : 0;
+  const Word shift = on_data ? guesses_.case_shift(stop) : 0;
   const auto target = [&](int lane) {
-    return event.cases[(registers_.read(event.operand, lane) / kTableEntryBytes + detour) % event.cases.size()];
+    return effect.cases[(registers_.read(effect.operand, lane) / kTableEntryBytes + shift) % effect.cases.size()];
   };
   // One case at a time: the lanes with another run the jump again.
   const std::uint32_t to = target(first_lane(taken));
   LaneMask others = 0;
   for_each_lane(taken, [&](int lane) { others |= target(lane) != to ? kLaneBit[lane] : 0; });
-  lanes_.set_aside(others, stop.instruction);
+  lanes_.suspend(others, stop.instruction);
   const Flow flow = lanes_.branch(taken & ~others, to);
   return others != 0 ? Flow::diverge : flow;
 }
 
-Flow Warp::steer(const Stop& stop, Step& step) {
-  const Event& event = stop.event;
+Flow WarpExecutor::steer(const StepEnd& stop, Step& step) {
+  const SideEffect& effect = stop.effect;
   const LaneMask active = lanes_.active();
-  if (event.kind == Event::Kind::branch_if_diverged || event.kind == Event::Kind::branch_if_converged) {
-    const LaneMask absent = value(stop, event.operand, active, active) & lanes_.alive() & ~step.details.lanes;
-    return lanes_.branch((absent != 0) == (event.kind == Event::Kind::branch_if_diverged) ? active : 0, event.target);
+  if (effect.kind == SideEffect::Kind::branch_if_diverged || effect.kind == SideEffect::Kind::branch_if_converged) {
+    const LaneMask absent = value(stop, effect.operand, active, active) & lanes_.alive() & ~step.details.lanes;
+    return lanes_.branch((absent != 0) == (effect.kind == SideEffect::Kind::branch_if_diverged) ? active : 0,
+                         effect.target);
   }
-  const LaneMask taken = step.details.lanes = taking(stop);
+  const LaneMask taken = step.details.lanes = lanes_that_take(stop);
   if (taken == 0) return Flow::onward;
-  switch (event.kind) {
-    case Event::Kind::branch: return lanes_.branch(taken, event.target);
-    case Event::Kind::branch_together: return lanes_.branch(active, event.target);
-    case Event::Kind::branch_by_table: return jump_by_table(stop, taken);
-    case Event::Kind::call:
-      if (lanes_.call_depth() < kDeepestCall) return lanes_.call(taken, event.target);
+  switch (effect.kind) {
+    case SideEffect::Kind::branch: return lanes_.branch(taken, effect.target);
+    case SideEffect::Kind::branch_together: return lanes_.branch(active, effect.target);
+    case SideEffect::Kind::branch_by_table: return jump_by_table(stop, taken);
+    case SideEffect::Kind::call:
+      if (lanes_.call_depth() < kDeepestCall) return lanes_.call(taken, effect.target);
       throw error_at(execution_->plan.program, stop.instruction,
                      fmt::format("calls nest more than {} deep", kDeepestCall));
-    case Event::Kind::call_outside: guess(stop, Assumed::outside_call); return Flow::jump;
-    case Event::Kind::ret: return lanes_.ret(taken);
-    case Event::Kind::trap:
-    case Event::Kind::failed_assertion: return trap(stop, taken);
+    case SideEffect::Kind::call_outside: guess(stop, Assumed::outside_call); return Flow::jump;
+    case SideEffect::Kind::ret: return lanes_.ret(taken);
+    case SideEffect::Kind::trap:
+    case SideEffect::Kind::failed_assertion: return trap(stop, taken);
     default: return lanes_.exit(taken);
   }
 }
 
 /// On the GPU a trap ends the whole launch with an error. One that only a guess has led to need not be real.
-Flow Warp::trap(const Stop& stop, LaneMask lanes) {
+Flow WarpExecutor::trap(const StepEnd& stop, LaneMask lanes) {
   if (!guessed_) {
     const Instruction& instruction = execution_->plan.program.instructions[stop.instruction];
     const SourceLine& source = instruction.source;
@@ -238,52 +240,55 @@ Flow Warp::trap(const Stop& stop, LaneMask lanes) {
         execution_->plan.program, stop.instruction,
         fmt::format("the launch would fail: thread {} of block {} {} at {:#x}{}",
                     place_.warp * kWarpLanes + first_lane(lanes), place_.block,
-                    stop.event.kind == Event::Kind::trap ? "traps" : "fails an assertion", instruction.address,
+                    stop.effect.kind == SideEffect::Kind::trap ? "traps" : "fails an assertion", instruction.address,
                     source.line > 0 ? fmt::format(" ({}:{})", source.file, source.line) : ""));
   }
   guess(stop, Assumed::trap);
   return lanes_.exit(lanes);
 }
 
-Flow Warp::synchronise(const Stop& stop, Step& step) {
-  const Event& event = stop.event;
+Flow WarpExecutor::synchronise(const StepEnd& stop, Step& step) {
+  const SideEffect& effect = stop.effect;
   Step::Details& details = step.details;
   LaneMask lanes = details.lanes;
-  switch (event.kind) {
-    case Event::Kind::open_region: registers_.write(event.barrier, lanes, kAllLanes, kAllLanes); return Flow::onward;
-    case Event::Kind::leave_region:
-      lanes &= registers_.test(event.condition).passing();
-      registers_.write(event.barrier, registers_.scalar(event.barrier) & ~lanes, kAllLanes, kAllLanes);
-      lanes_.excuse(lanes, event.barrier);
+  switch (effect.kind) {
+    case SideEffect::Kind::convergence_setup:
+      registers_.write(effect.barrier, lanes, kAllLanes, kAllLanes);
       return Flow::onward;
-    case Event::Kind::close_region: return lanes_.meet(lanes, event.barrier, registers_.scalar(event.barrier));
-    case Event::Kind::warp_sync: {
-      const LaneMask members = value(stop, event.operand, lanes, lanes);
-      const Flow flow = lanes_.meet(lanes, kAtWarpSync, members);
+    case SideEffect::Kind::convergence_break:
+      lanes &= registers_.test(effect.condition).passing();
+      registers_.write(effect.barrier, registers_.scalar(effect.barrier) & ~lanes, kAllLanes, kAllLanes);
+      lanes_.break_from(lanes, effect.barrier);
+      return Flow::onward;
+    case SideEffect::Kind::convergence_sync:
+      return lanes_.converge(lanes, effect.barrier, registers_.scalar(effect.barrier));
+    case SideEffect::Kind::warp_sync: {
+      const LaneMask members = value(stop, effect.operand, lanes, lanes);
+      const Flow flow = lanes_.converge(lanes, kAtWarpSync, members);
       const LaneMask together = lanes_.active();
       if (flow != Flow::onward || (together & ~lanes) == 0 || (members & lanes_.alive() & ~together) != 0) return flow;
       lanes_.go_to(stop.instruction);  // lanes that came apart run it once more, together
       return Flow::resume;
     }
-    case Event::Kind::collective: {  // one mask at a time
-      const LaneMask members = value(stop, event.operand, lanes, lanes) | kLaneBit[first_lane(lanes)];
-      lanes_.set_aside(lanes & ~members, stop.instruction);
-      return lanes_.meet(lanes & members, kAtWarpSync, members);
+    case SideEffect::Kind::collective: {  // one mask at a time
+      const LaneMask members = value(stop, effect.operand, lanes, lanes) | kLaneBit[first_lane(lanes)];
+      lanes_.suspend(lanes & ~members, stop.instruction);
+      return lanes_.converge(lanes & members, kAtWarpSync, members);
     }
-    case Event::Kind::block_barrier:
-    case Event::Kind::block_arrive:
-      details.barrier = value(stop, event.operand, lanes) % kBlockBarriers;
-      details.count = value(stop, event.amount, lanes);
-      if (event.kind == Event::Kind::block_arrive || lanes != lanes_.active()) return Flow::onward;
+    case SideEffect::Kind::block_barrier:
+    case SideEffect::Kind::block_arrive:
+      details.barrier = value(stop, effect.operand, lanes) % kBlockBarriers;
+      details.count = value(stop, effect.amount, lanes);
+      if (effect.kind == SideEffect::Kind::block_arrive || lanes != lanes_.active()) return Flow::onward;
       // A diverged warp arrives once, with its first lanes: the last might exit instead.
       if (lanes_.waiting_at(kAtBlockBarrier) != 0) details.lanes = 0;
-      return lanes_.meet(lanes, kAtBlockBarrier, kAllLanes);
+      return lanes_.converge(lanes, kAtBlockBarrier, kAllLanes);
     default: return Flow::onward;
   }
 }
 
-void Warp::access(const Stop& stop, Step& step) {
-  if ((step.details.lanes & ~registers_.test(stop.event.guard).known) != 0) {
+void WarpExecutor::access(const StepEnd& stop, Step& step) {
+  if ((step.details.lanes & ~registers_.test(stop.effect.guard).known) != 0) {
     execution_->assumptions.note(stop.instruction, Assumed::guard);
   }
   if (execution_->trial != nullptr && !guessed_) note_shared_reach(*execution_, stop, registers_, step.details.lanes);

@@ -2,9 +2,9 @@
 
 #include <numeric>
 
-#include "diagnosis/suspects.hpp"
-#include "metrics/blame.hpp"
+#include "diagnosis/candidates.hpp"
 #include "metrics/figures.hpp"
+#include "metrics/instruction_profiler.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 
@@ -24,21 +24,21 @@ constexpr double kLeastIdleLanes = 0.15;
 using Indices = std::vector<std::size_t>;
 
 /// The instructions that a kind of waste lies in, the worst first.
-struct Culprits {
+struct WastefulInstructions {
   Indices indices;
   double waste = 0;
 };
 
 template <class Waste>
-Culprits culprits_by(const Evidence& evidence, Waste waste_of) {
-  Culprits culprits;
+WastefulInstructions rank_by_waste(const Evidence& evidence, Waste waste_of) {
+  WastefulInstructions found;
   for (std::size_t index = 0; index < evidence.usage.size(); ++index) {
     const auto waste = static_cast<double>(waste_of(index));
-    if (waste > 0) culprits.indices.push_back(index);
-    culprits.waste += waste;
+    if (waste > 0) found.indices.push_back(index);
+    found.waste += waste;
   }
-  std::ranges::stable_sort(culprits.indices, std::greater<>(), waste_of);
-  return culprits;
+  std::ranges::stable_sort(found.indices, std::greater<>(), waste_of);
+  return found;
 }
 
 const Program& code_of(const Evidence& evidence) { return evidence.grid.launch->kernel().program; }
@@ -70,8 +70,8 @@ std::function<double()> gain_of_fix(const Evidence& evidence, JobChange change, 
   };
 }
 
-void suspect_uncoalesced(const Evidence& evidence, Suspects& suspects) {
-  const auto [indices, sectors] = culprits_by(evidence, [&](std::size_t index) {
+void check_uncoalesced(const Evidence& evidence, FindingCandidates& candidates) {
+  const auto [indices, sectors] = rank_by_waste(evidence, [&](std::size_t index) {
     const Usage& use = evidence.usage[index];
     const bool strides = ratio(use.sectors, use.ideal_sectors) >= kUncoalesced;
     return strides && !is_spill(code_of(evidence).instructions[index]) ? use.sectors - use.ideal_sectors : 0;
@@ -80,7 +80,7 @@ void suspect_uncoalesced(const Evidence& evidence, Suspects& suspects) {
   if (3 * ratio(sectors, evidence.result.cycles) < kLeastWaste) return;
   const Usage& worst = evidence.usage[indices.front()];
   const bool stores = role_at(evidence, indices.front()) == Role::global_store;
-  suspects.push_back(
+  candidates.push_back(
       {finding_at(evidence, "uncoalesced_access", indices,
                   fmt::format("An uncoalesced {} touches {} sectors for each request, where {} would do.",
                               stores ? "store" : "access", decimal(ratio(worst.sectors, worst.requests)),
@@ -92,8 +92,8 @@ void suspect_uncoalesced(const Evidence& evidence, Suspects& suspects) {
        kLeastGainOfFix, gain_of_fix(evidence, coalescing(code_of(evidence), indices), true)});
 }
 
-void suspect_bank_conflicts(const Evidence& evidence, Suspects& suspects) {
-  const auto [indices, wavefronts] = culprits_by(evidence, [&](std::size_t index) {
+void check_bank_conflicts(const Evidence& evidence, FindingCandidates& candidates) {
+  const auto [indices, wavefronts] = rank_by_waste(evidence, [&](std::size_t index) {
     const Usage& use = evidence.usage[index];
     const bool shared = role_at(evidence, index) != Role::constant_load;
     return shared ? use.wavefronts - std::min(use.wavefronts, use.ideal_wavefronts) : 0;
@@ -101,7 +101,7 @@ void suspect_bank_conflicts(const Evidence& evidence, Suspects& suspects) {
   const double held = ratio(wavefronts, evidence.result.cycles);
   if (2 * held < kLeastWaste) return;
   const Usage& worst = evidence.usage[indices.front()];
-  suspects.push_back(
+  candidates.push_back(
       {finding_at(evidence, "bank_conflicts", indices,
                   fmt::format("An access to shared memory has a {}-way bank conflict.",
                               decimal(ratio(worst.wavefronts, worst.ideal_wavefronts))),
@@ -110,13 +110,13 @@ void suspect_bank_conflicts(const Evidence& evidence, Suspects& suspects) {
        gain_of_fix(evidence, without_bank_conflicts(code_of(evidence), indices), false)});
 }
 
-void suspect_spills(const Evidence& evidence, Suspects& suspects) {
-  const auto [indices, requests] = culprits_by(evidence, [&](std::size_t index) {
+void check_spills(const Evidence& evidence, FindingCandidates& candidates) {
+  const auto [indices, requests] = rank_by_waste(evidence, [&](std::size_t index) {
     return is_spill(code_of(evidence).instructions[index]) ? evidence.usage[index].requests : 0;
   });
   const double share = ratio(requests, evidence.result.instructions);
   if (10 * share < kLeastWaste) return;
-  suspects.push_back(
+  candidates.push_back(
       {finding_at(evidence, "register_spills", indices,
                   fmt::format("{} of the instructions load or store local memory, which holds spilled registers and "
                               "arrays with a variable index.",
@@ -126,30 +126,31 @@ void suspect_spills(const Evidence& evidence, Suspects& suspects) {
 }
 
 /// When ptxas cannot prove that a product's registers are left alone, it waits for each wgmma before the next.
-void suspect_serialized_wgmma(const Evidence& evidence, Suspects& suspects) {
+void check_serialized_wgmma(const Evidence& evidence, FindingCandidates& candidates) {
   const auto executions_of = [&](Role role) {
-    return culprits_by(evidence, [&](std::size_t index) {
+    return rank_by_waste(evidence, [&](std::size_t index) {
       const std::vector<Operand>& operands = code_of(evidence).instructions[index].operands;
       const bool leaves_some = role == Role::wgmma_wait && !operands.empty() && operands.back().value > 0;
       return role_at(evidence, index) == role && !leaves_some ? evidence.usage[index].executions : 0;
     });
   };
-  const Culprits products = executions_of(Role::wgmma);
-  const Culprits waits = executions_of(Role::wgmma_wait);
-  if (ratio(waits.waste, products.waste) < 0.75) return;
-  suspects.push_back({finding_at(evidence, "serialized_wgmma", products.indices,
-                                 "Each wgmma is waited for before the next one starts.",
-                                 "Commit several before one wait, and leave their accumulators alone until then. If "
-                                 "ptxas serialised them, its warning says why."),
-                      kLeastGainOfFix, gain_of_fix(evidence, overlapping_wgmma(waits.indices), false)});
+  const WastefulInstructions wgmmas = executions_of(Role::wgmma);
+  const WastefulInstructions waits = executions_of(Role::wgmma_wait);
+  if (ratio(waits.waste, wgmmas.waste) < 0.75) return;
+  candidates.push_back(
+      {finding_at(evidence, "serialized_wgmma", wgmmas.indices, "Each wgmma is waited for before the next one starts.",
+                  "Commit several before one wait, and leave their accumulators alone until then. If "
+                  "ptxas serialised them, its warning says why."),
+       kLeastGainOfFix, gain_of_fix(evidence, overlapping_wgmma(waits.indices), false)});
 }
 
 /// No run can show lanes that agree, so the gain is that of issuing only full warps, as far as memory allows.
-void suspect_divergence(const Evidence& evidence, Suspects& suspects) {
-  const double lanes = culprits_by(evidence, [&](std::size_t index) { return evidence.usage[index].idle_lanes; }).waste;
+void check_divergence(const Evidence& evidence, FindingCandidates& candidates) {
+  const double lanes =
+      rank_by_waste(evidence, [&](std::size_t index) { return evidence.usage[index].idle_lanes; }).waste;
   const double idle = ratio(lanes / kWarpLanes, evidence.result.instructions);
   const Indices branches =
-      culprits_by(evidence, [&](std::size_t index) { return evidence.usage[index].splits; }).indices;
+      rank_by_waste(evidence, [&](std::size_t index) { return evidence.usage[index].splits; }).indices;
   if (idle < kLeastIdleLanes || branches.empty()) return;
   // Lanes that sit out an access do not shorten the wait for it.
   double of_memory = std::max(share_of(evidence.result, "l2"), share_of(evidence.result, "device_memory"));
@@ -157,20 +158,20 @@ void suspect_divergence(const Evidence& evidence, Suspects& suspects) {
     if (wait.cause == "global_memory") of_memory = std::max(of_memory, wait.share);
   }
   const double speedup = evidence.what_if.speedup(1 - idle * (1 - of_memory));
-  suspects.push_back({finding_at(evidence, "divergence", branches,
-                                 fmt::format("The lanes of a warp go different ways at a branch, and {} of them sit "
-                                             "out the average instruction.",
-                                             percent(idle, 0)),
-                                 "Give the lanes of a warp work that takes the same path."),
-                      1 / (1 - kLeastIdleLanes / 2), [speedup] { return speedup; }});
+  candidates.push_back({finding_at(evidence, "divergence", branches,
+                                   fmt::format("The lanes of a warp go different ways at a branch, and {} of them sit "
+                                               "out the average instruction.",
+                                               percent(idle, 0)),
+                                   "Give the lanes of a warp work that takes the same path."),
+                        1 / (1 - kLeastIdleLanes / 2), [speedup] { return speedup; }});
 }
 
 }  // namespace
 
-void add_suspect_code(const Evidence& evidence, Suspects& suspects) {
-  for (const auto suspect :
-       {suspect_uncoalesced, suspect_bank_conflicts, suspect_spills, suspect_serialized_wgmma, suspect_divergence}) {
-    suspect(evidence, suspects);
+void add_code_candidates(const Evidence& evidence, FindingCandidates& candidates) {
+  for (const auto check :
+       {check_uncoalesced, check_bank_conflicts, check_spills, check_serialized_wgmma, check_divergence}) {
+    check(evidence, candidates);
   }
 }
 

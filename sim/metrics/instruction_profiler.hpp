@@ -9,9 +9,9 @@
 
 namespace smsp {
 
-class Blame : public Observer {
+class InstructionProfiler : public Observer {
  public:
-  explicit Blame(const Scenario& scenario);
+  explicit InstructionProfiler(const Scenario& scenario);
 
   void issued(const IssueEvent& event) override;
   void stalled(const StallSpan& span) override;

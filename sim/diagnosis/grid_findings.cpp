@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "diagnosis/suspects.hpp"
+#include "diagnosis/candidates.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 
@@ -31,7 +31,7 @@ grid::Place first_blocks(const grid::Place& place, std::size_t count) {
   return fewer;
 }
 
-void suspect_idle_sms(const Evidence& evidence, Suspects& suspects) {
+void check_idle_sms(const Evidence& evidence, FindingCandidates& candidates) {
   const GpuResult& gpu = evidence.gpu;
   const int sms = evidence.arch.sms;
   if (gpu.busy_sms == sms) return;
@@ -39,7 +39,7 @@ void suspect_idle_sms(const Evidence& evidence, Suspects& suspects) {
                                                                       evidence.what_if.evenly_spread(gpu.busy_sms)),
                                   room_below_peaks(evidence.result));
   const bool for_clusters = gpu.blocks > static_cast<std::uint64_t>(gpu.busy_sms);
-  suspects.push_back(
+  candidates.push_back(
       {{.kind = "idle_sms",
         .text = fmt::format(
             "{} of the {} SMs are idle, since {}.", sms - gpu.busy_sms, sms,
@@ -51,7 +51,7 @@ void suspect_idle_sms(const Evidence& evidence, Suspects& suspects) {
 }
 
 /// Some SMs end before the others, and in its last wave an SM may hold too few blocks to keep its pace.
-void suspect_tail(const Evidence& evidence, Suspects& suspects) {
+void check_tail(const Evidence& evidence, FindingCandidates& candidates) {
   const GpuResult& gpu = evidence.gpu;
   const LaunchWhatIf& what_if = evidence.what_if;
   const double room = room_below_peaks(evidence.result);
@@ -59,11 +59,11 @@ void suspect_tail(const Evidence& evidence, Suspects& suspects) {
   const std::size_t at_once = evidence.grid.schedule.blocks_at_once;
   const std::size_t blocks = what_if.place().clusters.size();
   const std::size_t left_over = blocks % at_once;
-  const bool ends_thinly =
+  const bool has_partial_wave =
       blocks > at_once && blocks < kWavesThatHideTheTail * at_once && left_over > 0 && 2 * left_over <= at_once;
-  const auto speedup = [&evidence, &what_if, room, ends_thinly, whole = blocks - left_over] {
+  const auto speedup = [&evidence, &what_if, room, has_partial_wave, whole = blocks - left_over] {
     double time = what_if.evenly_spread(evidence.gpu.busy_sms);
-    if (ends_thinly) {
+    if (has_partial_wave) {
       const grid::Place whole_waves = first_blocks(what_if.place(), whole);
       const double work = ratio(evidence.gpu.instructions, evidence.result.instructions) / evidence.gpu.busy_sms;
       time = std::min(time, what_if.relative_time({.place = &whole_waves}) * work);
@@ -72,7 +72,7 @@ void suspect_tail(const Evidence& evidence, Suspects& suspects) {
   };
   const double mean = ratio(gpu.active_cycles, evidence.result.cycles) * evidence.arch.sms / gpu.busy_sms;
   const double blocks_each = ratio(gpu.blocks, gpu.busy_sms);
-  const bool for_the_count = ends_thinly || blocks_each / std::ceil(blocks_each) < (1 + mean) / 2;
+  const bool for_the_count = has_partial_wave || blocks_each / std::ceil(blocks_each) < (1 + mean) / 2;
   Finding finding{.kind = "tail",
                   .cure =
                       "Choose a tile that gives whole waves, use smaller blocks, or split the last tiles as "
@@ -87,7 +87,7 @@ void suspect_tail(const Evidence& evidence, Suspects& suspects) {
   } else {
     finding.text = fmt::format("Some SMs get {}, and the others wait for those.", counted(blocks, "block"));
   }
-  suspects.push_back({std::move(finding), kLeastGainOfGrid, speedup});
+  candidates.push_back({std::move(finding), kLeastGainOfGrid, speedup});
 }
 
 std::string cure_for_limiter(const Evidence& evidence, const Occupancy& occupancy) {
@@ -100,7 +100,7 @@ std::string cure_for_limiter(const Evidence& evidence, const Occupancy& occupanc
 }
 
 /// The what-if runs twice as many blocks at once.
-void suspect_low_occupancy(const Evidence& evidence, Suspects& suspects) {
+void check_low_occupancy(const Evidence& evidence, FindingCandidates& candidates) {
   const LaunchWhatIf& what_if = evidence.what_if;
   const Occupancy& occupancy = evidence.grid.launch->occupancy();
   const std::size_t blocks = what_if.place().clusters.size();
@@ -130,7 +130,7 @@ void suspect_low_occupancy(const Evidence& evidence, Suspects& suspects) {
     };
     return std::min(what_if.speedup_with_droop(what_if.relative_time({.place = &crowded, .change = halve})), room);
   };
-  suspects.push_back(
+  candidates.push_back(
       {{.kind = "low_occupancy",
         .text = fmt::format("An SM holds {} of {} warps, limited by {}; the gain is for twice as many.", warps,
                             evidence.arch.capacity.warps, for_the_grid ? "the size of the grid" : occupancy.limiter),
@@ -141,8 +141,8 @@ void suspect_low_occupancy(const Evidence& evidence, Suspects& suspects) {
 
 }  // namespace
 
-void add_suspect_shape(const Evidence& evidence, Suspects& suspects) {
-  for (const auto suspect : {suspect_idle_sms, suspect_tail, suspect_low_occupancy}) suspect(evidence, suspects);
+void add_grid_candidates(const Evidence& evidence, FindingCandidates& candidates) {
+  for (const auto check : {check_idle_sms, check_tail, check_low_occupancy}) check(evidence, candidates);
 }
 
 }  // namespace smsp

@@ -15,17 +15,17 @@ struct Evidence {
   std::span<const Usage> usage;
 };
 
-struct Suspect {
+struct FindingCandidate {
   Finding finding;
   double least_speedup = 1;  ///< that is worth a finding
   std::function<double()> speedup;
 };
 
-using Suspects = std::vector<Suspect>;
+using FindingCandidates = std::vector<FindingCandidate>;
 
 /// Those that lie in single instructions. The suspects refer to the evidence.
-void add_suspect_code(const Evidence& evidence, Suspects& suspects);
+void add_code_candidates(const Evidence& evidence, FindingCandidates& candidates);
 /// Those that lie in the launch's shape.
-void add_suspect_shape(const Evidence& evidence, Suspects& suspects);
+void add_grid_candidates(const Evidence& evidence, FindingCandidates& candidates);
 
 }  // namespace smsp

@@ -2,7 +2,7 @@
 #include "exec/launch/addresses.hpp"
 #include "exec/launch/synchronisation.hpp"
 #include "exec/launch/tensor_box.hpp"
-#include "exec/launch/warp.hpp"
+#include "exec/launch/warp_executor.hpp"
 #include "exec/values/lanewise.hpp"
 
 namespace smsp::exec {
@@ -11,7 +11,7 @@ namespace {
 /// An mbarrier counts its arrivals up to this, in the bits above its lowest.
 constexpr Word kArrivalsEnd = 1 << 20;
 /// Before sm_90 its first word counts down from this instead.
-constexpr Word kPlainArrivalsEnd = 1 << 30;
+constexpr Word kSm80ArrivalsEnd = 1 << 30;
 constexpr Word kBulkUnitBytes = 16;
 /// A multicast has the mask of its receivers in the upper half of its last operand.
 constexpr int kMulticastShift = 16;
@@ -23,37 +23,37 @@ std::uint64_t in_shared_window(Word rank, Word offset) {
 
 }  // namespace
 
-int Warp::rank_named_by(std::uint64_t shared_address) const {
+int WarpExecutor::rank_named_by(std::uint64_t shared_address) const {
   const Word rank = rank_in(shared_address);
   return mbarriers_ != nullptr && rank < execution_->plan.shape.cluster.size() ? static_cast<int>(rank) : place_.rank;
 }
 
 /// Lanes that name different mbarriers take one step each, as they take one turn each in the hardware.
-bool Warp::signal(const Stop& stop, Step& step) {
-  const Event& event = stop.event;
+bool WarpExecutor::signal(const StepEnd& stop, Step& step) {
+  const SideEffect& effect = stop.effect;
   Step::Details& details = step.details;
   const LaneMask left = unsignalled_ != 0 ? unsignalled_ : details.lanes;
   const auto offset_in = [&](int lane) {
-    return low_word(address_in_lane(event.shared, registers_, lane)) & kWindowMask;
+    return low_word(address_in_lane(effect.shared, registers_, lane)) & kWindowMask;
   };
-  details.signal = event.signal;
-  details.drops = event.drops;
+  details.signal = effect.signal;
+  details.drops = effect.drops;
   details.barrier = offset_in(first_lane(left));
   LaneMask lanes = left;
-  if (!registers_.uniform(event.shared.base[0].slot)) {
+  if (!registers_.uniform(effect.shared.base[0].slot)) {
     for_each_lane(left, [&](int lane) { lanes &= offset_in(lane) == details.barrier ? kAllLanes : ~kLaneBit[lane]; });
   }
 
-  if (event.signal != Signal::none && (lanes & ~lanes_with_address(event.shared, registers_)) != 0) {
+  if (effect.signal != Signal::none && (lanes & ~lanes_with_address(effect.shared, registers_)) != 0) {
     guess(stop, Assumed::mbarrier);
     details.signal = Signal::none;
-    registers_.write(event.condition.flag, {kAllLanes}, lanes);
-  } else if (event.signal == Signal::wait) {
+    registers_.write(effect.condition.flag, {kAllLanes}, lanes);
+  } else if (effect.signal == Signal::wait) {
     if (!wait_for_phase(stop, lanes, details)) return false;
-  } else if (event.signal == Signal::init) {
-    details.count = kArrivalsEnd - value(stop, event.operand, lanes, 2 * (kArrivalsEnd - 1)) / 2 % kArrivalsEnd;
-    details.starts_odd = value(stop, event.amount, lanes) >> 31 != 0;
-  } else if (event.signal != Signal::none) {
+  } else if (effect.signal == Signal::init) {
+    details.count = kArrivalsEnd - value(stop, effect.operand, lanes, 2 * (kArrivalsEnd - 1)) / 2 % kArrivalsEnd;
+    details.starts_odd = value(stop, effect.amount, lanes) >> 31 != 0;
+  } else if (effect.signal != Signal::none) {
     lanes = arrive(stop, lanes, details);
   }
   details.lanes = lanes;
@@ -63,14 +63,14 @@ bool Warp::signal(const Stop& stop, Step& step) {
 }
 
 /// One step serves all blocks of the cluster that get the same arrivals and bytes. Returns the lanes that it serves.
-LaneMask Warp::arrive(const Stop& stop, LaneMask lanes, Step::Details& details) {
-  const Event& event = stop.event;
+LaneMask WarpExecutor::arrive(const StepEnd& stop, LaneMask lanes, Step::Details& details) {
+  const SideEffect& effect = stop.effect;
   std::array<LaneMask, kMostClusterBlocks> senders{};
   Word ranks = 0;
-  for_each_lane(event.reaches_cluster ? lanes : kLaneBit[first_lane(lanes)], [&](int lane) {
+  for_each_lane(effect.reaches_cluster ? lanes : kLaneBit[first_lane(lanes)], [&](int lane) {
     const int rank =
-        event.reaches_cluster ? rank_named_by(address_in_lane(event.shared, registers_, lane)) : place_.rank;
-    senders[rank] |= event.reaches_cluster ? kLaneBit[lane] : lanes;
+        effect.reaches_cluster ? rank_named_by(address_in_lane(effect.shared, registers_, lane)) : place_.rank;
+    senders[rank] |= effect.reaches_cluster ? kLaneBit[lane] : lanes;
     ranks |= kLaneBit[rank];
   });
   const auto total = [&](const Source& source, LaneMask of) {
@@ -79,11 +79,11 @@ LaneMask Warp::arrive(const Stop& stop, LaneMask lanes, Step::Details& details) 
     for_each_lane(of, [&](int lane) { sum += value(stop, source, kLaneBit[lane]); });
     return sum;
   };
-  details.count = total(event.operand, senders[first_lane(ranks)]);
-  details.bytes = total(event.amount, senders[first_lane(ranks)]);
+  details.count = total(effect.operand, senders[first_lane(ranks)]);
+  details.bytes = total(effect.amount, senders[first_lane(ranks)]);
   LaneMask served = 0;
   for_each_lane(ranks, [&](int rank) {
-    if (total(event.operand, senders[rank]) != details.count || total(event.amount, senders[rank]) != details.bytes)
+    if (total(effect.operand, senders[rank]) != details.count || total(effect.amount, senders[rank]) != details.bytes)
       return;
     details.ranks |= kLaneBit[rank];
     served |= senders[rank];
@@ -93,12 +93,12 @@ LaneMask Warp::arrive(const Stop& stop, LaneMask lanes, Step::Details& details) 
 
   const Word parity = mbarriers_->parity(place_.rank, details.barrier);
   registers_.write(kMbarrierState, parity << 31, kAllLanes, kAllLanes);
-  if (event.in_plain_words) {
+  if (effect.is_sm80_mbarrier) {
     const auto first_word =
         registers_.memory->load(in_shared_window(place_.rank, details.barrier), 4, stop.instruction);
     registers_.memory->note_load(stop.instruction, first_word.has_value());
     if (!first_word) guess(stop, Assumed::operand);
-    details.arrivals = first_word ? kPlainArrivalsEnd - *first_word : execution_->plan.shape.block.size();
+    details.arrivals = first_word ? kSm80ArrivalsEnd - *first_word : execution_->plan.shape.block.size();
     arrivals_[details.barrier] = parity;
   }
   return served;
@@ -106,27 +106,27 @@ LaneMask Warp::arrive(const Stop& stop, LaneMask lanes, Step::Details& details) 
 
 /// A test succeeds as soon as the other warps can end the phase, even one that would not block on the hardware: the
 /// loop around it would. It fails only when they cannot go on without this warp.
-bool Warp::wait_for_phase(const Stop& stop, LaneMask lanes, Step::Details& details) {
-  const Event& event = stop.event;
-  const bool knows_phase = (lanes & ~registers_.known(event.operand.slot)) == 0;
+bool WarpExecutor::wait_for_phase(const StepEnd& stop, LaneMask lanes, Step::Details& details) {
+  const SideEffect& effect = stop.effect;
+  const bool knows_phase = (lanes & ~registers_.known(effect.operand.slot)) == 0;
   if (!knows_phase) guess(stop, Assumed::mbarrier);
-  details.count = registers_.read(event.operand, first_lane(lanes)) >> 31;
+  details.count = registers_.read(effect.operand, first_lane(lanes)) >> 31;
   const bool over = !knows_phase || mbarriers_->parity(place_.rank, details.barrier) != details.count;
   // Other lanes of this warp may be the ones to end the phase, so they get one turn before it blocks.
   const bool defers = !over && lanes_.others_are_ready() && ((deferred_ & lanes) == 0 || timed_out_);
   if (!over && !defers && !timed_out_) return false;
   timed_out_ = false;
   deferred_ = blend(lanes, all_or_none(defers), deferred_);
-  registers_.write(event.condition.flag, {all_or_none(over)}, lanes);
+  registers_.write(effect.condition.flag, {all_or_none(over)}, lanes);
   if (!over || !knows_phase) details.signal = Signal::none;
   if (defers) details.flow = lanes_.yield();
   return true;
 }
 
 /// Before sm_90 a warp waits by loading the mbarrier's second word, until its top bit differs from that of its arrival.
-bool Warp::read_mbarrier_word(const Stop& stop, Step::Details& details) {
+bool WarpExecutor::read_mbarrier_word(const StepEnd& stop, Step::Details& details) {
   const Word address =
-      low_word(address_in_lane(stop.event.address, registers_, first_lane(details.lanes))) & kWindowMask;
+      low_word(address_in_lane(stop.effect.address, registers_, first_lane(details.lanes))) & kWindowMask;
   const auto arrival = arrivals_.find(address - 4);
   if (arrival == arrivals_.end()) return true;
   const Word parity = mbarriers_->parity(place_.rank, arrival->first);
@@ -141,10 +141,10 @@ bool Warp::read_mbarrier_word(const Stop& stop, Step::Details& details) {
 }
 
 /// Lists the lines of the box, and returns its size; nothing if the tensor map is not known.
-std::optional<std::uint32_t> Warp::tensor_copy(const Stop& stop, LaneMask lanes) {
-  const Event& event = stop.event;
-  if ((lanes & ~lanes_with_address(event.address, registers_)) != 0) return std::nullopt;
-  const std::uint64_t address = address_in_lane(event.address, registers_, first_lane(lanes));
+std::optional<std::uint32_t> WarpExecutor::tensor_copy(const StepEnd& stop, LaneMask lanes) {
+  const SideEffect& effect = stop.effect;
+  if ((lanes & ~lanes_with_address(effect.address, registers_)) != 0) return std::nullopt;
+  const std::uint64_t address = address_in_lane(effect.address, registers_, first_lane(lanes));
   TensorMap::Words words{};
   for (int word = 0; word < TensorMap::kUsedWords; ++word) {
     const std::optional<Word> found = registers_.memory->load(address + 4 * word, 4, stop.instruction);
@@ -157,34 +157,35 @@ std::optional<std::uint32_t> Warp::tensor_copy(const Stop& stop, LaneMask lanes)
   if (!map || map->address == 0 || map->box_bytes() > kWindowMask / 16) return std::nullopt;
   Coordinates first{};
   for (std::size_t axis = 0; axis < first.size(); ++axis)
-    first[axis] = as_signed(value(stop, event.coordinates[axis], lanes));
-  append_lines_of_box(*map, first, map->im2col ? value(stop, event.operand, lanes) : 0, execution_->copied);
+    first[axis] = as_signed(value(stop, effect.coordinates[axis], lanes));
+  append_lines_of_box(*map, first, map->im2col ? value(stop, effect.operand, lanes) : 0, execution_->copied);
   return map->box_bytes();
 }
 
-void Warp::bulk_copy(const Stop& stop, Step::Details& details) {
-  const Event& event = stop.event;
+void WarpExecutor::bulk_copy(const StepEnd& stop, Step::Details& details) {
+  const SideEffect& effect = stop.effect;
   const int lane = first_lane(details.lanes);
   std::vector<LineAccess>& lines = execution_->copied;
   lines.clear();
-  details.signal = event.signal;
-  if (event.has_tensor_map) {
+  details.signal = effect.signal;
+  if (effect.has_tensor_map) {
     const std::optional<std::uint32_t> bytes = tensor_copy(stop, details.lanes);
-    if (!bytes) guess(stop, event.signal == Signal::copy_in ? Assumed::tensor_load : Assumed::tensor_store);
+    if (!bytes) guess(stop, effect.signal == Signal::copy_in ? Assumed::tensor_load : Assumed::tensor_store);
     details.bytes = bytes.value_or(0);
   } else {
-    details.bytes = value(stop, event.amount, details.lanes) * kBulkUnitBytes;
-    if (event.signal != Signal::pay)
-      append_lines(address_in_lane(event.address, registers_, lane), details.bytes, lines);
+    details.bytes = value(stop, effect.amount, details.lanes) * kBulkUnitBytes;
+    if (effect.signal != Signal::pay)
+      append_lines(address_in_lane(effect.address, registers_, lane), details.bytes, lines);
   }
   details.count = lines.size();
   for (const LineAccess line : lines) details.sectors += std::popcount(static_cast<unsigned>(line.sectors));
-  if (event.signal != Signal::copy_in && event.signal != Signal::pay) return;
+  if (effect.signal != Signal::copy_in && effect.signal != Signal::pay) return;
 
-  const std::uint64_t mbarrier = address_in_lane(event.shared, registers_, lane);
+  const std::uint64_t mbarrier = address_in_lane(effect.shared, registers_, lane);
   const Word whole_cluster = kLaneBit[execution_->plan.shape.cluster.size()] - 1;
-  const Word receivers = event.multicasts ? value(stop, event.operand, details.lanes) >> kMulticastShift & whole_cluster
-                                          : kLaneBit[rank_named_by(mbarrier)];
+  const Word receivers = effect.multicasts
+                             ? value(stop, effect.operand, details.lanes) >> kMulticastShift & whole_cluster
+                             : kLaneBit[rank_named_by(mbarrier)];
   // Some blocks of a cluster whose size is no power of two multicast to nobody.
   if (receivers == 0) {
     details = {.lanes = details.lanes};
@@ -194,7 +195,7 @@ void Warp::bulk_copy(const Stop& stop, Step::Details& details) {
   // With no size, a copy pays what its own mbarrier expects, the shares of the other blocks included.
   if (mbarriers_ == nullptr || details.bytes == 0) return;
   details.ranks = receivers == kLaneBit[place_.rank] ? 0 : receivers;
-  const Word destination = registers_.read(event.destination, lane) & kWindowMask;
+  const Word destination = registers_.read(effect.destination, lane) & kWindowMask;
   for_each_lane(receivers, [&](int rank) { registers_.memory->forget_shared(rank, destination, details.bytes); });
 }
 

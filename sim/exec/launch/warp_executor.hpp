@@ -20,11 +20,11 @@ struct WarpPlace {
 };
 
 /// The copy of a warp that interacts with no other goes on by itself, which is how a path looks ahead.
-class Warp {
+class WarpExecutor {
  public:
   /// A warp that interacts with others needs their `memory` and their `mbarriers`.
-  Warp(Execution& execution, const WarpPlace& place, FollowedMemory* memory = nullptr,
-       const Synchronisation* mbarriers = nullptr);
+  WarpExecutor(Execution& execution, const WarpPlace& place, FollowedMemory* memory = nullptr,
+               const Synchronisation* mbarriers = nullptr);
 
   /// Overwrites `step` with the next one. Returns false, with no step, while the warp has to wait for an mbarrier or
   /// for its turn at a ticket counter. Throws InputError when the kernel traps.
@@ -45,34 +45,34 @@ class Warp {
   [[nodiscard]] bool has_guessed() const { return guessed_; }
 
   /// Lets every counter grow `times` over by as much as it has since `earlier`.
-  void extrapolate(const Warp& earlier, std::uint64_t times) {
+  void extrapolate(const WarpExecutor& earlier, std::uint64_t times) {
     registers_.extrapolate(earlier.registers_, static_cast<Word>(times));
     guesses_.extrapolate(earlier.guesses_, times);
   }
 
-  bool operator==(const Warp&) const = default;
+  bool operator==(const WarpExecutor&) const = default;
 
  private:
-  // Control flow and accesses, in warp.cpp.
+  // Control flow and accesses, in warp_executor.cpp.
   void run(std::uint32_t first_action, std::uint32_t end_action, LaneMask active);
-  bool take_event(const Stop& stop, Step& step);
-  LaneMask taking(const Stop& stop);
-  Flow jump_by_table(const Stop& stop, LaneMask taken);
-  Flow steer(const Stop& stop, Step& step);
-  Flow trap(const Stop& stop, LaneMask lanes);
-  Flow synchronise(const Stop& stop, Step& step);
-  void access(const Stop& stop, Step& step);
-  void guess(const Stop& stop, Assumed what);
+  bool apply_side_effect(const StepEnd& stop, Step& step);
+  LaneMask lanes_that_take(const StepEnd& stop);
+  Flow jump_by_table(const StepEnd& stop, LaneMask taken);
+  Flow steer(const StepEnd& stop, Step& step);
+  Flow trap(const StepEnd& stop, LaneMask lanes);
+  Flow synchronise(const StepEnd& stop, Step& step);
+  void access(const StepEnd& stop, Step& step);
+  void guess(const StepEnd& stop, Assumed what);
   /// An operand in the first of `lanes`, or `otherwise` when it is unknown there.
-  Word value(const Stop& stop, const Source& source, LaneMask lanes, Word otherwise = 0);
+  Word value(const StepEnd& stop, const Source& source, LaneMask lanes, Word otherwise = 0);
 
-  // mbarriers and bulk copies, in warp_signals.cpp. Those that return false have to wait.
-  bool signal(const Stop& stop, Step& step);
-  LaneMask arrive(const Stop& stop, LaneMask lanes, Step::Details& details);
-  bool wait_for_phase(const Stop& stop, LaneMask lanes, Step::Details& details);
-  bool read_mbarrier_word(const Stop& stop, Step::Details& details);
-  void bulk_copy(const Stop& stop, Step::Details& details);
-  std::optional<std::uint32_t> tensor_copy(const Stop& stop, LaneMask lanes);
+  // mbarriers and bulk copies, in warp_executor_async.cpp. Those that return false have to wait.
+  bool signal(const StepEnd& stop, Step& step);
+  LaneMask arrive(const StepEnd& stop, LaneMask lanes, Step::Details& details);
+  bool wait_for_phase(const StepEnd& stop, LaneMask lanes, Step::Details& details);
+  bool read_mbarrier_word(const StepEnd& stop, Step::Details& details);
+  void bulk_copy(const StepEnd& stop, Step::Details& details);
+  std::optional<std::uint32_t> tensor_copy(const StepEnd& stop, LaneMask lanes);
   [[nodiscard]] int rank_named_by(std::uint64_t shared_address) const;
 
   Execution* execution_;

@@ -1,4 +1,4 @@
-#include "metrics/blame.hpp"
+#include "metrics/instruction_profiler.hpp"
 
 #include <fmt/core.h>
 
@@ -67,7 +67,7 @@ std::string source_name(const SourceLine& source) {
   return fmt::format("{}:{}", std::filesystem::path(source.file).filename().string(), source.line);
 }
 
-Blame::Blame(const Scenario& scenario) : scenario_(scenario) {
+InstructionProfiler::InstructionProfiler(const Scenario& scenario) : scenario_(scenario) {
   for (const auto& subject : scenario.subjects) {
     const Program& program = subject.kernel.program;
     Code& code = kernels_.emplace_back(Code{recent_.size(), roles_of(program, scenario.arch)});
@@ -78,7 +78,7 @@ Blame::Blame(const Scenario& scenario) : scenario_(scenario) {
   earlier_ = recent_;
 }
 
-void Blame::issued(const IssueEvent& event) {
+void InstructionProfiler::issued(const IssueEvent& event) {
   Tally& tally = recent(event.warp.job, event.op);
   if (event.executed) ++tally.usage.executions;
   if (!event.paired) {
@@ -92,7 +92,7 @@ void Blame::issued(const IssueEvent& event) {
   if (event.step != nullptr) note_step(*event.step, kernels_[event.warp.job].bytes_per_lane[event.op], tally.usage);
 }
 
-void Blame::stalled(const StallSpan& span) {
+void InstructionProfiler::stalled(const StallSpan& span) {
   Tally& tally = recent(span.warp.job, span.op);
   const Cycle cycles = span.end - span.begin;
   tally.stalls[static_cast<int>(span.reason)] += cycles;
@@ -101,21 +101,21 @@ void Blame::stalled(const StallSpan& span) {
   if (span.pipe >= 0) tally.units.add(span.pipe, cycles);
 }
 
-void Blame::begin_period() {
+void InstructionProfiler::begin_period() {
   repeat_period(1);
   std::fill(recent_.begin(), recent_.end(), Tally{});
 }
 
-void Blame::repeat_period(std::uint64_t times) {
+void InstructionProfiler::repeat_period(std::uint64_t times) {
   for (std::size_t index = 0; index < recent_.size(); ++index) earlier_[index].add(recent_[index], times);
 }
 
-void Blame::finish(double by_instructions, double by_cycles) {
+void InstructionProfiler::finish(double by_instructions, double by_cycles) {
   begin_period();
   for (Tally& tally : earlier_) tally.extend(by_instructions, by_cycles);
 }
 
-void Blame::Shares::add(int key, std::uint64_t count) {
+void InstructionProfiler::Shares::add(int key, std::uint64_t count) {
   for (auto& [known, sum] : counts_) {
     if (known != key) continue;
     sum += count;
@@ -124,17 +124,17 @@ void Blame::Shares::add(int key, std::uint64_t count) {
   counts_.emplace_back(key, count);
 }
 
-void Blame::Shares::add_all(const Shares& other, std::uint64_t times) {
+void InstructionProfiler::Shares::add_all(const Shares& other, std::uint64_t times) {
   for (const auto& [key, count] : other.counts_) add(key, count * times);
 }
 
 /// A tie goes to the lowest key, whatever the order in which they came.
-std::optional<int> Blame::Shares::largest() const {
+std::optional<int> InstructionProfiler::Shares::largest() const {
   if (counts_.empty()) return std::nullopt;
   return std::ranges::max(counts_, {}, [](const auto& entry) { return std::pair(entry.second, -entry.first); }).first;
 }
 
-void Blame::Tally::add(const Tally& other, std::uint64_t times) {
+void InstructionProfiler::Tally::add(const Tally& other, std::uint64_t times) {
   for (const auto count : Usage::kCounts) usage.*count += other.usage.*count * times;
   for (std::size_t wait = 0; wait < kWaits.size(); ++wait) usage.waits[wait] += other.usage.waits[wait] * times;
   usage.warps |= other.usage.warps;
@@ -146,7 +146,7 @@ void Blame::Tally::add(const Tally& other, std::uint64_t times) {
   }
 }
 
-void Blame::Tally::extend(double by_instructions, double by_cycles) {
+void InstructionProfiler::Tally::extend(double by_instructions, double by_cycles) {
   // Counts beyond the 53 bits of a double must stay exact where nothing was left out.
   const auto scale = [](std::uint64_t& count, double factor) {
     if (factor != 1) count = std::llround(static_cast<double>(count) * factor);
@@ -160,7 +160,7 @@ void Blame::Tally::extend(double by_instructions, double by_cycles) {
   }
 }
 
-std::vector<Usage> Blame::usage(std::size_t kernel) const {
+std::vector<Usage> InstructionProfiler::usage(std::size_t kernel) const {
   std::vector<Usage> all;
   for (const Tally& tally : std::span(earlier_).subspan(kernels_[kernel].first_tally, kernels_[kernel].roles.size())) {
     all.push_back(tally.usage);
@@ -168,7 +168,7 @@ std::vector<Usage> Blame::usage(std::size_t kernel) const {
   return all;
 }
 
-std::vector<InstructionResult> Blame::listing(std::size_t kernel) const {
+std::vector<InstructionResult> InstructionProfiler::listing(std::size_t kernel) const {
   const auto pipe_name = [&](std::optional<int> pipe) { return pipe ? scenario_.arch.pipes[*pipe].name : ""; };
   std::vector<InstructionResult> results;
   for (const Instruction& instruction : scenario_.subjects[kernel].kernel.program.instructions) {
