@@ -65,4 +65,12 @@ Successors successors_of(const Program& program, const Script& script) {
   return successors;
 }
 
+Successors predecessors_of(const Successors& successors) {
+  Successors predecessors(successors.size());
+  for (int from = 0; from < std::ssize(successors); ++from) {
+    for (const int to : successors[from]) predecessors[to].push_back(from);
+  }
+  return predecessors;
+}
+
 }  // namespace smsp

@@ -16,6 +16,9 @@ Successors successors_of(const Program& program);
 /// As a script runs: from top to bottom, and back at the end of each repeat and of the whole.
 Successors successors_of(const Program& program, const Script& script);
 
+/// Reverses the edges: for each instruction, it lists those that can run just before it.
+Successors predecessors_of(const Successors& successors);
+
 /// How many instructions come before the branch to itself and the NOPs that pad a compiled function.
 int unpadded_size(const Program& program);
 

@@ -51,6 +51,12 @@ int representative(std::vector<int>& merged_into, int node) {
 
 }  // namespace
 
+bool LoopNest::contains(int head, int instruction) const {
+  int loop = innermost[instruction];
+  while (loop != kNone && loop != head) loop = outer[loop];
+  return loop == head;
+}
+
 std::vector<bool> LoopNest::members(int head) const {
   std::vector<bool> inside(innermost.size());
   for (const int other : heads) inside[other] = other == head || (outer[other] != kNone && inside[outer[other]]);
@@ -61,10 +67,7 @@ std::vector<bool> LoopNest::members(int head) const {
 // Tarjan's method: inner loops first, each gathered backward from its back edges and then merged into its head.
 LoopNest find_loops(const Successors& successors) {
   const std::size_t size = successors.size();
-  std::vector<std::vector<int>> predecessors(size);
-  for (std::size_t from = 0; from < size; ++from) {
-    for (const int to : successors[from]) predecessors[to].push_back(static_cast<int>(from));
-  }
+  const Successors predecessors = predecessors_of(successors);
   const SearchOrder order = search_order(successors);
   LoopNest nest{.innermost = std::vector(size, LoopNest::kNone), .outer = std::vector(size, LoopNest::kNone)};
   std::vector<int> merged_into(size);

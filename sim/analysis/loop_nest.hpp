@@ -1,4 +1,4 @@
-// A program's loops, and how they nest.
+// Finds a program's loops and how they nest, for both the choice of a main loop and the execution of a launch.
 #pragma once
 
 #include <vector>
@@ -15,7 +15,9 @@ struct LoopNest {
   std::vector<int> innermost;  ///< for each instruction, the loop that it is in; a head is in its own
   std::vector<int> outer;      ///< for each head, the loop around its own
 
-  /// For each instruction, whether it is in the loop or in one within it.
+  /// Whether the instruction is in the loop, or in one that is nested in it.
+  [[nodiscard]] bool contains(int head, int instruction) const;
+  /// Gives the same answer for every instruction at once.
   [[nodiscard]] std::vector<bool> members(int head) const;
 };
 

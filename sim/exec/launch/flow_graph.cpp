@@ -1,16 +1,15 @@
 #include "exec/launch/flow_graph.hpp"
-#include "isa/effects.hpp"
-#include "support/words.hpp"
 
 #include <algorithm>
 #include <bitset>
 #include <map>
-#include <utility>
+
+#include "analysis/loop_nest.hpp"
+#include "isa/effects.hpp"
+#include "support/words.hpp"
 
 namespace smsp::exec {
 namespace {
-
-using Edges = std::vector<std::vector<std::uint32_t>>;
 
 bool has_target(const SideEffect& effect) {
   return effect.kind >= SideEffect::Kind::branch && effect.kind <= SideEffect::Kind::call && effect.target != kNowhere;
@@ -27,19 +26,11 @@ bool falls_through(const SideEffect& effect) {
   return !leaves || effect.is_conditional();
 }
 
-Edges reversed(const Edges& edges) {
-  Edges back(edges.size());
-  for (std::uint32_t from = 0; from < edges.size(); ++from) {
-    for (const std::uint32_t to : edges[from]) back[to].push_back(from);
-  }
-  return back;
-}
-
 /// Visits the nodes that can be reached from `pending` through those for which `enter` holds.
 template <typename Enter>
-void flood(const Edges& edges, std::vector<std::uint32_t> pending, Enter enter) {
+void flood(const Successors& edges, std::vector<int> pending, Enter enter) {
   while (!pending.empty()) {
-    const std::uint32_t node = pending.back();
+    const int node = pending.back();
     pending.pop_back();
     if (enter(node)) pending.insert(pending.end(), edges[node].begin(), edges[node].end());
   }
@@ -75,46 +66,36 @@ void find_table_cases(std::span<SideEffect> effects) {
   }
 }
 
-/// Edges between instructions within each function. One more node stands for running off the end.
-Edges local_edges(std::span<const SideEffect> effects) {
-  Edges edges(effects.size() + 1);
-  for (std::uint32_t index = 0; index < effects.size(); ++index) {
+/// The edges between the instructions of each function. One more node stands for running off the end. These differ from
+/// `successors_of(program)` in what only decoding shows: a trap ends a path, a call stays out of its callee, and a
+/// jump whose table the input lacks has its cases.
+Successors local_edges(std::span<const SideEffect> effects) {
+  Successors edges(effects.size() + 1);
+  for (int index = 0; index < std::ssize(effects); ++index) {
     const SideEffect& effect = effects[index];
-    edges[index] = effect.cases;
+    edges[index].assign(effect.cases.begin(), effect.cases.end());
     if (falls_through(effect)) edges[index].push_back(index + 1);
     if (has_target(effect) && effect.kind != SideEffect::Kind::call) edges[index].push_back(effect.target);
   }
   return edges;
 }
 
-/// Loop headers, each with the instructions that jump back to it.
-std::map<std::uint32_t, std::vector<std::uint32_t>> back_edges(const Edges& edges, std::vector<bool>& live,
-                                                               std::span<const SideEffect> effects) {
-  std::map<std::uint32_t, std::vector<std::uint32_t>> latches;
-  std::vector<bool> open(edges.size());
-  std::vector<std::pair<std::uint32_t, std::size_t>> stack;
-  std::vector<std::uint32_t> entries = {0};
-  const auto enter = [&](std::uint32_t node) {
-    if (live[node]) return;
-    live[node] = open[node] = true;
-    stack.emplace_back(node, 0);
-    if (node < effects.size() && effects[node].kind == SideEffect::Kind::call) entries.push_back(effects[node].target);
-  };
-  for (std::size_t entry = 0; entry < entries.size(); ++entry) {
-    for (enter(entries[entry]); !stack.empty();) {
-      const auto [node, edge] = stack.back();
-      if (edge == edges[node].size()) {
-        open[node] = false;
-        stack.pop_back();
-        continue;
-      }
-      ++stack.back().second;
-      const std::uint32_t to = edges[node][edge];
-      if (open[to]) latches[to].push_back(node);
-      enter(to);
-    }
+/// Drops the edges of the code that the kernel's entry does not lead to, such as the branch to itself that pads it.
+Successors reachable_part(Successors edges, std::span<const SideEffect> effects) {
+  Successors with_calls = edges;
+  for (std::size_t index = 0; index < effects.size(); ++index) {
+    if (effects[index].kind == SideEffect::Kind::call) with_calls[index].push_back(effects[index].target);
   }
-  return latches;
+  std::vector<bool> reached(edges.size());
+  flood(with_calls, {0}, [&](int node) {
+    if (reached[node]) return false;
+    reached[node] = true;
+    return true;
+  });
+  for (std::size_t node = 0; node < edges.size(); ++node) {
+    if (!reached[node]) edges[node].clear();
+  }
+  return edges;
 }
 
 bool is_poll(const Instruction& instruction) {
@@ -150,53 +131,38 @@ void find_polling_loads(const Program& program, std::span<const SideEffect> effe
   }
 }
 
-/// Marks the forks that leave each loop. A loop polls if an instruction of its own does, not of an inner loop.
-void find_loop_exits(const Program& program, std::span<const SideEffect> effects, const Edges& edges, const Edges& back,
+/// Numbers the loops, and marks the forks that leave each. A loop polls if one of its own instructions does; those of
+/// an inner loop do not count.
+void find_loop_exits(const Program& program, std::span<const SideEffect> effects, const LoopNest& nest,
                      FlowGraph& graph) {
-  std::vector<bool> live(edges.size());
-  const auto latches = back_edges(edges, live, effects);
-  std::vector<int> member(edges.size(), -1);
-  std::vector<int> innermost(edges.size(), -1);
-  std::vector<std::size_t> sizes;
-  const auto claim = [&](int& owner) {
-    const bool smaller = owner < 0 || sizes.back() < sizes[owner];
-    if (smaller) owner = graph.loops;
-    return smaller;
-  };
-  for (const auto& [header, ends] : latches) {
-    std::vector<std::uint32_t> body = {header};
-    member[header] = graph.loops;
-    flood(back, ends, [&](std::uint32_t node) {
-      if (!live[node] || std::exchange(member[node], graph.loops) == graph.loops) return false;
-      body.push_back(node);
-      return true;
-    });
-    sizes.push_back(body.size());
-    find_polling_loads(program, effects, body, graph);
+  std::map<int, std::vector<std::uint32_t>> bodies;  // by head, with the instructions of the inner loops
+  for (std::uint32_t node = 0; node < effects.size(); ++node) {
+    for (int head = nest.innermost[node]; head != LoopNest::kNone; head = nest.outer[head])
+      bodies[head].push_back(node);
+  }
+  for (const auto& [head, body] : bodies) find_polling_loads(program, effects, body, graph);
+
+  for (auto& [head, body] : bodies) {
+    std::erase_if(body, [&nest, own = head](std::uint32_t node) { return nest.innermost[node] != own; });
+    const bool polls = std::ranges::any_of(
+        body, [&](std::uint32_t node) { return graph.polls[node] || is_poll(program.instructions[node]); });
     for (const std::uint32_t node : body) {
-      claim(innermost[node]);
       const SideEffect& effect = effects[node];
-      if (!has_target(effect) && !ends_function(effect)) continue;
-      if (effect.kind == SideEffect::Kind::call) continue;
-      const bool taken_leaves = !has_target(effect) || member[effect.target] != graph.loops;
-      const bool leaves = taken_leaves || (falls_through(effect) && member[node + 1] != graph.loops);
-      if (leaves && claim(graph.forks[node].loop)) graph.forks[node].leaves_if_taken = taken_leaves;
+      if ((!has_target(effect) && !ends_function(effect)) || effect.kind == SideEffect::Kind::call) continue;
+      const bool leaves_if_taken = !has_target(effect) || !nest.contains(head, effect.target);
+      if (leaves_if_taken || (falls_through(effect) && !nest.contains(head, node + 1))) {
+        graph.forks[node] = {.loop = graph.loops, .leaves_if_taken = leaves_if_taken, .polls = polls};
+      }
     }
     ++graph.loops;
   }
-  std::vector<bool> polls(graph.loops);
-  for (std::size_t node = 0; node < effects.size(); ++node) {
-    if (innermost[node] >= 0 && (graph.polls[node] || is_poll(program.instructions[node])))
-      polls[innermost[node]] = true;
-  }
-  for (Fork& fork : graph.forks) fork.polls = fork.loop >= 0 && polls[fork.loop];
 }
 
 /// Sets `verdict` for the forks of which only one way can reach the function's end past no instruction `barred`.
 template <typename Barred>
-void find_better_ways(std::span<const SideEffect> effects, const Edges& back, std::optional<bool> Fork::*verdict,
+void find_better_ways(std::span<const SideEffect> effects, const Successors& back, std::optional<bool> Fork::*verdict,
                       FlowGraph& graph, Barred barred) {
-  std::vector<std::uint32_t> ends = {static_cast<std::uint32_t>(effects.size())};
+  std::vector<int> ends = {static_cast<int>(effects.size())};
   for (std::uint32_t index = 0; index < effects.size(); ++index) {
     if (ends_function(effects[index]) && !effects[index].traps()) ends.push_back(index);
   }
@@ -216,14 +182,14 @@ void find_better_ways(std::span<const SideEffect> effects, const Edges& back, st
   }
 }
 
-std::vector<BasicBlock> cut_blocks(std::span<const SideEffect> effects, Edges edges) {
+std::vector<BasicBlock> cut_blocks(std::span<const SideEffect> effects, Successors edges) {
   // Returns meet at the node past the end, which keeps the edges few.
   const auto end_node = static_cast<std::uint32_t>(effects.size());
   std::vector<bool> leads(edges.size());
   leads[0] = leads[end_node] = true;
   for (std::uint32_t index = 0; index < end_node; ++index) {
     const SideEffect& effect = effects[index];
-    std::erase(edges[index], end_node);
+    std::erase(edges[index], static_cast<int>(end_node));
     if (effect.kind == SideEffect::Kind::call) {
       if (!effect.is_conditional()) edges[index].clear();
       edges[index].push_back(effect.target);
@@ -254,15 +220,15 @@ std::vector<BasicBlock> cut_blocks(std::span<const SideEffect> effects, Edges ed
 
 FlowGraph build_flow_graph(const Program& program, std::span<SideEffect> effects) {
   find_table_cases(effects);
-  const Edges edges = local_edges(effects);
-  const Edges back = reversed(edges);
+  const Successors edges = local_edges(effects);
+  const Successors back = predecessors_of(edges);
   FlowGraph graph{.blocks = cut_blocks(effects, edges),
                   .forks = std::vector<Fork>(effects.size()),
                   .polls = std::vector<bool>(effects.size())};
   for (std::uint32_t index = 0; index < effects.size(); ++index) {
     if (!effects[index].cases.empty()) graph.cases[index] = effects[index].cases;
   }
-  find_loop_exits(program, effects, edges, back, graph);
+  find_loop_exits(program, effects, find_loops(reachable_part(edges, effects)), graph);
   find_better_ways(effects, back, &Fork::forced, graph, [](const SideEffect& /*effect*/) { return false; });
   find_better_ways(effects, back, &Fork::shorter, graph, [](const SideEffect& effect) {
     return effect.kind == SideEffect::Kind::call || effect.kind == SideEffect::Kind::call_outside;
