@@ -193,6 +193,7 @@ double parse_slowdown(const std::string& given) {
 void declare_views(CLI::App& app, Verb verb, Command& command) {
   OptionGroup views(app, "Views");
   views.flag("--json", "print JSON in place of text", command.json);
+  views.flag("--verbose", "log the tools run, the sampling and the time spent on standard error", command.verbose);
   if (verb == Verb::sweep) views.text("--csv", "FILE", "write the table as CSV", command.csv);
   if (verb == Verb::sweep || verb == Verb::validate) views.text("--svg", "FILE", "write a plot", command.svg);
   if (verb == Verb::compare) {
@@ -242,7 +243,10 @@ void declare_capture_options(CLI::App& app, record::Recording& recording) {
 }
 
 void declare_options(CLI::App& app, Verb verb, Command& command) {
-  if (verb == Verb::capture) return declare_capture_options(app, command.recording);
+  if (verb == Verb::capture) {
+    declare_capture_options(app, command.recording);
+    return OptionGroup(app, "Output").flag("--verbose", "log the programs that run on standard error", command.verbose);
+  }
   if (verb == Verb::validate) {
     declare_path(app, "DIR", command.folder);
   } else if (verb != Verb::gpus) {

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
@@ -10,14 +11,30 @@
 #include "report/json.hpp"
 #include "report/markup.hpp"
 #include "support/error.hpp"
+#include "support/log.hpp"
 
 namespace {
 
-void complain(const std::string& message) {
-  spdlog::logger log("smsp", std::make_shared<spdlog::sinks::stderr_color_sink_st>());
-  log.set_pattern("%n: %^%l%$: %v");
+/// Writes "smsp: LEVEL: message" to standard error, in colour on a terminal. Threads may call it at once.
+void write_log(spdlog::level::level_enum level, std::string_view message) {
+  static spdlog::logger logger = [] {
+    spdlog::logger made("smsp", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
+    made.set_pattern("%n: %^%l%$: %v");
+    return made;
+  }();
   const std::string shown = smsp::printable_lines(message);
-  log.log(spdlog::level::err, spdlog::string_view_t(shown));
+  logger.log(level, spdlog::string_view_t(shown));
+}
+
+void complain(std::string_view message) { write_log(spdlog::level::err, message); }
+
+int perform_and_log(const smsp::Command& command) {
+  if (command.verbose) smsp::set_log_sink([](std::string_view line) { write_log(spdlog::level::info, line); });
+  const smsp::Stopwatch stopwatch;
+  const int status = smsp::perform(command);
+  smsp::log_activity_times();
+  smsp::log_line(fmt::format("{:.3f} s in all", stopwatch.seconds()));
+  return status;
 }
 
 }  // namespace
@@ -25,7 +42,7 @@ void complain(const std::string& message) {
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
   try {
-    return smsp::perform(smsp::parse_command(words));
+    return perform_and_log(smsp::parse_command(words));
   } catch (const smsp::InputError& error) {
     complain(error.what());
     // The words are asked and not the command, since they may be what could not be parsed.

@@ -7,10 +7,14 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "support/log.hpp"
+
 namespace smsp {
 
 ProgressLine::ProgressLine(std::string items) : items_(std::move(items)) {
-  if (isatty(STDERR_FILENO) != 0) thread_ = std::jthread([this](const std::stop_token& stop) { show_until(stop); });
+  // The lines of --verbose would run into this one, and they show progress themselves.
+  if (isatty(STDERR_FILENO) != 0 && !is_logging())
+    thread_ = std::jthread([this](const std::stop_token& stop) { show_until(stop); });
 }
 
 void ProgressLine::show_until(const std::stop_token& stop) const {

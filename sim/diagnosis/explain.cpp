@@ -9,6 +9,7 @@
 #include "diagnosis/what_if.hpp"
 #include "grid/parallel.hpp"
 #include "metrics/figures.hpp"
+#include "support/log.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 
@@ -211,6 +212,7 @@ class Explainer {
 }  // namespace
 
 void add_explanation(Result& result, const Scenario& scenario, const Outcome& outcome, std::span<const Usage> usage) {
+  const ActivityTimer timer(Activity::what_ifs);
   for (std::size_t index = 0; index < result.kernels.size(); ++index) {
     add_kernel_bounds(result.kernels[index], scenario.subjects[index].kernel, scenario.arch, usage);
   }

@@ -4,12 +4,14 @@
 
 #include "diagnosis/candidates.hpp"
 #include "grid/parallel.hpp"
+#include "support/log.hpp"
 
 namespace smsp {
 
 std::vector<Finding> findings_of(const Result& result, const Scenario& scenario, const LaunchWhatIf& what_if,
                                  std::span<const Usage> usage) {
   if (!result.gpu) return {};
+  const ActivityTimer timer(Activity::what_ifs);
   const Evidence evidence{result, *result.gpu, scenario.arch, *scenario.subjects.front().grid, what_if, usage};
   FindingCandidates candidates;
   add_code_candidates(evidence, candidates);

@@ -111,6 +111,7 @@ class Predictor {
     for (const SmRun& run : runs_) guesses.insert(guesses.end(), run.guesses.begin(), run.guesses.end());
     prediction.guesses = all_guesses(grid_, guesses);
     prediction.last_sm = last_run();
+    prediction.simulated_sms = static_cast<int>(places_.size()) * grid_.schedule.cluster_size;
     return prediction;
   }
 

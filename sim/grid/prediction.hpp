@@ -12,6 +12,7 @@ struct Prediction {
   double clock_mhz = 0;
   double microseconds = 0;
   std::vector<Guess> guesses;
+  int simulated_sms = 0;
 };
 
 /// The observer of `options` watches the SM that ends last. `arch` may be a what-if of the one that the grid was made

@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "smsp/cancel.hpp"
+#include "support/log.hpp"
 
 namespace smsp {
 namespace {
@@ -63,7 +64,11 @@ ScratchFolder::~ScratchFolder() {
 }
 
 std::filesystem::path ScratchFolder::run(std::vector<std::string> command) {
-  if (wait_for(start(command)) != 0) {
+  log_command(command);
+  const Stopwatch stopwatch;
+  const bool failed = wait_for(start(command)) != 0;
+  log_line(fmt::format("{} {} {:.3f} s", command.front(), failed ? "failed after" : "took", stopwatch.seconds()));
+  if (failed) {
     // ncu reports its errors on standard output.
     const std::string words = first_words_of(folder_ / (command.front() == "ncu" ? kOutput : kLog));
     throw ToolFailure({file_}, fmt::format("{} failed:\n{}", command.front(), words));

@@ -13,6 +13,7 @@
 
 #include "input/interrupts.hpp"
 #include "support/error.hpp"
+#include "support/log.hpp"
 
 namespace smsp::record {
 namespace {
@@ -56,6 +57,8 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
 Ending run_program(std::vector<std::string> command, const std::map<std::string, std::string>& variables,
                    bool output_to_error) {
   constexpr int kSignalBase = 128;
+  log_command(command);
+  const Stopwatch stopwatch;
   std::vector<std::string> environment = environment_with(variables);
   const std::string& program = command.front();
   sigset_t signals;
@@ -82,6 +85,7 @@ Ending run_program(std::vector<std::string> command, const std::map<std::string,
   for (const int signal : kStopSignals) sigaddset(&signals, signal);
   const InterruptsHeld held;
   const int status = wait_for(child, signals);
+  log_line(fmt::format("{} took {:.3f} s", program, stopwatch.seconds()));
   if (WIFSIGNALED(status)) return {kSignalBase + WTERMSIG(status), WTERMSIG(status)};
   return {WEXITSTATUS(status)};
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "scenario/runs.hpp"
+#include "support/log.hpp"
 #include "support/ratio.hpp"
 
 namespace smsp {
@@ -38,6 +39,7 @@ void choose_iterations(Scenario& scenario) {
   }
   if (!any_open_ended || scenario.subjects.size() < 2) return;
 
+  const ActivityTimer timer(Activity::simulating_sms);
   const std::vector<Counts> alone = run_each_alone(scenario.arch, scenario.subjects, scenario.options);
   const Cycle longest = std::ranges::max(alone, {}, &Counts::cycles).cycles;
   for (std::size_t index = 0; index < alone.size(); ++index) {
@@ -48,6 +50,7 @@ void choose_iterations(Scenario& scenario) {
 }
 
 double steady_cycles_per_iteration(const Scenario& scenario, const Subject& subject, Cycle cycles) {
+  const ActivityTimer timer(Activity::simulating_sms);
   Subject warm_up = subject;
   const std::uint64_t iterations = iterations_of(warm_up);
   if (iterations == 1) return static_cast<double>(cycles);

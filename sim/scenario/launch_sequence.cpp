@@ -9,6 +9,7 @@
 #include "options/values.hpp"
 #include "scenario/code_faults.hpp"
 #include "scenario/control_codes.hpp"
+#include "scenario/launches.hpp"
 #include "support/text.hpp"
 
 namespace smsp {
@@ -32,7 +33,7 @@ LaunchSequence::LaunchSequence(const Sources& sources, const Arch& arch, const R
       Launch launch = capture_.launches[index].launch;
       if (index == steered) launch.data = data;
       try {
-        entry.grid = std::make_shared<const grid::Grid>(entry.code->kernel, launch, arch, request.every_block);
+        entry.grid = execute_grid(entry.code->kernel, launch, arch, request.every_block);
       } catch (const InputError& error) {
         entry.fault = error;
       }
@@ -46,7 +47,7 @@ LaunchSequence::LaunchSequence(const Sources& sources, const Arch& arch, const R
     entries_[index] = entries_[capture_.launches[index].first_alike];
     if (entries_[index].grid) grids.push_back(entries_[index].grid.get());
   }
-  std::vector<grid::Conditions> conditions = grid::conditions_in_sequence(grids, arch, request.cold);
+  std::vector<grid::Conditions> conditions = simulate_l2(grids, arch, request.cold);
   auto next = conditions.begin();
   for (Entry& entry : entries_) {
     if (entry.grid) entry.conditions = std::move(*next++);

@@ -68,7 +68,8 @@ Outcome run_on_gpu(const Arch& arch, const Subject& subject, const RunOptions& o
             .occupancy = {residency_of(*subject.grid, prediction.last_sm.blocks)},
             .guesses = {std::move(prediction.guesses)},
             .last_place = prediction.last_sm.place,
-            .clock = prediction.last_sm.clock};
+            .clock = prediction.last_sm.clock,
+            .simulated_sms = prediction.simulated_sms};
   } catch (const RunStopped& stop) {
     throw InputError(describe_stop(stop, {&subject, 1}));
   }

@@ -23,6 +23,8 @@ struct Outcome {
   // With `gpu`: what it takes to run the SM that ends last again.
   const grid::Place* last_place = nullptr;
   double clock = 1;
+
+  int simulated_sms = 1;  ///< the times of the other SMs are interpolated
 };
 
 /// A launch by itself runs on the whole GPU, and anything else on one SM.

@@ -12,6 +12,7 @@
 #include "scenario/control_codes.hpp"
 #include "scenario/iterations.hpp"
 #include "scenario/launch_sequence.hpp"
+#include "scenario/launches.hpp"
 #include "scenario/loop_accesses.hpp"
 #include "support/text.hpp"
 
@@ -92,9 +93,9 @@ Scenario scenario_with_given_control(const Sources& sources, const Request& requ
 void put_on_gpu(Subject& subject, const Arch& arch, const Request& request) {
   const auto* launch = std::get_if<Launch>(&subject.kernel.run);
   if (launch == nullptr) return;
-  subject.grid = std::make_shared<const grid::Grid>(
-      std::make_shared<const CompiledKernel>(subject.kernel.program, arch), *launch, arch, request.every_block);
-  subject.conditions = grid::conditions_in_sequence(std::array{subject.grid.get()}, arch, request.cold).front();
+  subject.grid = execute_grid(std::make_shared<const CompiledKernel>(subject.kernel.program, arch), *launch, arch,
+                              request.every_block);
+  subject.conditions = simulate_l2(std::array{subject.grid.get()}, arch, request.cold).front();
 }
 
 }  // namespace

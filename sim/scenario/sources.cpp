@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "arch/cards.hpp"
+#include "support/log.hpp"
 
 namespace smsp {
 namespace {
@@ -99,6 +100,7 @@ bool names_capture(const KernelRequest& kernel) {
 }
 
 Sources read_files(const Request& request) {
+  const ActivityTimer timer(Activity::reading);
   if (request.kernels.empty()) throw InputError("there is no FILE to simulate");
   if (std::ranges::any_of(request.kernels, names_capture)) return read_captured_sources(request);
   Sources sources{.arch = request.arch.value_or("")};

@@ -11,6 +11,7 @@
 #include "metrics/uncertainty.hpp"
 #include "scenario/iterations.hpp"
 #include "scenario/runs.hpp"
+#include "support/log.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 #include "timeline/overview.hpp"
@@ -105,11 +106,27 @@ void add_sharing(Result& result, const Outcome& together, std::span<const Counts
   result.added_stalls = ranked_stalls(added);
 }
 
+/// The run that the result describes.
+Outcome main_run(const Scenario& scenario, const RunOptions& options) {
+  const ActivityTimer timer(Activity::simulating_sms);
+  Outcome outcome = run_together(scenario.arch, scenario.subjects, options);
+  if (outcome.gpu) {
+    log_line(fmt::format("{}: simulated {} of {}, and {} of the {} of the SM that ends last",
+                         scenario.subjects.front().name, outcome.simulated_sms,
+                         counted(outcome.gpu->busy_sms, "busy SM"), grouped(outcome.simulated.instructions),
+                         counted(outcome.counts.instructions, "warp instruction")));
+  } else {
+    log_line(fmt::format("simulated {} on one SM", counted(outcome.counts.instructions, "warp instruction")));
+  }
+  return outcome;
+}
+
 void widen(std::optional<Range>& range, double value) {
   range = range ? Range{std::min(range->lowest, value), std::max(range->highest, value)} : Range{value, value};
 }
 
 void add_phases(Result& result, const Scenario& scenario, int phases, std::span<const Counts> alone) {
+  const ActivityTimer timer(Activity::simulating_sms);
   std::vector<Counts> runs(phases);
   for_each_index(runs.size(), [&](std::size_t phase) {
     RunOptions options = scenario.options;
@@ -140,7 +157,7 @@ Result examine(const Scenario& scenario, const Request& request) {
   const bool lists = request.listing || request.timeline;
   const bool has_the_gpu = scenario.subjects.size() == 1 && scenario.subjects.front().grid;
   if (lists || (has_the_gpu && (request.findings || request.overview))) options.observer = &profiler.emplace(scenario);
-  const Outcome outcome = run_together(scenario.arch, scenario.subjects, options);
+  const Outcome outcome = main_run(scenario, options);
   if (profiler) {
     profiler->finish(ratio(outcome.counts.instructions, outcome.simulated.instructions),
                      ratio(outcome.counts.cycles, outcome.simulated.cycles));
@@ -171,6 +188,7 @@ Result examine(const Scenario& scenario, const Request& request) {
 
   std::vector<Counts> alone;
   if (scenario.subjects.size() > 1) {
+    const ActivityTimer timer(Activity::simulating_sms);
     alone = run_each_alone(scenario.arch, scenario.subjects, scenario.options);
     add_sharing(result, outcome, alone);
   }

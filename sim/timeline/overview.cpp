@@ -6,6 +6,7 @@
 
 #include "diagnosis/what_if.hpp"
 #include "metrics/operations.hpp"
+#include "support/log.hpp"
 #include "support/ratio.hpp"
 #include "timeline/async_units.hpp"
 
@@ -186,6 +187,7 @@ std::vector<BlockRun> block_runs(const grid::Grid& grid) {
 }  // namespace
 
 Overview record_overview(const Scenario& scenario, const Outcome& outcome, std::span<const Usage> usage) {
+  const ActivityTimer timer(Activity::timelines);
   const Subject& subject = scenario.subjects.front();
   const Counts& run = outcome.simulated;
   const double part = std::min(ratio(kMostWatchedInstructions, run.instructions), 1.0);

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "diagnosis/what_if.hpp"
+#include "support/log.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 #include "timeline/async_units.hpp"
@@ -90,6 +91,7 @@ class Recorder : public Observer {
 }  // namespace
 
 Timeline record_timeline(const Scenario& scenario, const Window& window, const Outcome& outcome) {
+  const ActivityTimer timer(Activity::timelines);
   const Counts& run = outcome.simulated;
   if (window.cycles < 1 || window.cycles > kLongestWindow) {
     throw InputError(fmt::format("--window: a timeline covers 1 to {} cycles", grouped(kLongestWindow)));
