@@ -31,11 +31,34 @@ int width_of(std::string_view directive) {
   return directive == "byte" ? 1 : directive == "short" ? 2 : directive == "word" ? 4 : directive == "dword" ? 8 : 0;
 }
 
+/// Takes everything up to a comma. A demangled name may hold commas of its own, but only inside brackets.
+std::string_view take_list_item(Scanner& scanner) {
+  int depth = 0;
+  return trimmed(scanner.take_while([&depth](char c) {
+    if (c == '(' || c == '<') ++depth;
+    if (c == ')' || c == '>') --depth;
+    return c != ',' || depth > 0;
+  }));
+}
+
+/// The name in cuobjdump's "Function NAME:". A demangled one may hold :: itself.
+std::string_view function_name_in(std::string_view text) {
+  std::size_t colon = text.find(':');
+  while (colon != std::string_view::npos && text.substr(colon).starts_with("::")) colon = text.find(':', colon + 2);
+  return text.substr(0, colon);
+}
+
 void append_little_endian(std::string& bytes, std::uint64_t value, int width) {
   for (int byte = 0; byte < width; ++byte) bytes.push_back(static_cast<char>(value >> (8 * byte)));
 }
 
 }  // namespace
+
+std::string_view section_name(const Scanner& scanner) {
+  const std::string_view rest = scanner.rest();
+  const std::size_t flags = rest.find('"');
+  return trimmed(rest.substr(0, flags == std::string_view::npos ? rest.find_first_of(", \t") : rest.rfind(',', flags)));
+}
 
 void AttributeReader::read(const Line& line, const std::string& file, const std::string& target) {
   key_.second = target;
@@ -56,18 +79,17 @@ void AttributeReader::read(const Line& line, const std::string& file, const std:
 
 void AttributeReader::begin_section(Scanner scanner) {
   if (!scanner.follows_space()) return;  // .sectionflags and the like
-  const auto take_name = [&] { return scanner.take_while([](char c) { return c != ','; }); };
   record_ = Record::other;
   if (scanner.accept(".nv.constant")) {
     bank_ = static_cast<int>(parse_unsigned(scanner.take_while(is_digit)).value_or(0) % kBankBytes);
     bank_offset_ = 0;
-    key_.first = scanner.accept(".") ? take_name() : "";
+    key_.first = scanner.accept(".") ? section_name(scanner) : "";
     if (bank_ != 0) record_ = Record::constants;
   } else if (scanner.accept(".nv.shared.")) {
     record_ = Record::shared;
-    key_.first = take_name();
+    key_.first = section_name(scanner);
   } else if (scanner.accept(".nv.info.")) {
-    key_.first = take_name();
+    key_.first = section_name(scanner);
   }
 }
 
@@ -84,7 +106,7 @@ void AttributeReader::begin_record(std::string_view name) {
 }
 
 void AttributeReader::read_usage(Scanner scanner) {
-  if (scanner.accept("Function")) key_.first = scanner.take_while([](char c) { return c != ':'; });
+  if (scanner.accept("Function")) key_.first = scanner.take(function_name_in(scanner.rest()).size());
   for (; !scanner.at_end(); scanner.token()) {
     if (Scanner value = scanner; value.accept("REG:")) current().registers = take_size(value);
     if (Scanner value = scanner; value.accept("SHARED:")) current().shared_bytes = take_size(value);
@@ -100,7 +122,7 @@ void AttributeReader::read_data(std::string_view directive, Scanner scanner) {
   } else if (record_ == Record::registers) {
     if (directive != "word") return;
     if (scanner.accept("index@(")) {
-      key_.first = scanner.until(")");
+      key_.first = scanner.rest().substr(0, scanner.rest().rfind(')'));
     } else {
       current().registers = take_size(scanner);
     }
@@ -125,7 +147,7 @@ void AttributeReader::read_constants(std::string_view directive, Scanner scanner
   }
   for (bool more = width > 0; more && bank_offset_ < kBankBytes; more = scanner.accept(",")) {
     ConstantData& bank = current().constants[bank_];
-    const std::string_view item = trimmed(scanner.take_while([](char c) { return c != ','; }));
+    const std::string_view item = take_list_item(scanner);
     if (const auto value = parse_unsigned(item)) {
       const bool adjoins =
           !bank.runs.empty() && bank.runs.rbegin()->first + std::ssize(bank.runs.rbegin()->second) == bank_offset_;

@@ -11,6 +11,10 @@
 
 namespace smsp {
 
+/// Returns the rest of the name in a .section directive, up to its quoted flags. A name that went through cu++filt has
+/// spaces and commas of its own.
+std::string_view section_name(const Scanner& scanner);
+
 /// Reads nvdisasm's .nv.info, .nv.shared and .nv.constant sections, and the lines of cuobjdump -res-usage.
 class AttributeReader {
  public:

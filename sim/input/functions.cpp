@@ -157,15 +157,12 @@ class FunctionFinder {
     return true;
   }
 
-  /// nvdisasm's and CuAssembler's. A name that went through cu++filt has spaces and commas of its own.
+  /// Reads the .section directive with which nvdisasm and CuAssembler start a function.
   void read_section_heading(Scanner scanner) {
     has_tool_headings_ = true;
     in_code_ = false;
     if (!scanner.accept(".text.")) return;
-    const std::string_view rest = scanner.rest();
-    const std::size_t flags = rest.find('"');
-    begin_listed_function(
-        trimmed(rest.substr(0, flags == std::string_view::npos ? rest.find_first_of(", \t") : rest.rfind(',', flags))));
+    begin_listed_function(section_name(scanner));
     may_be_called_ = true;
   }
 

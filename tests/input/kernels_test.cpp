@@ -47,6 +47,25 @@ TEST_CASE("Names that went through cu++filt stay whole, and answer to what their
             .instructions.size() == 2);
 }
 
+TEST_CASE("A kernel whose name went through cu++filt keeps its registers, shared memory and parameters") {
+  const std::string name = GENERATE("horner(float *, int)", "void ns::horner<(int)4, (bool)1>(float *, int)");
+  const Program program = program_in(replaced(sample_text("horner.nvdisasm.sass"), "_Z6hornerPfi", name));
+  CHECK(program.name == name);
+  CHECK(program.registers == 10);
+  CHECK(program.shared_bytes == 256);
+  CHECK(program.parameters.size() == 2);
+
+  const std::string usage = "Resource usage:\n Function " + name + ":\n  REG:26 STACK:0\nFunction : " + name + "\nNOP";
+  CHECK(program_in(usage).registers == 26);
+}
+
+TEST_CASE("A demangled symbol in a constant bank takes one entry, whatever commas it holds") {
+  const Program program = program_in(
+      ".section .nv.constant4,\"a\",@progbits\n.dword table<(int)1, (int)2>\n.dword other\n"
+      ".section .text.k,\"ax\",@progbits\n/*0000*/ NOP;\n");
+  CHECK(program.constants.at(4).symbols == std::map<int, std::string>{{0, "table<(int)1, (int)2>"}, {8, "other"}});
+}
+
 TEST_CASE("The device functions that a kernel calls follow it, each once") {
   const auto section = [](const std::string& name, const std::string& code) {
     return ".section .text." + name + ",\"ax\",@progbits\n" + name + ":\n" + code;
