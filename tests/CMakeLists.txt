@@ -43,6 +43,9 @@ smsp_tests(report smsp_report)
 smsp_tests(cli nlohmann_json::nlohmann_json)
 add_dependencies(test_cli smsp)
 target_compile_definitions(test_cli PRIVATE SMSP_BINARY_DIR="$<TARGET_FILE_DIR:smsp>" SMSP_VERSION="${PROJECT_VERSION}")
+if(SMSP_FUZZ OR CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_compile_definitions(test_cli PRIVATE SMSP_SANITIZED)
+endif()
 
 add_subdirectory(record)
 

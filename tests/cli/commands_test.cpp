@@ -92,6 +92,18 @@ TEST_CASE("Bad usage exits with status 2, prints no report, and names the cause"
   CHECK(says(reply.err, cause));
 }
 
+// AddressSanitizer reserves terabytes of address space, so it cannot start under such a limit.
+#ifndef SMSP_SANITIZED
+TEST_CASE("Running out of memory exits with status 3, and is not reported as bad input") {
+  const Reply reply = Shell().run(
+      "truncate -s 1G data.bin; ulimit -v 500000; smsp simulate examples/row_sums.sass --block 256 --arg "
+      "ptr=@data.bin");
+  CHECK(reply.status == 3);
+  CHECK(reply.out.empty());
+  CHECK(reply.err == "smsp: error: out of memory\n");
+}
+#endif
+
 TEST_CASE("The version and every command's help go to standard output") {
   const Shell shell;
   CHECK(shell.run("smsp --version").out == "smsp " SMSP_VERSION "\n");
