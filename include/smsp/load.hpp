@@ -18,7 +18,7 @@ struct LoadOptions {
   std::vector<std::string> nvcc_options;  ///< for CUDA source, a word each
 };
 
-/// A kernel, a trace or a capture. It needs its files no more, and threads may share it.
+/// A kernel, a trace or a capture. It no longer needs its files, and threads may share it.
 struct LoadedKernel {
   std::string file;
   std::string name;    ///< demangled; empty for a whole capture

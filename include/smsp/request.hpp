@@ -62,10 +62,10 @@ struct Request {
   bool explain = false;
   std::optional<Window> timeline;
 
-  bool cold = false;         ///< L2 is empty when a launch starts
-  bool every_block = false;  ///< of a launch is simulated, with no sampling
-  bool findings = true;      ///< without them a launch gives its time sooner
-  bool overview = false;     ///< of a launch, as the web page draws it
+  bool cold = false;         ///< start each launch with an empty L2
+  bool every_block = false;  ///< simulate all blocks of a launch, with no sampling
+  bool findings = true;      ///< look for a launch's findings, which takes more runs
+  bool overview = false;     ///< record the overview of a launch that the web page draws
 };
 
 }  // namespace smsp

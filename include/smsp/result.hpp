@@ -76,6 +76,7 @@ struct ChainLink {
   int latency = 0;  ///< to the next link
 };
 
+/// The occupancy of one SM.
 struct Residency {
   std::uint64_t blocks = 0;  ///< that this SM runs in all
   int blocks_at_once = 0;
@@ -119,7 +120,7 @@ struct Limit {
   double speedup = 1;  ///< if it were unlimited
 };
 
-/// Two resources that bind together.
+/// Two resources that limit the speed together, so that lifting one alone gains little.
 struct LimitPair {
   std::vector<std::string> resources;
   double speedup = 1;  ///< if both were unlimited
@@ -172,7 +173,7 @@ struct GpuResult {
   std::int64_t elapsed_cycles = 0;
   double clock_mhz = 0;
   int busy_sms = 0;
-  double waves = 0;  ///< the blocks over those that the GPU holds at once
+  double waves = 0;  ///< the grid's blocks divided by those that the GPU holds at once
   std::uint64_t instructions = 0;
   std::uint64_t tensor_instructions = 0;
   std::uint64_t device_read_bytes = 0;
@@ -219,7 +220,7 @@ struct Result {
   std::vector<Finding> findings;
   std::vector<Limit> what_ifs;        ///< with Request::explain: changes that are no single resource of `limits`
   std::vector<MemoryTraffic> memory;  ///< from the SM outwards
-  std::optional<double> noise;        ///< with Request::explain: the gain that a mere change of phase can bring
+  std::optional<double> noise;        ///< with Request::explain: the gain that starting the warps differently can bring
   std::optional<Overview> overview;
 
   std::vector<LimitPair> pairs;  ///< with Request::explain, for one kernel

@@ -1,4 +1,4 @@
-// What every call from Python into the library needs: the interpreter set free, Ctrl-C, text and errors.
+// What every call from Python into the library needs: releasing the GIL, handling Ctrl-C, and converting text.
 #pragma once
 
 #include <pybind11/pybind11.h>

@@ -107,7 +107,7 @@ class BoundFinder {
         *std::max_element(by_bank.begin(), by_bank.end()) * script_.warps / arch_.registers.read_ports);
   }
 
-  /// Takes every read that can hit the reuse cache to hit it. Two turns show what one leaves for the next.
+  /// Assumes that every read which can hit the reuse cache does. The second iteration sees what the first left there.
   void drop_cached_reads(const Repeat& loop, const std::vector<Effects>& effects,
                          std::vector<std::set<int>>& reads) const {
     std::array<std::array<const OpcodeClass*, Register::kFixed>, kOperandSlots> kept_by{};

@@ -1,4 +1,4 @@
-// What no run can beat, found without running.
+// Lower bounds on a loop's cycles per iteration, found from its code without simulating it.
 #pragma once
 
 #include <string>
@@ -21,9 +21,9 @@ struct CycleLink {
 
 struct Bounds {
   std::vector<Bound> bounds;  ///< the largest first; none is 0
-  /// The slowest chain of results that leads back to its own start, in a later turn of a loop. Empty if none does.
+  /// The slowest chain of results that leads back to its own start, in a later iteration. It is empty if there is none.
   std::vector<CycleLink> critical_cycle;
-  int cycle_iterations = 0;  ///< turns that the chain takes to come round
+  int cycle_iterations = 0;  ///< the iterations that one pass through that chain spans
 };
 
 /// Every instruction must have a known opcode and a control code. A latency counts only as far as the codes enforce

@@ -51,7 +51,8 @@ class CounterChooser {
     }
   }
 
-  /// Nearest first. One queue keeps its order, so what follows in it may overwrite a register without waiting.
+  /// Lists the instructions that must wait for `producer`, nearest first. A queue keeps its order, so a later
+  /// instruction in the same queue may overwrite a register without waiting.
   [[nodiscard]] std::vector<int> dependants(int producer, bool of_sources) const {
     std::vector<int> found;
     for (const auto edge : boost::make_iterator_range(boost::out_edges(producer, schedule_.graph))) {
@@ -64,7 +65,7 @@ class CounterChooser {
     return found;
   }
 
-  /// A wait in a loop for what came before the loop would tie up its counter on every turn, so it moves out.
+  /// A wait in a loop for what came before the loop would tie up its counter in every iteration, so it is hoisted.
   [[nodiscard]] int outside_loops(int producer, int waiter) const {
     for (int head = producer + 1; head <= std::min(waiter, producer + kLookAhead); ++head) {
       if (loop_ends_[head] < waiter) continue;
@@ -93,7 +94,8 @@ class CounterChooser {
     return from <= to && entries_before_[from] == entries_before_[to];
   }
 
-  /// Whoever waits for a counter waits for all that hold it. This adds up the needless waiting for each choice.
+  /// A wait on a scoreboard counter waits for every instruction that shares it. This picks the counter on which that
+  /// sharing causes the least needless waiting.
   [[nodiscard]] std::uint8_t counter_with_least_false_waiting(int producer, int waiter, int latency) const {
     std::array<int, kScoreboardCounters> false_wait{};
     int elapsed = 1;
@@ -117,7 +119,7 @@ class CounterChooser {
     return best;
   }
 
-  /// Loops are taken to go round, and other branches to fall through.
+  /// Returns the likely next instruction: backward branches are taken, and other branches fall through.
   [[nodiscard]] int after(int at) const {
     const std::vector<int>& next = schedule_.successors[at];
     if (next.empty()) return -1;

@@ -20,7 +20,7 @@ using LinkGraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::directe
 /// The hardware has no interlock: it waits for a result only as far as the control codes say.
 class EnforcedWaits {
  public:
-  /// Positions run over two turns, so that a carried dependence is a plain range.
+  /// Positions run over two iterations, so that a carried dependence is a plain range.
   EnforcedWaits(std::span<const Instruction> body, const Arch& arch) : body_(body), issue_(1), waits_(1) {
     for (std::size_t position = 0; position < 2 * body.size(); ++position) {
       const Control& control = *body[position % body.size()].control;
@@ -67,7 +67,7 @@ LinkGraph link_graph(std::span<const Instruction> body, const Arch& arch) {
           Link{static_cast<double>(enforced.latency(from, to, dependence, tracked)), dependence.carried ? 1.0 : 0.0},
           graph);
     }
-    boost::add_edge(from, from, Link{0, 1}, graph);  // Howard's method needs a way on from every vertex
+    boost::add_edge(from, from, Link{0, 1}, graph);  // Howard's method needs an edge out of every vertex
   }
   return graph;
 }

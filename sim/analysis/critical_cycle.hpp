@@ -14,10 +14,10 @@ struct CriticalCycle {
   std::int64_t cycles = 0;
 };
 
-/// Of straight code that repeats. Every instruction must have a known opcode and a control code.
+/// `body` is straight-line code that repeats. Every instruction must have a known opcode and a control code.
 CriticalCycle critical_cycle_of(std::span<const Instruction> body, const Arch& arch);
 
-/// The least distance that a control code keeps to the warp's next issue.
+/// Returns the fewest cycles that the control code allows between this instruction's issue and the warp's next one.
 int least_gap_after(const Control& control, const Arch& arch);
 
 }  // namespace smsp

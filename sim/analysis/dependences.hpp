@@ -19,7 +19,7 @@ struct Dependence {
 
   Kind kind = Kind::result;
   int latency = 0;       ///< the least distance between their issues; a typical one, if the earlier is tracked
-  bool carried = false;  ///< by a loop, from one turn to the next
+  bool carried = false;  ///< by a loop, from one iteration to the next
 };
 
 /// A vertex is an instruction's index, and an edge runs from the earlier instruction to the later.

@@ -20,16 +20,17 @@ struct Forwarding {
 
 int result_latency(const Forwarding& forwarding, const Arch& arch);
 
-/// Less than this is sure to be too little, whatever bypass the two instructions may have between them.
+/// A shorter distance than this is sure to give a wrong result, whatever bypass the two instructions may have between
+/// them.
 int least_result_latency(const Forwarding& forwarding, const Arch& arch);
 
-/// So that the second of two writes to a register lands last.
+/// Returns the cycles needed between two writes to one register, so that the second lands last.
 int overwrite_latency(const OpcodeClass& first, const OpcodeClass& second);
 
-/// So that the second instruction finds its pipe or queue free. 0 when they need not share one.
+/// Returns the cycles after which the second instruction finds its pipe or queue free, or 0 if they share none.
 int unit_spacing(const OpcodeClass& first, const OpcodeClass& second, const Arch& arch);
 
-/// No `unit_spacing` after this class is longer.
+/// Returns the largest `unit_spacing` that any instruction can need after this class.
 int longest_unit_spacing(const OpcodeClass& first, const Arch& arch);
 
 }  // namespace smsp

@@ -51,14 +51,14 @@ Program excerpt_of(const Program& program, const std::vector<int>& path) {
   for (const int index : path) {
     Instruction& instruction = part.instructions.emplace_back(program.instructions[index]);
     if (const auto target = instruction.target()) instruction.operands.back().value = new_index[*target];
-    instruction.cases.clear();  // one turn holds only one of them
+    instruction.cases.clear();  // one iteration holds only one of them
   }
   for (auto& label : part.labels) label.second = static_cast<int>(new_index[label.second]);
   std::erase_if(part.labels, [](const auto& label) { return label.second == Operand::kOutside; });
   return part;
 }
 
-/// Says what becomes of the branches before the last instruction.
+/// Adds the assumptions that say how the branches inside the loop body were treated.
 void note_branches(const Program& program, const std::vector<int>& path, std::vector<std::string>& assumptions) {
   std::vector<int> passed;
   std::vector<int> followed;
@@ -76,7 +76,7 @@ void note_branches(const Program& program, const std::vector<int>& path, std::ve
   }
 }
 
-/// The way through the program as straight-line code, in which every wait succeeds.
+/// Turns a path through the program into straight-line code, in which every wait succeeds at the first try.
 LoopBody body_of(const Program& program, const LoopNest& nest, const std::vector<int>& path, std::string description) {
   LoopBody body{excerpt_of(program, path), std::move(description)};
   const std::vector<int> retries = retries_on(program, nest, path);
@@ -94,7 +94,7 @@ LoopBody body_of(const Program& program, const LoopNest& nest, const std::vector
   return body;
 }
 
-/// Without the subroutines that lie behind the last EXIT.
+/// Returns all of the code, except the subroutines that come after the last EXIT.
 LoopBody whole_program(const Program& program, const LoopNest& nest) {
   const auto& code = program.instructions;
   auto end = code.begin() + unpadded_size(program);

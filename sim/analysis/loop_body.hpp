@@ -1,4 +1,4 @@
-// Finds a program's loops, and cuts one out to repeat.
+// Cuts one iteration of a loop out of a program, so that it can be repeated on its own.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 namespace smsp {
 
 struct LoopBody {
-  Program program;          ///< one turn as straight-line code, with the instructions' own addresses
+  Program program;          ///< one iteration as straight-line code, with the instructions' own addresses
   std::string description;  ///< "the loop at 0x150-0x510", or that the program has none
   std::vector<std::string> assumptions;
 };

@@ -21,7 +21,8 @@ struct LoopNest {
   [[nodiscard]] std::vector<bool> members(int head) const;
 };
 
-/// A branch backward is not enough: slow paths lie behind a kernel's end and jump back into it.
+/// A loop is a cycle in the graph, and not just a backward branch: the compiler puts slow paths after a kernel's EXIT,
+/// and those branch back into it too.
 LoopNest find_loops(const Successors& successors);
 
 }  // namespace smsp

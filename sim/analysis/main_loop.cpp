@@ -16,7 +16,8 @@ double executions_of(const Instruction& instruction) {
   return instruction.profile ? static_cast<double>(instruction.profile->executions) : 0;
 }
 
-/// Against an instruction of ordinary arithmetic. It only ranks the loops of one kernel, so it can be rough.
+/// The cost is relative to an ordinary arithmetic instruction. It only ranks the loops of one kernel, so it can be
+/// rough.
 double rough_cost(const Instruction& instruction) {
   const OpcodeTraits& traits = instruction.traits();
   if (traits.space == AddressSpace::none || traits.space == AddressSpace::constant) {
@@ -41,7 +42,7 @@ bool leads_to_call(const Program& program, int first) {
   return false;
 }
 
-/// What lies on the best way from an instruction to the end of the iteration.
+/// Describes the best path from an instruction to the end of the iteration.
 struct BestPath {
   bool reaches_head = false;
   double tensor_work = 0;
@@ -81,8 +82,8 @@ class IterationFinder {
  private:
   [[nodiscard]] BestPath best_path_from(int to) const { return to == head_ ? BestPath{true} : best_paths_[to]; }
 
-  /// Depth first, so that an instruction is judged after those that follow it. A branch back in an inner loop finds no
-  /// prospect yet, and so leads nowhere.
+  /// The search is depth first, so that an instruction is judged after those that follow it. The backward branch of an
+  /// inner loop then finds its target not yet judged, and counts as a dead end.
   void look_ahead() {
     std::vector<bool> open = nest_.members(head_);
     open[head_] = false;
@@ -103,8 +104,9 @@ class IterationFinder {
     }
   }
 
-  /// The likeliest successor first: by a profile, else the way to the tensor instructions, else past the retries of a
-  /// wait, else past a slow path, else onward.
+  /// Sorts the successors with the likeliest first. A profile decides if there is one. Otherwise the path with most
+  /// MMAs wins, then one that avoids the retries of a wait, then one that avoids a slow path, and then the
+  /// fall-through.
   [[nodiscard]] std::vector<int> by_likelihood(int from) const {
     const auto& code = program_.instructions;
     std::vector<int> next = successors_[from];

@@ -9,13 +9,13 @@
 namespace smsp {
 namespace {
 
-constexpr int kYieldFrom = 3;     // the compiler lets a warp go when it has this long to wait
-constexpr int kLongestHold = 10;  // or a cycle less, when it has kept the scheduler for this long
+constexpr int kYieldFrom = 3;     // ptxas sets the yield flag from this stall count on
+constexpr int kLongestHold = 10;  // or from one less, after this many cycles with no yield
 constexpr std::size_t kReach = 64;
 // The field holds 15, and the compiler pads a longer wait with NOPs. One long count takes the same time.
 constexpr int kLongestGap = std::numeric_limits<std::uint8_t>::max();
 
-/// The instructions from `earlier` up to but without the later one must take `cycles` in all.
+/// The stall counts along `route`, from an earlier instruction up to the `later` one, must add up to `cycles`.
 struct Distance {
   std::vector<int> route;
   int cycles = 0;
@@ -146,7 +146,7 @@ class StallChooser {
            !ends_kepler_group(schedule_.program.instructions[i].address);
   }
 
-  /// What is missing goes as late as it can, but not where other paths would pay for it too.
+  /// Adds any missing cycles to the latest stall count of the route, unless other paths would then pay for them too.
   void keep(const Distance& distance) {
     const std::vector<int>& route = distance.route;
     int missing = distance.cycles;

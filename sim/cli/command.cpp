@@ -24,7 +24,7 @@ constexpr std::uint64_t kLargestCount = std::numeric_limits<std::int64_t>::max()
 constexpr std::uint64_t kMostWarps = 1024;
 constexpr std::uint64_t kMostPhases = 10'000;
 
-/// Returns whether there is a list to take them, and several are given.
+/// Puts the items of a value such as 128/256 into `list`. Returns false if there is only one item, or no list.
 bool take_alternatives(const std::string& given, std::vector<std::string>* list) {
   if (list == nullptr || given.find('/') == std::string::npos) return false;
   *list = alternatives_in(given);

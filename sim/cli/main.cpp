@@ -45,7 +45,7 @@ int main(int argc, char** argv) {
     return perform_and_log(smsp::parse_command(words));
   } catch (const smsp::InputError& error) {
     complain(error.what());
-    // The words are asked and not the command, since they may be what could not be parsed.
+    // This looks at the raw arguments, since the error may be that they could not be parsed.
     if (std::ranges::count(words, "--json") > 0) std::fputs(smsp::to_json(error).c_str(), stdout);
     return smsp::kBadInput;
   } catch (const std::bad_alloc&) {

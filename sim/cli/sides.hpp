@@ -1,4 +1,4 @@
-// Deals the options of `smsp compare` to its two sides.
+// Splits the options of `smsp compare` between its two sides.
 #pragma once
 
 #include <array>

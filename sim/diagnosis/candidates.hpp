@@ -1,4 +1,4 @@
-// Signs of waste, before their cost is known. A suspect becomes a finding if its fix gains enough.
+// Signs of waste whose cost is not yet known. A candidate becomes a finding if its fix gains enough.
 #pragma once
 
 #include "diagnosis/what_if.hpp"
@@ -23,9 +23,9 @@ struct FindingCandidate {
 
 using FindingCandidates = std::vector<FindingCandidate>;
 
-/// Those that lie in single instructions. The suspects refer to the evidence.
+/// Adds the candidates that concern single instructions. `evidence` must outlive them.
 void add_code_candidates(const Evidence& evidence, FindingCandidates& candidates);
-/// Those that lie in the launch's shape.
+/// Adds the candidates that concern the size of the grid and of its blocks.
 void add_grid_candidates(const Evidence& evidence, FindingCandidates& candidates);
 
 }  // namespace smsp

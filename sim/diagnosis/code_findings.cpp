@@ -15,9 +15,9 @@ namespace {
 constexpr double kLeastGainOfFix = 1.03;
 /// A misaligned access takes one more sector, which is not what uncoalesced means.
 constexpr double kUncoalesced = 1.5;
-/// Of all cycles. Waste that holds its unit for less is not worth another run.
+/// Waste that keeps its unit busy for a smaller share of all cycles is not worth another run.
 constexpr double kLeastWaste = 0.03;
-/// Of all cycles. Conflicts that hold the banks this long are worth knowing of, however little they cost for now.
+/// Conflicts that occupy the banks for this share of all cycles are reported, even if fixing them alone gains little.
 constexpr double kPlainConflicts = 0.15;
 constexpr double kLeastIdleLanes = 0.15;
 
@@ -125,7 +125,7 @@ void check_spills(const Evidence& evidence, FindingCandidates& candidates) {
        kLeastGainOfFix, gain_of_fix(evidence, without_accesses(code_of(evidence), indices), true)});
 }
 
-/// When ptxas cannot prove that a product's registers are left alone, it waits for each wgmma before the next.
+/// When ptxas cannot prove that a wgmma's registers are left alone, it waits for each wgmma before the next.
 void check_serialized_wgmma(const Evidence& evidence, FindingCandidates& candidates) {
   const auto executions_of = [&](Role role) {
     return rank_by_waste(evidence, [&](std::size_t index) {
@@ -144,7 +144,8 @@ void check_serialized_wgmma(const Evidence& evidence, FindingCandidates& candida
        kLeastGainOfFix, gain_of_fix(evidence, overlapping_wgmma(waits.indices), false)});
 }
 
-/// No run can show lanes that agree, so the gain is that of issuing only full warps, as far as memory allows.
+/// The kernel cannot be run again without its divergence, so the gain is estimated as that of issuing only full warps,
+/// as far as memory allows.
 void check_divergence(const Evidence& evidence, FindingCandidates& candidates) {
   const double lanes =
       rank_by_waste(evidence, [&](std::size_t index) { return evidence.usage[index].idle_lanes; }).waste;

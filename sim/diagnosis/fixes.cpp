@@ -64,8 +64,8 @@ JobChange changing_steps(const Program& program, const std::vector<std::size_t>&
   };
 }
 
-/// A warp that strides comes back to the same lines for the rest of their data. So the packed access takes whole lines
-/// of those in turn, and in all the warp still moves as much data as it uses.
+/// A warp with a strided access comes back to the same lines later for the rest of their data. So the coalesced access
+/// takes those lines whole, a different one each time, and in all the warp still moves as much data as it uses.
 class Coalescer {
  public:
   void operator()(Step& step, int bytes_per_lane) {

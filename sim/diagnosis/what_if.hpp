@@ -10,7 +10,7 @@ namespace smsp {
 
 class LaunchWhatIf {
  public:
-  /// Refers to both. The outcome is that of the scenario's one launch.
+  /// Both must outlive this. The outcome is that of the scenario's one launch.
   LaunchWhatIf(const Scenario& scenario, const Outcome& outcome);
 
   struct Variation {
@@ -21,17 +21,18 @@ class LaunchWhatIf {
     Observer* observer = nullptr;
   };
 
-  /// The SM's cycles for each instruction, over what they were. A variation that cannot run to its end gives 1.
+  /// Returns the SM's cycles per instruction with the variation, divided by those without it. A variation that cannot
+  /// run to its end gives 1.
   [[nodiscard]] double relative_time(const Variation& variation) const;
 
   /// Runs the SM again, unchanged.
   void watch(Observer& observer) const { std::ignore = relative_time({.observer = &observer}); }
 
-  /// Of the whole launch, if its SMs took that share of their time. Its own cost stays.
+  /// Returns the speed-up of the whole launch if its SMs took that share of their time. The launch overhead stays.
   [[nodiscard]] double speedup(double relative_time) const;
-  /// Likewise, but the same work in less time draws more power, and so lowers the clock.
+  /// This also counts that the same work in less time draws more power, and so lowers the clock.
   [[nodiscard]] double speedup_with_droop(double relative_time) const;
-  /// The most that it can gain while device memory has to move the same bytes.
+  /// Returns the largest speed-up that is possible while device memory has to move the same bytes.
   [[nodiscard]] double room_in_device_memory() const;
 
   /// The relative time if all SMs had an equal part of the work, at the pace of this one.

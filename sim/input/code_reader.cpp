@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kLongestSharedLine = 500;
 
-/// Takes what a tool may put behind the operands. Returns the labels of a jump table, which nvdisasm writes as
+/// Takes what a tool may put after the operands. Returns the labels of a jump table, which nvdisasm writes as
 /// (*"BRANCH_TARGETS .L_x_1,.L_x_2"*).
 std::string_view take_notes(Scanner& scanner, Instruction& instruction) {
   std::string_view cases;
@@ -31,7 +31,7 @@ std::string_view take_notes(Scanner& scanner, Instruction& instruction) {
   return cases;
 }
 
-/// The part of a trace's word on memory that concerns this instruction.
+/// Returns the part of a trace's .memory directive that applies to this instruction.
 MemoryHint hint_for(const Instruction& instruction, MemoryHint hint) {
   switch (instruction.traits().space) {
     case AddressSpace::generic: return hint;
@@ -105,7 +105,7 @@ std::optional<Scanner> CodeReader::read_instruction(const Statement& statement, 
   const std::string_view cases = take_notes(scanner, instruction);
   if (instruction.text.find(kEllipsis) != std::string::npos) truncated_lines_.push_back(instruction.line);
   if (statement.has_partial_control) partial_control_lines_.push_back(instruction.line);
-  // Each of a long line's many instructions would else keep a copy of it.
+  // Otherwise each of a long line's many instructions would keep a copy of the line.
   if (!multi_instruction_lines_.empty() && multi_instruction_lines_.back() == instruction.line &&
       instruction.written.size() > kLongestSharedLine)
     std::string().swap(instruction.written);

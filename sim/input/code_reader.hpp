@@ -22,26 +22,26 @@ class CodeReader {
   [[nodiscard]] ProgramBuilder& builder() { return builder_; }
   [[nodiscard]] int size() const { return builder_.size(); }
 
-  /// Says in `assumptions` whatever of the text was not taken as it stands.
+  /// Adds a sentence to `assumptions` for each part of the text that was skipped or reinterpreted.
   Program finish(std::vector<std::string>& assumptions) &&;
 
  private:
   void read_instructions(Statement statement, const MemoryHint& hint);
-  /// Returns what is left of the line behind the instruction's semicolon.
+  /// Returns what is left of the line after the instruction's semicolon.
   std::optional<Scanner> read_instruction(const Statement& statement, const MemoryHint& hint);
   void read_source_line(Scanner scanner);
   void read_prose(const Statement& statement);
 
   ProgramBuilder builder_;
   SourceLine source_;
-  std::optional<Scanner> first_possible_typo_;  ///< the first line that may be a mistyped instruction
+  std::optional<Scanner> first_possible_typo_;  ///< a line that may be a mistyped instruction
   bool after_fence_ = false;
   bool after_source_line_ = false;
   bool from_a_tool_ = false;
   int removed_ = 0;  ///< lines with a diff's minus
   int added_ = 0;
 
-  // The numbers of the lines that the report must speak of.
+  // The numbers of the lines that the report's assumptions mention.
   std::vector<int> prose_lines_;
   std::vector<int> gap_lines_;
   std::vector<int> truncated_lines_;

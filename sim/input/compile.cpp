@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What people leave out when they post a kernel.
+/// These are the headers that people leave out when they post a kernel.
 constexpr std::array<std::string_view, 12> kUsualHeaders = {
     "cassert",     "cfloat",      "climits",     "cmath",      "cstdint", "cstdio",
     "type_traits", "cuda_fp16.h", "cuda_bf16.h", "cuda_fp8.h", "mma.h",   "cooperative_groups.h"};
@@ -61,7 +61,7 @@ bool names_an_instance(std::string_view name) {
          std::ranges::all_of(name, belongs);
 }
 
-/// As a word of the host compiler's response file.
+/// Escapes a word for the host compiler's response file.
 std::string with_backslashes(std::string_view word) {
   std::string text;
   for (const char letter : word) {
@@ -102,7 +102,8 @@ class Nvcc {
   [[nodiscard]] fs::path output() const { return scratch_.folder() / "compiled"; }
   [[nodiscard]] bool added_headers() const { return !headers_.empty(); }
 
-  /// The source as it is, or else behind the usual headers. A failure is that of the source as it is.
+  /// Compiles the source as it is, and if that fails, again with the usual headers included first. If both fail, the
+  /// first error is reported.
   void compile() {
     try {
       compile_before("");

@@ -19,7 +19,7 @@
 namespace smsp {
 namespace {
 
-/// PTX by its directives or by a register such as %r1, and CUDA by its keywords.
+/// Recognises PTX by its directives or by a register such as %r1, and CUDA source by its keywords.
 std::optional<Form> source_form_of(const Line& line, const Statement& statement) {
   Scanner body = statement.body;
   if (statement.kind == Statement::Kind::directive) {
@@ -31,8 +31,8 @@ std::optional<Form> source_form_of(const Line& line, const Statement& statement)
   return holds("__global__") ? std::optional(Form::cuda) : std::nullopt;
 }
 
-/// The name that answers best to --kernel so far. Two that do equally well are an error, so only the first needs its
-/// text.
+/// Tracks the name that matches --kernel best so far. A tie is an error, so only the first such function's text is
+/// kept.
 class BestName {
  public:
   bool offer(const std::string& name, const ReadOptions& options) {
@@ -92,7 +92,7 @@ class FunctionFinder {
   [[nodiscard]] bool is_ptx() const { return !form_ && source_form_ == Form::ptx && !has_code_; }
 
  private:
-  /// Code with no name is all that there is, whatever kernel was asked for.
+  /// Returns the index of the function to read. Code with no name is taken whatever --kernel says.
   [[nodiscard]] std::size_t choose() const {
     if (form_ == Form::trace) return names_.size() - 1;
     const bool nameless = names_.back().name.empty();
@@ -141,7 +141,7 @@ class FunctionFinder {
     return !scanner.sees(".target");  // a trace reads that too
   }
 
-  /// cuobjdump's and Triton's, cuda-gdb's, and that of ncu's source page as plain text.
+  /// Reads a function's heading as cuobjdump, Triton, cuda-gdb or ncu's plain-text source page writes it.
   bool read_function_heading(Scanner scanner) {
     Scanner debugger = scanner;
     Scanner profiler = scanner;
@@ -257,7 +257,7 @@ class FunctionFinder {
   const ReadOptions& options_;
   std::optional<Form> form_;
   std::optional<Form> source_form_;    ///< what the text is if it turns out to hold no SASS
-  bool has_tool_headings_ = false;     ///< by a tool, whose headings alone say where functions start
+  bool has_tool_headings_ = false;     ///< they alone then say where functions start
   bool has_function_heading_ = false;  ///< one of those headings has named a function
   AttributeReader attributes_;
   std::string target_;

@@ -61,7 +61,7 @@ std::string list_of(const std::vector<std::string>& names) {
   return text;
 }
 
-/// Each once, in the file's order. With no match at all, that is every name.
+/// Lists the best-matching names once each, in the file's order. If nothing matches, it lists every name.
 std::vector<std::string> best_names(std::span<const FunctionName> functions, const ReadOptions& options, int& best) {
   std::vector<std::string> names;
   std::set<std::string_view> seen;

@@ -16,7 +16,7 @@ struct FunctionName {
   bool is_kernel = false;  ///< known to be one, and no device function
 };
 
-/// Several functions answer to the options equally well.
+/// Thrown when several functions match the options equally well.
 class SeveralKernels : public InputError {
  public:
   SeveralKernels(const Location& where, std::string_view cause, std::vector<std::string> all)
@@ -25,7 +25,8 @@ class SeveralKernels : public InputError {
   std::vector<std::string> names;
 };
 
-/// How well a function answers to `--kernel`: 0 not at all, and more the closer. Without the option, all do alike.
+/// Scores how well a name matches `--kernel`: 0 is no match, and higher is closer. Without the option all score the
+/// same.
 int name_match(const std::string& name, const ReadOptions& options);
 
 /// The index of the function that the options ask for: a kernel rather than a device function. Throws an InputError

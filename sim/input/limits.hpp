@@ -20,7 +20,7 @@ inline constexpr std::size_t kAccelSimSectors = 4'000'000;
 inline constexpr std::size_t kTraceKernels = 32;
 inline constexpr std::size_t kRepeatDepth = 16;
 inline constexpr std::uint64_t kTraceWarps = 64;
-/// That one warp of a trace runs: a whole SM's cycles and stalls then still fit 64 bits.
+/// The most instructions that one warp of a trace may run, so that a whole SM's cycles and stalls still fit 64 bits.
 inline constexpr std::uint64_t kTraceSteps = 10'000'000'000'000;
 
 }  // namespace smsp::limits

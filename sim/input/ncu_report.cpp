@@ -125,7 +125,7 @@ Input read_ncu_report(const std::string& path, const ReadOptions& options) {
   if (text.form != Form::nsight) throw InputError({path}, "the report holds no SASS; profile with ncu --set full");
   text.program.target = names[chosen].target;
   Program program = read_nsight(text.lines, std::move(text.program), options, text.assumptions);
-  // The page is gone, so its line numbers would mislead.
+  // The exported page was a temporary file, so its line numbers would mislead.
   for (Instruction& instruction : program.instructions) instruction.line = 0;
   if (const auto registers = launch.number(kRegisters); registers && *registers <= Register::kFixed)
     program.registers = *registers;

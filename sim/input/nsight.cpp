@@ -67,7 +67,8 @@ struct Columns {
   std::map<std::string, std::size_t> stalls;
 };
 
-/// The reason whose samples a column holds. Those of the cycles with no issue repeat a part of them.
+/// Returns the stall reason whose samples a column holds. The "Not Issued" columns are skipped, since they repeat a
+/// part of those samples.
 std::optional<std::string> stall_reason(std::string_view title) {
   if (title.find('(') != std::string_view::npos || title.ends_with("not_issued")) return std::nullopt;
   for (const std::string_view prefix : {"stall_", "smsp__pcsamp_warps_issue_stalled_"}) {
@@ -188,7 +189,7 @@ class Row {
   std::vector<CsvCell> cells_;
 };
 
-/// Shares of an unknown whole are no counts. Returns the titles of the columns that hold them.
+/// Drops the columns that hold percentages, since no counts can be recovered from them, and returns their titles.
 std::vector<std::string> drop_percentages(Columns& columns, std::span<const Line> rows) {
   std::set<std::size_t> shares;
   for (const Line& row : rows) {

@@ -10,7 +10,7 @@
 
 namespace smsp {
 
-/// A program ran and failed. The message holds its own words.
+/// Thrown when a tool ran and failed. The message holds the tool's own error output.
 class ToolFailure : public InputError {
  public:
   using InputError::InputError;

@@ -24,7 +24,7 @@ const std::set<std::string_view>& known_opcodes() {
   return opcodes;
 }
 
-/// One letter more, less or other, or two of them swapped.
+/// Whether the words differ by one added, missing or changed letter, or by two swapped ones.
 bool differ_by_one_typo(std::string_view a, std::string_view b) {
   while (!a.empty() && !b.empty() && a.front() == b.front()) a.remove_prefix(1), b.remove_prefix(1);
   while (!a.empty() && !b.empty() && a.back() == b.back()) a.remove_suffix(1), b.remove_suffix(1);
@@ -49,7 +49,8 @@ bool is_register_name(std::string_view word) {
          (name.size() > 1 && is_one_of(name.substr(0, 1), {"R", "P", "B"}) && is_digit(name[1]));
 }
 
-/// A word of a sentence has small letters, or is in another script. The arrows and boxes from U+2000 on are none.
+/// A word of prose has lower-case letters, or is in another script. Arrows and box drawings, from U+2000 on, do not
+/// count.
 bool starts_word(Scanner scanner) {
   if (const auto lead = static_cast<unsigned char>(scanner.peek()); lead >= 0x80) return lead != 0xe2 && lead != 0xf0;
   if (starts_operand(scanner)) return false;
@@ -91,13 +92,14 @@ bool looks_like_guard(Scanner scanner) {
   return is_register_name(name) || (!name.empty() && is_known_opcode(upper_case(scanner.word())));
 }
 
-/// `scanner` stands behind an opcode that needs no register. "NANOSLEEP is slow" is a sentence, "bra 3" a count.
+/// `scanner` stands just after an opcode that needs no register. "NANOSLEEP is slow" is a sentence, "bra 3" a count.
 bool ends_as_bare_instruction(std::string_view written, bool has_modifiers, Scanner scanner) {
   const std::string opcode = upper_case(written);
   if (at_comment_or_end(scanner)) return true;
   if (is_digit(scanner.peek()) && !scanner.sees("0x")) {
     if (has_modifiers || is_one_of(opcode, {"NANOSLEEP", "PMTRIG"})) return true;
-    // Behind an opcode that takes no number, it is a column of a profile or a remark, unless nothing else is there.
+    // After an opcode that takes no number, a number is a column of a profile or a remark, unless nothing else is
+    // there.
     const bool is_a_column = scanner.is_set_apart();
     scanner.token();
     return is_a_column && !scanner.at_end();

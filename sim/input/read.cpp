@@ -83,7 +83,7 @@ Input read_through_toolkit(const std::string& path, Form form, const ReadOptions
   Input input = read_function(std::move(text), path, disassembly.options);
   input.form = name_of(form);
   input.assumptions.insert(input.assumptions.begin(), disassembly.assumptions.begin(), disassembly.assumptions.end());
-  // The listing is gone, so its line numbers would mislead.
+  // The listing was a temporary file, so its line numbers would mislead.
   for (Instruction& instruction : input.kernels.front().program.instructions) instruction.line = 0;
   return input;
 }
@@ -94,7 +94,7 @@ Input read_any_file(const std::string& path, const ReadOptions& options) {
   if (!stream) throw InputError({path}, std::generic_category().message(errno));
   std::error_code error;
   if (std::filesystem::is_directory(path, error)) throw InputError({path}, "is a folder; give a file");
-  // A pipe can be read only once, so neither its first bytes nor the toolkit are asked.
+  // A pipe can be read only once, so its form cannot be told from its first bytes, and no tool can be run on it.
   if (!std::filesystem::is_regular_file(path, error))
     return read_function(find_in(stream, path, options), path, options);
 

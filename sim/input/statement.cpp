@@ -26,7 +26,8 @@ bool is_fence(const Scanner& scanner) {
   return scanner.sees("```") || scanner.sees("~~~") || scanner.sees("[code") || scanner.sees("[/code");
 }
 
-/// What points at a line, lists it or frames it: a quotation, a debugger's arrow, a bullet, a table's bar, a backtick.
+/// Skips the marks that people put before a pasted line: a quotation, a debugger's arrow, a bullet, a table's bar, a
+/// backtick.
 void take_pointers(Scanner& scanner) {
   while (!is_fence(scanner) &&
          std::ranges::any_of(
@@ -35,7 +36,7 @@ void take_pointers(Scanner& scanner) {
   }
 }
 
-/// A diff's + or -. The dashes of a control code run on into more of it, and two of them start a remark.
+/// Takes a diff's + or -. A dash is not such a mark if it starts a control code, or if it is the -- of a comment.
 void take_diff_mark(Statement& statement) {
   const std::string_view ahead = statement.body.rest();
   if (ahead.starts_with("+++") || ahead.starts_with("-:")) return;
@@ -125,7 +126,7 @@ Statement::Kind kind_of_body(Statement& statement, bool marked) {
     return Statement::Kind::directive;
   }
   if (marked || looks_like_instruction(body)) return Statement::Kind::instruction;
-  // Behind an address, an opcode is enough.
+  // After an address, a known opcode is enough to mark an instruction.
   if (Scanner word = body; statement.address && is_known_opcode(upper_case(word.word())))
     return Statement::Kind::instruction;
   const std::string_view text = body.rest();

@@ -94,7 +94,7 @@ Range by_parameter(const Instruction& instruction) {
   return offset >= 0x160 && offset < 0x208 ? Range{70, 89} : Range{};
 }
 
-/// People write these in any way, so they count only in a tool's output.
+/// People write addressing modes loosely, so those are a clue only in a tool's output.
 Range by_addressing(const Instruction& instruction) {
   if (!is_one_of(instruction.opcode, {"LDG", "STG"})) return {};
   if (instruction.has("SYS") && !instruction.has("STRONG") && !instruction.has("MMIO")) return {70, 75};
@@ -104,7 +104,7 @@ Range by_addressing(const Instruction& instruction) {
   return std::ranges::count(address->modifiers, "64") > 0 ? Range{75, 89} : Range{};
 }
 
-/// Narrows the targets clue by clue. One that contradicts the stronger clues before it is passed over.
+/// Narrows down the possible targets, strongest clue first. A clue that contradicts the earlier ones is ignored.
 class Candidates {
  public:
   void narrow(const Program& program, Range (*clue)(const Instruction&), int preferred) {

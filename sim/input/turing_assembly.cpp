@@ -115,7 +115,7 @@ class Names {
     return names;
   }
 
-  /// `scanner` stands behind the name, where a word's index or a dimension may follow.
+  /// `scanner` stands just after the name, where a word's index or a dimension may follow.
   std::optional<std::string> take_meaning(const std::string& name, Scanner& scanner) const {
     if (is_known_opcode(name) || scanner.sees("[0x")) return std::nullopt;
     if (const auto found = registers_.find(name); found != registers_.end()) return fmt::format("R{}", found->second);

@@ -1,4 +1,4 @@
-// Small questions about a result.
+// Small queries of a Result, which the diagnosis, the verdicts and the reports share.
 #pragma once
 
 #include <optional>
@@ -27,10 +27,10 @@ std::optional<double> steady_cycles(const Result& result);
 /// How many times as fast the same code ran: in its steady state, where both runs have one.
 double speedup_over(const Result& before, const Result& after);
 
-/// 0 for a resource that the launch does not use.
+/// Returns the share of its peak at which a resource runs, or 0 if the launch does not use it.
 double share_of(const Result& result, std::string_view resource);
 
-/// Of all kinds of arithmetic.
+/// Sums the TFLOP/s of all kinds of arithmetic.
 double teraflops_of(const Result& result);
 
 /// L2 and device memory serve all SMs, so more SMs bring no more of them.

@@ -1,4 +1,4 @@
-// Charges a run to its instructions, as Nsight Compute's source page does.
+// Counts the executions, stalls and memory traffic of each instruction, as Nsight Compute's source page does.
 #pragma once
 
 #include <vector>

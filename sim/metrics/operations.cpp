@@ -30,7 +30,7 @@ double volume_of_shape(std::string_view shape) {
 }
 
 double matrix_operations(const Instruction& instruction, Role role) {
-  // Volta's product of 16 by 16 by 4 takes four instructions with FP32 sums, and two with FP16 sums.
+  // Volta's 16x16x4 MMA takes four instructions with FP32 accumulators, and two with FP16 ones.
   if (instruction.opcode == "HMMA" && instruction.has("884")) {
     return 2.0 * 16 * 16 * 4 / (instruction.has("F32") ? 4 : 2);
   }
@@ -39,7 +39,7 @@ double matrix_operations(const Instruction& instruction, Role role) {
   return 2 * volume / (role == Role::wgmma ? kWarpsOfWarpgroup : 1);
 }
 
-/// For one sub-partition. Packed halves need both FP32 pipes, or else go to the tensor pipe beside those.
+/// Returns the peak rate of one sub-partition, summed over all the pipes that can run the class.
 double instructions_per_cycle(const OpcodeClass& opcode_class, const Arch& arch) {
   double rate = 0;
   for (const int pipe : opcode_class.pipes) {

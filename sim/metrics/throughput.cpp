@@ -94,7 +94,8 @@ class ThroughputFinder {
     for (const PipeUse& pipe : result_.pipes) add_share("pipe." + pipe.name, pipe.utilization * spread);
   }
 
-  /// Shared memory and L1 are one array. What L1 does not take of it goes to shared memory, wgmma's operands included.
+  /// Shared memory and L1 are one data array. Its busy cycles that L1 does not account for are charged to shared
+  /// memory, which includes the operands that wgmma reads there.
   void add_banks(double utilization, double spread) {
     const double busy_cycles = utilization * static_cast<double>(result_.cycles);
     double of_l1 = 0;
@@ -144,7 +145,7 @@ class ThroughputFinder {
     std::ranges::stable_sort(kinds, std::greater<>(), &Arithmetic::operations);
   }
 
-  /// A producer warp is meant to wait. So where only some warps multiply matrices, only their waits count.
+  /// A producer warp is meant to wait. So where only some warps run MMAs, only their waits count.
   void add_waits() {
     WaitCycles sums{};
     for (const Usage& use : usage_) {

@@ -7,7 +7,8 @@
 
 namespace smsp {
 
-/// Where it is expected to fall nine times in ten. docs/accuracy.md says how the widths were found.
+/// Returns the range in which a measurement is expected to fall nine times in ten. docs/accuracy.md says how the widths
+/// were found.
 Range range_of_duration(double microseconds, std::span<const Guess> guesses, bool measured_gpu);
 
 }  // namespace smsp

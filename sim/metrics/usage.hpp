@@ -24,7 +24,7 @@ struct Usage {
   std::uint64_t ideal_wavefronts = 0;
   std::uint64_t bulk_sectors = 0;
   std::uint64_t splits = 0;  ///< of a branch: how often its lanes went different ways
-  /// For each instruction of the steps that end here: the lanes that waited for their turn.
+  /// The lanes that were inactive through divergence, summed over all instructions of the steps that end here.
   std::uint64_t idle_lanes = 0;
   WaitCycles waits{};
   std::uint32_t warps = 0;  ///< a mask of the warps of a block that run it

@@ -80,7 +80,7 @@ class ArgumentFitter {
 
   static Argument scalar(std::uint64_t bits, int bytes) { return {.bytes = bytes, .alignment = bytes, .bits = bits}; }
 
-  /// As a signed or as an unsigned number, since a binary does not say which a parameter is.
+  /// The number may fit as signed or as unsigned, since a binary does not say which a parameter is.
   static bool fits(std::integral auto number, int bytes) {
     if (bytes >= 8) return true;
     const std::int64_t count = std::int64_t{1} << 8 * bytes;

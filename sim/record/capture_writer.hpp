@@ -37,7 +37,7 @@ class CaptureWriter {
   /// The kernel's listing, relative to the folder, or a copy of its cubin where nvdisasm cannot make one.
   const std::string& code_of(const std::string& cubin, const std::string& kernel);
 
-  /// Why the first of those that stayed a cubin did.
+  /// Returns the first reason why nvdisasm could not make a listing, if there was one.
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
  private:

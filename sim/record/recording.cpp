@@ -77,8 +77,8 @@ void prepare(const fs::path& folder, const Recording& recording) {
   fs::create_directory(folder / kBlobFolder);
 }
 
-/// The files of an earlier capture, which would otherwise keep data that its owner takes to be replaced. Only names
-/// that it lists and that are of our own making count, as the folder may hold the user's files too.
+/// Lists the files of an earlier capture, so that --force leaves none of its data behind. The folder may hold the
+/// user's own files too, so only names that the capture lists and that smsp would have chosen count.
 std::vector<fs::path> parts_of_earlier_capture(const fs::path& folder) {
   std::vector<fs::path> parts;
   if (!fs::exists(folder / kCaptureFile)) return parts;
@@ -117,7 +117,7 @@ Recorded run_on_gpu(const Recording& recording, const fs::path& folder) {
                       recording.output_to_error)};
 }
 
-/// `first` ahead of what a search path has already.
+/// Returns the search path in `variable` with `first` put at its front.
 std::string prefixed(const char* variable, const std::string& first) {
   const char* rest = std::getenv(variable);
   return rest == nullptr || *rest == '\0' ? first : fmt::format("{}:{}", first, rest);

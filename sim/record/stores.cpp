@@ -128,7 +128,7 @@ class StoreTracer {
     return origins;
   }
 
-  /// An address's low word has its pointer's origin as the high word does, so the first register of a pair is enough.
+  /// Both words of an address come from the same pointer, so the first register of a pair is enough.
   static Origins origins_of_address(const Instruction& instruction, const RegisterOrigins& registers) {
     Origins origins;
     const auto address = std::ranges::find(instruction.operands, OperandKind::address, &Operand::kind);

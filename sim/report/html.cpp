@@ -41,7 +41,7 @@ std::string summary_sections(const Result& result) {
   return sections_of(document) + roofline_section(std::array{NamedResult{"", &result}}) + memory_section(result);
 }
 
-/// Closed until the reader opens it.
+/// Returns a summary that stays collapsed until the reader opens it.
 std::string folded_summary(std::string_view title, const Result& result) {
   Document assumed;
   add_assumptions(assumed, result.assumptions);
@@ -68,7 +68,7 @@ std::string to_html(const Result& result, const Timeline& timeline) {
   return page_of(result.kernels.front().name, body);
 }
 
-/// Repeats of a launch get one summary, and the longest in all comes first.
+/// Repeats of a launch share one summary, and the summaries are sorted by their total time.
 std::string to_html(const CaptureResult& capture) {
   struct Repeated {
     std::size_t first = 0;

@@ -22,7 +22,7 @@ std::string cell_html(const Cell& cell, Column::Kind kind) {
   }
   const double share = std::clamp(std::get<double>(cell), 0.0, 1.0);
   if (kind == Column::Kind::bar) return fmt::format("<td class='bar'><div style='width:{}'></div>", percent(share));
-  // The root keeps the many small shares of a long listing apart.
+  // The square root gives the many small shares of a long listing visibly different colours.
   return fmt::format("<td class='{}' style='--share:{:.2f}'>{}", class_of(kind), std::sqrt(share), percent(share));
 }
 

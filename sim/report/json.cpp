@@ -398,7 +398,7 @@ Json json_of_point(const Sweep& sweep, const SweepPoint& point) {
   return object.done();
 }
 
-/// In ASCII, so that no name can drive the terminal that shows it.
+/// The output is pure ASCII, so that no name can send escape sequences to the terminal that shows it.
 std::string serialised(const Json& json) {
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + (json.is_object() ? "\n" : "");
 }

@@ -29,7 +29,8 @@ bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0x
 
 std::size_t columns_of(std::string_view text) { return std::count_if(text.begin(), text.end(), starts_character); }
 
-/// Breaks at spaces where it can. Every word of a report passes through here, so no name can drive the terminal.
+/// Breaks at spaces where it can. Every word of a report passes through here, so no name can send escape sequences to
+/// the terminal.
 std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
   std::vector<std::string> lines(1);
   for (const char shown : printable(text)) {
@@ -58,7 +59,7 @@ std::string text_of(const Cell& cell, Column::Kind kind) {
   return kind == Column::Kind::bar ? bar_of(std::get<double>(cell)) : percent(std::get<double>(cell));
 }
 
-/// Each column as wide as its content; then the widest of those that can wrap give way until the table fits.
+/// Each column starts as wide as its content. Then the widest of those that can wrap shrink until the table fits.
 std::vector<std::size_t> widths_of(const Table& table) {
   std::vector<std::size_t> widths;
   for (const Column& column : table.columns) {

@@ -11,8 +11,8 @@
 namespace smsp {
 namespace {
 
-// A fifth of a run is its warm-up. What is left of these has many divisors, so a steady state that spans a few
-// iterations averages exactly.
+// A fifth of a run is its warm-up. The other four fifths of each of these counts have many divisors, so a steady state
+// that spans a few iterations averages exactly.
 constexpr std::uint64_t kWarmUpPart = 5;
 constexpr std::array<std::uint64_t, 4> kIterationChoices = {1200, 300, 150, 30};
 constexpr std::uint64_t kInstructionBudget = 400'000;

@@ -1,4 +1,4 @@
-// How often to repeat a loop, and what one turn of it costs.
+// How often to repeat a loop, and what one iteration costs.
 #pragma once
 
 #include "scenario/scenario.hpp"

@@ -18,7 +18,7 @@ LaunchSequence::LaunchSequence(const Sources& sources, const Arch& arch, const R
                                const Progress& progress)
     : capture_(*sources.capture), entries_(capture_.launches.size()) {
   compile_code(*sources.captured_code, arch, request);
-  // --trips and its kin name the addresses of one kernel.
+  // --trips, --taken and --access name addresses in one kernel, so they apply only to the chosen launch.
   const KernelRequest& options = request.kernels.front();
   const DataBehaviour data = data_behaviour_of(options);
   const bool steers = !data.trips.empty() || !data.share_taken.empty() || !data.access.empty();

@@ -71,7 +71,7 @@ std::vector<std::string> describe_loop_accesses(Subject& subject, const Program&
     notes.push_back(fmt::format("{} are unknown, so {}; --block runs a launch and computes them.",
                                 hints.empty() ? "Addresses" : "Some addresses", joined(taken, ", and ")));
   }
-  // What the sampled accesses show is a judgement, even if a few others were never reached.
+  // Once most accesses have been sampled, memory can be judged, even if a few others were never reached.
   if (!hints.empty()) subject.unjudged.clear();
   return notes;
 }

@@ -1,4 +1,5 @@
-// What the accesses of a repeated loop look like, and what has to be said where nobody knows.
+// Finds the access patterns of a loop that is repeated with no launch, and states what is assumed where they are
+// unknown.
 #pragma once
 
 #include "scenario/scenario.hpp"

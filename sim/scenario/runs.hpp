@@ -11,9 +11,10 @@
 
 namespace smsp {
 
+/// The raw counts of one run, from which its Result is made.
 struct Outcome {
   Counts counts;
-  Counts simulated;  ///< fewer than `counts`, where the pace of a launch's first waves was extended
+  Counts simulated;  ///< less than `counts` if a launch's later waves were extrapolated
   double microseconds = 0;
   std::optional<GpuResult> gpu;  ///< of a launch that has the GPU to itself
   bool fit_together = true;
@@ -30,7 +31,7 @@ struct Outcome {
 /// A launch by itself runs on the whole GPU, and anything else on one SM.
 Outcome run_together(const Arch& arch, std::span<const Subject> subjects, const RunOptions& options);
 
-/// Each on one SM, as it would run there beside the others.
+/// Runs each kernel alone on one SM, with the same blocks that it would have there beside the others.
 std::vector<Counts> run_each_alone(const Arch& arch, std::span<const Subject> subjects, const RunOptions& options);
 
 /// Each kernel's time alone over its time beside the others.

@@ -65,7 +65,7 @@ std::vector<std::string> choose_run(Subject& subject, const KernelRequest& reque
   return body.assumptions;
 }
 
-/// The kernels as they will run, but with the input's own control codes.
+/// Prepares the kernels to run, but leaves their control codes as the input has them.
 Scenario scenario_with_given_control(const Sources& sources, const Request& request) {
   Scenario scenario = scenario_with_no_kernel(sources, request);
   // Control codes are right or wrong for the GPU itself, whatever --set makes of it.

@@ -13,6 +13,7 @@
 
 namespace smsp {
 
+/// One kernel of a scenario, with how it is to run: as a repeated loop, a trace or a launch.
 struct Subject {
   Kernel kernel;
   std::string name;
@@ -29,6 +30,7 @@ struct Subject {
   std::optional<double> measured_microseconds;
 };
 
+/// Everything that one run of the model needs: the GPU, and the kernels that start on it together.
 struct Scenario {
   Arch arch;
   std::vector<Subject> subjects;
@@ -39,7 +41,7 @@ struct Scenario {
 /// Called after each item of a long study, by one thread at a time.
 using Progress = std::function<void(std::size_t done, std::size_t total)>;
 
-/// Demangled, or else from the file's name.
+/// Returns the kernel's demangled name, or the file's name if the kernel has none.
 std::string display_name(const Program& program);
 
 /// The architecture, the options and the assumptions that hold whatever runs.

@@ -26,7 +26,7 @@ struct Sources {
 /// Leaves `arch` empty when neither the request nor the files name a GPU.
 Sources read_files(const Request& request);
 
-/// The same, with the GPU chosen.
+/// Reads the files likewise, and falls back on the default GPU.
 Sources read_sources(const Request& request);
 
 bool names_capture(const KernelRequest& kernel);

@@ -91,7 +91,7 @@ std::string what_changed_most(const Comparison& comparison) {
   return text + fmt::format(", and run {} {}.", opcode.after > opcode.before ? "more" : "fewer", opcode.name);
 }
 
-/// The times of a run whose warps start in other ways, over its own.
+/// Returns the range of a run's time over the ways in which its warps can start, relative to the reported time.
 Range range_over_phases(const Result& result) {
   const auto cycles = static_cast<double>(result.cycles);
   const Range range = result.cycles_range.value_or(Range{cycles, cycles});
@@ -110,7 +110,7 @@ Range range_over_phases(const CaptureResult& capture) {
   return sum;
 }
 
-/// The gate closes only if the second side at its best is too slow against the first at its worst.
+/// --max-slowdown fails only if the second side at its best is still too slow against the first at its worst.
 template <class Run>
 std::optional<Gate> gate_for(std::optional<double> max_slowdown, double speedup, std::array<Request, 2> requests,
                              Run run) {

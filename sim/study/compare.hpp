@@ -16,7 +16,7 @@ struct CompareRequest {
   std::optional<double> max_slowdown;  ///< 0.05 lets the second take 5% longer
 };
 
-/// Shares by which the second side takes longer than the first.
+/// The check of --max-slowdown. Its figures are fractions by which the second side takes longer than the first.
 struct Gate {
   double max_slowdown = 0;
   double slowdown = 0;

@@ -30,7 +30,7 @@ SweepAxis axis_of_sizes(const std::string& key, const std::vector<std::string>& 
           }};
 }
 
-/// Reading a file fails when several kernels answer, and names them.
+/// Reading a file fails when several kernels match, and the error names them.
 std::vector<std::string> kernels_that_answer(const Request& request) {
   try {
     const Sources sources = read_sources(request);

@@ -25,7 +25,7 @@ struct WarpGroup {
   std::uint32_t warps = 0;
 };
 
-/// Where only some warps multiply matrices, each warpgroup of those is a role, so that they can be seen to take turns.
+/// In a warp-specialised kernel each consumer warpgroup gets a track of its own, so that a ping-pong schedule shows.
 std::vector<WarpGroup> roles_of_warps(const Subject& subject, const Arch& arch, std::span<const Usage> usage) {
   std::uint32_t all = 0;
   std::uint32_t multiplying = 0;

@@ -113,7 +113,7 @@ GroupScore score_group(const std::string& name, const std::vector<CaseScore>& ca
 }  // namespace
 
 double CaseScore::fitting_limit() const {
-  // Warps that lock into another rhythm move a case by a few points.
+  // A small change to the model can make warps interleave differently, which moves a case by a few percentage points.
   constexpr double kGrowth = 1.25;
   constexpr double kRhythm = 0.03;
   constexpr double kStepsInOne = 50;

@@ -15,16 +15,16 @@ namespace smsp {
 namespace {
 
 constexpr double kAtPeak = 0.8;
-/// Refresh and the turns between reading and writing keep device memory about a tenth below its nominal rate.
+/// Refresh and the switches between reading and writing keep device memory about a tenth below its nominal rate.
 constexpr double kDeviceMemoryAtPeak = 0.75;
 constexpr double kNearPeak = 0.6;
 constexpr double kNotableWaste = 1.1;
-/// Of the warps' time. A shorter wait is named, but earns no advice.
+/// A wait that takes a smaller share of the warps' time is named, but gets no advice.
 constexpr double kWaitWorthAdvice = 0.25;
 /// Starting a launch and one trip to memory take about half of this.
 constexpr double kShortMicroseconds = 4;
 
-/// What needs less of a resource that is at its peak.
+/// Returns advice on how to need less of a resource that is at its peak.
 std::string_view relief_for(std::string_view resource) {
   static const std::map<std::string_view, std::string_view> reliefs = {
       {"device_memory", "moving fewer bytes: read each once, fuse kernels, or use narrower types"},
@@ -57,7 +57,7 @@ std::string name_close_second(const Result& result, const Throughput& busiest) {
   return "";
 }
 
-/// It has to go before any other advice is worth following.
+/// Such waste has to be fixed before any other advice is worth following.
 bool has_large_waste(const Result& result) {
   constexpr double kLargeWaste = 1.4;
   return !result.findings.empty() && result.findings.front().speedup >= kLargeWaste;

@@ -12,10 +12,10 @@ constexpr int kMatrixRows = 8;
 constexpr int kMatrixRowBytes = 16;
 constexpr int kSwapWavefronts = 2;  // it reads, then writes
 
-/// Tells quickly that most values have not come before, which spares the search for them.
+/// A small hash filter. It shows quickly that most values have not been seen before, which spares a search for them.
 class SeenFilter {
  public:
-  /// False means that it may have.
+  /// Returns false if the value may have been seen before.
   bool is_new(std::uint64_t value) {
     return !std::exchange(seen_[static_cast<Word>(value) * 0x9e3779b9U >> (32 - kHashBits)], true);
   }
@@ -25,7 +25,8 @@ class SeenFilter {
   std::array<bool, 1 << kHashBits> seen_{};
 };
 
-/// The most turns that one bank needs for these lanes. A wide lane covers adjacent banks, which then act as one.
+/// Returns the N of an N-way bank conflict among these lanes. An access of 8 or 16 bytes covers adjacent banks, which
+/// then count as one.
 int conflict_degree(const LaneAddresses& addresses, LaneMask lanes, int width_log2, bool merges) {
   const std::uint64_t banks = kBanks * kBankBytes >> width_log2;
   std::array<LaneMask, kBanks> waiting{};

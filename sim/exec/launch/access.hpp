@@ -13,16 +13,19 @@ using LaneAddresses = std::array<std::uint64_t, kWarpLanes>;
 /// Sets the step's wavefronts: the passes over 32 banks of 4 bytes that the access takes.
 void count_wavefronts(const LaneAddresses& addresses, LaneMask lanes, AccessShape shape, Step& step);
 
-/// The lanes whose compare-and-swap succeeds: in each pass the first of a bank, unless an earlier pass took its word.
+/// Returns the lanes whose compare-and-swap succeeds. In each wavefront that is the first lane of each bank, unless an
+/// earlier wavefront has already changed its word.
 LaneMask swap_winners(const LaneAddresses& addresses, LaneMask lanes, AccessShape shape);
 
 /// Sets the step's lines, in the order of the lanes that first touch them.
 void coalesce(const LaneAddresses& addresses, LaneMask lanes, Step& step);
 
-/// The last access of one instruction. The next is nearly always the same but for a shift, also in another warp.
+/// Remembers an instruction's last access. The next one, even in another warp, nearly always has the same pattern at
+/// another base address, so its wavefronts and sectors need not be computed again.
 class AccessMemo {
  public:
-  /// Whether the banks are used alike. `base` is the register that varies by lane, and `kind` what else must agree.
+  /// Whether an access has the remembered pattern. `base` is the register that varies by lane, and `kind` what else
+  /// must agree.
   [[nodiscard]] bool matches(const LaneWords& base, LaneMask lanes, Word kind) const {
     const Word first = base[first_lane(lanes)];
     Word differences = 0;

@@ -7,7 +7,7 @@
 namespace smsp::exec {
 namespace {
 
-/// What addresses wrap around in when their pointer was itself loaded.
+/// The size of the region in which addresses wrap around when their pointer was itself loaded from memory.
 constexpr std::uint64_t kOtherRegionBytes = std::uint64_t{1} << 30;
 constexpr std::uint64_t kUnknownWindowBytes = 1024;
 constexpr std::uint64_t kFrameBytes = 1 << 16;
@@ -45,7 +45,7 @@ class Access {
                          (space != Space::local || registers_.uniform(address_.base[0].slot));
     if (!regular) return compute_wavefronts_and_lines(space, lane_addresses(space, resident), step);
     const std::uint64_t first = place(space, resident, first_, first_lane(lanes_));
-    // A shift by whole elements only turns the banks round.
+    // Shifting all addresses by whole elements only rotates the banks, and leaves the conflicts as they are.
     const Word kind = low_word(first & (width() - 1)) | static_cast<Word>(space) << 8;
     const LaneWords& base = registers_.lanes(address_.base[0].slot);
     if (memo.matches(base, lanes_, kind)) return memo.replay(first, step);
@@ -135,7 +135,7 @@ class Access {
   step.details.level = MemoryLevel::l1;
 }
 
-/// The lines are those that it reads, and the wavefronts those that it writes.
+/// For cp.async the step's lines describe the read from global memory, and its wavefronts the write to shared memory.
 [[gnu::noinline]] void describe_async_copy(Execution& execution, const StepEnd& stop, Registers& registers,
                                            Step& step) {
   const SideEffect& effect = stop.effect;
@@ -178,7 +178,7 @@ void note_shared_reach(Execution& execution, const StepEnd& stop, const Register
   });
 }
 
-/// Nearly every access repeats its memo. All else is out of line, so that this way is short.
+/// Nearly every access matches its AccessMemo. The other cases are kept out of line, so that this path is short.
 [[gnu::flatten]] void describe_access(Execution& execution, const StepEnd& stop, Registers& registers, Word resident,
                                       Step& step) {
   const SideEffect& effect = stop.effect;

@@ -12,7 +12,7 @@ LaneMask lanes_with_address(const Address& address, const Registers& registers);
 /// once, each of which has its own local memory.
 void describe_access(Execution& execution, const StepEnd& stop, Registers& registers, Word resident, Step& step);
 
-/// Tells a trial how far into shared memory the access goes.
+/// Records the highest shared-memory address of a trial run, from which the default of --smem follows.
 void note_shared_reach(Execution& execution, const StepEnd& stop, const Registers& registers, LaneMask lanes);
 
 }  // namespace smsp::exec

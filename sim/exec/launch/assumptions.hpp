@@ -46,7 +46,7 @@ class Assumptions {
   explicit Assumptions(std::size_t instructions) : made_(instructions), retracted_(instructions) {}
 
   void note(std::uint32_t instruction, Assumed what) { made_[instruction] |= bit(what); }
-  /// For good, and also where it is merged into others.
+  /// Withdraws an assumption permanently, even if it is noted later or merged in from another run.
   void retract(std::uint32_t instruction, Assumed what) { retracted_[instruction] |= bit(what); }
   [[nodiscard]] bool has(std::uint32_t instruction, Assumed what) const {
     return (made_[instruction] & bit(what)) != 0;
@@ -63,7 +63,8 @@ class Assumptions {
   std::vector<std::uint32_t> retracted_;
 };
 
-/// The guesses of a survey, which saw every block, and those of runs, which saw more of a few. In order, and each once.
+/// Combines the guesses of the untimed run of all blocks with those of the timed runs of a few. The result is sorted
+/// and has no duplicates.
 std::vector<Guess> merged(Assumptions of_survey, const Program& program, std::span<const Guess> of_runs);
 
 /// A sentence for each kind, with the addresses that it was made for. Guesses with no address keep their own text.

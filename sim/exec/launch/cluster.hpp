@@ -37,8 +37,8 @@ class Cluster {
     return true;
   }
 
-  /// Call when no warp can make a step. It lets one wait for an mbarrier fail, and throws InputError when that has not
-  /// helped.
+  /// Call this when no warp can make a step. It lets one warp's mbarrier wait time out, as try_wait does on the GPU,
+  /// and throws InputError for a deadlock once such time-outs have stopped helping.
   void time_out_one_wait();
 
  private:

@@ -5,11 +5,11 @@
 namespace smsp::exec {
 namespace {
 
-/// Short, so that a warp which nobody waits for does not run far ahead.
+/// This is small, so that a warp which nobody waits for does not run far ahead.
 constexpr int kStepsPerWarpSwitch = 16;
 constexpr std::size_t kLongestBacklog = 1 << 22;
 
-/// Its steps depend on the other warps', so it vouches for no repeats.
+/// Its steps depend on those of the other warps, so it never promises that a period will repeat.
 class PathInCluster final : public Path {
  public:
   PathInCluster(std::shared_ptr<ClusterPaths> cluster, int warp) : cluster_(std::move(cluster)), warp_(warp) {}

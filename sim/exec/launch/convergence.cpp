@@ -98,7 +98,7 @@ void Convergence::resume(std::size_t index) {
 Flow Convergence::switch_to_other_lanes() {
   const auto ready =
       std::find_if(suspended_.rbegin(), suspended_.rend(), [&](const Group& group) { return is_complete(group); });
-  // When all wait for each other, the hardware gives up on a meeting rather than hang.
+  // When all wait for each other, the hardware releases a convergence barrier rather than hang.
   const std::size_t index = ready == suspended_.rend() ? suspended_.size() - 1 : suspended_.rend() - ready - 1;
   if (suspended_[index].members != 0) release(suspended_[index]);
   resume(index);

@@ -8,8 +8,8 @@
 
 namespace smsp::exec {
 
-/// The warp stays with one group of lanes until it waits or ends, and then turns to the group last set aside. Groups
-/// join only where they have waited for each other, not by chance of being at the same address.
+/// A diverged warp runs one group of lanes until that waits or exits, and then resumes the group that was suspended
+/// last. Groups reconverge only at a barrier such as BSYNC or WARPSYNC, never just because they reach the same address.
 class Convergence {
  public:
   explicit Convergence(LaneMask lanes) : active_(lanes), alive_(lanes) {}
@@ -21,7 +21,7 @@ class Convergence {
   [[nodiscard]] LaneMask waiting_at(Slot barrier) const;
   [[nodiscard]] bool others_are_ready() const;
 
-  /// Moves the active lanes. Everything below takes `pc()` to be past the instruction in hand.
+  /// Moves the active lanes. The functions below expect `pc()` to be past the current instruction already.
   void go_to(std::uint32_t pc) { pc_ = pc; }
 
   Flow branch(LaneMask taken, std::uint32_t target) {
@@ -34,16 +34,16 @@ class Convergence {
     return Flow::jump;
   }
   Flow call(LaneMask taken, std::uint32_t target);
-  /// Lanes that no call is waiting for exit.
+  /// Lanes that return with no call outstanding exit instead.
   Flow ret(LaneMask taken);
   Flow exit(LaneMask taken);
-  /// Leaves `lanes` at `pc`, to go on later.
+  /// Suspends `lanes`, which will later resume at `pc`.
   void suspend(LaneMask lanes, std::uint32_t pc);
-  /// `lanes` wait until all of `members` have come to the same `barrier`: a convergence barrier, say.
+  /// `lanes` wait until all of `members` have reached the same `barrier`, as at a BSYNC.
   Flow converge(LaneMask lanes, Slot barrier, LaneMask members) {
     return (members & alive_ & ~lanes) == 0 ? Flow::onward : wait(lanes, barrier, members);
   }
-  /// Nobody waits for `lanes` at `barrier` any longer.
+  /// Removes `lanes` from those that `barrier` waits for, as BREAK does.
   void break_from(LaneMask lanes, Slot barrier);
   /// Lets other lanes go first.
   Flow yield();
@@ -57,7 +57,7 @@ class Convergence {
     Slot barrier = kZero;
     LaneMask members = 0;  ///< none when it is ready
 
-    /// The members tell apart the meetings of one register at two depths of a recursion.
+    /// A recursion uses one barrier register at several depths, and only the members tell those uses apart.
     [[nodiscard]] bool waits_with(const Group& other) const {
       return barrier == other.barrier && members == other.members;
     }

@@ -20,13 +20,13 @@ struct Cursor {
   std::uint64_t steps = 0;
 };
 
-/// Moves a cursor on for as long as its steps repeat a period.
+/// Advances a cursor for as long as its steps repeat a period, and skips many periods at once where that is provable.
 class PeriodSkipper {
  public:
   PeriodSkipper(Execution& execution, std::span<const Step> period, Cursor& cursor)
       : execution_(execution), period_(period), cursor_(cursor) {}
 
-  /// Passes at least one period and at most `limit`. After 0 the cursor is somewhere in the period that differs.
+  /// Returns the periods passed, at most `limit`. If that is 0, the cursor is left inside a period that differs.
   std::uint64_t advance(std::uint64_t limit) {
     if (++executed_ < periods_between_tries_ || limit < leap_cost_) return execute() ? 1 : 0;
     const WarpExecutor earlier = cursor_.warp;
@@ -103,7 +103,7 @@ class ExecutedPath final : public Path {
     checkpoint_.reset();
     Cursor ahead = cursor_;
     PeriodSkipper skipper(*execution_, period, ahead);
-    std::optional<WarpExecutor> mark;  // Brent's search, for a counter that wraps round for ever
+    std::optional<WarpExecutor> mark;  // Brent's cycle detection, for a counter that wraps for ever
     std::uint64_t leaps = 0;
     std::uint64_t times = 0;
     while (times < limit && execution_->steps_looked_ahead < execution_->look_ahead_steps) {

@@ -1,4 +1,4 @@
-// What the warps that one thread executes have in common, and write to.
+// The mutable state that is shared by all the warps that one host thread executes.
 #pragma once
 
 #include "exec/launch/access.hpp"

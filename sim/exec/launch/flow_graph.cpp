@@ -36,7 +36,7 @@ void flood(const Successors& edges, std::vector<int> pending, Enter enter) {
   }
 }
 
-/// Where the code that starts at `index` goes on to: for a case of a switch, its end.
+/// Returns the target of the branch that ends the case at `index`, which is the end of its switch.
 std::uint32_t end_of_case(std::span<const SideEffect> effects, std::uint32_t index) {
   while (index + 1 < effects.size() && falls_through(effects[index])) ++index;
   return has_target(effects[index]) ? effects[index].target : index;
@@ -158,7 +158,8 @@ void find_loop_exits(const Program& program, std::span<const SideEffect> effects
   }
 }
 
-/// Sets `verdict` for the forks of which only one way can reach the function's end past no instruction `barred`.
+/// Finds the forks at which only one outcome can reach the function's end without passing an instruction that is
+/// `barred`, and stores that outcome in their `verdict`.
 template <typename Barred>
 void find_better_ways(std::span<const SideEffect> effects, const Successors& back, std::optional<bool> Fork::*verdict,
                       FlowGraph& graph, Barred barred) {

@@ -1,4 +1,5 @@
-// Where control can go from each instruction, and what that says about a branch whose condition is unknown.
+// The basic blocks of a launch's kernel, and the facts about each branch that help to guess it when its condition is
+// unknown. The loops come from analysis/loop_nest.hpp.
 #pragma once
 
 #include <map>
@@ -18,9 +19,9 @@ struct BasicBlock {
   std::vector<std::uint32_t> predecessors;
 };
 
-/// The two ways on from a conditional branch, call, return or exit.
+/// What is known about the two outcomes of a conditional branch, call, return or exit.
 struct Fork {
-  int loop = -1;  ///< the innermost loop that one way leaves
+  int loop = -1;  ///< the innermost loop that one outcome leaves
   bool leaves_if_taken = false;
   bool polls = false;           ///< that loop waits for another thread, or for time to pass
   std::optional<bool> forced;   ///< taken or not, when the other way can only end in a trap

@@ -6,9 +6,9 @@
 namespace smsp::exec {
 namespace {
 
-/// No default goes the same way more often than this in a row, so none can keep a warp in a loop for ever.
+/// After this many executions a guessed branch goes the other way once, so no guess can keep a warp in a loop for ever.
 constexpr std::uint64_t kMostAlikeGuesses = 1 << 20;
-/// Recursion on unknown data turns back at this depth.
+/// A recursion that depends on unknown data is taken to end at this depth.
 constexpr std::size_t kDeepestGuessedCall = 8;
 
 /// Spreads the executions that take a branch evenly over all of them.

@@ -7,7 +7,8 @@ namespace smsp::exec {
 
 inline constexpr std::uint64_t kForEver = ~std::uint64_t{0};
 
-/// One warp's memory of its guesses. The lanes that do not know go the same way, unless they test a number's size.
+/// One warp's history of guesses. All lanes with an unknown condition go the same way, except at a comparison of a
+/// loaded number with a threshold, which half of them pass.
 class Guesses {
  public:
   /// `seed` sets apart the warps that take a branch in some share of its executions.
@@ -27,7 +28,7 @@ class Guesses {
     if (!running_.empty()) restart(plan, loop);
   }
 
-  /// For how many periods more the guesses go as they did in the one since `earlier`.
+  /// Returns for how many more periods the guesses will repeat those of the period since `earlier`.
   [[nodiscard]] std::uint64_t periods_alike(const Plan& plan, const Guesses& earlier) const;
   void extrapolate(const Guesses& earlier, std::uint64_t times);
 

@@ -12,7 +12,7 @@ namespace smsp {
 /// One cluster that an SM takes part in.
 struct Assignment {
   std::uint64_t cluster = 0;
-  const exec::TicketLog* tickets = nullptr;  ///< those that it drew when the grid was surveyed
+  const exec::TicketLog* tickets = nullptr;  ///< what its global atomics returned in the untimed run
 };
 
 /// It does not change once it is made, so threads may share it.

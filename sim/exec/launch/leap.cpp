@@ -1,5 +1,6 @@
-// Two consecutive periods run side by side. An action with the same inputs in both has them in all periods. One whose
-// inputs differ must be linear, and then holds its course until a value wraps or a comparison turns.
+// The proof executes two consecutive periods side by side. An action that has the same inputs in both has them in all
+// periods. One whose inputs differ must be linear, and then stays predictable until a value wraps or a comparison
+// flips.
 #include "exec/launch/leap.hpp"
 
 #include <algorithm>
@@ -18,7 +19,7 @@ constexpr Word kWrapMargin = 8;
 /// The growth of a sum of several such counters still fits a word.
 constexpr std::int64_t kSteepestCounter = 1 << 28;
 
-/// The periods for which a value keeps clear of wrapping, and of zero.
+/// Returns for how many periods a value that goes from `first` to `second` in one period neither wraps nor nears zero.
 std::uint64_t periods_before_wrap(Word first, Word second) {
   if (first == second) return kForEver;
   const std::int64_t slope = as_signed(second - first);

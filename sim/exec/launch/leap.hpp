@@ -1,4 +1,5 @@
-// Proves that a counted loop goes on alike for many periods, so that a warp can leap over them.
+// Proves that a counted loop repeats the same steps for many periods, so that a warp can skip ("leap over") them
+// without executing them. A period is one or more iterations.
 #pragma once
 
 #include "exec/launch/warp_executor.hpp"

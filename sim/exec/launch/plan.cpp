@@ -18,12 +18,12 @@ struct Decoded {
   std::vector<bool> refused;  ///< computes something that has no semantics here
 };
 
-/// Whether the results of such an instruction are data by their nature.
+/// Whether the instruction's results count as unknown data anyway, so that not computing them needs no warning.
 bool gives_data(const Instruction& instruction, Role role) {
   return (role != Role::math && role != Role::queued) || instruction.traits().is_mma();
 }
 
-/// Whether a survey of the grid needs the event: it steers, synchronises, or leaves the SM.
+/// Whether a survey of the grid needs the side effect, because it branches, synchronises or accesses global memory.
 bool matters_to_survey(const SideEffect& effect) {
   switch (effect.kind) {
     case SideEffect::Kind::plain:
@@ -142,7 +142,7 @@ void lay_out(Plan& plan, const Decoded& decoded, const ActionLists& needed, cons
       plan.kernel.has_mbarriers || plan.draws_tickets || has_action(plan.actions, Action::Kind::store);
 }
 
-/// The stop that a flag names. `suits` says which could be meant.
+/// Finds the instruction that --trips, --taken or --access names. `suits` says which instructions the flag applies to.
 template <typename Suits>
 StepEnd& stop_named_by_flag(Plan& plan, std::string_view flag, std::uint64_t address, std::string_view wanted,
                             Suits suits) {

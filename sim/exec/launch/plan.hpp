@@ -6,13 +6,14 @@
 
 namespace smsp::exec {
 
-/// An instruction that ends a step, with all that is known about it beforehand.
+/// An instruction that ends a step, with all that is known about it beforehand. A step is a run of straight-line
+/// instructions up to one with a side effect, such as a branch, a barrier or a memory access.
 struct StepEnd {
   std::uint32_t instruction = 0;
-  std::uint32_t first_action = 0;  ///< its own actions, which run after its event
+  std::uint32_t first_action = 0;  ///< its own actions, which run after its side effect
   std::uint32_t end_action = 0;
-  int memo = 0;     ///< an access's first memo
-  int counter = 0;  ///< a fork's count of guesses
+  int memo = 0;     ///< for an access: the index of its first AccessMemo
+  int counter = 0;  ///< for a conditional branch: the index of its count in Guesses
   SideEffect effect;
   Fork fork;
   std::optional<std::uint64_t> trips;
@@ -37,7 +38,7 @@ struct Plan {
     std::uint32_t stop = 0;
   };
 
-  /// Refers to the first three. Throws InputError.
+  /// `compiled`, `banks` and `allocations` must outlive the plan. Throws InputError.
   Plan(const CompiledKernel& compiled, const ConstantBank& banks, const Buffers& allocations, const DataBehaviour& data,
        const Scope& scope);
 
@@ -51,7 +52,7 @@ struct Plan {
   std::vector<Action> actions;  ///< the slice, in program order
   std::vector<Start> starts;    ///< by instruction
   std::vector<StepEnd> stops;
-  std::vector<Slot> slots;  ///< that a warp needs, ascending
+  std::vector<Slot> slots;  ///< the registers that a warp needs, in ascending order
   int counters = 0;
   int memos = 0;
   Assumptions assumptions;  ///< those that the code shows before it runs

@@ -89,7 +89,7 @@ void decode_arrival(Decoder& d, SideEffect& effect) {
   const bool arrives_once = !d.has("ART0") && !d.has("A0TR") && !d.has("A0T1") && !d.has("A0TX");
   effect.operand = d.has("ART0") ? counted : Source::immediate(arrives_once ? 1 : 0);
   if (!d.has("A1T0") && !d.has("ART0")) effect.amount = counted;
-  // A0T1 is undone by the cp.async that it announces, and A0TX pays bytes as a copy does.
+  // A0T1 is undone by the cp.async that it announces, and A0TX completes transaction bytes as a copy does.
   effect.signal = d.has("A0T1") ? Signal::none : d.has("A0TX") ? Signal::pay : Signal::arrive;
 }
 
@@ -182,7 +182,7 @@ void decode_access(Decoder& d, Role role, SideEffect& effect) {
   if (effect.kind != Kind::texture)
     effect.address = d.address(effect.kind != Kind::shared && effect.kind != Kind::local);
   if (effect.kind == Kind::async_copy) effect.condition = d.condition();
-  if (d.instruction.opcode == "STAS" || d.instruction.opcode == "REDAS") {  // these pay the mbarrier that follows
+  if (d.instruction.opcode == "STAS" || d.instruction.opcode == "REDAS") {  // these complete bytes on an mbarrier
     effect.kind = Kind::mbarrier;
     effect.signal = Signal::pay;
     effect.reaches_cluster = true;

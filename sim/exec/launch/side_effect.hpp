@@ -15,8 +15,8 @@ struct AccessShape {
   enum class Sharing : std::uint8_t {
     words,     ///< lanes on one word count once
     pairs,     ///< likewise, and a wide load of shared memory goes twice as fast if neighbours read the same
-    none,      ///< every lane takes its own turn
-    one_wins,  ///< a compare-and-swap, in which one lane of each bank has its turn and the others fail
+    none,      ///< lanes on one word are serialised, as in an atomic
+    one_wins,  ///< a compare-and-swap, in which one lane of each bank succeeds and the others fail
     matrices,  ///< eight lanes give the 16-byte rows of each matrix
   };
 
@@ -40,7 +40,7 @@ struct SideEffect {
     exit,
     trap,
     failed_assertion,
-    // Convergence; `barrier` is the register.
+    // Reconvergence. The first three are BSSY, BREAK and BSYNC, and `barrier` is their register.
     convergence_setup,
     convergence_break,
     convergence_sync,
@@ -65,9 +65,9 @@ struct SideEffect {
 
   Kind kind = Kind::none;
   Signal signal = Signal::none;
-  bool drops = false;             ///< as in a step
+  bool drops = false;             ///< the arrival is an arrive_drop
   bool reaches_cluster = false;   ///< the mbarrier is in the block that its address names
-  bool is_sm80_mbarrier = false;  ///< the mbarrier is one of before sm_90, or the load may be reading one
+  bool is_sm80_mbarrier = false;  ///< an mbarrier of before sm_90, or a load that may be polling one
   bool has_tensor_map = false;    ///< at `address`; otherwise a bulk copy has an `amount` in units of 16 bytes
   bool multicasts = false;
   Condition guard;
@@ -92,7 +92,7 @@ struct SideEffect {
   [[nodiscard]] bool is_access() const { return kind >= Kind::shared && kind <= Kind::async_copy; }
 };
 
-/// `decoder` is fresh, and is at instruction `index`.
+/// `decoder` must be for the instruction at `index`, with none of its operands taken yet.
 SideEffect decode_side_effect(Decoder& decoder, std::uint32_t index, Role role);
 
 }  // namespace smsp::exec

@@ -14,13 +14,13 @@ void cut_unknown_chains(const FlowGraph& graph, ActionLists& actions);
 
 enum class Roots : std::uint8_t {
   branches,  ///< only what could make the way of a branch known
-  effects,   ///< all that events read
+  effects,   ///< everything that side effects read
 };
 
 /// The actions that the roots depend on. Through memory they depend on every followed store to a space that they read.
 ActionLists slice(const FlowGraph& graph, std::span<const SideEffect> effects, const ActionLists& actions, Roots roots);
 
-/// Calls `visit` with every source that an event reads.
+/// Calls `visit` with every source that a side effect reads.
 template <typename Visit>
 void for_each_source(const SideEffect& effect, Visit visit) {
   for (const Source& source : {effect.operand, effect.amount, Source{effect.barrier}, effect.destination})

@@ -16,7 +16,7 @@ class Synchronisation {
  public:
   Synchronisation(int blocks, int warps_per_block);
 
-  /// Of the phase that is under way.
+  /// Returns the parity of an mbarrier's current phase.
   [[nodiscard]] Word parity(int rank, Word address) const;
 
   /// Warps are numbered through the cluster. Whether one stands at a block barrier or at the cluster barrier.
@@ -25,7 +25,7 @@ class Synchronisation {
   /// Counts the arrivals and exits so far, so that a deadlock can be told from slow progress.
   [[nodiscard]] std::uint64_t changes() const { return changes_; }
 
-  /// The warp has made a step that took `cycles`, and whose last instruction has that kind of event.
+  /// The warp has made a step that took `cycles`, and whose last instruction has that kind of side effect.
   void take(int warp, SideEffect::Kind kind, const Step::Details& details, std::int64_t cycles);
 
   /// Stops keeping the warps of a warpgroup in step. Returns whether that frees one.
@@ -42,7 +42,7 @@ class Synchronisation {
     int barrier = kNoBarrier;
     std::int64_t arrived_in = ClusterPhase::kNotArrived;
     std::int64_t warpgroup_barriers = 0;  ///< its arrivals at barriers for four warps
-    bool is_ahead = false;                ///< of another warp of its warpgroup, in those
+    bool is_ahead = false;                ///< it has more of those than another warp of its warpgroup
   };
   struct Barrier {
     int arrived = 0;

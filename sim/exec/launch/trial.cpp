@@ -27,7 +27,8 @@ std::vector<bool> worth_trying(const CompiledKernel& kernel, const Buffers& buff
   return followed;
 }
 
-/// What did not run may run in another block, so it stays followed if its like have found something.
+/// Keeps the loads that found a known value, and the stores that they read. An access that the trial never reached may
+/// still run in another block, so it is kept if it could matter there.
 std::vector<bool> worth_following(const Plan& plan, const MemoryTrial& trial, std::vector<bool> followed, bool whole) {
   const auto& instructions = plan.program.instructions;
   const auto is_shared = [&](std::size_t index) { return !reads_content_only(instructions[index]); };

@@ -31,10 +31,11 @@ class Walk {
     std::int64_t clock = 0;  ///< of its last warp
   };
 
-  /// With `pause_at_tickets`, each ticket is drawn only when `proceed` is called for it.
+  /// With `pause_at_tickets`, the walk stops before each atomic on a global counter, so that the caller can order those
+  /// among all clusters. exec/values/tickets.hpp explains tickets.
   Walk(Execution& execution, std::uint64_t cluster, Tickets tickets, TouchVisitor visit, bool pause_at_tickets = false);
 
-  /// Goes on until the cluster ends, needs its turn at a ticket counter, or has made that many steps in all.
+  /// Goes on until the cluster ends, reaches an atomic on a global counter, or has made that many steps in all.
   /// Throws InputError for a trap or a deadlock.
   State proceed(std::uint64_t most_steps);
 

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kDeepestCall = 1024;
 constexpr Word kBlockBarriers = 16;
 constexpr Word kTableEntryBytes = 4;
-// Meetings that have no register of their own.
+// WARPSYNC and BAR have no barrier register, so two unused slots stand for them.
 constexpr Slot kAtWarpSync = kUnknown;
 constexpr Slot kAtBlockBarrier = kMissing;
 

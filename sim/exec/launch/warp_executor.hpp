@@ -19,7 +19,8 @@ struct WarpPlace {
   bool operator==(const WarpPlace&) const = default;
 };
 
-/// The copy of a warp that interacts with no other goes on by itself, which is how a path looks ahead.
+/// Holds a warp's register values and control flow, and knows nothing of timing, which is the model's Warp. If the warp
+/// interacts with no other, a copy can run on independently, which is how a path looks ahead.
 class WarpExecutor {
  public:
   /// A warp that interacts with others needs their `memory` and their `mbarriers`.
@@ -27,10 +28,10 @@ class WarpExecutor {
                const Synchronisation* mbarriers = nullptr);
 
   /// Overwrites `step` with the next one. Returns false, with no step, while the warp has to wait for an mbarrier or
-  /// for its turn at a ticket counter. Throws InputError when the kernel traps.
+  /// for permission to run an atomic on a global counter. Throws InputError when the kernel traps.
   bool next(Step& step);
 
-  /// The wait for an mbarrier at which it stands fails, as it does on the hardware after a while.
+  /// Makes the mbarrier wait at which the warp stands fail, as try_wait does on the GPU after a while.
   void time_out() { timed_out_ = true; }
   [[nodiscard]] bool waits_for_mbarrier() const { return step_begun_ && !wants_ticket(); }
   [[nodiscard]] bool wants_ticket() const { return step_begun_ && execution_->plan.stop_at(pc()).draws_ticket; }
@@ -44,7 +45,7 @@ class WarpExecutor {
   /// Whether its way so far rests on a guess.
   [[nodiscard]] bool has_guessed() const { return guessed_; }
 
-  /// Lets every counter grow `times` over by as much as it has since `earlier`.
+  /// Skips `times` periods: every register and count grows `times` more by what it has grown since `earlier`.
   void extrapolate(const WarpExecutor& earlier, std::uint64_t times) {
     registers_.extrapolate(earlier.registers_, static_cast<Word>(times));
     guesses_.extrapolate(earlier.guesses_, times);

@@ -28,7 +28,7 @@ int WarpExecutor::rank_named_by(std::uint64_t shared_address) const {
   return mbarriers_ != nullptr && rank < execution_->plan.shape.cluster.size() ? static_cast<int>(rank) : place_.rank;
 }
 
-/// Lanes that name different mbarriers take one step each, as they take one turn each in the hardware.
+/// Lanes that name different mbarriers take one step each, since the hardware serialises them too.
 bool WarpExecutor::signal(const StepEnd& stop, Step& step) {
   const SideEffect& effect = stop.effect;
   Step::Details& details = step.details;
@@ -112,7 +112,7 @@ bool WarpExecutor::wait_for_phase(const StepEnd& stop, LaneMask lanes, Step::Det
   if (!knows_phase) guess(stop, Assumed::mbarrier);
   details.count = registers_.read(effect.operand, first_lane(lanes)) >> 31;
   const bool over = !knows_phase || mbarriers_->parity(place_.rank, details.barrier) != details.count;
-  // Other lanes of this warp may be the ones to end the phase, so they get one turn before it blocks.
+  // Other lanes of this warp may be the ones to end the phase, so they run once before it blocks.
   const bool defers = !over && lanes_.others_are_ready() && ((deferred_ & lanes) == 0 || timed_out_);
   if (!over && !defers && !timed_out_) return false;
   timed_out_ = false;

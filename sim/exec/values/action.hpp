@@ -20,7 +20,8 @@ enum class Addressing : std::uint8_t {
 struct Action {
   using Run = void (*)(const Action&, Registers&, LaneMask active);
 
-  /// What becomes of an input that is not known.
+  /// Says what the action does when an input is unknown. An unknown value still has bits, called its stand-in, which
+  /// are pseudo-random.
   enum class Kind : std::uint8_t {
     integer,     ///< the result is unknown, but follows the input's stand-in, so that addresses keep their shape
     floating,    ///< the result is unknown, and not worth computing
@@ -38,7 +39,7 @@ struct Action {
   Kind kind = Kind::integer;
   Addressing addressing = Addressing::generic;  ///< of a load, a store or a ticket
   bool uniform = false;                         ///< runs for the whole warp, whichever lanes are active
-  bool linear = false;  ///< adds or compares its sources, so it can be followed through a counted loop in one leap
+  bool linear = false;  ///< adds or compares its sources, so a counted loop over it can be skipped
   Condition guard;
   std::array<Condition, 3> conditions{};
   std::array<Flag, 2> flag_results{kFlagSink, kFlagSink};

@@ -63,7 +63,8 @@ DriverConstants constants_of_target(int target) {
   return target >= 70 ? kVoltaConstants : kKeplerConstants;
 }
 
-/// An architecture file gives three offsets itself. The others are those of the target whose parameters lie likewise.
+/// An architecture file gives three offsets itself. The others are copied from the target whose parameters start at the
+/// same offset.
 DriverConstants constants_of_arch(const ConstantLayout& own) {
   constexpr std::array kKnown = {kKeplerConstants, kVoltaConstants, kHopperConstants, kBlackwellConstants};
   const auto* alike = std::ranges::find(kKnown, own.parameters, &DriverConstants::parameters);

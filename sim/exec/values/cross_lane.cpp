@@ -60,7 +60,7 @@ void vote(const Action& action, Registers& registers, LaneMask active) {
   const Truth in = registers.test(action.conditions[0]);
   const LaneMask ballot = in.bits & active;
   const bool holds = action.mode == kAny ? ballot != 0 : ballot == active || (action.mode == kSame && ballot == 0);
-  // One lane is enough to settle "any" or to spoil "all".
+  // One known lane is enough to make VOTE.ANY true or VOTE.ALL false.
   const LaneMask deciding = action.mode == kAny ? ballot : action.mode == kAll ? active & ~ballot : 0;
   const auto settled = [&](LaneMask sure) {
     return known_throughout(sure, active) | all_or_none((deciding & sure) != 0);

@@ -80,7 +80,7 @@ Word single_result(float value, Lane in) { return from_single(saturated(value, i
 Word add_singles(Lane in) { return single_result(single(in.a, in) + single(in.b, in), in); }
 Word multiply_singles(Lane in) { return single_result(single(in.a, in) * to_single(in.c) * single(in.b, in), in); }
 Word fuse_singles(Lane in) { return single_result(std::fma(single(in.a, in), single(in.b, in), single(in.c, in)), in); }
-/// A NaN gives way to a number, unless it matters.
+/// Of a NaN and a number the number is returned, unless the instruction propagates NaNs.
 double least_or_most_real(double a, double b, Lane in) {
   if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == in.has(kNanMatters) ? a : b;
   return (a == b ? std::signbit(a) : a < b) == in.p ? a : b;
@@ -296,7 +296,7 @@ void decode_halves(Decoder& d) {
   if (d.has("F32")) return emit_floating<widen_half, 3>(d, action);
   const auto& sources = action.sources;
   if (std::all_of(sources.begin(), sources.end(), [](const Source& source) { return source.slot == kZero; })) {
-    // The compiler's way to load a constant.
+    // The compiler uses this form to load a constant.
     const Lane in = gather<3>(action.mode | common_mode(d), [&](int index) { return sources[index].apply(0); });
     return d.emit(move(action.results[0], Source::immediate(both_halves<fuse_half>(in))));
   }

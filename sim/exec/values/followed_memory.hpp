@@ -9,7 +9,8 @@
 
 namespace smsp::exec {
 
-/// What a trial run shows about the loads and stores that it followed, so that the real runs can drop the idle ones.
+/// What a trial run shows about the loads and stores whose values it tracked ("followed"), so that the real runs can
+/// stop tracking those that never carry a known value.
 struct MemoryTrial {
   explicit MemoryTrial(std::size_t instructions) : ran(instructions), gave_known(instructions) {}
 

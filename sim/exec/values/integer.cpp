@@ -53,7 +53,8 @@ bool has_flag_results(Decoder& d) {
   return flags[0] != kFlagSink || flags[1] != kFlagSink;
 }
 
-/// As older GPUs do it, word by word with carries, so that a loop over a pointer can be leapt through too.
+/// A 64-bit add is split into two 32-bit adds with a carry, as on older GPUs, so that a loop over a pointer can be
+/// skipped too.
 void decode_add_pairs(Decoder& d) {
   const std::array<Slot, 2> results = d.result_pair();
   if (has_flag_results(d) || d.has("X")) return d.refuse();

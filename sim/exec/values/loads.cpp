@@ -103,7 +103,7 @@ std::optional<Word> after_atomic(const Action& action, std::optional<Word> old, 
   }
 }
 
-/// The lanes take their turns in order, which is one of the orders that the hardware could choose.
+/// The lanes run one after another from the lowest, which is one of the orders that the hardware could choose.
 void update_shared(const Action& action, Registers& registers, LaneMask active) {
   FollowedMemory& memory = *registers.memory;
   LaneWords values{};
@@ -263,8 +263,8 @@ void decode_shared_atomic(Decoder& d) {
   d.emit(action);
 }
 
-/// An addition that returns its old value draws a ticket. An exchange that returns nothing is a store, and the way in
-/// which a kernel publishes a tensor map.
+/// An atomic add that returns its old value draws a ticket (see tickets.hpp). An exchange that returns nothing is a
+/// store, and the way in which a kernel publishes a tensor map.
 void decode_global_atomic(Decoder& d) {
   if (!d.follows_memory || d.flag_result() != kFlagSink) return d.refuse();
   const std::array<Slot, 2> results = d.result_pair();

@@ -69,7 +69,7 @@ enum Slot : std::uint16_t {
   kSlots = kFirstGeneral + 256,
 };
 
-/// Likewise the predicates.
+/// All predicate registers, numbered in one row.
 enum Flag : std::uint8_t {
   kFirstPredicate = 0,
   kFirstUniformPredicate = 8,
@@ -82,14 +82,15 @@ enum Flag : std::uint8_t {
   kFlags,
 };
 
-/// A predicate. Where it is not known, `bits` is a guess: a good one in the lanes of `likely`, else a toss-up.
+/// A predicate. Where it is not known, `bits` is a guess: a well-founded one in the lanes of `likely`, and arbitrary
+/// elsewhere.
 struct Truth {
   LaneMask bits = 0;
   LaneMask known = kAllLanes;
   LaneMask likely = kAllLanes;  ///< includes `known`
 
   static Truth of(LaneMask bits, LaneMask known) { return {bits, known, known}; }
-  /// The lanes that run an instruction with this guard. A toss-up runs it.
+  /// The lanes that run an instruction with this guard. A lane whose guard is an arbitrary guess runs it.
   [[nodiscard]] LaneMask passing() const { return bits | ~likely; }
   bool operator==(const Truth&) const = default;
 };

@@ -1,4 +1,5 @@
-// The old values that atomic counters hand out: work items in a persistent kernel, or a block's place in a semaphore.
+// A ticket is the old value that an atomic on a global counter returns: the next tile of a persistent kernel, say, or a
+// block's place in a split-K semaphore.
 //
 // They depend on the order in which the whole grid asks, so they are drawn once, when the grid is surveyed. A cluster
 // that is executed again, to be timed, gets the same ones from its log.
