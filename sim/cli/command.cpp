@@ -134,19 +134,21 @@ void declare_kernel_options(CLI::App& app, Verb verb, Command& command) {
       kernel.warps = static_cast<int>(parse_count("--warps", given, 1, kMostWarps));
     });
   }
-  loop.count("--iterations", "repeats (default: enough for a steady state)", kernel.iterations, 1, kLargestCount);
+  loop.count("--iterations", "iterations to run (default: enough for a steady state)", kernel.iterations, 1,
+             kLargestCount);
   loop.text("--loop", "WHERE", "a label or an address in the loop (default: the main loop)", kernel.loop);
 
   OptionGroup launch(app, "Kernel options for a whole launch");
   launch.sizes("--block", "threads per block", kernel.block, takes_lists ? &lists.blocks : nullptr);
   launch.sizes("--grid", "blocks (default: one for each SM)", kernel.grid, takes_lists ? &lists.grids : nullptr);
-  if (takes_lists) launch.sizes("--threads", "threads in all, from which each block's grid follows", lists.threads);
+  if (takes_lists)
+    launch.sizes("--threads", "total threads; the grid for each block size follows from it", lists.threads);
   launch.sizes("--cluster", "blocks per cluster (default: the kernel's own, or 1)", kernel.cluster);
   launch.texts("--arg", "TYPE=VALUE",
                "the next parameter: i32=N, f32=X, ptr[=BYTES|@FILE], bytes=, tensormap=", kernel.arguments);
   launch.count("--smem", "bytes of static and dynamic shared memory per block", kernel.shared_bytes, 0, kLargestInt);
   launch.count("--regs", "registers per thread", kernel.registers, 1, kLargestInt);
-  launch.texts("--trips", "ADDRESS=N", "turns of a loop whose exit depends on loaded data", kernel.trips);
+  launch.texts("--trips", "ADDRESS=N", "iterations of a loop whose exit depends on loaded data", kernel.trips);
   launch.texts("--taken", "ADDRESS=SHARE", "how often a branch on loaded data is taken, 0 to 1", kernel.taken);
   launch.texts("--access", "ADDRESS=PATTERN", "an access through loaded data: coalesced, broadcast or random",
                kernel.access);
@@ -165,7 +167,7 @@ void declare_model_options(CLI::App& app, Verb verb, Request& request) {
   model.flag("--no-findings", "give a launch's time sooner, without its findings", request.findings, false);
   model.flag("--derive-control", "replace the input's control codes with derived ones", request.derive_control);
   model.flag("--no-fast-forward", "simulate every cycle of a steady state", request.fast_forward, false);
-  model.count("--max-instructions", "stop after simulating this many, one by one", request.max_instructions, 1,
+  model.count("--max-instructions", "stop after simulating N instructions cycle by cycle", request.max_instructions, 1,
               kLargestCount);
   model.value("--phases", "N", "start the warps in N ways and report the range", [&request](const std::string& given) {
     request.phases = static_cast<int>(parse_count("--phases", given, 1, kMostPhases));
@@ -202,7 +204,7 @@ void declare_views(CLI::App& app, Verb verb, Command& command) {
                 [&command](const std::string& given) { command.max_slowdown = parse_slowdown(given); });
   }
   if (verb != Verb::simulate) return;
-  views.flag("--explain", "rank what limits the speed, by lifting each limit in turn", command.request.explain);
+  views.flag("--explain", "rank what limits the speed, by lifting one limit at a time", command.request.explain);
   views.flag("--listing", "show the stalls and their causes for each instruction", command.request.listing);
   views.flag("--timeline", "draw each warp's state, cycle by cycle", command.timeline);
   views.text("--html", "FILE", "write one page with all of these", command.html);
@@ -231,9 +233,9 @@ void declare_capture_options(CLI::App& app, record::Recording& recording) {
       ->group("Output");
 
   OptionGroup filters(app, "Launches to record");
-  filters.texts("--kernel", "TEXT", "those whose name holds this; give it again for more", recording.kernels);
+  filters.texts("--kernel", "TEXT", "those whose name contains TEXT; may be repeated", recording.kernels);
   filters.flag("--profiler-range", "those between cudaProfilerStart and cudaProfilerStop", recording.profiler_range);
-  filters.count("--skip", "of those, pass over the first N", recording.skip, 0, kLargestCount / 2);
+  filters.count("--skip", "skip the first N of those", recording.skip, 0, kLargestCount / 2);
   filters.count("--count", "and then take N (default 10,000)", recording.count, 1, kLargestCount / 2);
 
   OptionGroup no_gpu(app, "With no GPU");

@@ -147,7 +147,7 @@ Program CodeReader::finish(std::vector<std::string>& assumptions) && {
   say(truncated_lines_, "Operands are missing at {}, where the text has '...'; any dependence on them is not seen.");
   say(partial_control_lines_, "The control code at {} lacks its last fields, so a derived one takes its place.");
   say(multi_instruction_lines_, "What follows a ';' at {} was read as an instruction, not as a comment.");
-  say(prose_lines_, "The words at {} are not SASS, and were passed over.");
+  say(prose_lines_, "The words at {} are not SASS, and were skipped.");
   if (removed_ + added_ > 0) {
     assumptions.push_back(fmt::format(
         "The text is a diff, read as it is after the change: {} instructions added, {} removed.", added_, removed_));

@@ -173,7 +173,7 @@ Compiled compile_cuda(const std::string& path, const ReadOptions& options, Scrat
       options.nvcc_options.empty() ? "its default options" : fmt::to_string(fmt::join(options.nvcc_options, " "))));
   if (nvcc.added_headers()) {
     result.assumptions.emplace_back(
-        "The source lacks an #include, so it was compiled behind <cstdint>, <cuda_fp16.h> and other usual headers.");
+        "The source lacks an #include, so it was compiled with <cstdint>, <cuda_fp16.h> and other usual headers.");
   }
   if (has_main(path)) {
     result.assumptions.emplace_back("The source has a main, which was not run; --run takes the launches from it.");

@@ -70,7 +70,7 @@ void add_bound_table(Document& document, const KernelResult& kernel, const Resul
   document.heading(heading_for("Analytic bounds, in cycles per iteration", kernel, result));
   if (!kernel.bounded_loop.empty()) document.aside(fmt::format("For {}.", kernel.bounded_loop));
   document.add(std::move(table));
-  document.aside("stall_counts is one warp's own pace. Loads, stores and barriers have no bound here.");
+  document.aside("stall_counts is the sum of one warp's stall counts. Loads, stores and barriers have no bound here.");
 }
 
 /// An unrolled chain has the same link over and over, so a run of them gets one row.
@@ -91,8 +91,8 @@ void add_critical_cycle(Document& document, const KernelResult& kernel, const Re
   for (const ChainLink& link : kernel.critical_cycle) cycles += link.latency;
   const auto bound = std::ranges::find(kernel.bounds, "dependencies", &LowerBound::resource);
   if (bound == kernel.bounds.end() || bound->cycles == cycles) return;
-  document.aside(fmt::format("A round takes {}, and an iteration has {} of them.", counted(cycles, "cycle"),
-                             decimal(bound->cycles / cycles)));
+  document.aside(fmt::format("One pass through this chain takes {}, and an iteration has {} of them.",
+                             counted(cycles, "cycle"), decimal(bound->cycles / cycles)));
 }
 
 }  // namespace
@@ -107,7 +107,7 @@ void add_limits(Document& document, const Result& result) {
   std::vector<Limit> pairs;
   pairs.reserve(result.pairs.size());
   for (const LimitPair& pair : result.pairs) pairs.push_back({listed(pair.resources), pair.speedup});
-  add_speedups(document, "Speed-up if two that bind together were unlimited", "resources", pairs);
+  add_speedups(document, "Speed-up if two resources were unlimited together", "resources", pairs);
   add_speedups(document, "Speed-up from the grid and the memory system", "with ideal", result.what_ifs);
 }
 

@@ -147,7 +147,7 @@ std::string memory_section(const Result& result) {
   return section_html(
       "id='memory' class='chart'", "Memory chart",
       fmt::format("<svg viewBox='0 0 582 210' role='img'>\n{}{}{}{}{}</svg>\n<p class='aside'>Bytes "
-                  "read and written on the whole GPU, and their share of the peak. TMA copies pass L1 by.</p>\n",
+                  "read and written on the whole GPU, and their share of the peak. TMA copies bypass L1.</p>\n",
                   unit_box(1, 10, 190, "SMs", ""), level_html(result, "l1", "L1", 165, 10, 88),
                   level_html(result, "shared_memory", "Shared", 165, 112, 88),
                   level_html(result, "l2", "L2", 329, 10, 88),

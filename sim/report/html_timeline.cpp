@@ -20,7 +20,7 @@ std::string describe_span(const Span& span, const KernelResult& kernel) {
   const auto instruction = cited(kernel.listing[span.instruction]);
   if (span.reason == "selected") return fmt::format("{}: issues {}", cycles, instruction);
   return fmt::format("{}: {} is {} ({}){}", cycles, instruction, meaning_of_stall(span.reason), span.reason,
-                     span.producer < 0 ? "" : ", behind " + cited(kernel.listing[span.producer]));
+                     span.producer < 0 ? "" : ", waiting for " + cited(kernel.listing[span.producer]));
 }
 
 std::string track_html(std::string_view kind, std::string_view name, std::string_view cells) {

@@ -54,7 +54,7 @@ std::vector<std::string> describe_loop_accesses(Subject& subject, const Program&
   std::vector<std::string> notes;
   if (!hints.empty()) {
     notes.push_back(
-        fmt::format("The addresses come from a short run from the kernel's entry, with {} for each number among its "
+        fmt::format("The addresses come from a short run from the kernel's entry, with {} for each of its numeric "
                     "parameters; --block and --arg give the real ones.",
                     grouped(kStandInParameter)));
   }

@@ -204,7 +204,8 @@ Comparison compare(const CompareRequest& request) {
   if (derive_anew) found.assumptions.emplace_back(kControlDerivedForSettings);
   if (found.per_iteration && before.instructions != after.instructions) {
     found.assumptions.emplace_back(
-        "One turn of each loop does the same work. If they are unrolled differently, compare launches with --block.");
+        "One iteration of each loop is taken to do the same work. If they are unrolled differently, compare launches "
+        "with --block.");
   }
   if (!found.before.gpu && found.before.arch != found.after.arch) {
     found.assumptions.emplace_back(

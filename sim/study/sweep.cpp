@@ -147,10 +147,11 @@ void remark_on_work(Sweep& sweep) {
   const auto instructions = [](const SweepPoint& point) { return point.result.gpu.value_or(GpuResult{}).instructions; };
   const auto [least, most] = std::ranges::minmax_element(sweep.points, {}, instructions);
   if (const double spread = ratio(instructions(*most), instructions(*least)); spread > kOtherWork) {
-    sweep.assumptions.push_back(fmt::format(
-        "The points do the same work, although one runs {:.1f} times as many instructions as another. --threads "
-        "keeps the number of threads while the block changes.",
-        spread));
+    sweep.assumptions.push_back(
+        fmt::format("The points are taken to do the same work, although one runs {:.1f} times as many instructions as "
+                    "another. --threads "
+                    "keeps the number of threads while the block changes.",
+                    spread));
   }
 }
 

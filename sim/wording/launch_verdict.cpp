@@ -32,7 +32,7 @@ std::string_view relief_for(std::string_view resource) {
       {"l1", "loading less: stage tiles in shared memory, and reuse values in registers"},
       {"shared_memory", "reading it less: larger tiles for each thread or warp, with more reuse in registers"},
       {"issue", "running fewer instructions"},
-      {"pipe.tensor", "multiplying less, or in narrower types"},
+      {"pipe.tensor", "running fewer MMAs, or using narrower types"},
   };
   const auto found = reliefs.find(resource);
   return found == reliefs.end() ? "giving that pipe less work" : found->second;
@@ -101,7 +101,7 @@ std::string describe_waits(const Result& result, bool with_remedy) {
   const WaitShare* wait = most_relevant_wait(result);
   if (wait == nullptr) return "";
   if (wait->share < kWaitWorthAdvice / 2 && share_of(result, "pipe.tensor") >= kNearPeak / 2) {
-    return " Warps hardly wait for memory or for each other. Their MMA and their other arithmetic take turns, so more "
+    return " Warps hardly wait for memory or for each other. Their MMAs and their other arithmetic alternate, so more "
            "overlap of the two would help.";
   }
   const WaitWording& wording = *std::ranges::find(kWaits, wait->cause, &WaitWording::name);

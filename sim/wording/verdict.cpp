@@ -97,7 +97,8 @@ std::string verdict_from_interference(const Result& result) {
 
 std::string verdict_on_speed(const Result& result) {
   if (result.gpu) return verdict_from_peaks(result);
-  if (result.fit_together == false) return "The kernels do not fit on the SM together, so they take turns.";
+  if (result.fit_together == false)
+    return "The kernels do not fit on the SM together, so they run one after the other.";
   if (result.kernels.size() > 1 && loss_of(result) < kNotableSlowdown * static_cast<double>(result.kernels.size())) {
     return "The kernels hardly slow each other down.";
   }

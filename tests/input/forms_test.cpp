@@ -89,8 +89,7 @@ TEST_CASE("A forum paste may have numbers, fences and words around it, and the w
       read_text("Setup:\n```\n1 iadd R6, R6 , R2 // sum\n```\nand then\n```\n2: LD R0, [a]; (slow)\n```\nWhy?", "f");
   REQUIRE(input.kernels.front().program.instructions.size() == 2);
   CHECK(input.kernels.front().program.instructions[0].text == "IADD R6, R6, R2");
-  CHECK(input.assumptions ==
-        std::vector<std::string>{"The words at lines 5 and 9 are not SASS, and were passed over."});
+  CHECK(input.assumptions == std::vector<std::string>{"The words at lines 5 and 9 are not SASS, and were skipped."});
 }
 
 TEST_CASE("A diff is read as it is after the change") {

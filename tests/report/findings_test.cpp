@@ -167,7 +167,7 @@ TEST_CASE("Two resources that bind together are tried as a pair") {
   const Result result = simulate(request);
   CHECK(result.pairs.at(0).resources == std::vector<std::string>{"pipe.alu", "pipe.xu"});
   CHECK(result.pairs.at(0).speedup > 1.03 * result.limits.at(0).speedup);
-  CHECK(holds(to_text(report_of(result, false)), "two that bind together"));
+  CHECK(holds(to_text(report_of(result, false)), "two resources were unlimited together"));
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ constexpr auto kWordings = std::to_array<Wording>({
     {Assumed::not_taken, "branch_not_taken",
      "A branch that depends on loaded data is never taken: {0}; --taken {1}=SHARE changes that", true},
     {Assumed::lanes_differ, "branch_diverges",
-     "A branch on the size of a loaded number is taken by half of the lanes: {0}; --taken {1}=SHARE "
+     "A branch that compares loaded data with a threshold is taken by half of the lanes: {0}; --taken {1}=SHARE "
      "changes that"},
     {Assumed::trips, "loop_trips",
      "A loop whose exit depends on loaded data runs {2} times: {0}; --trips {1}=N changes that", true},
@@ -45,7 +45,7 @@ constexpr auto kWordings = std::to_array<Wording>({
     {Assumed::trap, "trap", "A guess led to a trap, which ends only the threads that reach it: {0}", true},
     {Assumed::texture, "texture", "A texture or surface access is coalesced and hits in L1: {0}"},
     {Assumed::operand, "operand",
-     "A time, size, coordinate, mask or barrier that depends on loaded data is taken as the least: {0}", true},
+     "A time, size, coordinate, mask or barrier that depends on loaded data gets its smallest value: {0}", true},
     {Assumed::missing_argument, "missing_argument", "A parameter has no --arg, and is treated as loaded data: {0}"},
     {Assumed::no_semantics, "not_computed", "A result is not computed, and is treated as loaded data: {0}"},
     {Assumed::ticket, "counter_starts_at_zero",
