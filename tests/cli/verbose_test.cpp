@@ -3,7 +3,7 @@
 
 namespace {
 
-constexpr const char* kRowSums =
+constexpr const char* kSimulateRowSums =
     "smsp simulate examples/row_sums.sass --block 256 --smem 4224 --arg ptr --arg ptr --arg u32=128";
 
 bool logs(const Reply& reply, const std::string& words) { return reply.err.find(words) != std::string::npos; }
@@ -11,8 +11,9 @@ bool logs(const Reply& reply, const std::string& words) { return reply.err.find(
 }  // namespace
 
 TEST_CASE("--verbose writes to standard error only, and without it nothing is logged") {
-  const std::string command = GENERATE(as<std::string>(), kRowSums, "smsp sweep traces/add_chain.trace --warps 1,2",
-                                       "smsp compare traces/add_chain.trace traces/ffma.trace --json");
+  const std::string command =
+      GENERATE(as<std::string>(), kSimulateRowSums, "smsp sweep traces/add_chain.trace --warps 1,2",
+               "smsp compare traces/add_chain.trace traces/ffma.trace --json");
   const Reply quiet = Shell().run(command);
   const Reply verbose = Shell().run(command + " --verbose");
   CHECK(quiet.err.empty());
@@ -23,7 +24,7 @@ TEST_CASE("--verbose writes to standard error only, and without it nothing is lo
 }
 
 TEST_CASE("--verbose gives a time for each step that ran, and for no other") {
-  const Reply launch = Shell().run(std::string(kRowSums) + " --verbose");
+  const Reply launch = Shell().run(std::string(kSimulateRowSums) + " --verbose");
   const Reply loop = Shell().run("smsp simulate traces/add_chain.trace --verbose");
   INFO(launch.err << loop.err);
   for (const char* step : {" s reading the input", " s simulating SMs"})
@@ -41,7 +42,7 @@ TEST_CASE("--verbose says which blocks were executed and how many SMs were simul
       {"--grid 8 --every-block", "simulated 8 of 8 busy SMs"},
       {"--grid 1000000", " of 1,000,000 blocks, and a sample of "},
   }));
-  const Reply reply = Shell().run(std::string(kRowSums) + " --verbose --no-findings " + options);
+  const Reply reply = Shell().run(std::string(kSimulateRowSums) + " --verbose --no-findings " + options);
   INFO(reply.err);
   CHECK(logs(reply, words));
 }

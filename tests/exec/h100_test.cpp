@@ -109,7 +109,7 @@ Outcome execute_grid(const Measured& measured, const std::string& target = "sm_9
   Outcome outcome;
   for (std::uint64_t index = 0; index < shape.grid.size() * warps; ++index) {
     exec::FollowedMemory memory(execution.plan.constants, execution.plan.buffers, nullptr, nullptr);
-    exec::Warp warp(execution, {index / warps, static_cast<int>(index % warps)}, &memory);
+    exec::WarpExecutor warp(execution, {index / warps, static_cast<int>(index % warps)}, &memory);
     for (Step step; step.details.flow != Flow::exit;) {
       warp.next(step);
       outcome.instructions += step.last - step.first + 1;
