@@ -31,6 +31,19 @@ TEST_CASE("An inner loop on loaded data starts its count anew each time") {
   CHECK(nest.at("BRA").size() == 100 * (8 + 1));
 }
 
+TEST_CASE("A loop with two entries does not take in the code before it, so a branch there is no loop exit") {
+  const Launched launched(kLoaded + R"(
+            ISETP.EQ.AND P0, PT, R0, RZ, PT
+            @P0 BRA out
+            ISETP.EQ.AND P1, PT, R1, 0x1000, PT
+            @P1 BRA middle
+    top:    BAR.SYNC 0x0
+    middle: @P0 BRA top
+    out:    EXIT)");
+  CHECK(launched.at("BAR").size() == 8);
+  CHECK(launched.assumptions().starts_with("A branch that depends on loaded data is never taken: BRA at 0x40;"));
+}
+
 TEST_CASE("A counted loop is not left early on loaded data, unless --trips says when") {
   const Launched guessed(counted_loop_round("@P0 BRA out"));
   CHECK(guessed.at("BAR").size() == 100);
