@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
@@ -72,6 +73,11 @@ class Field {
   [[nodiscard]] std::uint64_t count(std::uint64_t least, std::uint64_t most) const {
     std::optional<std::uint64_t> number;
     if (value_.is_number_unsigned()) number = value_.get<std::uint64_t>();
+    if (value_.is_number_float()) {  // some writers of JSON give every number a decimal point
+      constexpr double kLargestExact = 0x1p53;
+      const double real = value_.get<double>();
+      if (real >= 0 && real < kLargestExact && real == std::floor(real)) number = static_cast<std::uint64_t>(real);
+    }
     if (value_.is_string()) number = parse_unsigned(text());
     if (!number || *number < least || *number > most)
       refuse_type(fmt::format("a whole number from {} to {}", least, most));
@@ -217,7 +223,7 @@ Capture parse_capture(std::string_view text, const std::string& file) {
     root.refuse(fmt::format("the capture has version {}, and this smsp reads version {}", version, kCaptureVersion));
   }
   Capture capture{file};
-  if (const auto gpu = root.find("gpu")) capture.gpu = gpu->text();
+  if (const auto gpu = root.find("gpu"); gpu && !gpu->text().empty()) capture.gpu = gpu->text();
 
   CaptureParts parts(file);
   std::unordered_map<std::string, std::size_t> first_by_text;

@@ -8,6 +8,7 @@
 #include "input/scanner.hpp"
 #include "input/whole_file.hpp"
 #include "support/error.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {
@@ -35,10 +36,12 @@ std::string numpy_elements(std::string bytes, const std::string& path) {
   if (start > bytes.size()) refuse("the NumPy header is cut short");
 
   const std::string_view header = std::string_view(bytes).substr(length_at + width, length);
-  const std::string_view type = numpy_value(header, "'descr'", '\'', '\'');
-  if (type.starts_with('>'))
+  // An array of structs has a list of fields, each with a type of its own, in place of one type.
+  const bool has_fields = header.find("[(") != std::string_view::npos;
+  const std::string_view type = has_fields ? "" : numpy_value(header, "'descr'", '\'', '\'');
+  if (header.find("'>") != std::string_view::npos)
     refuse("the array is big-endian, and a GPU's memory is not; save array.astype(array.dtype.newbyteorder('<'))");
-  if (type.ends_with('O')) refuse("the array holds Python objects, not numbers");
+  if (header.find("'|O'") != std::string_view::npos) refuse("the array holds Python objects, not numbers");
   if (trimmed(numpy_value(header, "'fortran_order'", ':', ',')) == "True") {
     refuse(
         "the array is in Fortran order, so its bytes are not in the order of its indices; save "
@@ -52,7 +55,25 @@ std::string numpy_elements(std::string bytes, const std::string& path) {
   }
   if (bytes.size() - start < expected)
     refuse(fmt::format("the array needs {} bytes, and the file has only {}", expected, bytes.size() - start));
+  if (expected > 0 && bytes.size() - start > expected) {
+    refuse(fmt::format("the array needs {} bytes, and the file has {}; it holds a second array, or was copied as text",
+                       expected, bytes.size() - start));
+  }
   return bytes.erase(0, start);
+}
+
+/// The bytes of these files are not the numbers that they hold, so passing them on would silently give wrong data. A
+/// .txt file with words in it may well be the input of a kernel that works on text.
+void refuse_encoded_numbers(std::string_view bytes, const std::string& path) {
+  const std::string extension = lower_case(std::filesystem::path(path).extension().string());
+  const bool has_only_numbers = bytes.find_first_not_of("0123456789+-.eE,; \t\r\n\ufeff") == std::string_view::npos;
+  const bool is_text = is_one_of(extension, {".csv", ".tsv", ".json"}) || (extension == ".txt" && has_only_numbers);
+  if (is_text || is_one_of(extension, {".gz", ".xz", ".zip", ".xlsx", ".pt", ".pth", ".pkl", ".safetensors"})) {
+    throw InputError({path},
+                     fmt::format("is {}, not a buffer's raw bytes; write the array with numpy.save, in the type "
+                                 "that the kernel reads, or rename the file to .bin to pass its bytes as they are",
+                                 is_text ? "text" : "an archive"));
+  }
 }
 
 }  // namespace
@@ -63,6 +84,8 @@ Content read_data_file(const std::string& path) {
     bytes = numpy_elements(std::move(bytes), path);
   } else if (boost::iends_with(path, ".npy") || boost::iends_with(path, ".npz")) {
     throw InputError({path}, "is not a single NumPy array; write one with numpy.save");
+  } else if (!bytes.empty()) {
+    refuse_encoded_numbers(bytes, path);
   }
   if (bytes.empty()) throw InputError({path}, "holds no data");
   return std::make_shared<const std::string>(std::move(bytes));

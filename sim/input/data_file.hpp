@@ -7,7 +7,8 @@
 
 namespace smsp {
 
-/// A NumPy file gives its array's elements, and any other file all its bytes. Throws InputError.
+/// A NumPy file gives its array's elements, and a raw file all its bytes. Throws InputError, also for a file whose name
+/// says that it holds text or an archive.
 Content read_data_file(const std::string& path);
 
 }  // namespace smsp

@@ -99,6 +99,20 @@ TEST_CASE("One launch of a capture has the result of its row") {
   CHECK_THROWS_AS(simulate(request), InputError);
 }
 
+TEST_CASE("A whole number may be written with a decimal point, but a fraction is refused") {
+  const CaptureFolder folder;
+  Json launch = copy_between(0, 1);
+  launch["grid"] = {2048.0, 1.0};
+  const Capture capture = read_capture(folder.request_for({launch}).kernels.front().file);
+  CHECK(capture.launches.at(0).launch.grid.value().size() == 2048);
+  CHECK(says(folder.fault_with("grid", {2048.5}), "grid[0]: expected a whole number"));
+}
+
+TEST_CASE("A GPU with an empty name counts as none") {
+  const Json capture = {{"version", 1}, {"gpu", ""}, {"launches", Json::array({copy_between(0, 1)})}};
+  CHECK(!parse_capture(capture.dump(), "capture.json").gpu);
+}
+
 TEST_CASE("A measured duration is shown, and changes no prediction") {
   const CaptureFolder folder;
   Json launch = copy_between(0, 1);
