@@ -19,7 +19,7 @@ CaptureParts::CaptureParts(const fs::path& capture_file) : folder_(capture_file.
 fs::path CaptureParts::find(const std::string& name) const {
   std::error_code error;
   const fs::path inside = fs::weakly_canonical(fs::absolute(folder_ / "."), error) / "";
-  const fs::path real = fs::weakly_canonical(inside / name, error);
+  fs::path real = fs::weakly_canonical(inside / name, error);
   if (fs::path(name).is_absolute() || (!error && !real.native().starts_with(inside.native()))) {
     throw InputError(fmt::format("'{}' lies outside the capture's folder", name));
   }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 #include "diagnosis/candidates.hpp"
 #include "support/ratio.hpp"
@@ -92,7 +93,7 @@ void check_tail(const Evidence& evidence, FindingCandidates& candidates) {
 
 std::string cure_for_limiter(const Evidence& evidence, const Occupancy& occupancy) {
   if (occupancy.limiter == "block slots") return "Use larger blocks.";
-  const std::string cure =
+  std::string cure =
       fmt::format("Use {} for each block, so that more fit.",
                   occupancy.limiter == "shared memory" ? "less shared memory" : "fewer " + occupancy.limiter);
   if (occupancy.blocks > 1 || evidence.gpu.waves <= 1) return cure;

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "exec/lowering_memory.hpp"
+#include "isa/workload.hpp"
 #include "support/words.hpp"
 
 namespace smsp {

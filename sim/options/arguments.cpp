@@ -61,6 +61,7 @@ int tensor_type_named(const std::string& name) {
   const auto found = types.find(name);
   if (found != types.end()) return found->second;
   std::vector<std::string> names;
+  names.reserve(types.size());
   for (const auto& type : types) names.push_back(type.first);
   throw InputError(fmt::format("--arg tensormap: unknown type '{}'; the types are {}", name, fmt::join(names, ", ")));
 }

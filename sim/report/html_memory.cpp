@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <tuple>
 
 #include "metrics/figures.hpp"
 #include "report/html_parts.hpp"

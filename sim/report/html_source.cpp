@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "metrics/figures.hpp"
 #include "report/html_parts.hpp"

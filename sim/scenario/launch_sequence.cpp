@@ -67,7 +67,7 @@ void LaunchSequence::compile_code(const CapturedCode& inputs, const Arch& arch, 
     const auto [captured, code] = to_compile[index];
     try {
       const auto& outcome = inputs.at({captured->code, captured->kernel});
-      if (const auto* fault = std::get_if<InputError>(&outcome)) throw *fault;
+      if (const auto* fault = std::get_if<InputError>(&outcome)) throw InputError(*fault);
       const auto& input = std::get<Input>(outcome);
       Kernel kernel{input.kernels.front().program, captured->launch};
       kernel.program.shared_bytes = captured->static_shared_bytes;
@@ -97,7 +97,7 @@ std::size_t LaunchSequence::first_alike(std::size_t index) const {
 
 Subject LaunchSequence::subject(std::size_t index, std::vector<std::string>& assumptions) const {
   const Entry& entry = entries_[index];
-  if (entry.fault) throw *entry.fault;
+  if (entry.fault) throw InputError(*entry.fault);
   const CapturedLaunch& captured = capture_.launches[index];
   append_new(assumptions, entry.code->assumptions);
   return {.kernel = {entry.code->kernel->program, captured.launch},

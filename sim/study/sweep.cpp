@@ -30,7 +30,7 @@ std::vector<SweepAxis> axes_of(const SweepRequest& request) {
     if (key == Sweep::kWarpsKey) throw InputError("--set: warps are not part of the architecture; use --warps");
     axes.push_back(
         {key, expand_list("--set", list), [index = axes.size(), name = key](Request& at, const std::string& value) {
-           at.settings[index] = name + "=" + value;
+           at.settings[index] = fmt::format("{}={}", name, value);
          }});
   }
   std::ranges::move(axes_of_launch(request.base, request.launches), std::back_inserter(axes));
@@ -170,7 +170,7 @@ void drop_refused(Sweep& sweep, const std::vector<std::optional<InputError>>& fa
   std::vector<SweepPoint> ran;
   for (std::size_t index = 0; index < faults.size(); ++index) {
     if (const std::optional<InputError>& fault = faults[index]) {
-      if (std::ranges::all_of(faults, &std::optional<InputError>::has_value)) throw *fault;
+      if (std::ranges::all_of(faults, &std::optional<InputError>::has_value)) throw InputError(*fault);
       sweep.refusals.push_back(fmt::format("{}: {}", describe_point(sweep, sweep.points[index]), fault->what()));
     } else {
       ran.push_back(sweep.points[index]);

@@ -81,7 +81,7 @@ std::vector<SweepAxis> axes_of_launch(const Request& request, const LaunchLists&
     if (values.size() < 2) continue;
     axes.push_back(
         {fmt::format("arg{}", index), std::move(values), [index, type](Request& at, const std::string& value) {
-           at.kernels.front().arguments[index] = type + "=" + value;
+           at.kernels.front().arguments[index] = fmt::format("{}={}", type, value);
          }});
   }
   if (!lists.grids.empty()) axes.push_back(axis_of_sizes("grid", lists.grids, &KernelRequest::grid));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 #include "diagnosis/what_if.hpp"
 #include "metrics/operations.hpp"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "metrics/figures.hpp"
 #include "metrics/waits.hpp"

@@ -1,6 +1,7 @@
 #include "exec/launch/side_effect.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "isa/effects.hpp"
 #include "isa/operand_widths.hpp"

@@ -101,7 +101,7 @@ Walk::State Walk::walk_one_by_one(std::uint64_t most_steps) {
 }
 
 Walk::State Walk::walk_together(std::uint64_t most_steps) {
-  constexpr int kStepsPerWarpSwitch = 1024;
+  constexpr int kStepsInARow = 1024;
   const Plan& plan = execution_.plan;
   if (next_to_draw_) cluster_->warp(*next_to_draw_).allow_tickets(1);
   next_to_draw_.reset();
@@ -111,7 +111,7 @@ Walk::State Walk::walk_together(std::uint64_t most_steps) {
     const std::uint64_t before = steps_;
     for (int warp = 0; warp < cluster_->size(); ++warp) {
       const int rank = warp / plan.shape.warps();
-      for (int count = 0; count < kStepsPerWarpSwitch && cluster_->step(warp, step); ++count) {
+      for (int count = 0; count < kStepsInARow && cluster_->step(warp, step); ++count) {
         blocks_[rank].sum.add(plan.kernel.work_of(step.first, step.last));
         record(rank, step, cluster_->clock(warp));
       }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "exec/launch/addresses.hpp"
 #include "exec/values/lanewise.hpp"
