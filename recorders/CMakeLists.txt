@@ -8,6 +8,8 @@ find_package(Boost CONFIG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# exports.map says what a recorder shows, however the rest of the project is built.
+set(CMAKE_CXX_VISIBILITY_PRESET default)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/recorders/lib)
 # A sanitizer's runtime cannot be loaded into a program that was built without it.
 add_compile_options(-fno-sanitize=all)

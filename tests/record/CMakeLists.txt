@@ -30,6 +30,7 @@ if(TARGET smsp_cupti)
   # One library plays the driver and CUPTI, under the names of both.
   add_library(fake_driver SHARED programs/fake_driver.cpp)
   target_include_directories(fake_driver SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${SMSP_CUPTI_INCLUDE_DIR})
+  set_target_properties(fake_driver PROPERTIES CXX_VISIBILITY_PRESET default)
   target_link_libraries(fake_driver PRIVATE ${CMAKE_DL_LIBS})
   add_custom_command(TARGET fake_driver POST_BUILD COMMAND ${CMAKE_COMMAND} -E make_directory fake
                      COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:fake_driver> fake/libcuda.so.1
