@@ -1,5 +1,5 @@
 """Three training steps of a small transformer in PyTorch, of which the last is marked for a profiler."""
-import torch  # type: ignore[import]
+import torch
 from torch import nn
 
 layer = nn.TransformerEncoderLayer(768, 12, 3072, dropout=0.0, batch_first=True)

@@ -11,7 +11,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-import torch  # type: ignore
+import torch
 
 from laboratory import toolkit
 from laboratory.catalogue import Launch

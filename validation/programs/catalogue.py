@@ -4,10 +4,10 @@ A program makes its inputs and returns the step to capture. Its name starts with
 """
 from typing import Any, Callable
 
-import torch  # type: ignore[import]
-import torch.nn.functional as F  # type: ignore[import]
+import torch
+import torch.nn.functional as F
 from torch import bfloat16, float16, float32, float64, nn
-from torch.nn.attention import SDPBackend, sdpa_kernel  # type: ignore[import]
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 import triton_programs
 

@@ -5,7 +5,7 @@ import re
 import sys
 import traceback
 
-import torch  # type: ignore[import]
+import torch
 
 from catalogue import PROGRAMS, Program
 

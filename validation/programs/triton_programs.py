@@ -1,9 +1,9 @@
 """A matrix product and an attention in Triton. Sizes must be multiples of the tiles."""
 from typing import Any, Callable
 
-import torch  # type: ignore[import]
-import triton  # type: ignore[import]
-import triton.language as tl  # type: ignore[import]
+import torch
+import triton
+import triton.language as tl
 
 jit: Callable[[Callable[..., None]], Any] = triton.jit
 

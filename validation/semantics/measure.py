@@ -8,11 +8,11 @@ import re
 import sys
 import tempfile
 import zlib
-from ctypes import c_size_t, c_uint32, c_uint64, c_void_p
+from ctypes import c_size_t, c_uint32, c_uint64
 from pathlib import Path
 from typing import NamedTuple
 
-from laboratory.gpu import Gpu
+from laboratory.gpu import Buffer, Gpu
 from laboratory.toolkit import output_of
 
 HERE = Path(__file__).parent
@@ -63,7 +63,7 @@ def run(gpu: Gpu, folder: Path, case: Case) -> list[bytes]:
         gpu.modules[case.source] = gpu.create("cuModuleLoad", bytes(folder / f"{case.source}.sm_90.cubin"))
     function = gpu.create("cuModuleGetFunction", gpu.modules[case.source], case.kernel.encode())
     row = 4 * case.blocks * case.threads
-    owned: list[c_void_p] = []
+    owned: list[Buffer] = []
     out, data = (c_uint64(gpu.buffer("ptr", ROWS * row, owned)) for _ in range(2))
     gpu.call("cuMemsetD8_v2", out, 0, c_size_t(ROWS * row))
     values = [out, data, *map(c_uint32, case.parameters)]
@@ -72,7 +72,7 @@ def run(gpu: Gpu, folder: Path, case: Case) -> list[bytes]:
     host = ctypes.create_string_buffer(ROWS * row)
     gpu.call("cuMemcpyDtoH_v2", host, out, c_size_t(ROWS * row))
     for allocation in owned:
-        gpu.call("cuMemFree_v2", allocation)
+        gpu.call("cuMemFree_v2", c_uint64(allocation.address))
     raw = host.raw
     return [raw[start:start + row] for start in range(0, len(raw.rstrip(b"\0")), row)]
 
