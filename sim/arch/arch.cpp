@@ -52,7 +52,14 @@ std::vector<std::string> Arch::opcodes() const {
 
 int Arch::interval(const OpcodeClass& opcode_class, int pipe) const {
   const int lanes = pipes[pipe].lanes;
+  if (lanes == Pipe::kAnyLanes) return 0;
   return (kWarpLanes * opcode_class.passes + lanes - 1) / lanes;
+}
+
+std::optional<int> Arch::pipe_of(Role role) const {
+  const auto found = std::ranges::find(classes, role, &OpcodeClass::role);
+  if (found == classes.end() || found->pipes.empty()) return std::nullopt;
+  return found->pipes.front();
 }
 
 int Arch::bank_count() const {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <climits>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,6 +37,9 @@ struct IssueTally {
 };
 
 struct Pipe {
+  /// A pipe of this width is never busy.
+  static constexpr int kAnyLanes = INT_MAX;
+
   std::string name;
   int lanes = 32;
   int shared_by = 1;     ///< sub-partitions that use one instance
@@ -73,15 +78,17 @@ struct OpcodeClass {
 };
 
 struct RegisterBanks {
+  bool contended = true;                    ///< an ideal register file has a port for every read and write
   std::vector<int> bank_by_register{0, 1};  ///< a pattern that repeats
   int read_ports = 1;                       ///< of each bank
   int read_window = 3;                      ///< cycles in which an instruction may read without a delay
   int write_after = 6;                      ///< from a dispatch until the quickest results can be read from their bank
-  int freeze_after = 5;                     ///< from an instruction's issue until its delay reaches the scheduler
+  int freeze_after = 5;  ///< from an instruction's issue until its dispatch stall reaches the scheduler
   int load_wait = 0;  ///< cycles for which a load's result gives way to math that writes its bank; 0: it never has to
-  int load_turn = 1;  ///< cycles for which it then keeps math off the result path
-  int wgmma_period = 4;  ///< a running wgmma has the banks and the result path for the first half of each
-  bool latches = true;   ///< each bank has one latch for each operand slot, and one path takes all results
+  int load_turn = 1;  ///< cycles for which the load then keeps math off the result path
+  /// A running wgmma has the banks and the result path for the first half of each such period; 0: it never has.
+  int wgmma_period = 4;
+  bool latches = true;  ///< each bank has one latch for each operand slot, and one path takes all results
   /// Hundredths of a cycle that an instruction loses on average with two, and with more, of its reads in one bank.
   std::array<int, 2> conflict_hundredths{};
 };
@@ -109,20 +116,6 @@ struct ConstantLayout {
   int parameters = 0x210;
 };
 
-/// Resources that a study has made unlimited and that no number stands for.
-struct Unlimited {
-  bool dependencies = false;
-  bool register_ports = false;
-  bool instruction_cache = false;
-  bool branches = false;
-  bool shared_bank_conflicts = false;
-  bool memory_latency = false;
-  bool memory_bandwidth = false;
-  bool barriers = false;
-  bool issue = false;
-  std::uint32_t pipes = 0;  ///< a bit for each of Arch::pipes
-};
-
 struct Arch {
   static constexpr int kAbsent = -1;
 
@@ -134,11 +127,13 @@ struct Arch {
   int clock_mhz = 1000;
   int tensor_clock_mhz = 1000;  ///< while a kernel runs that has an instruction of a class with `tensor_clock`
   int sub_partitions = 4;
-  int issue_width = 1;
-  int guard_latency = 13;  ///< from writing a predicate to guarding an instruction with it
-  int drain_stall = 35;    ///< what a stall count of zero with the yield flag stands for: the pipeline empties
-  int queue_latency = 0;   ///< the least from a fixed-latency result to an instruction that goes through a queue
-  int hazard_replay = 0;   ///< lost when the hardware catches a stall count that is too short; 0: it tracks nothing
+  int issue_width = 1;    ///< instructions of one warp in one cycle
+  int issuing_warps = 1;  ///< warps that a sub-partition issues from in one cycle: one, or else all that are eligible
+  bool forwards_results = false;  ///< an ideal SM: nothing but a load from memory has to be waited for
+  int guard_latency = 13;         ///< from writing a predicate to guarding an instruction with it
+  int drain_stall = 35;           ///< what a stall count of zero with the yield flag stands for: the pipeline empties
+  int queue_latency = 0;          ///< the least from a fixed-latency result to an instruction that goes through a queue
+  int hazard_replay = 0;  ///< lost when the hardware catches a stall count that is too short; 0: it tracks nothing
   SchedulerPolicy policy = SchedulerPolicy::greedy_round_robin;
   bool oldest_block_first = false;  ///< of least_issued
   IssueTally tally;
@@ -152,7 +147,6 @@ struct Arch {
   std::vector<OpcodeClass> classes;
   /// By opcode: the patterns of `classes`, each with the index of its class, or kAbsent.
   std::map<std::string, std::map<std::string, int>> patterns;
-  Unlimited unlimited;
 
   /// The class whose pattern matches most of the instruction's modifiers, or null for one that the GPU lacks.
   [[nodiscard]] const OpcodeClass* class_of(const Instruction& instruction) const;
@@ -162,6 +156,8 @@ struct Arch {
   [[nodiscard]] std::vector<std::string> opcodes() const;
   /// Cycles for which one instruction of the class holds one of its pipes.
   [[nodiscard]] int interval(const OpcodeClass& opcode_class, int pipe) const;
+  /// The pipe that instructions of this role go to, if they have one.
+  [[nodiscard]] std::optional<int> pipe_of(Role role) const;
   [[nodiscard]] int bank_count() const;
   [[nodiscard]] int bank_of(int general_register) const;
 };

@@ -16,7 +16,8 @@ struct InstructionLevel {
 struct InstructionFetch {
   int line_bytes = 128;
   int l0_bytes = 0;
-  int prefetch = 0;  ///< lines ahead of the one that a warp is in
+  int prefetch = 0;      ///< lines ahead of the one that a warp is in
+  int cold_latency = 0;  ///< of the first line of a kernel whose code has to come from device memory
   InstructionLevel l1;
   InstructionLevel l1_5;
   InstructionLevel l2;  ///< holds everything

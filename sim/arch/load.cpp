@@ -174,6 +174,7 @@ Arch read_arch(Values& values, const std::vector<Setting>& settings) {
                     values.number("constants.parameters", 0, 0x1000)};
   arch.front = read_front_end(values);
   arch.memory = read_memory_system(values);
+  arch.front.fetch.cold_latency = arch.memory.outer.device_latency;
   arch.chip = read_chip(values, arch.sms, arch.memory.l2_bytes);
   read_pipes(values, arch);
   read_classes(values, arch);

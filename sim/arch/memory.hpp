@@ -21,6 +21,9 @@ struct LoadStorePath {
   int commit = 0;         ///< from closing an empty group of cp.async to its end
   int commit_after = 0;   ///< from a group's last copy to its end
   int thread_index = 2;   ///< for which a read of a thread's index holds the FIFO's head
+  // No file sets these two. They are zero in an ideal SM.
+  int access_cost = 1;    ///< multiplies the cycles that an access needs in the tag stage and the data stage
+  int conflict_cost = 1;  ///< multiplies the further wavefronts that its bank conflicts cause
 };
 
 struct L1Shape {
@@ -51,13 +54,15 @@ struct OuterMemorySystem {
   int system_latency = 0;
   int bulk_load_bytes = 1;  ///< that one SM's TMA takes in
   int bulk_store_bytes = 1;
+  int bulk_requests = 1;  ///< for lines, that one SM's TMA makes
 };
 
 struct BarrierTimes {
-  int interval = 1;        ///< between two arrivals
-  int latency = 0;         ///< from the last one to the release
-  int fence = 0;           ///< of a fence that reaches past the SM
-  int fence_interval = 0;  ///< between two of those; the warps that ask in between share the next
+  int interval = 1;         ///< between two arrivals
+  int latency = 0;          ///< from the last one to the release
+  int fence = 0;            ///< of a fence that reaches past the SM
+  int fence_interval = 0;   ///< between two of those; the warps that ask in between share the next
+  bool holds_warps = true;  ///< in an ideal SM, no warp waits at a block barrier
 };
 
 struct MbarrierTimes {
@@ -84,7 +89,7 @@ struct WgmmaTimes {
   int register_latency = 0;  ///< the same, with the first operand in registers
   int least_interval = 1;
   int drain = 0;         ///< from freeing its queue entry to its end, beyond its columns
-  int column_lanes = 8;  ///< of its pipe, which each column of the product holds for a cycle
+  int column_lanes = 8;  ///< of its pipe, which each column of the result holds for a cycle
 };
 
 struct MemorySystem {

@@ -1,6 +1,8 @@
 #include "arch/resources.hpp"
 
+#include <algorithm>
 #include <array>
+#include <climits>
 #include <utility>
 
 #include "support/error.hpp"
@@ -8,16 +10,82 @@
 namespace smsp {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, bool Unlimited::*>, 9> kResources = {{
-    {"issue", &Unlimited::issue},
-    {"dependencies", &Unlimited::dependencies},
-    {"register_ports", &Unlimited::register_ports},
-    {"branches", &Unlimited::branches},
-    {"instruction_cache", &Unlimited::instruction_cache},
-    {"shared_bank_conflicts", &Unlimited::shared_bank_conflicts},
-    {"memory_latency", &Unlimited::memory_latency},
-    {"memory_bandwidth", &Unlimited::memory_bandwidth},
-    {"barriers", &Unlimited::barriers},
+/// More accesses than the warps of an SM ever have in flight.
+constexpr int kAmpleCredits = 256;
+
+void lift_issue(Arch& arch) { arch.issuing_warps = kMostWarpSlots; }
+
+void lift_dependencies(Arch& arch) { arch.forwards_results = true; }
+
+void lift_register_ports(Arch& arch) {
+  arch.registers.contended = arch.registers.latches = false;
+  arch.registers.wgmma_period = 0;
+}
+
+void lift_branches(Arch& arch) {
+  arch.front.branch = {.port = 0, .port_wait = 0};
+  for (OpcodeClass& each : arch.classes) each.resolve = 0;
+}
+
+void lift_instruction_cache(Arch& arch) {
+  InstructionFetch& fetch = arch.front.fetch;
+  fetch.l0_bytes = INT_MAX;
+  fetch.cold_latency = 0;
+  for (InstructionLevel* level : {&fetch.l1, &fetch.l1_5, &fetch.l2}) level->latency = level->line_tenths = 0;
+}
+
+void lift_bank_conflicts(Arch& arch) { arch.memory.load_store.conflict_cost = 0; }
+
+void lift_memory_latency(Arch& arch) {
+  OuterMemorySystem& outer = arch.memory.outer;
+  outer.l2_latency = outer.l2_far = outer.l2_atomic = 0;
+  outer.device_latency = outer.device_spread = outer.system_latency = 0;
+  arch.memory.barrier.fence = 1;
+  arch.memory.barrier.fence_interval = 0;
+  arch.chip.block_spread_percent = 0;
+}
+
+void lift_memory_bandwidth(Arch& arch) {
+  OuterMemorySystem& outer = arch.memory.outer;
+  outer.port_bytes = outer.device_bytes = INT_MAX;
+  outer.l2_read_bytes = outer.l2_gpc_bytes = outer.l2_write_bytes = outer.l2_update_bytes = outer.l2_requests = INT_MAX;
+  outer.bulk_load_bytes = outer.bulk_store_bytes = outer.bulk_requests = INT_MAX;
+  arch.chip.update_cycles = arch.chip.update_float_tenths = arch.chip.update_integer_tenths = 0;
+}
+
+void lift_barriers(Arch& arch) { arch.memory.barrier.holds_warps = false; }
+
+/// Bank conflicts are a resource of their own, so this pipe keeps its width, and accesses still pay for those.
+void lift_load_store_pipe(Arch& arch) {
+  LoadStorePath& path = arch.memory.load_store;
+  path.access_cost = path.register_cycles = 0;
+  path.credits = kAmpleCredits;
+  arch.registers.load_wait = 0;
+}
+
+void lift_pipe(Arch& arch, int pipe) {
+  if (arch.pipe_of(Role::shared_load) == pipe) return lift_load_store_pipe(arch);
+  arch.pipes[pipe].lanes = Pipe::kAnyLanes;
+  if (arch.pipe_of(Role::wgmma) == pipe) {
+    arch.memory.wgmma.column_lanes = 0;
+    arch.memory.wgmma.least_interval = 1;
+  }
+  for (OpcodeClass& each : arch.classes) {
+    const bool uses_pipe = !each.pipes.empty() && each.pipes.front() == pipe;
+    std::erase_if(each.blocks, [&](const PipeBlock& block) { return uses_pipe || block.pipe == pipe; });
+  }
+}
+
+constexpr std::array<std::pair<std::string_view, void (*)(Arch&)>, 9> kResources = {{
+    {"issue", lift_issue},
+    {"dependencies", lift_dependencies},
+    {"register_ports", lift_register_ports},
+    {"branches", lift_branches},
+    {"instruction_cache", lift_instruction_cache},
+    {"shared_bank_conflicts", lift_bank_conflicts},
+    {"memory_latency", lift_memory_latency},
+    {"memory_bandwidth", lift_memory_bandwidth},
+    {"barriers", lift_barriers},
 }};
 
 }  // namespace
@@ -37,9 +105,9 @@ Arch with_unlimited(Arch arch, std::string_view resource) {
     throw InputError("unknown resource " + std::string(resource) + suggest_nearest(resource, names));
   }
   if (index < kResources.size()) {
-    arch.unlimited.*kResources[index].second = true;
+    kResources[index].second(arch);
   } else {
-    arch.unlimited.pipes |= 1U << (index - kResources.size());
+    lift_pipe(arch, static_cast<int>(index - kResources.size()));
   }
   return arch;
 }

@@ -12,7 +12,8 @@ namespace smsp {
 /// issue, dependencies, register_ports, pipe.alu, instruction_cache and so on.
 std::vector<std::string> resources_of(const Arch& arch);
 
-/// The same SM with one resource unlimited.
+/// The same GPU with other numbers, under which that resource holds nothing up. The model cannot tell it from any
+/// other.
 Arch with_unlimited(Arch arch, std::string_view resource);
 
 }  // namespace smsp

@@ -101,8 +101,7 @@ class Explainer {
       return ratio(result_.microseconds, run_together(arch, scenario_.subjects, scenario_.options).microseconds);
     }
     const double speedup = launch_->speedup(launch_->relative_time({.arch = &arch}));
-    const bool lifts_device_memory =
-        arch.unlimited.memory_bandwidth || arch.memory.outer.device_bytes > scenario_.arch.memory.outer.device_bytes;
+    const bool lifts_device_memory = arch.memory.outer.device_bytes > scenario_.arch.memory.outer.device_bytes;
     return lifts_device_memory ? speedup : std::min(speedup, launch_->room_in_device_memory());
   }
 

@@ -4,7 +4,7 @@
 
 #include "isa/effects.hpp"
 #include "metrics/usage.hpp"
-#include "model/memory/agenda.hpp"
+#include "model/base/scatter.hpp"
 
 namespace smsp {
 namespace {
@@ -71,7 +71,7 @@ class Coalescer {
   void operator()(Step& step, int bytes_per_lane) {
     int sectors = packed_sectors(step, bytes_per_lane);
     if (sectors >= sectors_in(step)) return;
-    std::uint8_t& next = next_line_[memory::scatter(step.lines.front().line) % next_line_.size()];
+    std::uint8_t& next = next_line_[scatter(step.lines.front().line) % next_line_.size()];
     const auto lines = step.lines;
     const int line_count = std::exchange(step.details.line_count, 0);
     for (; sectors > 0; sectors -= kSectorsOfLine) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "isa/program.hpp"
-#include "model/job.hpp"
+#include "model/base/job.hpp"
 
 namespace smsp {
 

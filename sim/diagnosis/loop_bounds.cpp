@@ -21,7 +21,7 @@ void raise_bound(KernelResult& kernel, const std::string& resource, double cycle
 
 /// These run beside the warps that start them, so the analysis of the pipes does not see them.
 void add_wgmma_bound(KernelResult& kernel, const Program& loop, const Script& script, const Arch& arch) {
-  const std::optional<int> pipe = pipe_of(arch, Role::wgmma);
+  const std::optional<int> pipe = arch.pipe_of(Role::wgmma);
   if (!pipe) return;
   double cycles = 0;
   for (int index = 0; index < std::ssize(loop.instructions); ++index) {

@@ -22,29 +22,25 @@ void lower_control(const Control& control, const Arch& arch, Op& op) {
   op.counters = {counter_of(control.read_counter), counter_of(control.write_counter)};
   op.dual = control.dual;
   op.yield = control.yield;
-  if (arch.unlimited.dependencies) return;
+  if (arch.forwards_results) return;
   op.stall = control.stall == 0 && control.yield ? arch.drain_stall : std::clamp<int>(control.stall, 1, kLongestStall);
   op.wait_mask = control.wait_mask;
-}
-
-int pipe_cycles(const OpcodeClass& opcode_class, int pipe, const Arch& arch) {
-  return (arch.unlimited.pipes >> pipe & 1) != 0 ? 0 : arch.interval(opcode_class, pipe);
 }
 
 PipeClaim claim_of(const OpcodeClass& opcode_class, const Arch& arch) {
   PipeClaim claim;
   for (std::size_t i = 0; i < opcode_class.pipes.size(); ++i) {
     claim.pipes[i] = opcode_class.pipes[i];
-    claim.cycles[i] = pipe_cycles(opcode_class, opcode_class.pipes[i], arch);
+    claim.cycles[i] = arch.interval(opcode_class, opcode_class.pipes[i]);
   }
   claim.either = opcode_class.pipes.size() > 1;
   for (const int pipe : opcode_class.also) {
     claim.pipes[1] = claim.blocked = pipe;
-    claim.blocked_cycles = pipe_cycles(opcode_class, pipe, arch);
+    claim.blocked_cycles = arch.interval(opcode_class, pipe);
   }
   for (const PipeBlock& block : opcode_class.blocks) {
     claim.blocked = block.pipe;
-    if (claim.cycles[0] > 0 && pipe_cycles(opcode_class, block.pipe, arch) > 0) claim.blocked_cycles = block.cycles;
+    claim.blocked_cycles = block.cycles;
   }
   if (claim.pipes[0] == claim.pipes[1]) claim = {.pipes = {claim.pipes[0], kNoPipe}, .cycles = claim.cycles};
   return claim;
@@ -89,7 +85,7 @@ void plan_burst(const Effects& effects, RegisterTraffic& traffic) {
   }
 }
 
-/// Puts the sources that one read serves side by side. The addend of a wide product is always read for itself.
+/// Puts the sources that one read serves side by side. The addend of an IMAD.WIDE is always read for itself.
 void merge_reads(RegisterTraffic& traffic) {
   const std::span sources(traffic.sources.data(), traffic.count);
   const auto read_of = [&](const SourceRead& source) { return std::pair(!source.bypassed, source.row); };
@@ -102,7 +98,7 @@ RegisterTraffic traffic_of(const Instruction& instruction, const OpcodeClass& op
   RegisterTraffic traffic{.dispatches = static_cast<std::uint8_t>(opcode_class.dispatches),
                           .unusual = opcode_class.dispatches > 1};
   const bool never_runs = instruction.guard.is_fixed() && instruction.guard_inverted;
-  if (never_runs || arch.unlimited.register_ports) return traffic;
+  if (never_runs || !arch.registers.contended) return traffic;
   const Effects effects = effects_of(instruction);
   for (const RegisterUse& use : effects.reads) {
     if (use.slot != RegisterUse::kNoSlot) add_reads(use, opcode_class, arch, traffic);
@@ -117,7 +113,7 @@ RegisterTraffic traffic_of(const Instruction& instruction, const OpcodeClass& op
         opcode_class.burst ? std::min(opcode_class.result_cycles, (use.count + 1) / 2) : opcode_class.result_cycles;
     traffic.results = ((1U << cycles) - 1) << (opcode_class.result_cycles - cycles) << opcode_class.result_slot;
     for (int i = 0; i < use.count; ++i) traffic.result_banks |= 1U << arch.bank_of(use.first.index + i);
-    if (arch.unlimited.dependencies || opcode_class.burst) continue;
+    if (arch.forwards_results || opcode_class.burst) continue;
     traffic.first_result = row_of(use, 0, arch);
     traffic.last_result = row_of(use, std::min(use.count, 2) - 1, arch);
     traffic.written_after = opcode_class.result_slot + arch.registers.write_after;
@@ -164,7 +160,7 @@ Op lower_one(const Instruction& instruction, const Arch& arch) {
   } else if (!opcode_class.pipes.empty()) {
     op.counted_pipe = opcode_class.pipes.front();
     // The memory side counts its own busy cycles.
-    if (!op.memory.handled) op.passage.interval = pipe_cycles(opcode_class, op.counted_pipe, arch);
+    if (!op.memory.handled) op.passage.interval = arch.interval(opcode_class, op.counted_pipe);
   }
   op.queue = queue_of(op);
   op.lists = WaitingLists::of(op.claim, op.queue);
@@ -178,8 +174,8 @@ Op lower_one(const Instruction& instruction, const Arch& arch) {
     op.passage.interval += held ? kQueuedRegisterCycles : 0;
   }
   op.long_scoreboard = is_long_scoreboard(op.role);
-  if (op.role == Role::depbar && !arch.unlimited.dependencies) op.bound = bound_of(instruction);
-  if (!arch.unlimited.branches) op.resolve = opcode_class.resolve;
+  if (op.role == Role::depbar && !arch.forwards_results) op.bound = bound_of(instruction);
+  op.resolve = opcode_class.resolve;
   return op;
 }
 
@@ -213,7 +209,7 @@ std::vector<Op> lower(const Program& program, const Arch& arch) {
     op.may_block =
         goes_to_warpgroup(op.role) || (op.constant_line != Op::kNoConstant && op.role != Role::constant_load);
   }
-  if (arch.unlimited.dependencies) keep_waits_for_memory(program, ops);
+  if (arch.forwards_results) keep_waits_for_memory(program, ops);
   return ops;
 }
 

@@ -5,7 +5,7 @@
 
 #include "arch/arch.hpp"
 #include "isa/program.hpp"
-#include "model/op.hpp"
+#include "model/base/op.hpp"
 
 namespace smsp {
 

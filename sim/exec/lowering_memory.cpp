@@ -80,8 +80,8 @@ MemoryOp lower_memory(const Instruction& instruction, Role role) {
 
 /// A wavefront's registers are written together. Those of LDSM are not gathered first, and come at its pace.
 void plan_write_back(const Instruction& instruction, const Arch& arch, MemoryOp& op) {
-  const bool gives_way = arch.registers.load_wait > 0 && arch.registers.latches && !arch.unlimited.register_ports;
-  if (!gives_way || op.result_registers == 0 || has_unlimited_pipe(arch, Role::shared_load)) return;
+  const bool gives_way = arch.registers.load_wait > 0 && arch.registers.latches;
+  if (!gives_way || op.result_registers == 0) return;
   const int pace = op.matrices ? 2 : 1;
   for (const RegisterUse& use : effects_of(instruction).writes) {
     if (use.first.file != RegisterFile::general) continue;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "isa/instruction.hpp"
-#include "model/memory/memory_op.hpp"
+#include "model/base/memory_op.hpp"
 
 namespace smsp {
 

@@ -85,7 +85,7 @@ struct Itinerary {
     std::size_t first_leg = 0;
     std::size_t last_leg = 0;
     std::uint64_t count = 1;
-    std::uint64_t steps = 0;  ///< in one turn
+    std::uint64_t steps = 0;  ///< in one iteration
   };
 
   std::vector<Leg> legs;
@@ -112,7 +112,7 @@ std::vector<Repeat> nest_of(const Program& program, const Script& script) {
   return nest;
 }
 
-/// Counts the steps of one turn of each loop, inner loops first.
+/// Counts the steps of one iteration of each loop, inner loops first.
 void count_steps(std::vector<Itinerary::Loop>& loops) {
   std::vector<const Itinerary::Loop*> orphans;
   for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
@@ -185,7 +185,7 @@ class ScriptPath final : public Path {
   }
 
  private:
-  /// A period as whole turns of one loop, and how often it fits into what is left of that loop.
+  /// A period as whole iterations of one loop, and how often it fits into what is left of that loop.
   struct Stride {
     std::size_t loop = 0;
     std::uint64_t turns = 0;

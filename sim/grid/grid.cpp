@@ -8,7 +8,7 @@
 namespace smsp::grid {
 namespace {
 
-/// Tensor maps that are not known mostly feed matrix products, whose tiles several blocks read.
+/// Tensor maps that are not known mostly feed GEMMs, whose tiles several blocks read.
 constexpr float kSharersOfUnknownTiles = 4;
 
 void assume_for_unknown_maps(const Grid& grid, Traffic& traffic) {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "grid/survey.hpp"
-#include "model/memory/agenda.hpp"
+#include "model/base/scatter.hpp"
 
 namespace smsp::grid {
 namespace {
@@ -32,7 +32,7 @@ L2Cache::L2Cache(const Arch& arch)
 /// As the hardware's hash does, this spreads any dense buffer evenly over the halves and the sets.
 int L2Cache::home_of(std::uint64_t line) const {
   const std::uint64_t sampled = line / kLineSampling;
-  return static_cast<int>((sampled + memory::scatter(sampled / halves_)) % halves_);
+  return static_cast<int>((sampled + scatter(sampled / halves_)) % halves_);
 }
 
 void L2Cache::write_back(Line& line, Cost& cost) {
@@ -66,7 +66,7 @@ void L2Cache::limit_dirty_lines(std::span<Line> set, Cost& cost) {
 
 std::span<L2Cache::Line> L2Cache::set_of(int half, std::uint64_t line) {
   const std::uint64_t pair = line / kLineSampling / halves_;
-  const std::size_t set = (pair + memory::scatter(pair / sets_)) % sets_;
+  const std::size_t set = (pair + scatter(pair / sets_)) % sets_;
   return {lines_.data() + (half * sets_ + set) * ways_, ways_};
 }
 
@@ -119,7 +119,7 @@ L2Cache::Cost L2Cache::access(const Access& access) {
 L2Cache::Cost L2Cache::pass_by(std::uint64_t lines, Use use) {
   Cost sum;
   for (; lines > 0; --lines, ++passed_) {
-    const auto half = static_cast<std::uint8_t>(memory::scatter(passed_) % halves_);
+    const auto half = static_cast<std::uint8_t>(scatter(passed_) % halves_);
     const Cost cost = access({kFirstPassingLine + passed_ * kLineSampling, kAllSectors, exec::kSectorBytes, half, use});
     sum = {sum.device_reads + cost.device_reads, sum.device_writes + cost.device_writes};
   }

@@ -50,13 +50,11 @@ double mean_active_cycles(const Grid& grid, std::span<const Place* const> simula
 
 /// The cycles that the chip's rates allow at best. The SMs' shares of them are estimates, and this is not.
 double least_cycles(const Traffic& traffic, const Arch& arch, double clock) {
-  if (arch.unlimited.memory_bandwidth) return 0;
   return (traffic.device_read_bytes + traffic.device_write_bytes) * clock / arch.memory.outer.device_bytes;
 }
 
 /// The cycles that the busiest slice of L2 needs for atomics and reductions, such as those on a single counter.
 double hot_spot_cycles(const Survey& survey, const Arch& arch) {
-  if (arch.unlimited.memory_bandwidth) return 0;
   const bool is_whole = survey.head == survey.clusters && survey.depth == 1;
   const std::vector<ClusterRecord>& records = is_whole || survey.samples.empty() ? survey.with_touches : survey.samples;
   std::unordered_map<std::uint64_t, double> cycles_by_slice;
@@ -154,7 +152,7 @@ class Predictor {
   [[nodiscard]] double ragged_end() const {
     const SmRun& run = runs_.front();
     const std::uint64_t at_once = std::min<std::uint64_t>(grid_.schedule.blocks_at_once, run.blocks);
-    if (at_once == 1 || arch_.unlimited.memory_latency) return 0;
+    if (at_once == 1) return 0;
     const auto share_of = [&](Stall reason) {
       return static_cast<double>(run.counts.stalls[static_cast<int>(reason)]) /
              static_cast<double>(run.counts.warp_cycles);

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "exec/lowering_memory.hpp"
-#include "model/memory/l1_cache.hpp"
+#include "model/mio/memory/l1_cache.hpp"
 
 namespace smsp::grid {
 namespace {
@@ -60,9 +60,9 @@ class SampledL1 {
   };
 
   std::size_t victim() {
-    std::size_t oldest = memory::scatter(++draws_) % capacity_;
-    for (int candidate = 1; candidate < memory::L1Cache::kCandidates; ++candidate) {
-      const std::size_t other = memory::scatter(++draws_) % capacity_;
+    std::size_t oldest = scatter(++draws_) % capacity_;
+    for (int candidate = 1; candidate < mio::L1Cache::kCandidates; ++candidate) {
+      const std::size_t other = scatter(++draws_) % capacity_;
       if (entries_[other].last_use < entries_[oldest].last_use) oldest = other;
     }
     return oldest;
@@ -80,7 +80,7 @@ class PendingReads {
  public:
   /// Returns those of the sectors that need a request of their own.
   unsigned join(std::uint64_t line, unsigned sectors, double now, double window) {
-    Read& read = reads_[memory::scatter(line) % reads_.size()];
+    Read& read = reads_[scatter(line) % reads_.size()];
     if (read.line != line || now - read.sent > window) read = {line, now};
     return sectors & ~std::exchange(read.sectors, read.sectors | sectors);
   }
@@ -105,10 +105,10 @@ struct TimedTouch {
 /// The schedule gives equal blocks equal times. On the GPU, blocks that have an SM to themselves nearly stay in step,
 /// since those behind find their lines in L2. Blocks that compete for an SM drift apart, as in a random walk.
 double drift_of(const DealtCluster& cluster, double time, const Schedule& schedule) {
-  // Times the root of the cycles so far, these give the L2 traffic that was measured for matrix products.
+  // Times the root of the cycles so far, these give the L2 traffic that was measured for GEMMs.
   constexpr double kAloneOnSm = 4;
   constexpr double kCompeting = 13;
-  const double draw = memory::scatter(cluster.index) * 0x1p-32 - 0.5;
+  const double draw = scatter(cluster.index) * 0x1p-32 - 0.5;
   return draw * (schedule.blocks_at_once == 1 ? kAloneOnSm : kCompeting) * std::sqrt(time);
 }
 

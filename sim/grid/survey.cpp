@@ -9,7 +9,7 @@
 
 #include "exec/launch/walk.hpp"
 #include "grid/parallel.hpp"
-#include "model/memory/agenda.hpp"
+#include "model/base/scatter.hpp"
 
 namespace smsp::grid {
 namespace {
@@ -26,9 +26,7 @@ constexpr double kWavesInHead = 2.5;
 constexpr double kLeastDepth = 1.0 / 128;
 
 /// Exactly one of each aligned run of lines, so that any dense buffer is sampled in proportion.
-bool is_sampled(std::uint64_t line) {
-  return line % kLineSampling == memory::scatter(line / kLineSampling) % kLineSampling;
-}
+bool is_sampled(std::uint64_t line) { return line % kLineSampling == scatter(line / kLineSampling) % kLineSampling; }
 
 /// Executes one cluster, and keeps its record.
 class Recorder {

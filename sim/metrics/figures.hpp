@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "model/stall.hpp"
+#include "model/base/stall.hpp"
 #include "smsp/result.hpp"
 
 namespace smsp {

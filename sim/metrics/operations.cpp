@@ -52,7 +52,7 @@ double instructions_per_cycle(const OpcodeClass& opcode_class, const Arch& arch)
 }  // namespace
 
 int wgmma_cycles(const Instruction& instruction, const Arch& arch) {
-  const std::optional<int> pipe = pipe_of(arch, Role::wgmma);
+  const std::optional<int> pipe = arch.pipe_of(Role::wgmma);
   const int lanes = pipe ? arch.pipes[*pipe].lanes : arch.memory.wgmma.column_lanes;
   return std::max(lower_memory(instruction, Role::wgmma).columns * arch.memory.wgmma.column_lanes / lanes, 1);
 }

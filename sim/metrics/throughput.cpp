@@ -88,7 +88,7 @@ class ThroughputFinder {
   /// The other SMs run the same mix of instructions as the one that ends last, but fewer of them.
   void add_units_of_sms() {
     const double spread = sms_like_last_ / arch_.sms * ratio(result_.cycles, gpu_.elapsed_cycles);
-    const std::optional<int> banks = pipe_of(arch_, Role::shared_load);
+    const std::optional<int> banks = arch_.pipe_of(Role::shared_load);
     if (banks && !usage_.empty()) add_banks(result_.pipes[*banks].utilization, spread);
     add_share("issue", result_.issue_active * spread);
     for (const PipeUse& pipe : result_.pipes) add_share("pipe." + pipe.name, pipe.utilization * spread);

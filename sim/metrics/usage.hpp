@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "metrics/waits.hpp"
-#include "model/path.hpp"
+#include "model/base/path.hpp"
 
 namespace smsp {
 

@@ -8,7 +8,7 @@
 
 #include "arch/arch.hpp"
 #include "isa/program.hpp"
-#include "model/observer.hpp"
+#include "model/base/observer.hpp"
 
 namespace smsp {
 

@@ -12,21 +12,21 @@ constexpr std::uint64_t kLargestOffset = 64;
 
 }  // namespace
 
-Blocks::Blocks(Commons& commons, std::span<SubPartition> sub_partitions, std::vector<Blocks*>& cluster,
+Blocks::Blocks(SmContext& sm, std::span<SubPartition> sub_partitions, std::vector<Blocks*>& cluster,
                std::uint64_t phase)
-    : commons_(commons),
-      arch_(commons.arch),
+    : sm_(sm),
+      arch_(sm.arch),
       sub_partitions_(sub_partitions),
       cluster_(cluster),
       rank_(static_cast<int>(cluster.size())),
       blocks_(arch_.capacity.blocks),
       loads_(arch_.sub_partitions),
-      admitted_(commons.jobs.size()),
-      next_block_(commons.jobs.size()),
+      admitted_(sm.jobs.size()),
+      next_block_(sm.jobs.size()),
       staggered_(phase != 0),
       offsets_(phase) {
   cluster.push_back(this);
-  for (const Job& job : commons.jobs) commons.jobs_waiting += job.blocks > 0 && rank_ < job.ranks ? 1 : 0;
+  for (const Job& job : sm.jobs) sm.jobs_waiting += job.blocks > 0 && rank_ < job.ranks ? 1 : 0;
 }
 
 void Blocks::admit(Cycle now) {
@@ -66,25 +66,25 @@ std::vector<int> Blocks::deal(const Job& job) const {
 
 /// The blocks of a cluster start together, once each of its SMs has room.
 bool Blocks::try_admit(int job_index, Cycle now) {
-  const Job& job = commons_.jobs[job_index];
+  const Job& job = sm_.jobs[job_index];
   if (rank_ >= job.ranks || admitted_[job_index] == job.blocks) return false;
   std::vector<std::vector<int>> places;
   for (int rank = 0; rank < job.ranks; ++rank) {
     if (places.emplace_back(cluster_[rank]->deal(job)).empty()) return false;
   }
-  if (job.admitted) job.admitted(admitted_[job_index], now + commons_.skipped);
+  if (job.admitted) job.admitted(admitted_[job_index], now + sm_.skipped);
   for (int rank = 0; rank < job.ranks; ++rank) cluster_[rank]->start_block(job_index, places[rank], now);
   return true;
 }
 
 void Blocks::start_block(int job_index, std::span<const int> places, Cycle now) {
-  const Job& job = commons_.jobs[job_index];
+  const Job& job = sm_.jobs[job_index];
   const auto slot = static_cast<int>(std::ranges::find(blocks_, 0, &Block::warps) - blocks_.begin());
   blocks_[slot] = {job_index, job.block.warps};
   shared_bytes_ += job.block.shared_bytes;
   barriers_ += job.block.barriers;
   ++resident_;
-  commons_.memory.start_block(slot, {job_index, admitted_[job_index]});
+  sm_.mio.start_block(slot, {job_index, admitted_[job_index]});
   const LaunchTimes& times = arch_.front.launch;
   if (job.launched) {
     Cycle& handed_over = next_block_[job_index];
@@ -99,11 +99,11 @@ void Blocks::start_block(int job_index, std::span<const int> places, Cycle now) 
     if (staggered_) at += static_cast<Cycle>(offsets_() % kLargestOffset);
     start_warp({job_index, admitted_[job_index], warp, places[warp]}, slot, at);
   }
-  if (++admitted_[job_index] == job.blocks) --commons_.jobs_waiting;
+  if (++admitted_[job_index] == job.blocks) --sm_.jobs_waiting;
 }
 
 void Blocks::start_warp(const WarpId& id, int block_slot, Cycle at) {
-  const Job& job = commons_.jobs[id.job];
+  const Job& job = sm_.jobs[id.job];
   const std::span<Warp> warps = sub_partitions_[id.sub_partition].warps();
   Warp& warp = *std::ranges::find_if(warps, [](const Warp& each) { return each.path == nullptr; });
   warp = {};
@@ -112,35 +112,35 @@ void Blocks::start_warp(const WarpId& id, int block_slot, Cycle at) {
   warp.slot = static_cast<int>(id.sub_partition * std::ssize(warps) + (&warp - warps.data()));
   warp.block_slot = block_slot;
   warp.seniority = std::accumulate(admitted_.begin(), admitted_.end(), std::uint64_t{0});
-  warp.first_line = commons_.placements[id.job].first_line;
-  warp.first_constant = commons_.placements[id.job].first_constant;
+  warp.first_line = sm_.placements[id.job].first_line;
+  warp.first_constant = sm_.placements[id.job].first_constant;
   warp.id = id;
   warp.path = job.path(id.block, id.warp, rank_);
   ++loads_[id.sub_partition].warps;
   loads_[id.sub_partition].registers += job.block.registers_per_warp;
   ++turnover_;
-  commons_.memory.start_warp(warp.slot, block_slot, id.warp, id.sub_partition);
-  commons_.alarms.set({at, warp.slot, Alarm::kStart});
+  sm_.mio.start_warp(warp.slot, block_slot, id.warp, id.sub_partition);
+  sm_.alarms.set({at, warp.slot, Alarm::kStart});
 }
 
 void Blocks::retire(Cycle now) {
   const int slots = arch_.capacity.warps / arch_.sub_partitions;
-  for (const int slot : commons_.ended) {
+  for (const int slot : sm_.ended) {
     Warp& warp = sub_partitions_[slot / slots].warps()[slot % slots];
-    const BlockFootprint& footprint = commons_.jobs[warp.id.job].block;
+    const BlockFootprint& footprint = sm_.jobs[warp.id.job].block;
     warp.path.reset();
     --loads_[slot / slots].warps;
     loads_[slot / slots].registers -= footprint.registers_per_warp;
     ++turnover_;
-    commons_.counts.jobs[warp.id.job].cycles = now + commons_.skipped;
-    if (commons_.laps.pacer == slot) commons_.laps.pacer = Laps::kNobody;
+    sm_.counts.jobs[warp.id.job].cycles = now + sm_.skipped;
+    if (sm_.laps.pacer == slot) sm_.laps.pacer = Laps::kNobody;
     if (--blocks_[warp.block_slot].warps > 0) continue;
     shared_bytes_ -= footprint.shared_bytes;
     barriers_ -= footprint.barriers;
     --resident_;
   }
-  commons_.ended.clear();
-  if (commons_.jobs_waiting > 0) admit(now);
+  sm_.ended.clear();
+  if (sm_.jobs_waiting > 0) admit(now);
 }
 
 /// All else changes only with the turnover.

@@ -5,21 +5,21 @@
 #include <span>
 #include <vector>
 
-#include "model/sub_partition.hpp"
+#include "model/sub_partition/sub_partition.hpp"
 
 namespace smsp {
 
 class Blocks {
  public:
   /// `cluster` holds those of all SMs that run in step, by rank. This one joins it as the next.
-  Blocks(Commons& commons, std::span<SubPartition> sub_partitions, std::vector<Blocks*>& cluster, std::uint64_t phase);
+  Blocks(SmContext& sm, std::span<SubPartition> sub_partitions, std::vector<Blocks*>& cluster, std::uint64_t phase);
 
   /// Starts all blocks that fit, the jobs in turn.
   void admit(Cycle now);
-  /// Frees the warps in Commons::ended.
+  /// Frees the warps in SmContext::ended.
   void retire(Cycle now);
 
-  [[nodiscard]] bool all_done() const { return resident_ == 0 && commons_.jobs_waiting == 0; }
+  [[nodiscard]] bool all_done() const { return resident_ == 0 && sm_.jobs_waiting == 0; }
   /// Changes whenever a warp comes or goes.
   [[nodiscard]] std::uint64_t turnover() const { return turnover_; }
   void describe(Description& state) const;
@@ -40,7 +40,7 @@ class Blocks {
   void start_block(int job, std::span<const int> places, Cycle now);
   void start_warp(const WarpId& id, int block_slot, Cycle at);
 
-  Commons& commons_;
+  SmContext& sm_;
   const Arch& arch_;
   std::span<SubPartition> sub_partitions_;
   std::vector<Blocks*>& cluster_;

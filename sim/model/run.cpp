@@ -11,16 +11,16 @@
 namespace smsp {
 namespace {
 
-std::vector<SubPartition> make_sub_partitions(Commons& commons) {
+std::vector<SubPartition> make_sub_partitions(SmContext& sm) {
   std::vector<SubPartition> all;
-  all.reserve(commons.arch.sub_partitions);
-  for (int index = 0; index < commons.arch.sub_partitions; ++index) all.emplace_back(commons, index);
+  all.reserve(sm.arch.sub_partitions);
+  for (int index = 0; index < sm.arch.sub_partitions; ++index) all.emplace_back(sm, index);
   return all;
 }
 
 /// What the SMs that run in step have in common.
 struct SmGroup {
-  memory::ClusterLink link;
+  mio::ClusterLink link;
   std::vector<Blocks*> blocks;
 };
 
@@ -28,10 +28,10 @@ class Sm {
  public:
   Sm(const Arch& arch, std::span<const Job> jobs, SmGroup& group, const RunOptions& options)
       : options_(options),
-        commons_(arch, jobs, group.link, options.observer),
-        sub_partitions_(make_sub_partitions(commons_)),
-        blocks_(commons_, sub_partitions_, group.blocks, options.phase),
-        steady_state_(commons_, sub_partitions_, blocks_) {
+        sm_(arch, jobs, group.link, options.observer),
+        sub_partitions_(make_sub_partitions(sm_)),
+        blocks_(sm_, sub_partitions_, group.blocks, options.phase),
+        steady_state_(sm_, sub_partitions_, blocks_) {
     for (SubPartition& each : sub_partitions_) {
       for (int slot = 0; slot < std::ssize(each.warps()); ++slot) homes_.push_back({&each, slot});
     }
@@ -39,24 +39,22 @@ class Sm {
 
   void start() { blocks_.admit(0); }
   [[nodiscard]] bool all_done() const { return blocks_.all_done(); }
-  [[nodiscard]] Cycle next_cycle() const {
-    return std::min({next_issue_, commons_.alarms.next(), commons_.memory.next_event()});
-  }
+  [[nodiscard]] Cycle next_cycle() const { return std::min({next_issue_, sm_.alarms.next(), sm_.mio.next_event()}); }
 
   void run_cycle(Cycle now) {
     if (now == kNever) stop(RunStopped::kDeadlock);
     deliver(now);
     next_issue_ = SubPartition::cycle(sub_partitions_, now);
-    if (!commons_.ended.empty()) retire(now);
-    if (commons_.laps.due || commons_.laps.recording) end_lap(now + 1);
+    if (!sm_.ended.empty()) retire(now);
+    if (sm_.laps.due || sm_.laps.recording) end_lap(now + 1);
   }
 
   Counts totals(Cycle now) {
-    Counts counts = commons_.simulated_counts();
+    Counts counts = sm_.simulated_counts();
     add_tallies(counts, steady_state_.skipped());
-    counts.cycles = now + commons_.skipped;
+    counts.cycles = now + sm_.skipped;
     for (const JobCounts& job : counts.jobs) counts.instructions += job.instructions;
-    counts.pipes.resize(commons_.arch.pipes.size());
+    counts.pipes.resize(sm_.arch.pipes.size());
     return counts;
   }
 
@@ -67,16 +65,16 @@ class Sm {
   };
 
   void deliver(Cycle now) {
-    while (commons_.alarms.next() == now) {
-      const Alarm alarm = commons_.alarms.take();
-      homes_[alarm.warp].sub_partition->ring(alarm, homes_[alarm.warp].slot);
+    while (sm_.alarms.next() == now) {
+      const Alarm alarm = sm_.alarms.take();
+      homes_[alarm.warp].sub_partition->on_alarm(alarm, homes_[alarm.warp].slot);
     }
-    if (commons_.memory.next_event() == now) hear_memory(now);
+    if (sm_.mio.next_event() == now) hear_memory(now);
   }
 
   [[gnu::flatten, gnu::noinline]] void hear_memory(Cycle now) {
-    commons_.memory.advance(now, [&](const Notice& notice) {
-      homes_[notice.warp].sub_partition->hear(notice, homes_[notice.warp].slot, now);
+    sm_.mio.advance(now, [&](const Notice& notice) {
+      homes_[notice.warp].sub_partition->on_notice(notice, homes_[notice.warp].slot, now);
     });
   }
 
@@ -86,10 +84,10 @@ class Sm {
   }
 
   void end_lap(Cycle now) {
-    if (commons_.laps.recorded > SteadyState::kMostSteps) steady_state_.give_up();
-    if (!std::exchange(commons_.laps.due, false)) return;
+    if (sm_.laps.recorded > SteadyState::kMostSteps) steady_state_.give_up();
+    if (!std::exchange(sm_.laps.due, false)) return;
     throw_if_cancelled();
-    if (commons_.counts.issued > options_.instruction_limit) {
+    if (sm_.counts.issued > options_.instruction_limit) {
       stop(
           fmt::format("stopped after {} warp instructions; the run may never end (--max-instructions raises the limit)",
                       options_.instruction_limit));
@@ -113,7 +111,7 @@ class Sm {
   }
 
   RunOptions options_;
-  Commons commons_;
+  SmContext sm_;
   std::vector<SubPartition> sub_partitions_;
   Blocks blocks_;
   SteadyState steady_state_;
@@ -122,7 +120,7 @@ class Sm {
 };
 
 Counts run_alone(const Arch& arch, std::span<const Job> jobs, const RunOptions& options) {
-  SmGroup group{memory::ClusterLink(arch.memory.cluster)};
+  SmGroup group{mio::ClusterLink(arch.memory.cluster)};
   Sm sm(arch, jobs, group, options);
   Cycle now = 0;
   for (sm.start(); !sm.all_done();) sm.run_cycle(now = sm.next_cycle());
@@ -132,7 +130,7 @@ Counts run_alone(const Arch& arch, std::span<const Job> jobs, const RunOptions& 
 /// Gives the counts of the first SM, and the cycles until all have ended. Each depends on the others, so none of them
 /// can skip a steady state of its own.
 Counts run_in_step(const Arch& arch, std::span<const Job> jobs, int ranks, RunOptions options) {
-  SmGroup group{memory::ClusterLink(arch.memory.cluster)};
+  SmGroup group{mio::ClusterLink(arch.memory.cluster)};
   std::deque<Sm> sms;
   options.fast_forward = false;
   for (int rank = 0; rank < ranks; ++rank) {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "arch/arch.hpp"
-#include "model/counts.hpp"
-#include "model/job.hpp"
-#include "model/observer.hpp"
+#include "model/base/counts.hpp"
+#include "model/base/job.hpp"
+#include "model/base/observer.hpp"
 #include "smsp/guess.hpp"
 #include "support/error.hpp"
 

@@ -18,13 +18,13 @@ constexpr std::uint64_t kLongestRest = 1 << 21;
 }  // namespace
 
 void SteadyState::look(Cycle now) {
-  if (commons_.counts.issued < resume_at_) return;
-  if (commons_.observer != nullptr && now + commons_.skipped < commons_.observer->watches_until()) return;
+  if (sm_.counts.issued < resume_at_) return;
+  if (sm_.observer != nullptr && now + sm_.skipped < sm_.observer->watches_until()) return;
   std::uint64_t signature = blocks_.turnover();
   for (const SubPartition& each : sub_partitions_) signature = std::rotl(signature, 13) ^ each.signature(now);
   ++laps_;
 
-  if (!commons_.laps.recording) {
+  if (!sm_.laps.recording) {
     if (seen_.size() == kMostSignatures) seen_.clear();
     const auto [earlier, is_new] = seen_.try_emplace(signature, laps_);
     if (is_new) return;
@@ -50,27 +50,27 @@ std::vector<std::int64_t> SteadyState::describe(Cycle now) const {
   Description state{words, now};
   blocks_.describe(state);
   for (const SubPartition& each : sub_partitions_) each.describe(state);
-  commons_.describe(state);
+  sm_.describe(state);
   return words;
 }
 
 void SteadyState::begin_recording(Cycle now) {
   settle(now);
   state_ = describe(now);
-  counts_ = commons_.simulated_counts();
+  counts_ = sm_.simulated_counts();
   began_ = now;
   laps_ = 0;
   comparisons_ = 0;
-  commons_.laps.recording = true;
-  if (commons_.observer != nullptr) commons_.observer->begin_period();
+  sm_.laps.recording = true;
+  if (sm_.observer != nullptr) sm_.observer->begin_period();
 }
 
 void SteadyState::stop_recording() {
   for (SubPartition& each : sub_partitions_) {
     for (Warp& warp : each.warps()) warp.period.clear();
   }
-  commons_.laps.recording = false;
-  commons_.laps.recorded = 0;
+  sm_.laps.recording = false;
+  sm_.laps.recorded = 0;
   seen_ = {};
 }
 
@@ -81,12 +81,12 @@ void SteadyState::give_up() {
     return;
   }
   rest_ = std::clamp(2 * rest_, kShortestRest, kLongestRest);
-  resume_at_ = commons_.counts.issued + rest_;
+  resume_at_ = sm_.counts.issued + rest_;
 }
 
 void SteadyState::skip(Cycle now) {
-  const Counts& counts = commons_.counts;
-  const Counts period = tallies_since(commons_.simulated_counts(), counts_);
+  const Counts& counts = sm_.counts;
+  const Counts period = tallies_since(sm_.simulated_counts(), counts_);
   const std::uint64_t growth = std::max(period.warp_cycles, period.issued);
   const std::uint64_t so_far = std::max(counts.warp_cycles + skipped_.warp_cycles, counts.issued + skipped_.issued);
   const std::uint64_t most = (kLargestCount - std::min(so_far, kLargestCount)) / std::max<std::uint64_t>(growth, 1);
@@ -108,8 +108,8 @@ void SteadyState::skip(Cycle now) {
   }
   for_each_mover([&](Warp& warp) { warp.path->skip(warp.period, times); });
   add_tallies(skipped_, period, times);
-  commons_.skipped += (now - began_) * static_cast<Cycle>(times);
-  if (commons_.observer != nullptr) commons_.observer->repeat_period(times);
+  sm_.skipped += (now - began_) * static_cast<Cycle>(times);
+  if (sm_.observer != nullptr) sm_.observer->repeat_period(times);
   skips_ = seeks_outer_loop() ? 0 : skips_ + 1;
   last_gain_ = times * growth;
   rest_ = 0;

@@ -16,8 +16,8 @@ class SteadyState {
   /// A run whose counts would pass what 64 bits hold.
   struct Endless {};
 
-  SteadyState(Commons& commons, std::span<SubPartition> sub_partitions, const Blocks& blocks)
-      : commons_(commons), sub_partitions_(sub_partitions), blocks_(blocks) {}
+  SteadyState(SmContext& sm, std::span<SubPartition> sub_partitions, const Blocks& blocks)
+      : sm_(sm), sub_partitions_(sub_partitions), blocks_(blocks) {}
 
   /// Call between two cycles, when Laps::due. `now` is the later one.
   void look(Cycle now);
@@ -39,7 +39,7 @@ class SteadyState {
   [[nodiscard]] bool seeks_outer_loop() const { return skips_ >= enough_skips_; }
   void skip(Cycle now);
 
-  Commons& commons_;
+  SmContext& sm_;
   std::span<SubPartition> sub_partitions_;
   const Blocks& blocks_;
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/stall.hpp"
+#include "model/base/stall.hpp"
 #include "report/text.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "metrics/figures.hpp"
-#include "model/stall.hpp"
+#include "model/base/stall.hpp"
 #include "report/launch.hpp"
 #include "report/markup.hpp"
 #include "report/summary.hpp"

@@ -22,7 +22,7 @@ constexpr Cycle kLatestDefaultBegin = 100'000;
 class Recorder : public Observer {
  public:
   Recorder(const Scenario& scenario, Cycle begin, Cycle end)
-      : timeline_{begin, end}, async_(scenario), tensor_pipe_(pipe_of(scenario.arch, Role::wgmma)) {
+      : timeline_{begin, end}, async_(scenario), tensor_pipe_(scenario.arch.pipe_of(Role::wgmma)) {
     const Arch& arch = scenario.arch;
     for (int index = 0; index < arch.sub_partitions; ++index) {
       auto& units = timeline_.sub_partitions.emplace_back(SubPartitionTracks{index}).units;

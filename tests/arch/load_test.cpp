@@ -87,8 +87,10 @@ TEST_CASE("A target names its GPU, and one that is not modelled says which are")
 
 TEST_CASE("Each pipe is a resource that can be lifted") {
   const Arch arch = load_arch("h100");
-  CHECK(with_unlimited(arch, "pipe.alu").unlimited.pipes == 1U << class_for(arch, "IADD3").pipes[0]);
-  CHECK(with_unlimited(arch, "register_ports").unlimited.register_ports);
+  const OpcodeClass& add = class_for(arch, "IADD3");
+  CHECK(arch.interval(add, add.pipes[0]) == 2);
+  CHECK(with_unlimited(arch, "pipe.alu").interval(add, add.pipes[0]) == 0);
+  CHECK(with_unlimited(arch, "pipe.fp64").interval(add, add.pipes[0]) == 2);
   CHECK_THROWS_AS(with_unlimited(arch, "pipe.aul"), InputError);
 }
 

@@ -1,11 +1,11 @@
-#include "model/memory/calendar.hpp"
+#include "model/base/calendar.hpp"
 
 #include <random>
 #include <set>
 
 #include "catch.hpp"
 
-namespace smsp::memory {
+namespace smsp::mio {
 namespace {
 
 TEST_CASE("A calendar gives its entries by time and then by key, however far ahead they lie") {
@@ -29,4 +29,4 @@ TEST_CASE("A calendar gives its entries by time and then by key, however far ahe
 }
 
 }  // namespace
-}  // namespace smsp::memory
+}  // namespace smsp::mio

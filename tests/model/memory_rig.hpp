@@ -7,7 +7,7 @@
 #include "catch.hpp"
 #include "exec/lowering_memory.hpp"
 #include "input/read.hpp"
-#include "model/memory/memory.hpp"
+#include "model/mio/mio.hpp"
 
 namespace smsp::rig {
 
@@ -65,11 +65,11 @@ class Rig {
   }
 
   void run_to(Cycle cycle) {
-    while (memory.next_event() <= std::min(cycle, memory::kNever - 1)) {
+    while (memory.next_event() <= std::min(cycle, kNever - 1)) {
       now = memory.next_event();
       memory.advance(now, [&](const Notice& notice) { heard_.emplace_back(now, notice); });
     }
-    if (cycle != memory::kNever) now = cycle;
+    if (cycle != kNever) now = cycle;
   }
 
   // These run until nothing is left to happen.
@@ -89,7 +89,7 @@ class Rig {
   }
 
   std::vector<Notice> heard(Notice::Kind kind) {
-    run_to(memory::kNever);
+    run_to(kNever);
     std::vector<Notice> found;
     for (const auto& [time, notice] : heard_) {
       if (notice.kind == kind) found.push_back(notice);
@@ -114,7 +114,7 @@ class Rig {
 
   template <typename Field>
   Cycle last(Notice::Kind kind, Field Notice::*field, int wanted) {
-    run_to(memory::kNever);
+    run_to(kNever);
     Cycle found = kNotYet;
     for (const auto& [time, notice] : heard_) {
       if (notice.kind == kind && notice.*field == wanted) found = time;
@@ -124,13 +124,13 @@ class Rig {
 
   Arch arch_;
   Job job_;
-  memory::ClusterLink cluster_;
+  mio::ClusterLink cluster_;
   std::map<std::string, MemoryOp> ops_;
   std::vector<std::pair<Cycle, Notice>> heard_;
   int tickets_ = 0;
 
  public:
-  Memory memory;
+  Mio memory;
   Cycle now = 0;
   std::optional<Hold> hold;  ///< of the last instruction
 };

@@ -27,7 +27,7 @@ struct Beyond {
   }
 
   Job job;
-  memory::Outer outer;
+  mio::Outer outer;
 };
 
 double read_rate(const Job& job, MemoryLevel level, unsigned sectors = 0xf, bool merges = false) {

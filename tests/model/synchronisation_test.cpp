@@ -213,7 +213,7 @@ TEST_CASE("wgmmas borrow the registers to their end, unless shared memory leaves
     Rig rig;
     rig.issue(product(columns));
     rig.issue(product(columns));
-    const Notice notice = rig.heard(Notice::Kind::products).front();
+    const Notice notice = rig.heard(Notice::Kind::wgmmas).front();
     return std::pair(notice.value, notice.queued);
   };
   CHECK(first_of_two(128) == std::pair(169, 169));

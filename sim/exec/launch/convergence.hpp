@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "exec/values/registers.hpp"
-#include "model/path.hpp"
+#include "model/base/path.hpp"
 
 namespace smsp::exec {
 

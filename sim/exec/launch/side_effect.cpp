@@ -5,7 +5,7 @@
 
 #include "isa/effects.hpp"
 #include "isa/operand_widths.hpp"
-#include "model/op.hpp"
+#include "model/base/op.hpp"
 #include "support/words.hpp"
 
 namespace smsp::exec {

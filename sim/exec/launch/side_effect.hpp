@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "exec/values/decoder.hpp"
-#include "model/path.hpp"
+#include "model/base/path.hpp"
 
 namespace smsp::exec {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "isa/tensor_map.hpp"
-#include "model/path.hpp"
+#include "model/base/path.hpp"
 
 namespace smsp::exec {
 

@@ -1,0 +1,57 @@
+// Nsight Compute's warp states. Every warp-cycle belongs to exactly one.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "model/base/time.hpp"
+
+namespace smsp {
+
+enum class Stall : std::uint8_t {
+  selected,
+  not_selected,
+  wait,
+  math_pipe_throttle,
+  dispatch_stall,
+  short_scoreboard,
+  long_scoreboard,
+  mio_throttle,
+  lg_throttle,
+  tex_throttle,
+  imc_miss,
+  no_instruction,
+  branch_resolving,
+  barrier,
+  membar,
+  gmma,
+  sleeping,
+  drain,
+  misc,
+};
+
+inline constexpr std::array<std::string_view, 19> kStallNames = {"selected",
+                                                                 "not_selected",
+                                                                 "wait",
+                                                                 "math_pipe_throttle",
+                                                                 "dispatch_stall",
+                                                                 "short_scoreboard",
+                                                                 "long_scoreboard",
+                                                                 "mio_throttle",
+                                                                 "lg_throttle",
+                                                                 "tex_throttle",
+                                                                 "imc_miss",
+                                                                 "no_instruction",
+                                                                 "branch_resolving",
+                                                                 "barrier",
+                                                                 "membar",
+                                                                 "gmma",
+                                                                 "sleeping",
+                                                                 "drain",
+                                                                 "misc"};
+
+/// Warp-cycles, indexed by Stall.
+using StallCycles = std::array<std::uint64_t, kStallNames.size()>;
+
+}  // namespace smsp

@@ -1,0 +1,40 @@
+// The model's clocks. Each has a type of its own, so that mixing two of them up does not compile.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace smsp {
+
+/// A time on the SM's clock, or a number of cycles.
+using Cycle = std::int64_t;
+
+inline constexpr Cycle kNever = INT64_MAX;
+
+/// A time on the clock of one sub-partition, which stands still during a dispatch stall. Stall counts and math pipes
+/// run on it.
+enum class IssueClock : std::int64_t {};
+
+constexpr IssueClock operator+(IssueClock time, Cycle cycles) { return IssueClock{static_cast<Cycle>(time) + cycles}; }
+constexpr IssueClock& operator+=(IssueClock& time, Cycle cycles) { return time = time + cycles; }
+constexpr Cycle operator-(IssueClock later, IssueClock earlier) {
+  return static_cast<Cycle>(later) - static_cast<Cycle>(earlier);
+}
+/// Where that time lies in a ring that has one entry for each cycle.
+constexpr std::uint64_t operator%(IssueClock time, std::uint64_t ring_size) {
+  return static_cast<std::uint64_t>(time) % ring_size;
+}
+
+/// A time on the SM's clock, or a duration, in parts of a cycle. A unit needs those if its rate is not a whole number.
+template <int kPerCycle>
+using PartsOfCycle = std::chrono::duration<std::int64_t, std::ratio<1, kPerCycle>>;
+
+/// Converts to parts of a cycle wherever those are needed.
+constexpr PartsOfCycle<1> in_parts(Cycle cycles) { return PartsOfCycle<1>(cycles); }
+
+template <typename Parts>
+constexpr Cycle whole_cycles(Parts time) {
+  return std::chrono::duration_cast<PartsOfCycle<1>>(time).count();
+}
+
+}  // namespace smsp
