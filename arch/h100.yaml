@@ -16,14 +16,17 @@ sub_partitions: 4   # published
 
 chip:
   gpcs: [8, 16, 16, 16, 16, 16, 18, 18]  # probe cluster_capacity; the other 8 SMs take clusters of 1 and 2 only
-  block_spread_percent: 20  # elapsed against mean active cycles, in library kernels bound by memory
+  block_spread: 22  # fitted to the durations of library kernels
+  scattered_write_percent: 115  # probes device_rate and loaded_latency
+  scattered_write_bytes: 16777216
   droop:  # probe clock_by_load, on normal random data; so is each class's `droop`
     enabled: true
-    bf16_percent: 90
-    tf32_percent: 84
-    l2_byte_tenths: 37
-    device_byte_tenths: 100
-    settled_from: 537
+    bf16_percent: 89
+    tf32_percent: 82
+    l2_byte_tenths: 40
+    device_byte_tenths: 105
+    settled_from: 552
+    gentle_from: 475
     at_first_from: 250
     at_first_percent: 43
     settling_microseconds: 150
@@ -52,7 +55,8 @@ fetch:  # probes fetch and jump
   line_bytes: 128
   l0: {bytes: 6144, prefetch: 3}
   l1: {bytes: 32768, ways: 4, latency: 11, line_tenths: 10}
-  l1_5: {bytes: 131072, ways: 8, latency: 59, line_tenths: 186}
+  l1_5: {bytes: 131072, ways: 8, latency: 59, line_tenths: 186,
+         launch_bytes: 53248, ahead_bytes: 3072}  # the last two: probe cold_jumps
   l2: {latency: 160, line_tenths: 472}  # the levels between prefetch too, and hide the rest of about 270
 
 branch:  # probe branch
@@ -137,10 +141,14 @@ memory:
     merge_window: 600    # probe tma_sharing
   device:
     latency: 660         # device_latency*
-    spread: 200          # device_spread*
+    spread: 35           # probe loaded_latency, as are the next four
+    refresh: 450
+    refresh_percent: 10
+    turnaround: 680
+    turnaround_percent: 28
     bytes: 1690          # device_read_rate*
     write_percent: 110   # wide_write_rate*
-    write_batch: 10      # device_copy_rate*
+    write_batch: 5       # device_copy_rate*
     channels: 8          # device_read_rate*: how fast the latency grows with the load
   system:
     latency: 2500        # assumed
@@ -313,7 +321,7 @@ classes:
   mbarrier: {opcodes: [SYNCS, ARRIVES], role: mbarrier, pipes: [lsu], latency: 25}
   bulk_copy: {opcodes: [UBLKCP, UBLKRED, UBLKPF, UTMALDG, UTMASTG, UTMAREDG, UTMAPF], role: bulk_copy, latency: 30}
   bulk_commit: {opcodes: [UTMACMDFLUSH], role: bulk_commit, latency: 20}
-  wgmma: {opcodes: [HGMMA, QGMMA, IGMMA, BGMMA], role: wgmma, pipes: [tensor], tensor_clock: true, droop: 640}
+  wgmma: {opcodes: [HGMMA, QGMMA, IGMMA, BGMMA], role: wgmma, pipes: [tensor], tensor_clock: true, droop: 648}
   wgmma_arrive: {opcodes: [WARPGROUP, WARPGROUPSET], role: wgmma_arrive}
   wgmma_wait: {opcodes: [WARPGROUP.DEPBAR], role: wgmma_wait}
   only_before_ampere: {opcodes: [HMMA.884], absent: true}

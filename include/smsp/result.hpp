@@ -194,6 +194,7 @@ struct Result {
   double issued_ipc = 0;
   double issue_active = 0;
   std::uint64_t shared_wavefronts = 0;
+  std::uint64_t conflict_wavefronts = 0;  ///< those of them that bank conflicts cause
   Stalls stalls;
   std::vector<PipeUse> pipes;
   std::vector<KernelResult> kernels;

@@ -43,10 +43,12 @@ Chip read_chip(Values& values, int sms, std::int64_t l2_bytes) {
             .update_float_tenths = values.number("memory.l2.update_float_tenths", 0, Values::kMostCycles, 34),
             .update_integer_tenths = values.number("memory.l2.update_integer_tenths", 0, Values::kMostCycles, 14),
             .launch_nanoseconds = values.number("launch.nanoseconds", 0, Values::kMostCycles, 820),
-            .block_spread_percent = values.number("chip.block_spread_percent", 0, 100, 20),
+            .block_spread = values.number("chip.block_spread", 0, 1000, 22),
+            .scattered_write_percent = values.number("chip.scattered_write_percent", 100, 1000, 100),
+            .scattered_write_bytes = values.number("chip.scattered_write_bytes", 1, 1 << 30, 1),
             .fixed_clock_mhz = values.number("fixed_clock_mhz", 0, 100'000, 0),
             .droop = {percent("bf16_percent"), percent("tf32_percent"), droop("l2_byte_tenths"),
-                      droop("device_byte_tenths"), droop("settled_from"), droop("at_first_from"),
+                      droop("device_byte_tenths"), droop("settled_from"), droop("gentle_from"), droop("at_first_from"),
                       droop("at_first_percent"), droop("settling_microseconds")}};
   chip.droops = values.flag("chip.droop.enabled", false);
   if (chip.gpcs.empty()) chip.gpcs.assign((sms + kUsualGpcSms - 1) / kUsualGpcSms, kUsualGpcSms);

@@ -15,8 +15,9 @@ struct ClockDroop {
   int l2_byte_tenths = 0;      ///< the load of a byte in each cycle between L2 and each SM
   int device_byte_tenths = 0;  ///< likewise of device memory
   int settled_from = 0;        ///< the load that the voltage regulator makes up for
-  int at_first_from = 0;       ///< likewise, before it has settled
-  int at_first_percent = 0;    ///< of the load beyond that, by which the clock falls until then
+  int gentle_from = 0;    ///< from this load on, the settled clock already falls with the slope of `at_first_percent`
+  int at_first_from = 0;  ///< as `settled_from`, before it has settled
+  int at_first_percent = 0;  ///< of the load beyond that, by which the clock falls until then
   int settling_microseconds = 0;
 };
 
@@ -29,9 +30,13 @@ struct Chip {
   int update_cycles = 0;        ///< for which an atomic or a reduction holds the slice of L2 that has its line
   int update_float_tenths = 0;  ///< likewise for each lane, where the lanes of a warp meet at one address
   int update_integer_tenths = 0;
-  int launch_nanoseconds = 0;    ///< what a profiler's duration adds to the cycles of the SM that ends last
-  int block_spread_percent = 0;  ///< of a block's wait for memory, by which the last SM ends after the others
-  int fixed_clock_mhz = 0;       ///< as when the clock is locked; 0: it follows the load
+  int launch_nanoseconds = 0;  ///< what a profiler's duration adds to the cycles of the SM that ends last
+  /// The last SM ends after the others by this many times the root of the cycles that one block waits for memory.
+  int block_spread = 0;
+  /// What a write costs, against one of an orderly sweep, once the resident blocks write to `scattered_write_bytes`.
+  int scattered_write_percent = 100;
+  int scattered_write_bytes = 1;
+  int fixed_clock_mhz = 0;  ///< as when the clock is locked; 0: it follows the load
   bool droops = false;
   ClockDroop droop;
 

@@ -26,6 +26,8 @@ FrontEnd read_front_end(Values& values) {
   front.fetch.l1 = read_instruction_level(values, "fetch.l1", true);
   front.fetch.l1_5 = read_instruction_level(values, "fetch.l1_5", true);
   front.fetch.l2 = read_instruction_level(values, "fetch.l2", false);
+  front.fetch.launch_bytes = values.number("fetch.l1_5.launch_bytes", 0, kMostInstructionBytes, kMostInstructionBytes);
+  front.fetch.ahead_bytes = values.number("fetch.l1_5.ahead_bytes", 0, kMostInstructionBytes, 0);
   front.branch = {.taken = cycles("branch.taken"),
                   .resolving = cycles("branch.resolving"),
                   .next_line = cycles("branch.next_line"),

@@ -46,7 +46,11 @@ struct OuterMemorySystem {
   int l2_requests = 1;
   int l2_burst = 0;  ///< how far an SM may run ahead of its share
   int device_latency = 0;
-  int device_spread = 0;  ///< lines differ from that mean by up to this much
+  int device_spread = 0;           ///< lines differ from that mean by up to this much, and by half of `l2_far`
+  int device_refresh = 0;          ///< the longest that a read waits for a refresh
+  int device_refresh_percent = 0;  ///< of the reads that meet one
+  int device_turnaround = 0;       ///< the longest that a read waits for its channel to go back from writing to reading
+  int device_turnaround_percent = 1;  ///< writes at this share of the peak rate make 63% of all reads wait for that
   int device_bytes = 1;
   int device_write_percent = 100;  ///< what a write costs, against a read
   int device_write_batch = 1;      ///< lines

@@ -40,9 +40,10 @@ void lift_memory_latency(Arch& arch) {
   OuterMemorySystem& outer = arch.memory.outer;
   outer.l2_latency = outer.l2_far = outer.l2_atomic = 0;
   outer.device_latency = outer.device_spread = outer.system_latency = 0;
+  outer.device_refresh = outer.device_turnaround = 0;
   arch.memory.barrier.fence = 1;
   arch.memory.barrier.fence_interval = 0;
-  arch.chip.block_spread_percent = 0;
+  arch.chip.block_spread = 0;
 }
 
 void lift_memory_bandwidth(Arch& arch) {

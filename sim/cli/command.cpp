@@ -110,7 +110,7 @@ void declare_kernel_options(CLI::App& app, Verb verb, Command& command) {
   if (takes_lists)
     input.flag("--each-kernel", "try all of FILE's kernels, or all that --kernel matches", lists.each_kernel);
   input.count("--launch", "the launch of a capture to take, from 0", kernel.launch, 0, kLargestInt);
-  input.text("--form", "NAME", "listing, nsight, trace, cuda, ptx or binary (default: by content)", kernel.form);
+  input.text("--form", "NAME", "listing, nsight, ncu-rep, traceg, trace, cuda, ptx or binary", kernel.form);
   input.value("-I", "DIR", "CUDA source: a folder of headers",
               [&kernel](const std::string& folder) { kernel.nvcc_options.push_back("-I" + folder); });
   input.value("-D", "NAME[=VALUE]", "CUDA source: a macro",

@@ -1,6 +1,7 @@
 #include "diagnosis/fixes.hpp"
 
 #include <deque>
+#include <utility>
 
 #include "isa/effects.hpp"
 #include "metrics/usage.hpp"

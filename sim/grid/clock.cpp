@@ -27,7 +27,8 @@ double clock_mhz_of(const Grid& grid, const Conditions& conditions, double cycle
   const double load = (static_cast<double>(work.droop) / arch.sub_partitions + of_memory) / arch.sms / cycles;
 
   // The voltage regulator needs time to answer a load, and until then even a light one lowers the clock.
-  const double settled = std::max(load - droop.settled_from, 0.0);
+  const double gentle = (load - droop.gentle_from) * droop.at_first_percent / 100;
+  const double settled = std::max({load - droop.settled_from, gentle, 0.0});
   const double at_first = std::max(load - droop.at_first_from, 0.0) * droop.at_first_percent / 100;
   const double microseconds = cycles / ceiling;
   const double loaded_before = conditions.follows_like_load ? kRepeatsBefore * microseconds : 0;

@@ -72,7 +72,8 @@ std::vector<Conditions> conditions_in_sequence(std::span<const Grid* const> laun
     const Grid* before = launches[(all.size() + launches.size() - 1) % launches.size()];
     const bool follows_like_load =
         !cold && (before->launch->kernel().lowers_clock || !grid->launch->kernel().lowers_clock);
-    all.push_back({pass_through_l2(grid->requests, l2), is_pushed_out(launches, all.size(), arch), follows_like_load});
+    all.push_back(
+        {pass_through_l2(grid->requests, l2), cold || is_pushed_out(launches, all.size(), arch), follows_like_load});
     assume_for_unknown_maps(*grid, all.back().traffic);
   }
   return all;

@@ -46,6 +46,7 @@ void L2Cache::write_back(Line& line, Cost& cost) {
     line.present |= 1U << sector;
   }
   line.written = {};
+  line.passed_over = false;
   written_sectors_ += std::popcount(dirty);
   written_in_pairs_ += std::popcount(in_pairs(dirty));
 }
@@ -70,17 +71,27 @@ std::span<L2Cache::Line> L2Cache::set_of(int half, std::uint64_t line) {
   return {lines_.data() + (half * sets_ + set) * ways_, ways_};
 }
 
-/// A line that is not there takes the place of the one that was used longest ago.
+/// The line that was used longest ago. If that is dirty, the oldest clean line goes instead, and the dirty one is
+/// written back the second time that this happens.
+L2Cache::Line& L2Cache::victim_in(std::span<Line> set, Cost& cost) {
+  Line& oldest = *std::ranges::min_element(set, {}, &Line::last_use);
+  if (!oldest.is_dirty()) return oldest;
+  Line& victim =
+      *std::ranges::min_element(set, {}, [](const Line& line) { return std::pair(line.is_dirty(), line.last_use); });
+  if (std::exchange(oldest.passed_over, true)) write_back(oldest, cost);
+  return victim;
+}
+
 L2Cache::Line& L2Cache::find(int half, const Access& access, Cost& cost) {
   const std::span<Line> ways = set_of(half, access.line);
-  auto line = std::ranges::find(ways, access.line + 1, &Line::tag);
-  if (line == ways.end()) {
-    line = std::ranges::min_element(ways, {}, &Line::last_use);
-    write_back(*line, cost);
-    *line = {.tag = access.line + 1};
+  const auto found = std::ranges::find(ways, access.line + 1, &Line::tag);
+  Line& line = found != ways.end() ? *found : victim_in(ways, cost);
+  if (found == ways.end()) {
+    write_back(line, cost);
+    line = {.tag = access.line + 1};
   }
-  line->last_use = ++uses_ + (access.evict_first ? 0 : kAfterEvictFirst);
-  return *line;
+  line.last_use = ++uses_ + (access.evict_first ? 0 : kAfterEvictFirst);
+  return line;
 }
 
 void L2Cache::read_at_home(Line& line, const Access& access, unsigned sectors, Cost& cost) {

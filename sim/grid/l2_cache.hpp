@@ -57,6 +57,7 @@ class L2Cache {
     std::uint64_t tag = 0;  ///< the line's number plus one
     std::uint64_t last_use = 0;
     std::uint8_t present = 0;               ///< a mask of sectors
+    bool passed_over = false;               ///< by an eviction, since it is dirty
     std::array<std::uint8_t, 4> written{};  ///< the dirty bytes of each sector
 
     [[nodiscard]] bool is_dirty() const { return std::bit_cast<std::uint32_t>(written) != 0; }
@@ -64,6 +65,7 @@ class L2Cache {
 
   [[nodiscard]] int home_of(std::uint64_t line) const;
   std::span<Line> set_of(int half, std::uint64_t line);
+  Line& victim_in(std::span<Line> set, Cost& cost);
   Line& find(int half, const Access& access, Cost& cost);
   static void read_at_home(Line& line, const Access& access, unsigned sectors, Cost& cost);
   void write_back(Line& line, Cost& cost);

@@ -147,8 +147,8 @@ class Predictor {
                    : untraced;
   }
 
-  /// Blocks that share an SM and wait for memory are not served evenly, so the SMs of a real GPU end at different
-  /// times. Returns what that adds to the differences which the runs have shown.
+  /// Blocks that share an SM and wait for memory are not served evenly, so the SMs of a real GPU drift apart as in a
+  /// random walk. Returns what that adds to the differences which the runs have shown.
   [[nodiscard]] double ragged_end() const {
     const SmRun& run = runs_.front();
     const std::uint64_t at_once = std::min<std::uint64_t>(grid_.schedule.blocks_at_once, run.blocks);
@@ -159,8 +159,8 @@ class Predictor {
     };
     const double block_cycles =
         static_cast<double>(run.counts.cycles) * static_cast<double>(at_once) / static_cast<double>(run.blocks);
-    const double spread = block_cycles * (share_of(Stall::long_scoreboard) + share_of(Stall::lg_throttle)) *
-                          arch_.chip.block_spread_percent / 100;
+    const double waiting = block_cycles * (share_of(Stall::long_scoreboard) + share_of(Stall::lg_throttle));
+    const double spread = arch_.chip.block_spread * std::sqrt(waiting);
     return std::max(spread - static_cast<double>(last_run().counts.cycles - run.counts.cycles), 0.0);
   }
 

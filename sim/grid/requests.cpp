@@ -106,8 +106,8 @@ struct TimedTouch {
 /// since those behind find their lines in L2. Blocks that compete for an SM drift apart, as in a random walk.
 double drift_of(const DealtCluster& cluster, double time, const Schedule& schedule) {
   // Times the root of the cycles so far, these give the L2 traffic that was measured for GEMMs.
-  constexpr double kAloneOnSm = 4;
-  constexpr double kCompeting = 13;
+  constexpr double kAloneOnSm = 7;
+  constexpr double kCompeting = 22;
   const double draw = scatter(cluster.index) * 0x1p-32 - 0.5;
   return draw * (schedule.blocks_at_once == 1 ? kAloneOnSm : kCompeting) * std::sqrt(time);
 }

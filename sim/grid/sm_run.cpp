@@ -36,12 +36,25 @@ std::vector<std::size_t> choose_clusters(const Grid& grid, const Place& place) {
   return chosen;
 }
 
+/// Short blocks sweep through memory together, so a page of device memory gets all of its writes at once. Long blocks
+/// each write a part of a wide range at their own pace, and every page has to be opened several times, if reads
+/// close it in between.
+float write_cost_of(const Grid& grid, const Traffic& traffic, const Arch& arch) {
+  const double resident =
+      std::min(static_cast<double>(grid.clusters_at_once()) / static_cast<double>(grid.survey.clusters), 1.0);
+  const double range = grid.requests.stored_sectors * exec::kSectorBytes * resident;
+  const double scattered = std::min(range / arch.chip.scattered_write_bytes, 1.0);
+  const double interrupted = std::min(traffic.device_read_bytes / std::max(traffic.device_write_bytes, 1.0), 1.0);
+  return static_cast<float>(std::lerp(1.0, arch.chip.scattered_write_percent / 100.0, scattered * interrupted));
+}
+
 PreparedKernel job_of(const Grid& grid, const Place& place, std::span<const std::size_t> chosen,
                       const SmSetting& setting) {
   const Traffic& traffic = setting.conditions.traffic;
   Surroundings surroundings{.l2 = traffic.by_instruction,
                             .write_backs_per_store = traffic.write_backs_per_store,
                             .write_backs_per_miss = traffic.write_backs_per_miss,
+                            .write_cost = write_cost_of(grid, traffic, setting.arch),
                             .busy_sms = grid.schedule.busy_sms(),
                             .clock = setting.clock};
   const std::vector<float> competitors = grid.schedule.competitors(place);

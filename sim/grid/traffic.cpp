@@ -9,7 +9,7 @@ namespace {
 
 using Use = L2Cache::Use;
 
-constexpr double kLineSectors = exec::kLineBytes / exec::kSectorBytes;
+constexpr double kLineSectors = static_cast<double>(exec::kLineBytes) / exec::kSectorBytes;
 
 /// Sampled sectors.
 struct Tally {

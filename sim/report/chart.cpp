@@ -13,8 +13,6 @@
 namespace smsp {
 namespace {
 
-constexpr std::string_view kStallLetters = "SNWTDMLQGXCIRBFAZE?";
-static_assert(kStallLetters.size() == kStallNames.size());
 constexpr char kDualIssue = '2';
 constexpr std::size_t kRulerStep = 5;
 

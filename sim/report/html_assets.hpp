@@ -59,7 +59,8 @@ td.bar div { height: 10px; border-radius: 2px; background: var(--accent); }
 #timeline .long_scoreboard { background: #6fa3e0; }
 #timeline .mio_throttle, #timeline .lg_throttle, #timeline .tex_throttle { background: #c7a6ea; }
 #timeline .barrier, #timeline .membar, #timeline .gmma { background: #eeb0d3; }
-#timeline .branch_resolving, #timeline .no_instruction { background: #c9b79c; }
+#timeline .branch_resolving { background: #c9b79c; }
+#timeline .no_instruction { background: #b5bd72; }
 #timeline .busy { background: #8793a1; }
 svg { display: block; width: 100%; font-size: 12px; fill: var(--ink); }
 section.chart { flex: 1 1 440px; }
@@ -83,7 +84,7 @@ svg .window { stroke: var(--ink); stroke-width: 2; fill: none; }
 #overview .global_memory { --hue: #6fa3e0; }
 #overview .memory_queue { --hue: #b08ae0; }
 #overview .mbarrier { --hue: #9aa4b0; }
-#overview .wgmma { --hue: #9ad9a0; }
+#overview .wgmma { --hue: #5cc8d6; }
 #overview .barrier { --hue: #eeb0d3; }
 #overview .instructions { --hue: #c9b79c; }
 #overview .other { --hue: #d5d9df; }
@@ -95,7 +96,7 @@ svg .window { stroke: var(--ink); stroke-width: 2; fill: none; }
 .panes td.code, .panes td.note { white-space: nowrap; }
 .panes tr[data-line] { cursor: pointer; }
 .panes tr.chosen { background: color-mix(in srgb, var(--accent) 22%, transparent); }
-input { width: 320px; max-width: 100%; padding: 3px 8px; font: inherit; }
+input { width: 400px; max-width: 100%; padding: 3px 8px; font: inherit; }
 details { flex-basis: 100%; min-width: 0; }
 details > div { display: flex; flex-wrap: wrap; gap: 14px; margin: 8px 0; }
 summary { cursor: pointer; }

@@ -138,9 +138,10 @@ std::string roofline_section(std::span<const NamedResult> launches) {
   return section_html(
       "id='roofline' class='chart'", "Roofline",
       fmt::format(
-          "<svg viewBox='0 0 580 258' role='img'>\n{}</svg>\n<p class='aside'>The solid roof and the full dot are "
-          "for device memory; the dashed roof and the hollow dot are for L2. The top is {} {} TFLOP/s.</p>\n",
-          svg, decimal(peak), escaped(arithmetic.kind)));
+          "<svg viewBox='0 0 580 258' role='img'>\n{}</svg>\n<p class='aside'>{}{}The top is {} {} TFLOP/s.</p>\n", svg,
+          bandwidths[0] > 0 ? "The solid roof and the full dot are for device memory. " : "",
+          bandwidths[1] > 0 ? "The dashed roof and the hollow dot are for L2. " : "", decimal(peak),
+          escaped(arithmetic.kind)));
 }
 
 std::string memory_section(const Result& result) {
@@ -148,7 +149,8 @@ std::string memory_section(const Result& result) {
   return section_html(
       "id='memory' class='chart'", "Memory chart",
       fmt::format("<svg viewBox='0 0 582 210' role='img'>\n{}{}{}{}{}</svg>\n<p class='aside'>Bytes "
-                  "read and written on the whole GPU, and their share of the peak. TMA copies bypass L1.</p>\n",
+                  "read and written on the whole GPU, and their share of the peak. Each level counts whole sectors or "
+                  "wavefronts, and L2 also serves TMA, which bypasses L1.</p>\n",
                   unit_box(1, 10, 190, "SMs", ""), level_html(result, "l1", "L1", 165, 10, 88),
                   level_html(result, "shared_memory", "Shared", 165, 112, 88),
                   level_html(result, "l2", "L2", 329, 10, 88),

@@ -353,6 +353,7 @@ JsonObject object_of(const Result& result) {
       .put("issued_ipc", result.issued_ipc)
       .put("issue_active", result.issue_active)
       .put("shared_wavefronts", result.shared_wavefronts)
+      .put("conflict_wavefronts", result.conflict_wavefronts)
       .put("fit_together", result.fit_together)
       .put("set_speedup", result.set_speedup)
       .put("stalls", result.stalls)

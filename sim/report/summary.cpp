@@ -127,8 +127,9 @@ void add_answer(Document& document, const Result& result) {
 void add_breakdown(Document& document, const Result& result) {
   document.heading("Warp states, in cycles per issued instruction");
   if (const auto& occupancy = result.kernels.front().occupancy; occupancy && result.gpu) {
-    document.aside(fmt::format("The grid is {} waves of blocks on {}. {}", decimal(result.gpu->waves),
-                               counted(result.gpu->busy_sms, "SM"), describe_occupancy(*occupancy)));
+    document.aside(fmt::format("The grid is {} wave{} of blocks on {}. {}", decimal(result.gpu->waves),
+                               result.gpu->waves == 1 ? "" : "s", counted(result.gpu->busy_sms, "SM"),
+                               describe_occupancy(*occupancy)));
   }
   document.add(stall_table(result));
   document.heading("Pipe utilisation");

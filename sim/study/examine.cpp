@@ -53,6 +53,7 @@ Result totals_of(const Outcome& outcome, const Arch& arch) {
                 .issued_ipc = ratio(counts.issued, counts.cycles),
                 .issue_active = ratio(counts.issue_cycles, counts.cycles) / arch.sub_partitions,
                 .shared_wavefronts = counts.shared_wavefronts,
+                .conflict_wavefronts = counts.conflict_wavefronts,
                 .stalls = ranked_stalls(counts.stalls),
                 .gpu = outcome.gpu};
   for (std::size_t index = 0; index < arch.pipes.size(); ++index) {

@@ -76,6 +76,10 @@ void judge_by_time(Curve& curve, const Sweep& sweep) {
   const std::span points(sweep.points.data() + curve.first, curve.size);
   const auto [best, worst] = std::ranges::minmax_element(points, {}, time_of_point);
   const std::string& key = sweep.keys[sweep.curve_key];
+  if (points.size() == 1) {
+    curve.verdict = fmt::format("{}={} is the only one that ran", key, best->values[sweep.curve_key]);
+    return;
+  }
   const double spread = ratio(time_of_point(*worst), time_of_point(*best));
   curve.verdict = spread * kNearBest < 1 ? fmt::format("{} changes the time by {} at most", key, percent(spread - 1))
                                          : fmt::format("{}={} is the fastest, {:.2f} times as fast as the slowest", key,

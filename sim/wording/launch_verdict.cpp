@@ -68,7 +68,9 @@ std::string verdict_at_peak(const Result& result, const Throughput& busiest) {
   const auto limit = fmt::format("Limited by {}, at {} of its peak.{}", resource_in_words(busiest.resource),
                                  percent(busiest.share, 0), name_close_second(result, busiest));
   const std::string waste = name_largest_waste(result);
-  if (has_large_waste(result)) return limit + waste;
+  // Without its findings, nobody knows how much of the resource's work is waste.
+  const bool waste_was_sought = !result.waits.empty();
+  if (has_large_waste(result) || !waste_was_sought) return limit + waste;
   if (!waste.empty()) return limit + waste + fmt::format(" Beyond that it takes {}.", relief_for(busiest.resource));
   return limit + fmt::format(" Tuning can gain at most {}; beyond that it takes {}.",
                              percent(std::max(1 / busiest.share - 1, 0.01), 0), relief_for(busiest.resource));

@@ -95,6 +95,16 @@ std::string verdict_from_interference(const Result& result) {
                      resource_in_words(first.resource), listed(speeds));
 }
 
+/// The findings of a launch and the limits of --explain say the same, with the gain.
+std::string name_bank_conflicts(const Result& result) {
+  constexpr double kBusyBanks = 0.5;
+  constexpr double kNotableConflicts = 0.25;
+  const double share = ratio(result.conflict_wavefronts, result.shared_wavefronts);
+  const bool matters = ratio(result.shared_wavefronts, result.cycles) >= kBusyBanks && share >= kNotableConflicts;
+  if (!matters || !result.findings.empty() || !result.limits.empty()) return "";
+  return fmt::format(" Bank conflicts cause {} of the shared-memory wavefronts.", percent(share, 0));
+}
+
 std::string verdict_on_speed(const Result& result) {
   if (result.gpu) return verdict_from_peaks(result);
   if (result.fit_together == false)
@@ -122,7 +132,7 @@ std::string verdict_of(const Result& result) {
   for (const std::string& resource : result.unjudged) unjudged.push_back(resource_in_words(resource));
   const std::string reservation =
       unjudged.empty() ? "" : fmt::format(" Not judged, for lack of addresses: {}.", listed(unjudged));
-  return verdict_on_speed(result) + reservation + (warning.empty() ? "" : " " + warning);
+  return verdict_on_speed(result) + name_bank_conflicts(result) + reservation + (warning.empty() ? "" : " " + warning);
 }
 
 }  // namespace smsp

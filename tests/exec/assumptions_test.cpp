@@ -75,6 +75,18 @@ TEST_CASE("Loaded data is taken to be an ordinary number") {
   CHECK_FALSE(taken("FCHK P0, R0, R0"));
 }
 
+TEST_CASE("The answer of __syncthreads_or is guessed to be no") {
+  const auto skips = [](const std::string& guard) {
+    const Launched run(kLoaded + "BAR.RED.OR 0x0, P1\nB2R.RESULT RZ, P0\n" + guard +
+                       " BRA end\nBAR.SYNC 0x0\nend: EXIT");
+    const bool skipped = run.at("BAR").size() == 1;
+    CHECK(run.assumptions().starts_with("A branch that depends on loaded data"));
+    return skipped;
+  };
+  CHECK(skips("@!P0"));
+  CHECK_FALSE(skips("@P0"));
+}
+
 TEST_CASE("A known predicate can settle a condition that also reads loaded data") {
   const Launched launched(kLoaded + "ISETP.NE.AND P0, PT, R0, RZ, !PT\n@P0 BRA on\nNANOSLEEP 0x1\non: EXIT");
   CHECK(launched.sleeps() == "1@ffffffff");

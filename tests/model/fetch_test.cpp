@@ -1,3 +1,5 @@
+#include "model/sub_partition/fetch.hpp"
+
 #include "model/bench.hpp"
 
 namespace smsp::bench {
@@ -79,6 +81,19 @@ TEST_CASE("Past 32 KiB a line takes 18.6 cycles, and past 128 KiB 47") {
   CHECK(per_line(250) < 8.1);
   CHECK(per_line(400) == Approx(18.6).margin(0.3));
   CHECK(per_line(1300) == Approx(47.2).margin(0.3));
+}
+
+TEST_CASE("A launch brings back the first 52 KiB of cold code, and a jump beyond them waits for device memory") {
+  constexpr std::uint32_t kFetchedLines = 52 * 1024 / 128;
+  constexpr Cycle kLater = 10'000;
+  const Arch arch = load_arch("h100");
+  SharedInstructionCaches caches(arch.front.fetch, 2 * kFetchedLines);
+  caches.make_cold();
+  CHECK(caches.request(kFetchedLines - 25, kLater) == kLater + 59);
+  CHECK(caches.request(kFetchedLines, 2 * kLater) == 2 * kLater + 660);
+  // That request has brought the 24 lines after it too.
+  CHECK(caches.request(kFetchedLines + 49, 3 * kLater) == 3 * kLater + 660);
+  CHECK(caches.request(kFetchedLines + 24, 4 * kLater) == 4 * kLater + 59);
 }
 
 }  // namespace

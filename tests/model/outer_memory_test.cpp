@@ -1,4 +1,6 @@
 // What lies beyond L1: latencies, and the SM's share of the chip's rates.
+#include <numeric>
+
 #include "model/memory_rig.hpp"
 
 namespace smsp::rig {
@@ -52,17 +54,68 @@ TEST_CASE("Each level has its latency") {
   CHECK(Beyond({}).outer.read_atomic({}, {0, 1}, MemoryLevel::l2, 0) == 360);
 }
 
-TEST_CASE("The hit rate picks the lines that come from device memory, near or far") {
-  const Job job{.surroundings = {.l2 = {{.miss_rate = 0.25}}}};
-  Beyond beyond(job);
-  std::vector<Cycle> far;
-  for (std::uint64_t line = 0; line < kLines; ++line) {
+/// The latency of each of many lines, which are read so far apart in time that none waits for another.
+std::vector<Cycle> latencies(Beyond& beyond, std::uint64_t lines = kLines) {
+  std::vector<Cycle> all;
+  for (std::uint64_t line = 0; line < lines; ++line) {
     const auto now = static_cast<Cycle>(line) * 1000;
-    if (const Cycle time = beyond.outer.read({}, {line, 0xf}, {}, false, now) - now; time != 255) far.push_back(time);
+    all.push_back(beyond.outer.read({}, {line, 0xf}, {}, false, now) - now);
   }
-  CHECK(static_cast<double>(far.size()) == Approx(kLines / 4).epsilon(0.1));
-  CHECK(std::ranges::min(far) == Approx(660 - 200).margin(3));
-  CHECK(std::ranges::max(far) == Approx(660 + 200).margin(3));
+  return all;
+}
+
+const Job kAllMiss{.surroundings = {.l2 = {{.miss_rate = 1}}}};
+const Setting kNoSpread{"memory.device.spread", "0"};
+const Setting kNoRefresh{"memory.device.refresh", "0"};
+const Setting kNoHalves{"memory.l2.far", "0"};
+
+TEST_CASE("The hit rate picks the lines that come from device memory") {
+  Beyond beyond({.surroundings = {.l2 = {{.miss_rate = 0.25}}}});
+  CHECK(static_cast<double>(std::ranges::count(latencies(beyond), 255)) == Approx(0.75 * kLines).epsilon(0.03));
+}
+
+TEST_CASE("The 32 lines of each 4 KiB are all 90 cycles nearer than the mean, or all 90 further") {
+  Beyond beyond(kAllMiss, {kNoSpread, kNoRefresh});
+  const std::vector<Cycle> all = latencies(beyond);
+  for (std::size_t line = 0; line < all.size(); ++line) REQUIRE(all[line] == all[line / 32 * 32]);
+  CHECK(std::ranges::min(all) == 660 - 90);
+  CHECK(std::ranges::max(all) == 660 + 90);
+}
+
+TEST_CASE("One read in ten waits up to 450 cycles for a refresh, which the mean latency includes") {
+  constexpr int kMany = 40'000;
+  Beyond beyond(kAllMiss, {kNoSpread, kNoHalves});
+  const std::vector<Cycle> all = latencies(beyond, kMany);
+  const auto [least, most] = std::ranges::minmax(all);
+  CHECK(static_cast<double>(std::ranges::count(all, least)) == about(0.9 * kMany));
+  CHECK(most - least == Approx(450).margin(2));
+  CHECK(std::accumulate(all.begin(), all.end(), 0.0) / kMany == Approx(660).margin(2));
+}
+
+TEST_CASE("Writes at 28% of the peak rate make 63% of the reads wait for a turnaround, and none once they have ended") {
+  Job job = busy_chip({.miss_rate = 1});
+  job.surroundings.l2.push_back({});
+  job.surroundings.write_backs_per_store = 1;
+  // Channels that are never busy leave only the turnaround to wait for.
+  Beyond beyond(job, {kNoSpread,
+                      kNoRefresh,
+                      kNoHalves,
+                      {"memory.device.write_batch", "1"},
+                      {"memory.device.write_percent", "1"},
+                      {"memory.device.channels", "1"}});
+  const double cycles_per_write = 128.0 * kSms / 1690 / 0.28;
+  const auto is_delayed = [&](std::uint64_t line, Cycle now) {
+    return beyond.outer.read({}, {4 * line, 0xf}, {}, false, now) - now > 660 + 2;
+  };
+  int delayed = 0;
+  Cycle now = 0;
+  for (std::uint64_t line = 0; line < 20 * kLines; ++line) {
+    now = std::llround(static_cast<double>(line) * cycles_per_write);
+    beyond.outer.write({.instruction = 1}, {line, 0xf}, {}, now);
+    delayed += is_delayed(line, now + 20) ? 1 : 0;
+  }
+  CHECK(delayed / (20.0 * kLines) == Approx(0.63).margin(0.02));
+  for (std::uint64_t line = 1; line <= 100; ++line) REQUIRE_FALSE(is_delayed(line, now += 100'000));
 }
 
 TEST_CASE("A line in the other half of L2 takes 180 cycles more, and a bulk copy waits for its slowest line") {
@@ -92,6 +145,14 @@ TEST_CASE("A lone SM is held to its port, and a busy chip to its rates") {
   CHECK(write_rate(MemoryLevel::device) == about(1690 / 1.1 / kSms));
 }
 
+TEST_CASE("Scattered writes hold device memory for longer") {
+  Job job = busy_chip();
+  job.surroundings.write_cost = 1.15;
+  Beyond beyond(job);
+  const auto write = [&](std::uint64_t line) { return beyond.outer.write({}, {line, 0xf}, MemoryLevel::device, 0); };
+  CHECK(Beyond::bytes_per_cycle(128, write) == about(write_rate(MemoryLevel::device) / 1.15));
+}
+
 TEST_CASE("Device memory moves sectors in pairs") {
   CHECK(read_rate(busy_chip(), MemoryLevel::device, 0x3) == about(1690.0 / kSms));
   CHECK(read_rate(busy_chip(), MemoryLevel::device, 0x5) == about(1690.0 / kSms / 2));
@@ -104,7 +165,9 @@ TEST_CASE("SMs that read the same lines at once share the cost, if their reads m
 }
 
 TEST_CASE("Writes fill one channel after another, and the SM only waits for a batch to start") {
-  Beyond beyond(busy_chip(), {{"memory.device.channels", "2"}, {"memory.l2.write_bytes", "1000000"}});
+  Beyond beyond(
+      busy_chip(),
+      {{"memory.device.channels", "2"}, {"memory.device.write_batch", "10"}, {"memory.l2.write_bytes", "1000000"}});
   std::vector<Cycle> gone;
   for (std::uint64_t line = 0; line < 21; ++line) {
     gone.push_back(beyond.outer.write({}, {line, 0xf}, MemoryLevel::device, 0));

@@ -21,6 +21,18 @@ TEST_CASE("A loop shows its bank conflicts with no launch") {
   CHECK(padded.ipc > 5 * slow.ipc);
 }
 
+TEST_CASE("A verdict names bank conflicts without any further runs, and then promises no bound on the gain") {
+  const auto says = [](const Request& request, std::string_view words) {
+    return simulate(request).verdict.find(words) != std::string::npos;
+  };
+  CHECK(says(request_for_file("examples/row_sums.sass"), "Bank conflicts cause 97%"));
+  CHECK_FALSE(says(request_for_file("examples/row_sums_padded.sass"), "conflicts"));
+  Request launch = row_sums();
+  launch.findings = false;
+  CHECK(says(launch, "Bank conflicts cause"));
+  CHECK_FALSE(says(launch, "at most"));
+}
+
 TEST_CASE("A loop that streams is bound by its SM's share of device memory") {
   const std::string stream = R"(
            LDC R1, c[0x0][0x28]

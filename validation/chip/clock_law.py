@@ -42,14 +42,15 @@ def points_in(file: Path) -> list[Point]:
 def errors(law: Law, point: Point) -> tuple[float, float]:
     load = sum(law[name] * amount for name, amount in point.activity.items())
     first = point.ceiling - law["slope at first"] * max(0, load - law["threshold at first"])
-    settled = point.ceiling - max(0, load - law["threshold"])
+    gentle = law["slope at first"] * (load - law["gentle threshold"])
+    settled = point.ceiling - max(0, gentle, load - law["threshold"])
     return first - point.first, settled - point.settled
 
 
 def fitted(points: list[Point]) -> Law:
     """Least squares, by ever smaller steps along each number in turn."""
     law = {name: 3.0 if name.startswith("byte") else 600.0 for point in points for name in point.activity}
-    law |= {"threshold": 550, "threshold at first": 250, "slope at first": 0.3}
+    law |= {"threshold": 550, "gentle threshold": 450, "threshold at first": 250, "slope at first": 0.3}
     touched = {name: [point for point in points if point.activity.get(name)] or points for name in law}
 
     def cost(name: str, value: float) -> float:

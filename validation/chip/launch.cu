@@ -115,6 +115,52 @@ void cold_code() {
   cold_code_of<64>(out), cold_code_of<256>(out), cold_code_of<1024>(out), cold_code_of<4096>(out);
 }
 
+constexpr int kJumps = 14;
+
+/// Jumps over that many instructions again and again, and notes the cycle after each jump.
+template <int Skipped>
+__global__ void jumping(uint32_t* out, uint32_t skips) {
+  float x = threadIdx.x;
+  uint32_t times[kJumps + 1] = {cycle()};
+  UNROLLED for (int jump = 1; jump <= kJumps; ++jump) {
+    if ((skips >> jump & 1) == 0) {
+      UNROLLED for (int i = 0; i < Skipped; ++i) asm volatile("add.rn.f32 %0, %0, 0f3fc00000;" : "+f"(x));
+    }
+    times[jump] = cycle();
+  }
+  UNROLLED for (int jump = 0; jump < kJumps; ++jump) {
+    if (threadIdx.x == 0) out[jump * kSms + blockIdx.x] = times[jump + 1] - times[jump];
+  }
+  if (x < 0) *out = 0;
+}
+
+template <int Skipped>
+void cold_jumps_of(uint32_t* out) {
+  const auto other_code = [&] { launch(straight<12288, 1>, {kSms, 128}, out + kJumps * kSms, -1.f); };
+  const std::map<std::string, std::function<void()>> predecessors = {
+      {"itself", [] {}}, {"flush", flush_l2}, {"192 KiB of code", other_code}, {"192 KiB of code and flush", [&] {
+                                                                                  other_code(), flush_l2();
+                                                                                }}};
+  for (const auto& [name, before] : predecessors) {
+    Reading reading;
+    measure(
+        reading("skipped_bytes", 16 * Skipped)("after", name),
+        [&] {
+          launch(jumping<Skipped>, {kSms, 128}, out, ~0U);
+        },
+        before);
+    std::vector<uint32_t> cycles;
+    for (int jump = 0; jump < kJumps; ++jump) cycles.push_back(median(download(out + jump * kSms, kSms)));
+    reading("cycles", cycles);
+  }
+}
+
+void cold_jumps() {
+  uint32_t* const out = allocate<uint32_t>((kJumps + 1) * kSms);
+  cold_jumps_of<32>(out), cold_jumps_of<64>(out), cold_jumps_of<128>(out), cold_jumps_of<256>(out),
+      cold_jumps_of<512>(out);
+}
+
 __constant__ uint32_t table[1000];
 constexpr int kConstantReads = 24;
 
@@ -183,6 +229,7 @@ int main(int argc, char** argv) {
   return run_probe(argc, argv,
                    {{"launch_cost", launch_cost},
                     {"cold_code", cold_code},
+                    {"cold_jumps", cold_jumps},
                     {"cold_constants", cold_constants},
                     {"launch_gap", launch_gap}});
 }

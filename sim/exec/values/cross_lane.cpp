@@ -173,6 +173,19 @@ void decode_elect(Decoder& d) {
   d.emit(action);
 }
 
+void guess_no(const Action& action, Registers& registers, LaneMask active) {
+  registers.write(action.flag_results[0], {.bits = 0, .known = 0, .likely = kAllLanes}, active);
+}
+
+/// The result of __syncthreads_or() and its kin. Code asks a whole block such a question to find a special case, so the
+/// answer is most likely no.
+void decode_barrier_result(Decoder& d) {
+  if (!d.has("RESULT")) return d.refuse();
+  const Slot count = d.result();
+  if (count != kSink || !d.at_predicate()) return d.refuse();
+  d.emit({.run = guess_no, .flag_results = {d.flag_result(), kFlagSink}});
+}
+
 }  // namespace
 
 std::span<const Semantics> cross_lane_semantics() {
@@ -184,6 +197,7 @@ std::span<const Semantics> cross_lane_semantics() {
       {"REDUX", decode_reduce},
       {"R2UR", decode_broadcast},
       {"BMOV", decode_barrier_move},
+      {"B2R", decode_barrier_result},
       {"ELECT", decode_elect},
   });
   return kTable;

@@ -8,13 +8,14 @@ namespace smsp {
 void combine_tallies(Counts& counts, const Counts& other,
                      const std::function<std::uint64_t(std::uint64_t own, std::uint64_t others)>& combine) {
   const auto tally = [&](std::uint64_t& own, std::uint64_t others) { own = combine(own, others); };
-  const auto& [elapsed, instructions, issued, issue_cycles, warp_cycles, shared_wavefronts, stalls, pipes, jobs] =
-      other;
+  const auto& [elapsed, instructions, issued, issue_cycles, warp_cycles, shared_wavefronts, conflict_wavefronts, stalls,
+               pipes, jobs] = other;
   tally(counts.instructions, instructions);
   tally(counts.issued, issued);
   tally(counts.issue_cycles, issue_cycles);
   tally(counts.warp_cycles, warp_cycles);
   tally(counts.shared_wavefronts, shared_wavefronts);
+  tally(counts.conflict_wavefronts, conflict_wavefronts);
   for (std::size_t i = 0; i < stalls.size(); ++i) tally(counts.stalls[i], stalls[i]);
 
   counts.pipes.resize(std::max(counts.pipes.size(), pipes.size()));

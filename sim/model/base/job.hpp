@@ -36,6 +36,7 @@ struct Surroundings {
   std::vector<L2Service> l2;        ///< by instruction; if empty, everything hits
   float write_backs_per_store = 0;  ///< dirty sectors that go on to device memory, for each that is stored
   float write_backs_per_miss = 0;   ///< more of them, left by earlier launches, for each sector that is fetched
+  float write_cost = 1;  ///< over 1 where the writes of the whole GPU are scattered over the pages of device memory
   int busy_sms = 1;
   /// By block: the traffic of all SMs over that of this one, from the block's start on. If empty, `busy_sms`.
   std::vector<float> competitors;

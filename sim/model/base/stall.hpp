@@ -31,25 +31,32 @@ enum class Stall : std::uint8_t {
   misc,
 };
 
-inline constexpr std::array<std::string_view, 19> kStallNames = {"selected",
-                                                                 "not_selected",
-                                                                 "wait",
-                                                                 "math_pipe_throttle",
-                                                                 "dispatch_stall",
-                                                                 "short_scoreboard",
-                                                                 "long_scoreboard",
-                                                                 "mio_throttle",
-                                                                 "lg_throttle",
-                                                                 "tex_throttle",
-                                                                 "imc_miss",
-                                                                 "no_instruction",
-                                                                 "branch_resolving",
-                                                                 "barrier",
-                                                                 "membar",
-                                                                 "gmma",
-                                                                 "sleeping",
-                                                                 "drain",
-                                                                 "misc"};
+/// In the order of Stall.
+inline constexpr auto kStallNames = std::to_array<std::string_view>({
+    "selected",
+    "not_selected",
+    "wait",
+    "math_pipe_throttle",
+    "dispatch_stall",
+    "short_scoreboard",
+    "long_scoreboard",
+    "mio_throttle",
+    "lg_throttle",
+    "tex_throttle",
+    "imc_miss",
+    "no_instruction",
+    "branch_resolving",
+    "barrier",
+    "membar",
+    "gmma",
+    "sleeping",
+    "drain",
+    "misc",
+});
+/// What stands for each in a timeline.
+inline constexpr std::string_view kStallLetters = "SNWTDMLQGXCIRBFAZE?";
+static_assert(kStallNames.size() == static_cast<std::size_t>(Stall::misc) + 1 &&
+              kStallLetters.size() == kStallNames.size());
 
 /// Warp-cycles, indexed by Stall.
 using StallCycles = std::array<std::uint64_t, kStallNames.size()>;

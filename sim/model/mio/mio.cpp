@@ -106,6 +106,7 @@ void Mio::add_counts(Counts& counts) const {
     if (const std::optional<int> pipe = arch_.pipe_of(role)) counts.pipes[*pipe].busy_cycles += cycles;
   };
   counts.shared_wavefronts += load_store_.shared_wavefronts;
+  counts.conflict_wavefronts += load_store_.conflict_wavefronts;
   add_busy_cycles(Role::shared_load, load_store_.data_stage.busy_cycles);
   add_busy_cycles(Role::wgmma, warpgroups_.busy_cycles);
 }

@@ -10,7 +10,7 @@ constexpr std::uint32_t kNoLine = ~0U;
 
 }  // namespace
 
-SharedInstructionCaches::SharedInstructionCaches(const InstructionFetch& fetch, std::uint32_t lines) {
+SharedInstructionCaches::SharedInstructionCaches(const InstructionFetch& fetch, std::uint32_t lines) : fetch_(fetch) {
   for (const InstructionLevel& shape : {fetch.l1, fetch.l1_5, fetch.l2}) {
     Level level{shape, static_cast<std::size_t>(shape.bytes / fetch.line_bytes / shape.ways)};
     level.tags.assign(level.sets * shape.ways, kNoLine);
@@ -20,9 +20,20 @@ SharedInstructionCaches::SharedInstructionCaches(const InstructionFetch& fetch, 
   }
 }
 
-void SharedInstructionCaches::make_cold(Cycle first_line_arrives) {
+void SharedInstructionCaches::make_cold() {
   std::ranges::fill(levels_[0].tags, kNoLine);
-  levels_[1].arrival.front() = first_line_arrives;
+  levels_[1].arrival.front() = fetch_.cold_latency;
+  const std::size_t lines = levels_[1].arrival.size();
+  in_memory_.assign(std::min<std::size_t>(fetch_.launch_bytes / fetch_.line_bytes, lines), false);
+  in_memory_.resize(lines, true);
+}
+
+void SharedInstructionCaches::fetch_from_memory(std::uint32_t line, Cycle now) {
+  const std::size_t end = std::min<std::size_t>(line + 1 + fetch_.ahead_bytes / fetch_.line_bytes, in_memory_.size());
+  for (; line < end; ++line) {
+    if (in_memory_[line]) levels_[1].arrival[line] = now + fetch_.cold_latency;
+    in_memory_[line] = false;
+  }
 }
 
 bool SharedInstructionCaches::Level::touch(std::uint32_t line) {
@@ -36,14 +47,18 @@ bool SharedInstructionCaches::Level::touch(std::uint32_t line) {
 }
 
 Cycle SharedInstructionCaches::request_at(std::size_t depth, std::uint32_t line, Cycle now) {
+  if (depth == 1) fetch_from_memory(line, now);
   Level& level = levels_[depth];
   const Cycle start = std::max(now, whole_cycles(level.free));
   level.free = std::max<Tenths>(level.free, in_parts(now)) + Tenths(level.shape.line_tenths);
-  if (depth + 1 < levels_.size() && !level.touch(line)) level.arrival[line] = request_at(depth + 1, line, start);
+  if (depth + 1 < levels_.size() && !level.touch(line)) {
+    level.arrival[line] = std::max(level.arrival[line], request_at(depth + 1, line, start));
+  }
   return std::max(start + level.shape.latency, level.arrival[line]);
 }
 
 void SharedInstructionCaches::describe(Description& state) const {
+  state.value(std::count(in_memory_.begin(), in_memory_.end(), true));
   for (const Level& level : levels_) {
     state.time(level.free);
     for (const std::uint32_t line : level.tags) {

@@ -14,8 +14,9 @@ class SharedInstructionCaches {
   /// They start warm, as they are when a kernel is launched again.
   SharedInstructionCaches(const InstructionFetch& fetch, std::uint32_t lines);
 
-  /// Other kernels have pushed the code out. The outer levels fetch ahead, so only its first line waits for memory.
-  void make_cold(Cycle first_line_arrives);
+  /// Other kernels have pushed the code out to device memory. The launch brings its first part back, so only the first
+  /// line and the jumps beyond that part wait for memory.
+  void make_cold();
 
   /// When the line reaches an L0 that asks now.
   Cycle request(std::uint32_t line, Cycle now) { return request_at(0, line, now); }
@@ -36,9 +37,12 @@ class SharedInstructionCaches {
     bool touch(std::uint32_t line);
   };
 
+  void fetch_from_memory(std::uint32_t line, Cycle now);
   Cycle request_at(std::size_t depth, std::uint32_t line, Cycle now);
 
+  const InstructionFetch& fetch_;
   std::vector<Level> levels_;
+  std::vector<bool> in_memory_;  ///< by line: nothing has asked for it yet. Empty for warm code
 };
 
 /// Lines leave in the order in which they came.

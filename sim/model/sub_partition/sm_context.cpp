@@ -28,7 +28,7 @@ SmContext::SmContext(const Arch& architecture, std::span<const Job> all_jobs, mi
       mio(arch, jobs, cluster),
       instruction_caches(arch.front.fetch, placements.back().first_line),
       units(arch) {
-  if (jobs.front().cold_code) instruction_caches.make_cold(arch.front.fetch.cold_latency);
+  if (jobs.front().cold_code) instruction_caches.make_cold();
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     constants.resize(placements[job + 1].first_constant, jobs[job].launched ? kNeverAskedFor : 0);
   }
@@ -65,8 +65,8 @@ Counts SmContext::simulated_counts() const {
 void SmContext::describe(Description& state) const {
   // The others never change, or only when a warp comes or goes, or are not the hardware's.
   const auto& [the_arch, the_jobs, the_observer, the_placements, memory_side, caches, queued_units, all_alarms, bus,
-               constant_arrivals, sleep_period, shared_pipes, order, pipes_of_wgmma, tallies, skipped_cycles, ended_warps,
-               waiting_jobs, the_laps] = *this;
+               constant_arrivals, sleep_period, shared_pipes, order, pipes_of_wgmma, tallies, skipped_cycles,
+               ended_warps, waiting_jobs, the_laps] = *this;
   memory_side.describe(state.words, state.now);
   caches.describe(state);
   queued_units.describe(state);

@@ -53,6 +53,7 @@ void LoadStore::issue(int warp, const MemoryOp& op, const Step& step, Counters c
   const int conflicts = fills ? 0 : std::max(details.wavefronts - ideal, 0);
   const bool is_shared = details.line_count == 0;
   access.wavefronts = ideal * path_.access_cost + conflicts * (is_shared ? path_.conflict_cost : path_.access_cost);
+  if (is_shared) conflict_wavefronts += std::int64_t{conflicts} * path_.conflict_cost;
   access.groups = op.matrices ? 1 : std::max(ideal, 1);
   access.parts = access.active ? op.parts_by_wavefronts[std::clamp(ideal, 1, ResultParts::kMost) - 1] : ResultParts{};
   access.level = details.level;

@@ -36,6 +36,7 @@ class LoadStore {
 
   DataStage data_stage;
   std::uint64_t shared_wavefronts = 0;
+  std::uint64_t conflict_wavefronts = 0;
 
  private:
   struct Access {

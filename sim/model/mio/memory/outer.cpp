@@ -13,10 +13,21 @@ namespace {
 constexpr int kRequestsPerWrite = 2;
 constexpr int kLineSectors = kLineBytes / kSectorBytes;
 
-enum Draw : int { kMisses, kChannel, kDistance, kEvicts, kFar, kDraws };
+/// 4 KiB have their home in the same half of L2, and 512 bytes lie in the same bank of device memory.
+constexpr std::uint64_t kLinesOfHome = 32;
+constexpr std::uint64_t kLinesOfBank = 4;
+/// The rate of writes is a mean over about this many cycles.
+constexpr double kWriteRateCycles = 4096;
 
-/// Where the line falls in [0, 1). Each `use` is a draw of its own.
-double draw(LineAccess line, Draw use) { return scatter(std::uint64_t{line.line} * kDraws + use) * 0x1p-32; }
+enum Draw : int { kMisses, kChannel, kDistance, kEvicts, kFar, kRefresh, kTurnaround, kDraws };
+
+/// Where the line falls in [0, 1). Each `use` is a draw of its own, and so many `neighbours` share one.
+double draw(LineAccess line, Draw use, std::uint64_t neighbours = 1) {
+  return scatter(std::uint64_t{line.line} / neighbours * kDraws + use) * 0x1p-32;
+}
+
+/// A read meets a pause of that length with that chance, at any point in it.
+double wait_for_pause(double drawn, double chance, int cycles) { return drawn < chance ? drawn / chance * cycles : 0; }
 
 Ticks serve(Ticks& free, Ticks now, Ticks cost) { return free = std::max(free, now) + cost; }
 
@@ -48,12 +59,15 @@ Outer::Costs Outer::costs_of(const Surroundings& surroundings, double competitor
   const double bytes = kSectorBytes * competitors;
   const Ticks own_port = ticks_for(kSectorBytes, system_.port_bytes);
   const double beyond_l2 = (system_.device_latency - system_.l2_latency) * surroundings.clock;
+  const double channel_bytes = bytes * system_.device_channels * surroundings.clock;
+  const double write_cost = surroundings.write_cost * system_.device_write_percent / 100.0;
   return {.request = ticks_for(competitors, system_.l2_requests),
           .read_sector = ticks_for(bytes, system_.l2_read_bytes),
           .gpc_sector = ticks_for(bytes / gpcs_, system_.l2_gpc_bytes),
           .write_sector = std::max(own_port, ticks_for(bytes, system_.l2_write_bytes)),
           .update_sector = std::max(own_port, ticks_for(bytes, system_.l2_update_bytes)),
-          .channel_sector = ticks_for(bytes * system_.device_channels * surroundings.clock, system_.device_bytes),
+          .channel_sector = ticks_for(channel_bytes, system_.device_bytes),
+          .channel_write_sector = ticks_for(channel_bytes * write_cost, system_.device_bytes),
           .device_latency = system_.l2_latency + std::lround(beyond_l2)};
 }
 
@@ -69,7 +83,7 @@ L2Service Outer::service_for(Requester from) const {
 
 Cycle Outer::read(Requester from, LineAccess line, std::optional<MemoryLevel> level, bool merges, Cycle now) {
   const float far_rate = level ? 0 : service_for(from).far_rate;
-  const bool is_far = far_rate > 0 && draw(line, kFar) < far_rate;
+  const bool is_far = far_rate > 0 && draw(line, kFar, kLinesOfHome) < far_rate;
   return answer(from, line, level, merges, {port_line_, system_.l2_latency + (is_far ? system_.l2_far : 0)}, now);
 }
 
@@ -96,12 +110,38 @@ Cycle Outer::fetch(Requester from, LineAccess line, std::optional<MemoryLevel> l
   // A trace's lines have no addresses: they take the first channel that is free, at the mean distance.
   Ticks& channel = level ? *std::min_element(channels_.begin(), channels_.end())
                          : channels_[static_cast<std::size_t>(draw(line, kChannel) * system_.device_channels)];
-  const Cycle distance = level ? 0 : std::lround((2 * draw(line, kDistance) - 1) * system_.device_spread);
+  const Cycle distance = level ? 0 : beyond_mean_latency(from.job, line, whole_cycles(sent));
   const auto cost = device_sectors_of(line) * costs.channel_sector * std::max(miss_rate, 1.0F);
   const Ticks start = start_serving(channel, sent, std::chrono::duration_cast<Ticks>(cost));
   const float evictions = jobs_[from.job].surroundings.write_backs_per_miss;
-  if (evictions > 0 && draw(line, kEvicts) < evictions) write_back(from.job, device_sectors_of(line), sent);
+  if (evictions > 0 && draw(line, kEvicts) < evictions) {
+    write_back(from.job, device_sectors_of(line), sent);
+    note_write(from.job, device_sectors_of(line), whole_cycles(sent));
+  }
   return whole_cycles(start) + costs.device_latency + distance;
+}
+
+/// How much later this line comes than the mean line of an idle GPU, apart from the queue of its channel.
+Cycle Outer::beyond_mean_latency(int job, LineAccess line, Cycle now) const {
+  const double side = (draw(line, kFar, kLinesOfHome) < 0.5 ? 0.5 : -0.5) * system_.l2_far;
+  const double distance = (2 * draw(line, kDistance) - 1) * system_.device_spread;
+  const double refreshing = system_.device_refresh_percent / 100.0;
+  const double refresh = wait_for_pause(draw(line, kRefresh, kLinesOfBank), refreshing, system_.device_refresh) -
+                         refreshing * system_.device_refresh / 2;
+  // The other SMs write as this one does. Few writes each turn their channel round, and many share one turnaround.
+  const double writing = 1 - std::exp(-write_share(now) * 100 / system_.device_turnaround_percent);
+  const double turnaround = wait_for_pause(draw(line, kTurnaround, kLinesOfBank), writing, system_.device_turnaround);
+  return std::lround(side + distance + (refresh + turnaround) * jobs_[job].surroundings.clock);
+}
+
+double Outer::write_share(Cycle now) const {
+  return write_share_ * std::exp(static_cast<double>(std::min<Cycle>(last_write_ - now, 0)) / kWriteRateCycles);
+}
+
+void Outer::note_write(int job, int sectors, Cycle now) {
+  const std::chrono::duration<double> busy = sectors * costs_[job].channel_sector;
+  write_share_ = write_share(now) + busy.count() / system_.device_channels / kWriteRateCycles;
+  last_write_ = std::max(last_write_, now);
 }
 
 /// Writes go in batches, one channel after another, and a read that meets a batch waits for it. L2 holds the lines of a
@@ -109,7 +149,7 @@ Cycle Outer::fetch(Requester from, LineAccess line, std::optional<MemoryLevel> l
 Ticks Outer::write_back(int job, int sectors, Ticks now) {
   const int batch = system_.device_write_batch;
   const int place = std::exchange(written_, (written_ + 1) % (system_.device_channels * batch));
-  const Ticks cost = sectors * costs_[job].channel_sector * system_.device_write_percent / 100;
+  const Ticks cost = sectors * costs_[job].channel_write_sector;
   return start_serving(channels_[place / batch], now, cost) - place % batch * cost;
 }
 
@@ -121,7 +161,9 @@ Cycle Outer::send(Requester from, LineAccess line, std::optional<MemoryLevel> le
   const int sectors =
       level ? device_sectors_of(line)
             : static_cast<int>(std::lround(static_cast<float>(sectors_of(line)) * std::max(write_backs, 1.0F)));
-  return whole_cycles(goes_on ? std::max(sent, write_back(from.job, sectors, sent)) : sent);
+  if (!goes_on) return whole_cycles(sent);
+  if (!level) note_write(from.job, sectors, whole_cycles(sent));
+  return whole_cycles(std::max(sent, write_back(from.job, sectors, sent)));
 }
 
 Cycle Outer::write(Requester from, LineAccess line, std::optional<MemoryLevel> level, Cycle now) {
@@ -133,8 +175,10 @@ Cycle Outer::write(Requester from, LineAccess line, std::optional<MemoryLevel> l
 Cycle Outer::update(Requester from, LineAccess line, std::optional<MemoryLevel> level, Cycle now) {
   const Cycle fetched = level ? 0 : fetch(from, line, level, in_parts(now));
   const Cycle sent = send(from, line, level, costs_[from.job].update_sector, now);
+  const Cycle longest_latency = costs_[from.job].device_latency + system_.l2_far / 2 + system_.device_spread +
+                                system_.device_refresh + system_.device_turnaround;
   // L2 holds the update while its line comes, so the SM waits only when device memory falls behind.
-  return std::max(sent, fetched - costs_[from.job].device_latency - system_.device_spread);
+  return std::max(sent, fetched - longest_latency);
 }
 
 /// Calls `visit` with lines that hold the copy's sectors evenly, and returns the latest time that it gives.
@@ -189,10 +233,12 @@ void Outer::prefetch(Requester from, BulkSize size, Cycle now) {
 
 void Outer::describe(Description& state) const {
   // The first five change only when a block starts.
-  const auto& [system, jobs, gpcs, port_line, costs, outward, port, share, channels, written, bulk_line] = *this;
+  const auto& [system, jobs, gpcs, port_line, costs, outward, port, share, channels, written, bulk_line, recent_writes,
+               last_write] = *this;
   for (const Ticks free : {outward, port, share}) state.time(free);
   for (const Ticks free : channels) state.time(free);
-  state.values(written, bulk_line);
+  state.values(written, bulk_line, std::bit_cast<std::int64_t>(recent_writes),
+               recent_writes > 0 ? state.now - last_write : 0);
 }
 
 }  // namespace smsp::mio

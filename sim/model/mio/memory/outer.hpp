@@ -65,6 +65,7 @@ class Outer {
     Ticks write_sector{};
     Ticks update_sector{};
     Ticks channel_sector{};
+    Ticks channel_write_sector{};
     Cycle device_latency = 0;
   };
 
@@ -80,6 +81,10 @@ class Outer {
   Cycle answer(Requester from, LineAccess line, std::optional<MemoryLevel> level, bool merges, Path path, Cycle now);
   Cycle fetch(Requester from, LineAccess line, std::optional<MemoryLevel> level, Ticks sent);
   Cycle send(Requester from, LineAccess line, std::optional<MemoryLevel> level, Ticks sector_cost, Cycle now);
+  [[nodiscard]] Cycle beyond_mean_latency(int job, LineAccess line, Cycle now) const;
+  /// The share of its part of device memory's time that this SM has spent on writes of late.
+  [[nodiscard]] double write_share(Cycle now) const;
+  void note_write(int job, int sectors, Cycle now);
   Ticks write_back(int job, int sectors, Ticks now);
   [[nodiscard]] Ticks bulk_port_time(int job, int sectors) const;
   template <typename Visit>
@@ -97,6 +102,8 @@ class Outer {
   std::vector<Ticks> channels_;
   int written_ = 0;  ///< lines, since the batches last started at the first channel
   std::uint64_t bulk_line_ = 0;
+  double write_share_ = 0;  ///< at the last write
+  Cycle last_write_ = 0;
 };
 
 }  // namespace smsp::mio
