@@ -8,7 +8,7 @@ import re
 import sys
 import tempfile
 import zlib
-from ctypes import c_size_t, c_uint32, c_uint64
+from ctypes import c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import NamedTuple
 
