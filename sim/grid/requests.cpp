@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "exec/lowering_memory.hpp"
+#include "model/base/scatter.hpp"
 #include "model/mio/memory/l1_cache.hpp"
 
 namespace smsp::grid {

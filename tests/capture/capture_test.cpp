@@ -81,8 +81,8 @@ bool says(const std::string& message, std::string_view part) {
 }
 
 TEST_CASE("A launch finds in L2 what the one before it wrote, until others push it out") {
-  std::vector<Json> launches;
-  for (int buffer = 0; buffer < 16; ++buffer) launches.push_back(copy_between(buffer, buffer + 1));
+  std::vector<Json> launches(16);
+  for (int buffer = 0; buffer < 16; ++buffer) launches[buffer] = copy_between(buffer, buffer + 1);
   const CaptureFolder folder;
   const CaptureResult result = simulate_capture(folder.request_for(launches));
   CHECK(gpu_of(result.launches[0]).device_read_bytes == 4 << 20);

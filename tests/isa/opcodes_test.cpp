@@ -22,7 +22,7 @@ TEST_CASE("The opcodes' traits agree with the roles that each shipped GPU gives 
     for (const std::string& opcode : arch.opcodes()) {
       const OpcodeClass* const opcode_class = arch.class_of({.opcode = opcode});
       if (opcode_class == nullptr) continue;
-      INFO(target + " " + opcode);
+      INFO(target << " " << opcode);
       const OpcodeTraits& traits = traits_of(opcode);
       const Role role = opcode_class->role;
       if (traits.transfer != Transfer::none) CHECK(role == Role::branch);

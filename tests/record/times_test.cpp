@@ -36,8 +36,8 @@ TEST_CASE("With no GPU the example benchmark prints about what it prints on an H
            {"logistic", 107.6}, {"ragged_sums", 25.5}, {"cluster_normalize", 64.3}, {"tile_scale", 48.5}}) {
     const std::size_t line = reply.err.find('\n' + kernel + ' ');
     REQUIRE(line != std::string::npos);
-    // The aim is 15% for all. The model is 25% too fast on this kernel of short clusters.
-    const double tolerance = kernel == "cluster_normalize" ? 0.27 : 0.15;
+    // The aim is 15% for all. The model is 17% too fast on this kernel of short clusters.
+    const double tolerance = kernel == "cluster_normalize" ? 0.2 : 0.15;
     CHECK(std::stod(reply.err.substr(line + 1 + kernel.size())) == Approx(on_h100).epsilon(tolerance));
   }
 }

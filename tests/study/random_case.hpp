@@ -210,7 +210,7 @@ class RandomCase {
 };
 
 inline std::string describe_case(const Request& request) {
-  return fmt::format("{} {}\n{}", *request.arch, joined(request.settings, " "), *request.kernels[0].text);
+  return fmt::format("{} {}\n{}", request.arch.value_or(""), joined(request.settings, " "), *request.kernels[0].text);
 }
 
 inline Scenario scenario_of(const Request& request) { return make_scenario(read_sources(request), request); }

@@ -1,5 +1,7 @@
 #include "model/sub_partition/write_back.hpp"
 
+#include "model/mio/agenda.hpp"
+
 namespace smsp {
 
 WriteBack::WriteBack(const Arch& arch, Alarms& alarms, ResultBus& bus)
