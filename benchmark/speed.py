@@ -22,8 +22,6 @@ MEASURED = ROOT / "validation" / "h100"
 MIXES = [f"core{number:02}" for number in range(0, 45, 5)]
 # So many that the second, short run which finds a loop's warm-up adds under 3% to the time.
 MIX_ITERATIONS = 10_000
-APPLICATIONS = ["black_scholes", "sha1_blocks", "divergent_shading", "fft_512", "sgemm_simple_tiles", "attention_mma",
-                "l1_nearest_centre", "tri_softmax"]
 CLASSICS = ["dmul_two_chains", "ffma_1", "ffma_2", "ffma_3", "ffma_4", "hmma_one_chain", "fp32_with_integer",
             "pmtrig_row", "alu_one_chain", "nanosleep_row"]
 LARGE_LISTING_BYTES = 100_000_000
@@ -133,16 +131,6 @@ class Round:
         for warps in (1, 4, 16):
             self.add_sum(f"{len(MIXES)} mixes, {warps} per sub-partition",
                          [self.every_cycle(loop_of(mix, warps)) for mix in MIXES])
-        # Each application has two launches: one block for each SM, and as many as fill it.
-        few: dict[str, Timing] = {}
-        many: dict[str, Timing] = {}
-        for kernel in APPLICATIONS:
-            for name, words in launches_of(kernel).items():
-                (few if "-132x" in name else many)[name] = self.every_cycle(words)
-        for load, timings in {"one block": few, "a full SM": many}.items():
-            self.add_sum(f"{len(timings)} applications, {load}", list(timings.values()))
-            for name, timing in timings.items():
-                self.add_sum(f"  {name}", [timing])
 
     def both_ways(self, words: list[str]) -> tuple[Timing, Timing]:
         skipped, full = self.simulate(*words), self.every_cycle(words)

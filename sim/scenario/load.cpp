@@ -33,6 +33,7 @@ LoadedKernel described(Sources sources, const std::string& file, const LoadOptio
     loaded.registers = program.registers;
     loaded.static_shared_bytes = program.shared_bytes;
   }
+  sources.samples = std::make_shared<AccessSamples>();
   loaded.sources = std::make_shared<const Sources>(std::move(sources));
   return loaded;
 }

@@ -27,7 +27,8 @@ std::vector<std::string> notes_on_profile(const Program& loop) {
 
 }  // namespace
 
-std::vector<std::string> describe_loop_accesses(Subject& subject, const Program& whole, const Arch& arch) {
+std::vector<std::string> describe_loop_accesses(Subject& subject, const Program& whole, const Arch& arch,
+                                                AccessSamples& samples) {
   Program& loop = subject.kernel.program;
   subject.runs_on_every_sm = has_measured_accesses(loop);
   if (subject.runs_on_every_sm) return notes_on_profile(loop);
@@ -37,7 +38,7 @@ std::vector<std::string> describe_loop_accesses(Subject& subject, const Program&
   };
   if (std::ranges::none_of(loop.instructions, needs_hint)) return {};
 
-  const std::map<std::uint64_t, MemoryHint> hints = sample_accesses(whole, loop, arch);
+  const std::map<std::uint64_t, MemoryHint>& hints = samples.of(whole, loop, arch);
   bool global = false;
   bool shared = false;
   for (Instruction& instruction : loop.instructions) {

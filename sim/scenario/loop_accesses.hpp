@@ -7,7 +7,8 @@
 namespace smsp {
 
 /// The subject's program is a loop of `whole`. Gives its accesses their hints, and returns what it had to assume.
-std::vector<std::string> describe_loop_accesses(Subject& subject, const Program& whole, const Arch& arch);
+std::vector<std::string> describe_loop_accesses(Subject& subject, const Program& whole, const Arch& arch,
+                                                AccessSamples& samples);
 
 std::vector<std::string> notes_on_trace_accesses(const Program& program, const Arch& arch);
 

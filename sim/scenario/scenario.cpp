@@ -61,7 +61,8 @@ std::vector<std::string> choose_run(Subject& subject, const KernelRequest& reque
   const Program whole = std::exchange(subject.kernel.program, std::move(body.program));
   subject.code = std::move(body.description);
   subject.open_ended = !request.iterations;
-  append_new(body.assumptions, describe_loop_accesses(subject, whole, arch));
+  const auto samples = request.loaded ? request.loaded->samples : std::make_shared<AccessSamples>();
+  append_new(body.assumptions, describe_loop_accesses(subject, whole, arch, *samples));
   return body.assumptions;
 }
 

@@ -9,6 +9,7 @@
 #include "arch/load.hpp"
 #include "capture/capture.hpp"
 #include "input/read.hpp"
+#include "scenario/access_samples.hpp"
 #include "scenario/captured_code.hpp"
 #include "smsp/request.hpp"
 
@@ -21,6 +22,7 @@ struct Sources {
   std::optional<Capture> capture;  ///< in place of the inputs
   std::shared_ptr<const CapturedCode> captured_code;
   std::vector<std::string> assumptions;
+  std::shared_ptr<AccessSamples> samples;  ///< only of a loaded kernel
 };
 
 /// Leaves `arch` empty when neither the request nor the files name a GPU.

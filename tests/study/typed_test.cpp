@@ -22,6 +22,15 @@ TEST_CASE("Typed values give the result that the same options give as text") {
   }
 }
 
+TEST_CASE("Each loop of a loaded kernel keeps its own addresses") {
+  const std::string file = SMSP_SOURCE_DIR "/examples/row_sums.sass";
+  const LoadedKernel loaded = load(file);
+  for (const std::string loop : {"0xe0", "0x2a0", "0x410", "0x2a0"}) {
+    CHECK(to_json(simulate(loaded, {.loop = loop})) ==
+          to_json(simulate(Request{.kernels = {{.file = file, .loop = loop}}})));
+  }
+}
+
 TEST_CASE("A number must fit its parameter, as a signed or as an unsigned one") {
   const LoadedKernel uneven = test_kernel("uneven");
   const auto run = [&](std::int64_t step) {
