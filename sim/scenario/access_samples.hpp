@@ -12,16 +12,16 @@ namespace smsp {
 /// Threads may share it.
 class AccessSamples {
  public:
-  /// `kernel` must be the same in every call.
+  /// `kernel` must be the same in every call, and architectures of one name must be the same too.
   const std::map<std::uint64_t, MemoryHint>& of(const Program& kernel, const Program& loop, const Arch& arch) {
-    const Key key{arch.name, arch.sms, loop.instructions.front().address, loop.instructions.back().address};
+    const Key key{arch.name, loop.instructions.front().address, loop.instructions.back().address};
     const std::scoped_lock lock(mutex_);
     if (!hints_.contains(key)) hints_.emplace(key, sample_accesses(kernel, loop, arch));
     return hints_.at(key);
   }
 
  private:
-  using Key = std::tuple<std::string, int, std::uint64_t, std::uint64_t>;
+  using Key = std::tuple<std::string, std::uint64_t, std::uint64_t>;
 
   std::mutex mutex_;
   std::map<Key, std::map<std::uint64_t, MemoryHint>> hints_;

@@ -48,7 +48,8 @@ void check_options(const KernelRequest& request, const Input& input) {
 }
 
 /// Returns what it had to assume.
-std::vector<std::string> choose_run(Subject& subject, const KernelRequest& request, const Arch& arch, bool is_trace) {
+std::vector<std::string> choose_run(Subject& subject, const KernelRequest& request, const Arch& arch, bool is_trace,
+                                    AccessSamples& samples) {
   if (!request.block.empty()) {
     append_arguments(subject.kernel.run.emplace<Launch>(launch_of(request)), request.values, subject.kernel.program);
     return {};
@@ -61,8 +62,7 @@ std::vector<std::string> choose_run(Subject& subject, const KernelRequest& reque
   const Program whole = std::exchange(subject.kernel.program, std::move(body.program));
   subject.code = std::move(body.description);
   subject.open_ended = !request.iterations;
-  const auto samples = request.loaded ? request.loaded->samples : std::make_shared<AccessSamples>();
-  append_new(body.assumptions, describe_loop_accesses(subject, whole, arch, *samples));
+  append_new(body.assumptions, describe_loop_accesses(subject, whole, arch, samples));
   return body.assumptions;
 }
 
@@ -71,14 +71,18 @@ Scenario scenario_with_given_control(const Sources& sources, const Request& requ
   Scenario scenario = scenario_with_no_kernel(sources, request);
   // Control codes are right or wrong for the GPU itself, whatever --set makes of it.
   const Arch real = request.settings.empty() ? scenario.arch : load_arch(sources.arch);
+  const bool may_share_samples = is_as_shipped(sources.arch, settings_of(request));
   std::vector<std::vector<std::string>> assumed;
   for (std::size_t file = 0; file < sources.inputs.size(); ++file) {
     const Input& input = sources.inputs[file];
-    check_options(request.kernels[file], input);
+    const KernelRequest& options = request.kernels[file];
+    check_options(options, input);
     for (const Kernel& kernel : input.kernels) {
       check_opcodes(kernel.program, scenario.arch);
       auto& subject = scenario.subjects.emplace_back(Subject{kernel, display_name(kernel.program)});
-      auto& notes = assumed.emplace_back(choose_run(subject, request.kernels[file], scenario.arch, input.is_trace));
+      AccessSamples own_samples;
+      AccessSamples& samples = options.loaded && may_share_samples ? *options.loaded->samples : own_samples;
+      auto& notes = assumed.emplace_back(choose_run(subject, options, scenario.arch, input.is_trace, samples));
       notes.insert(notes.begin(), input.assumptions.begin(), input.assumptions.end());
       append_new(notes, check_legality(kernel.program, input.is_trace));
       if (!request.derive_control) append_new(notes, notes_on_early_reads(kernel, input.is_trace, real));

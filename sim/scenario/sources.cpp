@@ -82,9 +82,13 @@ std::optional<std::string> remark_on_choice(const Sources& sources) {
 
 }  // namespace
 
-Arch arch_for(const std::string& which, const std::vector<Setting>& settings) {
+bool is_as_shipped(const std::string& which, const std::vector<Setting>& settings) {
   std::error_code ignored;
-  if (!settings.empty() || std::filesystem::exists(which, ignored)) return load_arch(which, settings);
+  return settings.empty() && !std::filesystem::exists(which, ignored);
+}
+
+Arch arch_for(const std::string& which, const std::vector<Setting>& settings) {
+  if (!is_as_shipped(which, settings)) return load_arch(which, settings);
   static std::mutex mutex;
   static std::map<std::string, Arch> shipped;
   std::unique_lock lock(mutex);

@@ -33,6 +33,9 @@ Sources read_sources(const Request& request);
 
 bool names_capture(const KernelRequest& kernel);
 
+/// Whether this is a shipped GPU with nothing changed, so that its name alone says what it is.
+bool is_as_shipped(const std::string& which, const std::vector<Setting>& settings);
+
 /// Works as load_arch does, but caches the shipped GPUs, since loading one takes longer than simulating a short loop.
 /// A file is always read again, because it may have changed.
 Arch arch_for(const std::string& which, const std::vector<Setting>& settings);

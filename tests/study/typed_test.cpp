@@ -31,6 +31,15 @@ TEST_CASE("Each loop of a loaded kernel keeps its own addresses") {
   }
 }
 
+TEST_CASE("A run on a changed GPU leaves nothing behind in a loaded kernel") {
+  const std::string file = SMSP_SOURCE_DIR "/examples/row_sums.sass";
+  const LoadedKernel loaded = load(file);
+  const Result fresh = simulate(Request{.kernels = {{.file = file}}});
+  // The block with which addresses are sampled does not fit, so this run knows of no bank conflict.
+  CHECK(simulate(loaded, {}, {.settings = {{"capacity.threads_per_block", "64"}}}).cycles < fresh.cycles);
+  CHECK(to_json(simulate(loaded, {})) == to_json(fresh));
+}
+
 TEST_CASE("A number must fit its parameter, as a signed or as an unsigned one") {
   const LoadedKernel uneven = test_kernel("uneven");
   const auto run = [&](std::int64_t step) {
