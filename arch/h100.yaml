@@ -17,8 +17,8 @@ sub_partitions: 4   # published
 chip:
   gpcs: [8, 16, 16, 16, 16, 16, 18, 18]  # probe cluster_capacity; the other 8 SMs take clusters of 1 and 2 only
   block_spread: 22  # fitted to the durations of library kernels
-  scattered_write_percent: 115  # probes device_rate and loaded_latency
-  scattered_write_bytes: 16777216
+  scattered_write_percent: 115  # probes device_rate and loaded_latency, and library kernels
+  scattered_write_bytes: 16777216  # fitted to library kernels
   droop:  # probe clock_by_load, on normal random data; so is each class's `droop`
     enabled: true
     bf16_percent: 89
