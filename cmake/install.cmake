@@ -10,8 +10,8 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/smsp)
 # Programs link smsp::smsp, which brings the layers below it.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/smsp)
 set_target_properties(smsp_study PROPERTIES EXPORT_NAME smsp)
-install(TARGETS smsp_isa smsp_arch smsp_input smsp_analysis smsp_model smsp_exec smsp_grid smsp_capture smsp_study EXPORT smsp-targets
-        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS smsp_support smsp_arch smsp_isa smsp_input smsp_analysis smsp_exec smsp_sm smsp_chip smsp_capture
+        smsp_study EXPORT smsp-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT smsp-targets NAMESPACE smsp:: DESTINATION ${package_folder})
 write_basic_package_version_file(smsp-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/smsp-config.cmake ${PROJECT_BINARY_DIR}/smsp-config-version.cmake DESTINATION ${package_folder})

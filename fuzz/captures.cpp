@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "capture/capture.hpp"
+#include "program/capture/capture.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const std::string kFolder = std::filesystem::canonical(".").string();

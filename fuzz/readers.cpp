@@ -2,12 +2,12 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "analysis/bounds.hpp"
-#include "analysis/derive_control.hpp"
-#include "analysis/loop_body.hpp"
 #include "arch/load.hpp"
-#include "input/read.hpp"
-#include "input/trace.hpp"
+#include "sass/analysis/bounds.hpp"
+#include "sass/analysis/derive_control.hpp"
+#include "sass/analysis/loop_body.hpp"
+#include "sass/input/read.hpp"
+#include "sass/input/trace.hpp"
 
 namespace {
 

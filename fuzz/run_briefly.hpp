@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "analysis/derive_control.hpp"
-#include "exec/prepare.hpp"
-#include "input/read.hpp"
-#include "model/run.hpp"
+#include "sass/analysis/derive_control.hpp"
+#include "sass/input/read.hpp"
+#include "timing/lowering/prepare.hpp"
+#include "timing/sm/run.hpp"
 
 namespace smsp {
 

@@ -15,7 +15,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/recorders/lib)
 add_compile_options(-fno-sanitize=all)
 add_link_options(-fno-sanitize=all)
 
-add_library(recorder_common STATIC common/journal.cpp common/launch.cpp ${PROJECT_SOURCE_DIR}/sim/record/cubin.cpp)
+add_library(recorder_common STATIC common/journal.cpp common/launch.cpp ${PROJECT_SOURCE_DIR}/sim/program/record/cubin.cpp)
 target_include_directories(recorder_common PUBLIC . ${PROJECT_SOURCE_DIR}/sim)
 target_include_directories(recorder_common SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(recorder_common PUBLIC nlohmann_json::nlohmann_json Boost::boost ${CMAKE_DL_LIBS})
@@ -31,7 +31,7 @@ function(smsp_recorder name)
   add_dependencies(smsp smsp_${name})
 endfunction()
 
-smsp_recorder(stand_in ${PROJECT_SOURCE_DIR}/sim/isa/tensor_map.cpp)
+smsp_recorder(stand_in ${PROJECT_SOURCE_DIR}/sim/sass/isa/tensor_map.cpp)
 # GCC 12 wrongly sees a dangling pointer where Boost swaps two std::sets.
 target_compile_options(smsp_stand_in PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-pointer>)
 include(stand_in/calls.cmake)

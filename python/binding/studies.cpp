@@ -2,7 +2,6 @@
 #include <pybind11/stl.h>
 
 #include "call.hpp"
-#include "options/typed_request.hpp"
 #include "report/capture.hpp"
 #include "report/comparison.hpp"
 #include "report/html.hpp"
@@ -11,6 +10,7 @@
 #include "report/sweep.hpp"
 #include "report/text.hpp"
 #include "smsp/simulate.hpp"
+#include "study/options/typed_request.hpp"
 
 namespace smsp::python {
 namespace {

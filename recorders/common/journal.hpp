@@ -7,7 +7,7 @@
 #include <set>
 #include <string_view>
 
-#include "record/protocol.hpp"
+#include "program/record/protocol.hpp"
 
 namespace smsp::record {
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "common/journal.hpp"
-#include "record/cubin.hpp"
+#include "program/record/cubin.hpp"
 
 namespace smsp::record {
 

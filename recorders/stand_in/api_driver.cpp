@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "isa/tensor_map.hpp"
+#include "sass/isa/tensor_map.hpp"
 #include "stand_in/gpu.hpp"
 #include "stand_in/properties.hpp"
 

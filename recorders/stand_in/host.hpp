@@ -4,7 +4,7 @@
 #include <string>
 
 #include "common/journal.hpp"
-#include "record/questions.hpp"
+#include "program/record/questions.hpp"
 
 namespace smsp::record {
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <optional>
 
-#include "record/cubin.hpp"
-#include "record/questions.hpp"
+#include "program/record/cubin.hpp"
+#include "program/record/questions.hpp"
 #include "stand_in/memory.hpp"
 
 namespace smsp::record {

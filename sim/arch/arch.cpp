@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "isa/workload.hpp"
+#include "arch/warp_size.hpp"
 
 namespace smsp {
 namespace {
 
 /// How many of the pattern's parts, the opcode included, the instruction has; 0 unless it has them all.
-int parts_matched(std::string_view pattern, const Instruction& instruction) {
+int parts_matched(std::string_view pattern, const Mnemonic& instruction) {
   if (!pattern.starts_with(instruction.opcode)) return 0;
   pattern.remove_prefix(instruction.opcode.size());
   int parts = 1;
@@ -22,12 +22,12 @@ int parts_matched(std::string_view pattern, const Instruction& instruction) {
 
 }  // namespace
 
-const OpcodeClass* Arch::class_of(const Instruction& instruction) const {
+const OpcodeClass* Arch::class_of(const Mnemonic& instruction) const {
   const auto* const pattern = pattern_of(instruction);
   return pattern == nullptr || pattern->second == kAbsent ? nullptr : &classes[pattern->second];
 }
 
-const std::pair<const std::string, int>* Arch::pattern_of(const Instruction& instruction) const {
+const std::pair<const std::string, int>* Arch::pattern_of(const Mnemonic& instruction) const {
   const auto candidates = patterns.find(instruction.opcode);
   if (candidates == patterns.end()) return nullptr;
   const std::pair<const std::string, int>* best = nullptr;

@@ -12,8 +12,8 @@
 #include "arch/chip.hpp"
 #include "arch/front_end.hpp"
 #include "arch/memory.hpp"
+#include "arch/mnemonic.hpp"
 #include "arch/role.hpp"
-#include "isa/instruction.hpp"
 
 namespace smsp {
 
@@ -149,9 +149,9 @@ struct Arch {
   std::map<std::string, std::map<std::string, int>> patterns;
 
   /// The class whose pattern matches most of the instruction's modifiers, or null for one that the GPU lacks.
-  [[nodiscard]] const OpcodeClass* class_of(const Instruction& instruction) const;
+  [[nodiscard]] const OpcodeClass* class_of(const Mnemonic& instruction) const;
   /// That pattern, with the index of its class.
-  [[nodiscard]] const std::pair<const std::string, int>* pattern_of(const Instruction& instruction) const;
+  [[nodiscard]] const std::pair<const std::string, int>* pattern_of(const Mnemonic& instruction) const;
   /// Every opcode that has a class, without modifiers.
   [[nodiscard]] std::vector<std::string> opcodes() const;
   /// Cycles for which one instruction of the class holds one of its pipes.

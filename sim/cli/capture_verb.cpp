@@ -7,8 +7,8 @@
 #include "arch/cards.hpp"
 #include "arch/load.hpp"
 #include "cli/perform.hpp"
-#include "input/compile.hpp"
 #include "report/markup.hpp"
+#include "sass/input/compile.hpp"
 
 namespace smsp {
 namespace {

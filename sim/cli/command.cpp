@@ -11,7 +11,7 @@
 
 #include "cli/help.hpp"
 #include "cli/sides.hpp"
-#include "options/values.hpp"
+#include "study/options/values.hpp"
 #include "support/error.hpp"
 
 namespace smsp {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "record/recording.hpp"
+#include "program/record/recording.hpp"
 #include "smsp/request.hpp"
-#include "study/sweep_axes.hpp"
+#include "study/commands/sweep_axes.hpp"
 
 namespace smsp {
 

@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "input/interrupts.hpp"
 #include "report/text.hpp"
+#include "sass/input/interrupts.hpp"
 #include "support/error.hpp"
 
 namespace smsp {

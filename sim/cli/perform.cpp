@@ -19,8 +19,8 @@
 #include "report/sweep.hpp"
 #include "report/validation.hpp"
 #include "smsp/simulate.hpp"
+#include "study/timeline/timeline.hpp"
 #include "support/error.hpp"
-#include "timeline/timeline.hpp"
 
 namespace smsp {
 namespace {

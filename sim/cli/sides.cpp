@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "capture/capture.hpp"
+#include "program/capture/capture.hpp"
 #include "support/error.hpp"
 #include "support/words.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "exec/launch/plan.hpp"
-#include "exec/lowering_memory.hpp"
+#include "sass/isa/operand_widths.hpp"
 
 namespace smsp {
 namespace {
@@ -69,7 +69,7 @@ bool reads_constant(const Instruction& instruction, std::optional<int> offset) {
 std::int64_t tensor_cycles_of(const Instruction& instruction, const OpcodeClass& opcode_class, const Arch& arch) {
   const int pipe = opcode_class.pipes.front();
   if (opcode_class.role != Role::wgmma) return arch.interval(opcode_class, pipe);
-  return lower_memory(instruction, Role::wgmma).columns * arch.memory.wgmma.column_lanes / arch.pipes[pipe].lanes;
+  return shape_of(instruction).n * arch.memory.wgmma.column_lanes / arch.pipes[pipe].lanes;
 }
 
 /// Operands with fewer bits of mantissa switch fewer gates.

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "isa/effects.hpp"
+#include "sass/isa/effects.hpp"
 
 namespace smsp {
 namespace {
@@ -174,22 +174,6 @@ BlockFootprint checked_footprint(const CompiledKernel& kernel, const Launch& lau
   }
   block.carveout = carveout_for(block, occupancy.blocks, launch.carveout_percent, arch);
   return block;
-}
-
-bool fit_together(std::span<const Job> jobs, const Arch& arch) {
-  int warps = 0;
-  int shared_bytes = 0;
-  std::vector<int> registers(arch.sub_partitions, 0);
-  for (const Job& job : jobs) {
-    warps += job.block.warps;
-    shared_bytes += job.block.shared_bytes;
-    for (int warp = 0; warp < job.block.warps; ++warp) {
-      *std::min_element(registers.begin(), registers.end()) += job.block.registers_per_warp;
-    }
-  }
-  const Capacity& capacity = arch.capacity;
-  return std::ssize(jobs) <= capacity.blocks && warps <= capacity.warps && shared_bytes <= capacity.shared_bytes &&
-         *std::max_element(registers.begin(), registers.end()) <= capacity.registers / arch.sub_partitions;
 }
 
 }  // namespace smsp

@@ -2,9 +2,14 @@
 #pragma once
 
 #include "exec/compiled_kernel.hpp"
-#include "exec/prepare.hpp"
+#include "exec/footprint.hpp"
 
 namespace smsp {
+
+struct Occupancy {
+  int blocks = 0;       ///< that fit on one SM at once
+  std::string limiter;  ///< warps, registers, shared memory, block slots or barriers
+};
 
 /// Registers per thread: the program's own figure, or else what the highest one in use implies.
 int registers_of(const Program& program);

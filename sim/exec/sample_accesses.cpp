@@ -8,7 +8,7 @@
 
 #include "exec/launch/cluster.hpp"
 #include "exec/launch/launch.hpp"
-#include "exec/lowering_memory.hpp"
+#include "timing/lowering/lowering_memory.hpp"
 
 namespace smsp {
 namespace {

@@ -67,20 +67,6 @@ Table launch_table(const CaptureResult& capture, bool with_measured) {
 
 }  // namespace
 
-std::string short_kernel_name(std::string_view demangled, std::size_t most) {
-  // What lies in brackets goes, and so do the return type and the namespaces before the name.
-  std::string name;
-  int depth = 0;
-  for (const char letter : demangled) {
-    depth += letter == '<' || letter == '(' ? 1 : 0;
-    if (depth == 0) name += letter;
-    if (depth == 0 && (letter == ' ' || letter == ':')) name.clear();
-    depth -= depth > 0 && (letter == '>' || letter == ')') ? 1 : 0;
-  }
-  if (name.empty()) name = demangled;
-  return name.size() <= most ? name : name.substr(0, most - 3) + "...";
-}
-
 Document report_of(const CaptureResult& capture) {
   Document document;
   const std::string settings = capture.settings.empty() ? "" : " with " + listed(capture.settings);

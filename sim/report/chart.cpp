@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "model/base/stall.hpp"
 #include "report/text.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
+#include "timing/sm/base/stall.hpp"
 
 namespace smsp {
 namespace {

@@ -6,10 +6,10 @@
 #include <array>
 #include <cmath>
 
-#include "metrics/figures.hpp"
 #include "report/capture.hpp"
 #include "report/launch.hpp"
 #include "report/summary.hpp"
+#include "study/metrics/figures.hpp"
 #include "support/text.hpp"
 
 namespace smsp {

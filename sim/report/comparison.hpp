@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/document.hpp"
-#include "study/compare.hpp"
+#include "study/commands/compare.hpp"
 
 namespace smsp {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "metrics/figures.hpp"
 #include "report/summary.hpp"
+#include "study/metrics/figures.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "report/document.hpp"
 #include "smsp/result.hpp"
-#include "study/compare.hpp"
+#include "study/commands/compare.hpp"
 
 namespace smsp {
 

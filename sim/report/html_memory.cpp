@@ -6,10 +6,10 @@
 #include <cmath>
 #include <tuple>
 
-#include "metrics/figures.hpp"
 #include "report/html_parts.hpp"
 #include "report/launch.hpp"
 #include "report/markup.hpp"
+#include "study/metrics/figures.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 

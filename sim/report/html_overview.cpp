@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <map>
 
-#include "metrics/waits.hpp"
 #include "report/html_parts.hpp"
 #include "report/markup.hpp"
+#include "study/metrics/waits.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <tuple>
 
-#include "metrics/figures.hpp"
 #include "report/html_parts.hpp"
 #include "report/listing.hpp"
 #include "report/markup.hpp"
 #include "report/summary.hpp"
+#include "study/metrics/figures.hpp"
 #include "support/ratio.hpp"
 
 namespace smsp {

@@ -6,8 +6,8 @@
 #include "report/html_parts.hpp"
 #include "report/listing.hpp"
 #include "report/markup.hpp"
+#include "study/wording/terms.hpp"
 #include "support/text.hpp"
-#include "wording/terms.hpp"
 
 namespace smsp {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "smsp/result.hpp"
-#include "study/compare.hpp"
-#include "study/sweep.hpp"
-#include "study/whole_capture.hpp"
+#include "study/commands/compare.hpp"
+#include "study/commands/sweep.hpp"
+#include "study/commands/whole_capture.hpp"
 #include "support/error.hpp"
 
 namespace smsp {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "metrics/figures.hpp"
+#include "study/metrics/figures.hpp"
+#include "study/wording/terms.hpp"
 #include "support/text.hpp"
-#include "wording/terms.hpp"
 
 namespace smsp {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "metrics/figures.hpp"
 #include "report/summary.hpp"
+#include "study/metrics/figures.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 

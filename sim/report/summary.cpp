@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "metrics/figures.hpp"
 #include "report/launch.hpp"
+#include "study/metrics/figures.hpp"
+#include "study/wording/terms.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
-#include "wording/terms.hpp"
 
 namespace smsp {
 namespace {

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "metrics/figures.hpp"
-#include "model/base/stall.hpp"
 #include "report/launch.hpp"
 #include "report/markup.hpp"
 #include "report/summary.hpp"
+#include "study/metrics/figures.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
+#include "timing/sm/base/stall.hpp"
 
 namespace smsp {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "report/document.hpp"
 #include "report/plot.hpp"
-#include "study/sweep.hpp"
+#include "study/commands/sweep.hpp"
 
 namespace smsp {
 

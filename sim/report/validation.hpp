@@ -5,7 +5,7 @@
 
 #include "report/document.hpp"
 #include "report/plot.hpp"
-#include "validate/validate.hpp"
+#include "study/validate/validate.hpp"
 
 namespace smsp {
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/error.hpp"
+
 namespace smsp {
 
 std::string grouped(std::uint64_t number) {
@@ -39,6 +41,29 @@ std::string joined(const std::vector<std::string>& items, std::string_view separ
     text += item;
   }
   return text;
+}
+
+std::string short_kernel_name(std::string_view demangled, std::size_t most) {
+  // What lies in brackets goes, and so do the return type and the namespaces before the name.
+  std::string name;
+  int depth = 0;
+  for (const char letter : demangled) {
+    depth += letter == '<' || letter == '(' ? 1 : 0;
+    if (depth == 0) name += letter;
+    if (depth == 0 && (letter == ' ' || letter == ':')) name.clear();
+    depth -= depth > 0 && (letter == '>' || letter == ')') ? 1 : 0;
+  }
+  if (name.empty()) name = demangled;
+  return name.size() <= most ? name : name.substr(0, most - 3) + "...";
+}
+
+std::pair<std::string, std::string> split_assignment(std::string_view option, std::string_view text,
+                                                     std::string_view shape) {
+  const auto equals = text.find('=');
+  if (equals == std::string_view::npos || equals == 0 || equals + 1 == text.size()) {
+    throw InputError(fmt::format("{}: expected {}, got '{}'", option, shape, text));
+  }
+  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 
 void append_new(std::vector<std::string>& list, const std::vector<std::string>& more) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace smsp {
@@ -27,6 +28,13 @@ std::string percent(double share, int decimals = 1);
 std::string listed(const std::vector<std::string>& items);
 
 std::string joined(const std::vector<std::string>& items, std::string_view separator);
+
+/// at::native::reduce_kernel<512, ...>(Arguments) becomes reduce_kernel. The result has at most `most` characters.
+std::string short_kernel_name(std::string_view demangled, std::size_t most);
+
+/// Splits KEY=VALUE. `shape` is how the message of the InputError describes the form that `option` takes.
+std::pair<std::string, std::string> split_assignment(std::string_view option, std::string_view text,
+                                                     std::string_view shape);
 
 /// Appends those of `more` that the list lacks.
 void append_new(std::vector<std::string>& list, const std::vector<std::string>& more);

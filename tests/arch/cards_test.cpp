@@ -5,7 +5,7 @@
 
 #include "arch/load.hpp"
 #include "catch.hpp"
-#include "input/read.hpp"
+#include "sass/input/read.hpp"
 
 namespace smsp {
 namespace {

@@ -1,6 +1,6 @@
-#include "analysis/derive_control.hpp"
 #include "exec/launched.hpp"
-#include "model/run.hpp"
+#include "sass/analysis/derive_control.hpp"
+#include "timing/sm/run.hpp"
 
 namespace smsp {
 namespace {

@@ -9,7 +9,7 @@
 #include "arch/load.hpp"
 #include "catch.hpp"
 #include "exec/launch/launch.hpp"
-#include "input/read.hpp"
+#include "sass/input/read.hpp"
 
 namespace smsp {
 

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "exec/launched.hpp"
-#include "exec/script.hpp"
+#include "timing/lowering/script.hpp"
 
 namespace smsp {
 namespace {

@@ -20,7 +20,7 @@ import numpy
 import smsp
 
 ROOT = Path(__file__).resolve().parents[2]
-KERNELS = ROOT / "tests/grid/data/kernels.sm_90.sass"
+KERNELS = ROOT / "tests/timing/chip/data/kernels.sm_90.sass"
 CHAIN = ROOT / "traces/add_chain.trace"
 ROW_SUMS = ROOT / "examples/row_sums.sass"
 ROW_SUMS_PADDED = ROOT / "examples/row_sums_padded.sass"
@@ -125,7 +125,7 @@ class Loading(unittest.TestCase):
 
     @unittest.skipUnless(shutil.which("nvcc") and shutil.which("nvdisasm"), "needs the CUDA Toolkit")
     def test_source_as_text_and_a_cubin_as_bytes(self):
-        source = ROOT / "tests/input/data/horner.cu"
+        source = ROOT / "tests/sass/input/data/horner.cu"
         with tempfile.NamedTemporaryFile() as cubin:
             subprocess.check_call(["nvcc", "-arch=sm_90", "-cubin", source, "-o", cubin.name])
             self.assertEqual(smsp.load(Path(cubin.name).read_bytes()).parameter_bytes, [8, 4])

@@ -1,11 +1,11 @@
 // Shares of the peak, findings and their gains. Where a fixed kernel exists, the gain must be that of simulating it.
 #include "catch.hpp"
-#include "metrics/figures.hpp"
 #include "report/html.hpp"
 #include "report/simulation.hpp"
 #include "report/text.hpp"
 #include "smsp/simulate.hpp"
-#include "study/requests.hpp"
+#include "study/commands/requests.hpp"
+#include "study/metrics/figures.hpp"
 
 namespace smsp {
 namespace {

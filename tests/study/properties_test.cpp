@@ -1,11 +1,11 @@
 // What must hold for every program on every architecture, tried on seeded random ones.
-#include "analysis/bounds.hpp"
 #include "catch.hpp"
-#include "input/trace.hpp"
-#include "metrics/figures.hpp"
-#include "scenario/runs.hpp"
+#include "sass/analysis/bounds.hpp"
+#include "sass/input/trace.hpp"
 #include "smsp/simulate.hpp"
-#include "study/random_case.hpp"
+#include "study/commands/random_case.hpp"
+#include "study/metrics/figures.hpp"
+#include "study/scenario/runs.hpp"
 
 using namespace smsp;
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <random>
 
-#include "scenario/scenario.hpp"
-#include "study/requests.hpp"
+#include "study/commands/requests.hpp"
+#include "study/scenario/scenario.hpp"
 #include "support/text.hpp"
 
 namespace smsp {

@@ -1,8 +1,8 @@
 #include "smsp/simulate.hpp"
 
 #include "catch.hpp"
-#include "metrics/figures.hpp"
-#include "study/requests.hpp"
+#include "study/commands/requests.hpp"
+#include "study/metrics/figures.hpp"
 #include "support/error.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"

@@ -1,11 +1,11 @@
-#include "study/sweep.hpp"
+#include "study/commands/sweep.hpp"
 
 #include "catch.hpp"
-#include "grid/parallel.hpp"
-#include "metrics/figures.hpp"
-#include "study/compare.hpp"
-#include "study/requests.hpp"
+#include "study/commands/compare.hpp"
+#include "study/commands/requests.hpp"
+#include "study/metrics/figures.hpp"
 #include "support/error.hpp"
+#include "timing/chip/parallel.hpp"
 
 using namespace smsp;
 

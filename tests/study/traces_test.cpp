@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
-#include "analysis/loop_body.hpp"
 #include "catch.hpp"
-#include "input/control_notation.hpp"
-#include "input/read.hpp"
-#include "input/whole_file.hpp"
+#include "sass/analysis/loop_body.hpp"
+#include "sass/input/control_notation.hpp"
+#include "sass/input/read.hpp"
+#include "sass/input/whole_file.hpp"
 #include "smsp/simulate.hpp"
-#include "study/requests.hpp"
-#include "validate/measurements.hpp"
+#include "study/commands/requests.hpp"
+#include "study/validate/measurements.hpp"
 
 using namespace smsp;
 

@@ -1,15 +1,15 @@
 // The library's typed interface: a kernel is read once, and takes typed values.
 #include <thread>
 
-#include "grid/launches.hpp"
 #include "report/json.hpp"
 #include "smsp/cancel.hpp"
+#include "timing/chip/launches.hpp"
 
 namespace smsp {
 namespace {
 
 LoadedKernel test_kernel(const std::string& name) {
-  return load(SMSP_SOURCE_DIR "/tests/grid/data/kernels.sm_90.sass", {.kernel = name});
+  return load(SMSP_SOURCE_DIR "/tests/timing/chip/data/kernels.sm_90.sass", {.kernel = name});
 }
 
 TEST_CASE("Typed values give the result that the same options give as text") {

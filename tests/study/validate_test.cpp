@@ -1,4 +1,4 @@
-#include "validate/validate.hpp"
+#include "study/validate/validate.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

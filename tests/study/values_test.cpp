@@ -1,4 +1,4 @@
-#include "options/values.hpp"
+#include "study/options/values.hpp"
 
 #include "catch.hpp"
 

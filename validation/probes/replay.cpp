@@ -8,9 +8,9 @@
 #include <map>
 
 #include "arch/load.hpp"
-#include "exec/prepare.hpp"
-#include "input/read.hpp"
-#include "model/run.hpp"
+#include "sass/input/read.hpp"
+#include "timing/lowering/prepare.hpp"
+#include "timing/sm/run.hpp"
 
 namespace {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/program.hpp"
+#include "sass/isa/program.hpp"
 #include "smsp/guess.hpp"
 
 namespace smsp::exec {

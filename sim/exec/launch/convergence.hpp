@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "exec/path.hpp"
 #include "exec/values/registers.hpp"
-#include "model/base/path.hpp"
 
 namespace smsp::exec {
 

@@ -4,8 +4,8 @@
 #include <bitset>
 #include <map>
 
-#include "analysis/loop_nest.hpp"
-#include "isa/effects.hpp"
+#include "sass/analysis/loop_nest.hpp"
+#include "sass/isa/effects.hpp"
 #include "support/words.hpp"
 
 namespace smsp::exec {

@@ -1,5 +1,5 @@
 // The basic blocks of a launch's kernel, and the facts about each branch that help to guess it when its condition is
-// unknown. The loops come from analysis/loop_nest.hpp.
+// unknown. The loops come from sass/analysis/loop_nest.hpp.
 #pragma once
 
 #include <map>

@@ -1,22 +1,16 @@
-// A launch that has been checked and planned, and the jobs that it gives the model.
+// A launch that has been checked and planned.
 #pragma once
 
 #include <memory>
 #include <span>
 
 #include "exec/launch/execution.hpp"
-#include "exec/prepare.hpp"
+#include "exec/occupancy.hpp"
 
 namespace smsp {
 
-/// One cluster that an SM takes part in.
-struct Assignment {
-  std::uint64_t cluster = 0;
-  const exec::TicketLog* tickets = nullptr;  ///< what its global atomics returned in the untimed run
-};
-
 /// It does not change once it is made, so threads may share it.
-class PreparedLaunch : public std::enable_shared_from_this<PreparedLaunch> {
+class PreparedLaunch {
  public:
   /// Throws InputError for a launch that CUDA would refuse.
   PreparedLaunch(std::shared_ptr<const CompiledKernel> kernel, const Launch& launch, const Arch& arch);
@@ -31,10 +25,6 @@ class PreparedLaunch : public std::enable_shared_from_this<PreparedLaunch> {
   [[nodiscard]] const exec::Plan& timing_plan() const { return *timing_plan_; }
   /// Computes only branches and what leaves the SM.
   [[nodiscard]] const exec::Plan& survey_plan() const { return *survey_plan_; }
-
-  /// The SMs of one cluster, which run these clusters in order. The job lacks its ops, and keeps this launch alive.
-  /// The instruction limit of `options` bounds how far its paths look ahead.
-  [[nodiscard]] PreparedKernel job_for(std::vector<Assignment> clusters, const RunOptions& options) const;
 
  private:
   std::shared_ptr<const CompiledKernel> kernel_;

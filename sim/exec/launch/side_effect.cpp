@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "isa/effects.hpp"
-#include "isa/operand_widths.hpp"
-#include "model/base/op.hpp"
+#include "sass/isa/effects.hpp"
+#include "sass/isa/operand_widths.hpp"
 #include "support/words.hpp"
 
 namespace smsp::exec {

@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "exec/path.hpp"
 #include "exec/values/decoder.hpp"
-#include "model/base/path.hpp"
 
 namespace smsp::exec {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "exec/launch/side_effect.hpp"
-#include "model/mio/barriers/phases.hpp"
+#include "exec/phases.hpp"
 
 namespace smsp::exec {
 

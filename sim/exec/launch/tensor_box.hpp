@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "isa/tensor_map.hpp"
-#include "model/base/path.hpp"
+#include "exec/path.hpp"
+#include "sass/isa/tensor_map.hpp"
 
 namespace smsp::exec {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "exec/values/registers.hpp"
-#include "isa/launch.hpp"
+#include "sass/isa/launch.hpp"
 
 namespace smsp::exec {
 

@@ -8,7 +8,7 @@
 
 #include "exec/values/address_space.hpp"
 #include "exec/values/constant_layout.hpp"
-#include "isa/workload.hpp"
+#include "sass/isa/workload.hpp"
 
 namespace smsp::exec {
 

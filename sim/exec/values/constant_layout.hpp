@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "arch/arch.hpp"
-#include "isa/program.hpp"
+#include "sass/isa/program.hpp"
 
 namespace smsp::exec {
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "exec/values/formats.hpp"
-#include "isa/effects.hpp"
+#include "sass/isa/effects.hpp"
 #include "support/words.hpp"
 
 namespace smsp::exec {

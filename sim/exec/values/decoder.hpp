@@ -8,7 +8,7 @@
 
 #include "exec/values/action.hpp"
 #include "exec/values/constant_bank.hpp"
-#include "isa/instruction.hpp"
+#include "sass/isa/instruction.hpp"
 
 namespace smsp::exec {
 

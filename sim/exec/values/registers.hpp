@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "isa/workload.hpp"
+#include "sass/isa/workload.hpp"
 
 namespace smsp::exec {
 

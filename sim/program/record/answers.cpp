@@ -1,0 +1,122 @@
+#include "program/record/answers.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "arch/cards.hpp"
+#include "exec/occupancy.hpp"
+#include "program/record/cubin.hpp"
+#include "program/record/fat_binary.hpp"
+#include "program/record/files.hpp"
+#include "program/record/protocol.hpp"
+#include "program/record/stores.hpp"
+#include "sass/input/process.hpp"
+#include "sass/input/read.hpp"
+#include "support/text.hpp"
+
+namespace smsp::record {
+
+Answers::Answers(Arch arch, std::vector<std::string> model_options, std::string program, std::filesystem::path folder,
+                 CaptureWriter& writer)
+    : arch_(std::move(arch)),
+      model_options_(std::move(model_options)),
+      program_(std::move(program)),
+      folder_(std::move(folder)),
+      writer_(writer) {
+  if (arch_.targets.empty()) throw InputError(fmt::format("{} names no target, so no program runs on it", arch_.name));
+}
+
+nlohmann::json Answers::answer(const nlohmann::json& question) {
+  const std::string kind = question.begin().key();
+  const nlohmann::json& about = question.front();
+  if (kind == "device") return device();
+  if (kind == "occupancy") return occupancy(about);
+  if (kind == "cubin") return cubin(about);
+  if (kind == "stores") return stores(about.at("cubin"), about.at("kernel"));
+  gave_times_ = true;
+  return microseconds(about.at("launches"), about.at("cold"));
+}
+
+DeviceFacts Answers::device() const {
+  const Capacity& capacity = arch_.capacity;
+  return {.card = arch_.name,
+          .name = arch_.description.empty() ? arch_.name : arch_.description,
+          .capability = target_number(arch_.targets.front()),
+          .sms = arch_.sms,
+          .clock_mhz = arch_.clock_mhz,
+          .warps = capacity.warps,
+          .blocks = capacity.blocks,
+          .threads_per_block = capacity.threads_per_block,
+          .registers = capacity.registers,
+          .shared_bytes = capacity.shared_bytes,
+          .shared_reserved = capacity.shared_reserved,
+          .l2_bytes = arch_.memory.l2_bytes,
+          .bytes_per_microsecond = static_cast<double>(arch_.memory.outer.device_bytes) * arch_.clock_mhz};
+}
+
+OccupancyAnswer Answers::occupancy(const OccupancyQuestion& question) const {
+  const int warps = (question.threads + kWarpLanes - 1) / kWarpLanes;
+  const int blocks =
+      occupancy_of(footprint_of(warps, question.registers, question.shared_bytes, arch_.capacity), arch_).blocks;
+  return {blocks, blocks * static_cast<int>(arch_.chip.cluster_places(question.cluster_blocks, arch_.sms).size())};
+}
+
+std::string Answers::cubin(const std::string& fat_binary) {
+  std::string name = fat_binary + ".cubin";
+  if (!std::filesystem::exists(folder_ / kBlobFolder / name)) {
+    write_file(folder_ / kBlobFolder / name,
+               cubin_for(folder_ / kBlobFolder / fat_binary, device().capability, program_));
+  }
+  return name;
+}
+
+Stores Answers::stores(const std::string& cubin, const std::string& kernel) {
+  const int parameter_base = read_cubin(read_file(folder_ / kBlobFolder / cubin)).kernels.at(kernel).parameter_base;
+  try {
+    const Input input = smsp::read_file(folder_ / writer_.code_of(cubin, kernel), {.kernel = kernel});
+    return trace_stores(input.kernels.front().program, parameter_base);
+  } catch (const InputError&) {
+    return {};  // the launch is still recorded, and simulating it tells what is wrong
+  }
+}
+
+/// The simulator runs as a process of its own, exactly as it would for the user.
+std::vector<double> Answers::microseconds(const std::vector<nlohmann::json>& launches, bool cold) {
+  std::vector<std::string> command = {std::filesystem::read_symlink("/proc/self/exe"), "simulate",
+                                      writer_.write(arch_.name, launches).capture, "--json"};
+  command.insert(command.end(), model_options_.begin(), model_options_.end());
+  if (cold) command.emplace_back("--cold");
+  ScratchFolder scratch(program_);
+  std::string failure = "the simulator gave no times";
+  try {
+    scratch.run(command);
+  } catch (const ToolFailure& error) {
+    failure = error.message();
+  }
+  const auto report = nlohmann::json::parse(std::ifstream(scratch.output()), nullptr, false);
+  const auto message_of = [](const nlohmann::json& run) -> std::string { return run.at("error").at("message"); };
+  if (!report.contains("launches")) throw InputError(report.contains("error") ? message_of(report) : failure);
+  constexpr std::size_t kLongestName = 60;
+  std::vector<double> times;
+  for (const nlohmann::json& run : report["launches"]) {
+    const std::string kernel = short_kernel_name(demangled(launches.at(times.size())["kernel"]), kLongestName);
+    if (run.contains("error")) throw InputError(fmt::format("{}: {}", kernel, message_of(run)));
+    times.push_back(run.at("microseconds"));
+    for (const nlohmann::json& guess : run.at("guesses")) {
+      if (guess.contains("address") && !guess["address"].is_null()) first_guesses_.emplace(kernel, guess.at("text"));
+    }
+  }
+  return times;
+}
+
+std::vector<std::string> Answers::guesses() const {
+  std::vector<std::string> sentences;
+  sentences.reserve(first_guesses_.size());
+  for (const auto& [kernel, text] : first_guesses_) {
+    sentences.push_back(fmt::format("The time of {} rests on guesses, of which the first is: {}", kernel, text));
+  }
+  return sentences;
+}
+
+}  // namespace smsp::record

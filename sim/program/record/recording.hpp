@@ -1,0 +1,48 @@
+// Runs a program with a recorder in it, and saves what that wrote down as a capture.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "program/record/child.hpp"
+
+namespace smsp::record {
+
+inline constexpr const char* kDefaultGpu = "h100";
+inline constexpr std::uint64_t kDefaultCount = 10'000;
+
+struct Recording {
+  std::vector<std::string> command;
+  bool output_to_error = false;  ///< the program's standard output goes to standard error
+  std::filesystem::path folder;  ///< where the capture goes
+  bool replace = false;          ///< an earlier capture in that folder
+
+  std::vector<std::string> kernels;
+  std::optional<std::uint64_t> skip;
+  std::optional<std::uint64_t> count;
+  bool profiler_range = false;
+  std::optional<std::uint64_t> content_bytes;
+
+  bool no_gpu = false;
+  std::optional<std::string> arch;
+  std::vector<std::string> settings;  ///< KEY=VALUE
+};
+
+struct Recorded {
+  Ending ending;
+  bool used_events = false;    ///< with no GPU, to time its launches
+  std::uint64_t launched = 0;  ///< by the program
+  std::uint64_t matched = 0;   ///< of those, by name and by range
+  std::size_t launches = 0;    ///< in the capture, which is not written if there are none
+  std::size_t measured = 0;
+  std::size_t kernels = 0;
+  std::uint64_t content_bytes = 0;
+  std::vector<std::string> notes;
+};
+
+/// Throws InputError. A folder that cannot take the capture is refused before the program starts.
+Recorded record(const Recording& recording);
+
+}  // namespace smsp::record

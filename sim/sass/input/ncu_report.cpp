@@ -1,0 +1,150 @@
+#include "sass/input/ncu_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <fstream>
+#include <map>
+
+#include "sass/input/csv.hpp"
+#include "sass/input/functions.hpp"
+#include "sass/input/kernel_choice.hpp"
+#include "sass/input/nsight.hpp"
+#include "sass/input/process.hpp"
+#include "sass/input/scanner.hpp"
+
+namespace smsp {
+namespace {
+
+constexpr std::string_view kCard = "device__attribute_display_name";
+constexpr std::string_view kRegisters = "launch__registers_per_thread";
+constexpr std::string_view kSharedBytes = "launch__shared_mem_per_block_static";
+constexpr std::string_view kWarps = "sm__warps_active.avg.per_cycle_active";
+constexpr std::string_view kL1HitRate = "l1tex__t_sector_hit_rate.pct";
+constexpr std::string_view kBytesRead = "dram__bytes_read.sum";
+constexpr std::string_view kBytesWritten = "dram__bytes_write.sum";
+constexpr std::array kMetrics = {kCard, kRegisters, kSharedBytes, kWarps, kL1HitRate, kBytesRead, kBytesWritten};
+
+/// One launch's row of the raw page. A metric that was not collected is absent.
+struct ProfiledLaunch {
+  std::map<std::string, std::string, std::less<>> cells;
+
+  [[nodiscard]] std::string text(std::string_view column) const {
+    const auto cell = cells.find(column);
+    return cell == cells.end() ? "" : cell->second;
+  }
+
+  [[nodiscard]] std::optional<double> number(std::string_view column) const {
+    constexpr double kLargest = 1e18;
+    std::string digits = text(column);
+    std::erase(digits, ',');
+    double value = -1;
+    std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    return value >= 0 && value < kLargest ? std::optional(value) : std::nullopt;
+  }
+};
+
+std::vector<ProfiledLaunch> launches_in(const std::filesystem::path& page, const std::string& file) {
+  std::ifstream stream(page);
+  LineReader reader(stream, file);
+  std::vector<std::string> columns;
+  std::vector<ProfiledLaunch> launches;
+  for (Line line; reader.next(line);) {
+    std::vector<std::string> cells;
+    for (const CsvCell cell : cells_of(line.text, ',')) cells.emplace_back(text_of(line, cell));
+    if (cells.front() == "ID") columns = cells;
+    if (!parse_unsigned(cells.front()) || cells.size() != columns.size()) continue;
+    ProfiledLaunch& launch = launches.emplace_back();
+    for (std::size_t i = 0; i < cells.size(); ++i) launch.cells.emplace(columns[i], cells[i]);
+  }
+  return launches;
+}
+
+double bytes_of(const Instruction& access) {
+  constexpr double kBytesInASector = 32;
+  return kBytesInASector * access.memory.sectors.value_or(0) * static_cast<double>(access.profile->executions);
+}
+
+/// A report has the traffic of each level only for the whole kernel. The first accesses are taken to be those that
+/// miss. Returns false when the report lacks that traffic.
+bool place_accesses(Program& program, const ProfiledLaunch& launch, bool loads) {
+  std::vector<Instruction*> accesses;
+  double bytes = 0;
+  for (Instruction& instruction : program.instructions) {
+    if (!instruction.memory.sectors || instruction.opcode.starts_with("LD") != loads) continue;
+    accesses.push_back(&instruction);
+    bytes += bytes_of(instruction);
+  }
+  const auto past_l2 = launch.number(loads ? kBytesRead : kBytesWritten);
+  if (!past_l2) return false;
+  const double past_l1 = loads ? bytes * (1 - launch.number(kL1HitRate).value_or(0) / 100) : bytes;
+  double before = 0;
+  for (Instruction* const access : accesses) {
+    const double middle = before + bytes_of(*access) / 2;
+    access->memory.level = middle <= *past_l2  ? MemoryLevel::device
+                           : middle <= past_l1 ? MemoryLevel::l2
+                                               : MemoryLevel::l1;
+    before += bytes_of(*access);
+  }
+  return true;
+}
+
+Script script_of(const ProfiledLaunch& launch) {
+  constexpr double kSchedulers = 4;
+  constexpr double kMostWarps = 16;
+  return {.warps = static_cast<int>(
+              std::clamp(std::round(launch.number(kWarps).value_or(0) / kSchedulers), 1.0, kMostWarps))};
+}
+
+}  // namespace
+
+Input read_ncu_report(const std::string& path, const ReadOptions& options) {
+  ScratchFolder scratch(path);
+  const auto import = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), {"ncu", "--import", std::filesystem::absolute(path), "--csv"});
+    return scratch.run(std::move(words));
+  };
+  const std::vector<ProfiledLaunch> launches = launches_in(
+      import({"--page", "raw", "--print-units", "base", "--metrics", fmt::to_string(fmt::join(kMetrics, ","))}), path);
+  if (launches.empty()) throw InputError({path}, "the report holds no kernel's launch");
+  std::vector<FunctionName> names;
+  names.reserve(launches.size());
+  for (const ProfiledLaunch& launch : launches) {
+    names.push_back({launch.text("Kernel Name"), target_named(launch.text("CC")).value_or("")});
+  }
+  const std::size_t chosen = choose_function(names, path, options);
+  const ProfiledLaunch& launch = launches[chosen];
+
+  std::ifstream page(import(
+      {"--page", "source", "--print-source", "sass", "--launch-skip", std::to_string(chosen), "--launch-count", "1"}));
+  LineReader reader(page, path);
+  FunctionText text = find_function(reader, {});
+  if (text.form != Form::nsight) throw InputError({path}, "the report holds no SASS; profile with ncu --set full");
+  text.program.target = names[chosen].target;
+  Program program = read_nsight(text.lines, std::move(text.program), options, text.assumptions);
+  // The exported page was a temporary file, so its line numbers would mislead.
+  for (Instruction& instruction : program.instructions) instruction.line = 0;
+  if (const auto registers = launch.number(kRegisters); registers && *registers <= Register::kFixed)
+    program.registers = *registers;
+  if (const auto bytes = launch.number(kSharedBytes); bytes && *bytes <= INT32_MAX) program.shared_bytes = *bytes;
+
+  const auto repeats = std::ranges::count(names, names[chosen].name, &FunctionName::name);
+  text.assumptions.push_back(
+      fmt::format("The report{} has a grid of {} and blocks of {}, on the {}.",
+                  repeats > 1 ? fmt::format(" has {} launches of the kernel. The first, which was read,", repeats) : "",
+                  launch.text("Grid Size"), launch.text("Block Size"), launch.text(kCard)));
+  if (place_accesses(program, launch, true) && place_accesses(program, launch, false)) {
+    text.assumptions.emplace_back(
+        "The report has the traffic of L2 and device memory only for the whole kernel, so the "
+        "first accesses in the code are taken to be those that reach them.");
+  }
+  return {.form = std::string(name_of(Form::ncu_report)),
+          .kernels = {{std::move(program), script_of(launch)}},
+          .assumptions = std::move(text.assumptions),
+          .card = card_named(launch.text(kCard))};
+}
+
+}  // namespace smsp

@@ -1,0 +1,219 @@
+#include "study/commands/compare.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "study/commands/examine.hpp"
+#include "study/metrics/figures.hpp"
+#include "study/wording/terms.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
+#include "timing/chip/parallel.hpp"
+
+namespace smsp {
+namespace {
+
+constexpr double kSameSpeed = 0.005;
+constexpr double kSameMix = 0.01;
+constexpr int kPhasesOfGate = 4;
+
+using Totals = std::map<std::string, double>;
+
+/// A result's counts for one iteration, or for the whole run.
+struct Side {
+  double cycles = 0;
+  double instructions = 0;
+  double shared_wavefronts = 0;
+  Totals opcodes;
+  Totals stalls;
+};
+
+Side side_of(const Result& result, bool per_iteration) {
+  const std::uint64_t iterations = per_iteration ? result.kernels.front().iterations.value_or(1) : 1;
+  Side side{per_iteration ? steady_cycles(result).value_or(0) : static_cast<double>(result.cycles),
+            ratio(result.instructions, iterations), ratio(result.shared_wavefronts, iterations)};
+  for (const KernelResult& kernel : result.kernels) {
+    for (const auto& line : kernel.listing) {
+      if (line.executions > 0) side.opcodes[line.opcode] += ratio(line.executions, iterations);
+    }
+  }
+  for (const auto& stall : result.stalls) side.stalls[std::string(stall.reason)] = ratio(stall.cycles, iterations);
+  return side;
+}
+
+std::vector<Change> changes_between(const Totals& before, const Totals& after) {
+  std::map<std::string, Change> by_name;
+  for (const auto& [name, count] : before) by_name[name].before = count;
+  for (const auto& [name, count] : after) by_name[name].after = count;
+  std::vector<Change> changes;
+  changes.reserve(by_name.size());
+  for (const auto& [name, change] : by_name) changes.push_back({name, change.before, change.after});
+  std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
+    return std::pair(std::abs(a.after - a.before), a.after) > std::pair(std::abs(b.after - b.before), b.after);
+  });
+  return changes;
+}
+
+std::vector<std::string> findings_only_in(const Result& own, const Result& other) {
+  std::vector<std::string> kinds;
+  for (const Finding& finding : own.findings) {
+    const bool in_both = std::ranges::count(other.findings, finding.kind, &Finding::kind) > 0;
+    if (!in_both && own.arch == other.arch) kinds.emplace_back(finding_in_words(finding.kind));
+  }
+  return kinds;
+}
+
+std::string what_changed_most(const Comparison& comparison) {
+  if (std::abs(comparison.speedup - 1) < kSameSpeed) return "The two run at the same speed.";
+  if (const auto kinds = findings_only_in(comparison.before, comparison.after);
+      comparison.speedup > 1 && !kinds.empty()) {
+    return fmt::format("What changed most: B no longer loses time to {}.", listed(kinds));
+  }
+  if (const auto kinds = findings_only_in(comparison.after, comparison.before);
+      comparison.speedup < 1 && !kinds.empty()) {
+    return fmt::format("What changed most: B loses time to {}, and A does not.", listed(kinds));
+  }
+  const Change& stall = comparison.stalls.front();
+  const Change& opcode = comparison.opcodes.front();
+  if (stall.name == "selected") {
+    return fmt::format("What changed most: warps run {} instructions, {} above all.",
+                       stall.after > stall.before ? "more" : "fewer", opcode.name);
+  }
+  auto text =
+      fmt::format("What changed most: warps spend {} time {} ({})", stall.after > stall.before ? "more" : "less",
+                  meaning_in(comparison.before, stall.name), stall.name);
+  if (std::abs(opcode.after - opcode.before) < kSameMix * comparison.instructions.before) {
+    return text + ", with much the same instruction mix.";
+  }
+  return text + fmt::format(", and run {} {}.", opcode.after > opcode.before ? "more" : "fewer", opcode.name);
+}
+
+/// Returns the range of a run's time over the ways in which its warps can start, relative to the reported time.
+Range range_over_phases(const Result& result) {
+  const auto cycles = static_cast<double>(result.cycles);
+  const Range range = result.cycles_range.value_or(Range{cycles, cycles});
+  return {ratio(range.lowest, cycles), ratio(range.highest, cycles)};
+}
+
+Range range_over_phases(const CaptureResult& capture) {
+  Range sum;
+  for (const CaptureResult::Row& row : capture.launches) {
+    const auto* result = std::get_if<Result>(&row.outcome);
+    if (result == nullptr) continue;
+    const double weight = ratio(result->microseconds, capture.microseconds);
+    const Range range = range_over_phases(*result);
+    sum = {sum.lowest + weight * range.lowest, sum.highest + weight * range.highest};
+  }
+  return sum;
+}
+
+/// --max-slowdown fails only if the second side at its best is still too slow against the first at its worst.
+template <class Run>
+std::optional<Gate> gate_for(std::optional<double> max_slowdown, double speedup, std::array<Request, 2> requests,
+                             Run run) {
+  if (!max_slowdown) return std::nullopt;
+  Gate gate{*max_slowdown, ratio(1, speedup) - 1};
+  if (gate.passed()) return gate;
+  std::array<Range, 2> ranges;
+  for (std::size_t side = 0; side < requests.size(); ++side) {
+    requests[side].phases = std::max(requests[side].phases, kPhasesOfGate);
+    requests[side].findings = requests[side].listing = false;
+    ranges[side] = range_over_phases(run(side, requests[side]));
+  }
+  gate.noise = (1 + gate.slowdown) * (1 - ratio(ranges[1].lowest, ranges[0].highest));
+  return gate;
+}
+
+/// Launches with the same kernel pair up in order, and so do those that lie between two such pairs.
+std::vector<CaptureComparison::Pair> pair_launches(const CaptureResult& before, const CaptureResult& after) {
+  constexpr std::size_t kFarthestMatch = 64;
+  const auto& first = before.launches;
+  const auto& second = after.launches;
+  std::vector<CaptureComparison::Pair> pairs;
+  std::size_t a = 0;
+  std::size_t b = 0;
+  const auto next_match = [&] {
+    if (first.size() == second.size()) return std::pair(a, b);
+    for (std::size_t skipped = 0; skipped < kFarthestMatch; ++skipped) {
+      for (std::size_t in_first = 0; in_first <= skipped; ++in_first) {
+        const std::pair at(a + in_first, b + skipped - in_first);
+        if (at.first < first.size() && at.second < second.size() && first[at.first].kernel == second[at.second].kernel)
+          return at;
+      }
+    }
+    return std::pair(a, b);
+  };
+  const auto take = [](std::size_t& index, std::size_t end) {
+    return index < end ? std::optional(index++) : std::nullopt;
+  };
+  while (a < first.size() || b < second.size()) {
+    const auto [match_a, match_b] = next_match();
+    while (a < match_a || b < match_b) pairs.push_back({take(a, match_a), take(b, match_b)});
+    pairs.push_back({take(a, first.size()), take(b, second.size())});
+  }
+  return pairs;
+}
+
+}  // namespace
+
+CaptureComparison compare_captures(const CompareRequest& request) {
+  CaptureComparison found{simulate_capture(request.before), simulate_capture(request.after)};
+  found.pairs = pair_launches(found.before, found.after);
+  found.speedup = ratio(found.before.microseconds, found.after.microseconds);
+  if (found.before.failures() + found.after.failures() > 0) return found;
+  found.gate = gate_for(request.max_slowdown, found.speedup, {request.before, request.after},
+                        [](std::size_t /*side*/, const Request& each) { return simulate_capture(each); });
+  return found;
+}
+
+Comparison compare(const CompareRequest& request) {
+  std::array requests = {request.before, request.after};
+  const std::array sources = {read_sources(requests[0]), read_sources(requests[1])};
+  const bool derive_anew =
+      settings_change_control(sources[0], requests[0]) || settings_change_control(sources[1], requests[1]);
+
+  Comparison found{.before_file = request.before.kernels.front().file,
+                   .after_file = request.after.kernels.front().file};
+  for_each_index(requests.size(), [&](std::size_t side) {
+    requests[side].listing = true;
+    requests[side].derive_control |= derive_anew;
+    (side == 0 ? found.before : found.after) = examine(sources[side], requests[side]);
+  });
+  if (found.before.gpu.has_value() != found.after.gpu.has_value()) {
+    throw InputError("one side is a launch and the other a loop; give the second its launch with --block");
+  }
+
+  found.per_iteration = steady_cycles(found.before) && steady_cycles(found.after);
+  const Side before = side_of(found.before, found.per_iteration);
+  const Side after = side_of(found.after, found.per_iteration);
+  found.cycles = {"cycles", before.cycles, after.cycles};
+  found.instructions = {"warp instructions", before.instructions, after.instructions};
+  found.shared_wavefronts = {"shared wavefronts", before.shared_wavefronts, after.shared_wavefronts};
+  found.speedup = found.before.gpu && found.after.gpu ? speedup_over(found.before, found.after)
+                                                      : ratio(before.cycles, after.cycles);
+  found.opcodes = changes_between(before.opcodes, after.opcodes);
+  found.stalls = changes_between(before.stalls, after.stalls);
+  found.verdict = what_changed_most(found);
+  for (Result* result : {&found.before, &found.after}) {
+    append_new(found.assumptions, result->assumptions);
+    for (KernelResult& kernel : result->kernels) kernel.listing.clear();
+  }
+  if (derive_anew) found.assumptions.emplace_back(kControlDerivedForSettings);
+  if (found.per_iteration && before.instructions != after.instructions) {
+    found.assumptions.emplace_back(
+        "One iteration of each loop is taken to do the same work. If they are unrolled differently, compare launches "
+        "with --block.");
+  }
+  if (!found.before.gpu && found.before.arch != found.after.arch) {
+    found.assumptions.emplace_back(
+        "Loops are compared in cycles of one SM. A launch, with --block, also counts each GPU's clock and SMs.");
+  }
+  found.gate = gate_for(request.max_slowdown, found.speedup, requests,
+                        [&](std::size_t side, const Request& each) { return examine(sources[side], each); });
+  return found;
+}
+
+}  // namespace smsp

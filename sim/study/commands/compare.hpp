@@ -1,0 +1,71 @@
+// Two kernels, launches or captures, or one of them on two GPUs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "smsp/request.hpp"
+#include "smsp/result.hpp"
+#include "study/commands/whole_capture.hpp"
+
+namespace smsp {
+
+struct CompareRequest {
+  Request before;
+  Request after;
+  std::optional<double> max_slowdown;  ///< 0.05 lets the second take 5% longer
+};
+
+/// The check of --max-slowdown. Its figures are fractions by which the second side takes longer than the first.
+struct Gate {
+  double max_slowdown = 0;
+  double slowdown = 0;
+  double noise = 0;  ///< the part of it that another start of the warps removes; found only if it is over the limit
+
+  [[nodiscard]] bool passed() const { return slowdown - noise <= max_slowdown; }
+};
+
+struct Change {
+  std::string name;
+  double before = 0;
+  double after = 0;
+};
+
+struct Comparison {
+  std::string before_file;
+  std::string after_file;
+  Result before;
+  Result after;
+  bool per_iteration = false;  ///< of two repeated loops; else the figures below are of the whole runs
+  Change cycles;
+  Change instructions;
+  Change shared_wavefronts;
+  double speedup = 1;
+  std::vector<Change> opcodes;  ///< warp instructions, the greatest change first
+  std::vector<Change> stalls;   ///< warp-cycles, likewise
+  std::string verdict;
+  std::vector<std::string> assumptions;
+  std::optional<Gate> gate;
+};
+
+struct CaptureComparison {
+  /// Indices of launches. One is absent where only one capture has such a launch.
+  struct Pair {
+    std::optional<std::size_t> before;
+    std::optional<std::size_t> after;
+  };
+
+  CaptureResult before;
+  CaptureResult after;
+  std::vector<Pair> pairs;
+  double speedup = 1;  ///< of the sums
+  std::optional<Gate> gate;
+};
+
+/// Throws InputError.
+Comparison compare(const CompareRequest& request);
+
+/// For requests that both ask for a whole capture. Throws InputError.
+CaptureComparison compare_captures(const CompareRequest& request);
+
+}  // namespace smsp

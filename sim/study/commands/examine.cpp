@@ -1,0 +1,203 @@
+#include "study/commands/examine.hpp"
+
+#include <fmt/core.h>
+
+#include "study/diagnosis/explain.hpp"
+#include "study/diagnosis/findings.hpp"
+#include "study/metrics/figures.hpp"
+#include "study/metrics/instruction_profiler.hpp"
+#include "study/metrics/throughput.hpp"
+#include "study/metrics/uncertainty.hpp"
+#include "study/scenario/iterations.hpp"
+#include "study/scenario/runs.hpp"
+#include "study/timeline/overview.hpp"
+#include "study/timeline/timeline.hpp"
+#include "study/wording/verdict.hpp"
+#include "support/log.hpp"
+#include "support/ratio.hpp"
+#include "support/text.hpp"
+#include "timing/chip/parallel.hpp"
+
+namespace smsp {
+namespace {
+
+std::string describe_shape(const Dim3& size) {
+  if (size.z > 1) return fmt::format("{}x{}x{}", size.x, size.y, size.z);
+  return size.y > 1 ? fmt::format("{}x{}", size.x, size.y) : grouped(size.x);
+}
+
+std::string describe_run(const Subject& subject, const Arch& arch) {
+  if (subject.grid) {
+    const exec::LaunchShape& shape = subject.grid->launch->shape();
+    return fmt::format("{} block{} of {} threads{}", describe_shape(shape.grid), shape.grid.size() == 1 ? "" : "s",
+                       describe_shape(shape.block),
+                       shape.cluster.size() > 1 ? ", in clusters of " + describe_shape(shape.cluster) : "");
+  }
+  const auto& script = std::get<Script>(subject.kernel.run);
+  std::vector<std::string> parts;
+  if (!subject.code.empty()) parts.push_back(subject.code);
+  const int used = script.sub_partitions.value_or(arch.sub_partitions);
+  parts.push_back(counted(script.warps, "warp") + " per sub-partition" +
+                  (used < arch.sub_partitions ? fmt::format(" on {} of {}", used, arch.sub_partitions) : ""));
+  if (script.iterations > 1) parts.push_back(counted(script.iterations, "iteration"));
+  return joined(parts, ", ");
+}
+
+Result totals_of(const Outcome& outcome, const Arch& arch) {
+  const Counts& counts = outcome.counts;
+  Result result{.arch = arch.name,
+                .cycles = counts.cycles,
+                .microseconds = outcome.microseconds,
+                .instructions = counts.instructions,
+                .ipc = ratio(counts.instructions, counts.cycles),
+                .issued_ipc = ratio(counts.issued, counts.cycles),
+                .issue_active = ratio(counts.issue_cycles, counts.cycles) / arch.sub_partitions,
+                .shared_wavefronts = counts.shared_wavefronts,
+                .conflict_wavefronts = counts.conflict_wavefronts,
+                .stalls = ranked_stalls(counts.stalls),
+                .gpu = outcome.gpu};
+  for (std::size_t index = 0; index < arch.pipes.size(); ++index) {
+    const Pipe& pipe = arch.pipes[index];
+    const PipeCounts& use = counts.pipes[index];
+    const int instances = (arch.sub_partitions + pipe.shared_by - 1) / pipe.shared_by;
+    // A full queue still holds work when the last warp ends.
+    const double utilization = std::min(ratio(use.busy_cycles, counts.cycles) / instances, 1.0);
+    result.pipes.push_back({pipe.name, use.instructions, utilization});
+  }
+  return result;
+}
+
+KernelResult kernel_result(const Scenario& scenario, std::size_t index, const Outcome& outcome) {
+  const Subject& subject = scenario.subjects[index];
+  const JobCounts& counts = outcome.counts.jobs[index];
+  KernelResult kernel{.name = subject.name,
+                      .description = describe_run(subject, scenario.arch),
+                      .cycles = counts.cycles,
+                      .instructions = counts.instructions,
+                      .ipc = ratio(counts.instructions, counts.cycles),
+                      .occupancy = outcome.occupancy[index],
+                      .measured_samples = measured_samples(subject.kernel.program.instructions)};
+  if (const auto* script = std::get_if<Script>(&subject.kernel.run)) {
+    kernel.iterations = script->iterations;
+    // Beside other kernels there is no one steady state: it changes when one of them ends.
+    kernel.cycles_per_iteration = scenario.subjects.size() > 1
+                                      ? ratio(counts.cycles, script->iterations)
+                                      : steady_cycles_per_iteration(scenario, subject, counts.cycles);
+  }
+  return kernel;
+}
+
+void add_sharing(Result& result, const Outcome& together, std::span<const Counts> alone) {
+  result.fit_together = together.fit_together;
+  const auto speeds = relative_speeds(alone, together.counts);
+  const auto [slowest, fastest] = std::ranges::minmax(together.counts.jobs, {}, &JobCounts::clock);
+  if (slowest.clock != fastest.clock) {
+    remark(result, fmt::format("The GPU's clock is {:.1f}% lower while a kernel that uses the tensor cores runs; "
+                               "relative speeds count that",
+                               100 * (1 - slowest.clock)));
+  }
+  StallCycles added = together.counts.stalls;
+  for (std::size_t index = 0; index < alone.size(); ++index) {
+    result.kernels[index].ipc_alone = ratio(alone[index].instructions, alone[index].cycles);
+    result.kernels[index].relative_speed = speeds[index];
+    for (std::size_t reason = 0; reason < added.size(); ++reason) {
+      added[reason] -= std::min(added[reason], alone[index].stalls[reason]);
+    }
+  }
+  result.added_stalls = ranked_stalls(added);
+}
+
+/// The run that the result describes.
+Outcome main_run(const Scenario& scenario, const RunOptions& options) {
+  const ActivityTimer timer(Activity::simulating_sms);
+  Outcome outcome = run_together(scenario.arch, scenario.subjects, options);
+  if (outcome.gpu) {
+    log_line(fmt::format("{}: simulated {} of {}, and {} of the {} of the SM that ends last",
+                         scenario.subjects.front().name, outcome.simulated_sms,
+                         counted(outcome.gpu->busy_sms, "busy SM"), grouped(outcome.simulated.instructions),
+                         counted(outcome.counts.instructions, "warp instruction")));
+  } else {
+    log_line(fmt::format("simulated {} on one SM", counted(outcome.counts.instructions, "warp instruction")));
+  }
+  return outcome;
+}
+
+void widen(std::optional<Range>& range, double value) {
+  range = range ? Range{std::min(range->lowest, value), std::max(range->highest, value)} : Range{value, value};
+}
+
+void add_phases(Result& result, const Scenario& scenario, int phases, std::span<const Counts> alone) {
+  const ActivityTimer timer(Activity::simulating_sms);
+  std::vector<Counts> runs(phases);
+  for_each_index(runs.size(), [&](std::size_t phase) {
+    RunOptions options = scenario.options;
+    options.phase = phase;
+    runs[phase] = run_together(scenario.arch, scenario.subjects, options).counts;
+  });
+  for (const Counts& counts : runs) {
+    widen(result.cycles_range, static_cast<double>(counts.cycles));
+    const auto speeds = relative_speeds(alone, counts);
+    for (std::size_t job = 0; job < speeds.size(); ++job) widen(result.kernels[job].relative_speed_range, speeds[job]);
+  }
+}
+
+}  // namespace
+
+void remark(Result& result, std::string_view text) {
+  result.assumptions.emplace_back(text);
+  result.guesses.push_back({"remark", std::nullopt, std::string(text)});
+}
+
+Result examine(const Sources& sources, const Request& request) {
+  return examine(make_scenario(sources, request), request);
+}
+
+Result examine(const Scenario& scenario, const Request& request) {
+  std::optional<InstructionProfiler> profiler;
+  RunOptions options = scenario.options;
+  const bool lists = request.listing || request.timeline;
+  const bool has_the_gpu = scenario.subjects.size() == 1 && scenario.subjects.front().grid;
+  if (lists || (has_the_gpu && (request.findings || request.overview))) options.observer = &profiler.emplace(scenario);
+  const Outcome outcome = main_run(scenario, options);
+  if (profiler) {
+    profiler->finish(ratio(outcome.counts.instructions, outcome.simulated.instructions),
+                     ratio(outcome.counts.cycles, outcome.simulated.cycles));
+  }
+  const std::vector<Usage> usage = profiler && has_the_gpu ? profiler->usage(0) : std::vector<Usage>();
+
+  Result result = totals_of(outcome, scenario.arch);
+  result.settings = request.settings;
+  for (const std::string& text : scenario.assumptions) remark(result, text);
+  for (std::size_t index = 0; index < scenario.subjects.size(); ++index) {
+    KernelResult& kernel = result.kernels.emplace_back(kernel_result(scenario, index, outcome));
+    if (profiler && lists) kernel.listing = profiler->listing(index);
+    kernel.source_lines = sum_by_source_line(scenario.subjects[index].kernel.program, kernel.listing);
+    for (const auto& text : exec::sentences_of(outcome.guesses[index], scenario.subjects[index].kernel.program)) {
+      assume(result.assumptions, scenario, index, text);
+    }
+    append_new(result.unjudged, scenario.subjects[index].unjudged);
+    std::ranges::copy(outcome.guesses[index], std::back_inserter(result.guesses));
+  }
+  if (result.gpu) {
+    result.microseconds_range = range_of_duration(result.microseconds, result.guesses, scenario.arch.measured);
+    result.measured_microseconds = scenario.subjects.front().measured_microseconds;
+    result.gpu->sms = scenario.arch.sms;
+    add_throughput(result, scenario, usage);
+    if (request.findings) result.findings = findings_of(result, scenario, LaunchWhatIf(scenario, outcome), usage);
+    if (request.overview) result.overview = record_overview(scenario, outcome, usage);
+  }
+
+  std::vector<Counts> alone;
+  if (scenario.subjects.size() > 1) {
+    const ActivityTimer timer(Activity::simulating_sms);
+    alone = run_each_alone(scenario.arch, scenario.subjects, scenario.options);
+    add_sharing(result, outcome, alone);
+  }
+  if (request.phases > 1) add_phases(result, scenario, request.phases, alone);
+  if (request.timeline) result.timeline = record_timeline(scenario, *request.timeline, outcome);
+  if (request.explain) add_explanation(result, scenario, outcome, usage);
+  result.verdict = verdict_of(result);
+  return result;
+}
+
+}  // namespace smsp

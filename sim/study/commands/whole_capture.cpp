@@ -1,0 +1,61 @@
+#include "study/commands/whole_capture.hpp"
+
+#include <mutex>
+
+#include "study/commands/examine.hpp"
+#include "study/scenario/launch_sequence.hpp"
+#include "timing/chip/parallel.hpp"
+
+namespace smsp {
+
+std::size_t CaptureResult::failures() const {
+  return std::ranges::count_if(launches,
+                               [](const Row& row) { return std::holds_alternative<InputError>(row.outcome); });
+}
+
+bool asks_for_whole_capture(const Request& request) {
+  const KernelRequest& first = request.kernels.front();
+  return request.kernels.size() == 1 && names_capture(first) && !first.launch && !first.kernel && !request.listing &&
+         !request.explain && !request.timeline;
+}
+
+CaptureResult simulate_capture(const Request& request, const Progress& progress) {
+  const Sources sources = read_sources(request);
+  const Capture& capture = *sources.capture;
+  const Scenario empty = scenario_with_no_kernel(sources, request);
+  const std::size_t count = capture.launches.size();
+  // Surveying the launches is about half of the work.
+  const auto report = [&](std::size_t halves) {
+    if (progress) progress(halves / 2, count);
+  };
+  const LaunchSequence sequence(sources, empty.arch, request,
+                                [&](std::size_t done, std::size_t /*all*/) { report(done); });
+
+  CaptureResult found{capture.file, empty.arch.name, request.settings, std::vector<CaptureResult::Row>(count)};
+  std::mutex mutex;
+  std::size_t done = 0;
+  for_each_index(count, [&](std::size_t index) {
+    try {
+      if (sequence.first_alike(index) == index) {
+        Scenario scenario = empty;
+        scenario.subjects.push_back(sequence.subject(index, scenario.assumptions));
+        found.launches[index].outcome = examine(scenario, request);
+      }
+    } catch (const InputError& error) {
+      found.launches[index].outcome = error;
+    }
+    const std::scoped_lock lock(mutex);
+    report(count + ++done);
+  });
+  for (std::size_t index = 0; index < count; ++index) {
+    CaptureResult::Row& row = found.launches[index];
+    row = {demangled(capture.launches[index].kernel), found.launches[sequence.first_alike(index)].outcome};
+    if (auto* result = std::get_if<Result>(&row.outcome)) {
+      result->measured_microseconds = capture.launches[index].measured_microseconds;
+      found.microseconds += result->microseconds;
+    }
+  }
+  return found;
+}
+
+}  // namespace smsp

@@ -1,0 +1,32 @@
+// All launches of a capture.
+#pragma once
+
+#include <variant>
+
+#include "smsp/result.hpp"
+#include "study/scenario/scenario.hpp"
+
+namespace smsp {
+
+struct CaptureResult {
+  struct Row {
+    std::string kernel;  ///< demangled
+    std::variant<Result, InputError> outcome;
+  };
+
+  std::string file;
+  std::string arch;
+  std::vector<std::string> settings;
+  std::vector<Row> launches;
+  double microseconds = 0;  ///< the sum of those that ran
+
+  [[nodiscard]] std::size_t failures() const;
+};
+
+/// Whether the request is for a capture's table, and not for one of its launches.
+bool asks_for_whole_capture(const Request& request);
+
+/// A launch that fails does not stop the others. Throws InputError for a fault of the whole capture.
+CaptureResult simulate_capture(const Request& request, const Progress& progress = {});
+
+}  // namespace smsp

@@ -1,0 +1,46 @@
+#include "study/scenario/launches.hpp"
+
+#include <fmt/core.h>
+
+#include "study/scenario/scenario.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace smsp {
+namespace {
+
+std::string describe_executed_blocks(const grid::Grid& grid) {
+  const grid::Survey& survey = grid.survey;
+  const auto blocks = [&](std::uint64_t clusters) { return clusters * grid.launch->shape().cluster.size(); };
+  const std::string all = counted(blocks(survey.clusters), "block");
+  const bool left_out_blocks = survey.head < survey.tail;
+  std::string text = left_out_blocks ? fmt::format("the first {} and the last {} of {}", grouped(blocks(survey.head)),
+                                                   grouped(blocks(survey.clusters - survey.tail)), all)
+                                     : "all of its " + all;
+  if (survey.depth < 1) text += fmt::format(" for the first {} of their instructions", percent(survey.depth));
+  if (left_out_blocks || survey.depth < 1) {
+    text += fmt::format(", and a sample of {} to their end", grouped(blocks(survey.samples.size())));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::shared_ptr<const grid::Grid> execute_grid(std::shared_ptr<const CompiledKernel> kernel, const Launch& launch,
+                                               const Arch& arch, bool every_block) {
+  const ActivityTimer timer(Activity::executing_grid);
+  auto grid = std::make_shared<const grid::Grid>(std::move(kernel), launch, arch, every_block);
+  if (is_logging()) {
+    log_line(
+        fmt::format("{}: executed {}", display_name(grid->launch->kernel().program), describe_executed_blocks(*grid)));
+  }
+  return grid;
+}
+
+std::vector<grid::Conditions> simulate_l2(std::span<const grid::Grid* const> launches, const Arch& arch, bool cold) {
+  const ActivityTimer timer(Activity::l2);
+  log_line(fmt::format("simulating L2 for one line in {}", grid::kLineSampling));
+  return grid::conditions_in_sequence(launches, arch, cold);
+}
+
+}  // namespace smsp

@@ -1,0 +1,40 @@
+// Single runs of the model. A run that stops throws an InputError that says where each warp is.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "smsp/result.hpp"
+#include "study/scenario/scenario.hpp"
+
+namespace smsp {
+
+/// The raw counts of one run, from which its Result is made.
+struct Outcome {
+  Counts counts;
+  Counts simulated;  ///< less than `counts` if a launch's later waves were extrapolated
+  double microseconds = 0;
+  std::optional<GpuResult> gpu;  ///< of a launch that has the GPU to itself
+  bool fit_together = true;
+  std::vector<std::optional<Residency>> occupancy;  ///< for each kernel
+  std::vector<std::vector<Guess>> guesses;          ///< for each kernel
+
+  // With `gpu`: what it takes to run the SM that ends last again.
+  const grid::Place* last_place = nullptr;
+  double clock = 1;
+
+  int simulated_sms = 1;  ///< the times of the other SMs are interpolated
+};
+
+/// A launch by itself runs on the whole GPU, and anything else on one SM.
+Outcome run_together(const Arch& arch, std::span<const Subject> subjects, const RunOptions& options);
+
+/// Runs each kernel alone on one SM, with the same blocks that it would have there beside the others.
+std::vector<Counts> run_each_alone(const Arch& arch, std::span<const Subject> subjects, const RunOptions& options);
+
+/// Each kernel's time alone over its time beside the others.
+std::vector<double> relative_speeds(std::span<const Counts> alone, const Counts& together);
+
+}  // namespace smsp

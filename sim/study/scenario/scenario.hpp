@@ -1,0 +1,60 @@
+// From a request to kernels that the model can run. Everything here throws InputError.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "arch/arch.hpp"
+#include "smsp/request.hpp"
+#include "study/scenario/sources.hpp"
+#include "timing/chip/grid.hpp"
+#include "timing/sm/run.hpp"
+
+namespace smsp {
+
+/// One kernel of a scenario, with how it is to run: as a repeated loop, a trace or a launch.
+struct Subject {
+  Kernel kernel;
+  std::string name;
+  std::string code;         ///< which part of the input it is: "the loop at 0x150-0x510"
+  bool open_ended = false;  ///< a loop for which nobody gave the iterations
+
+  // Of a loop.
+  bool runs_on_every_sm = false;      ///< so it gets only its share of L2 and device memory
+  std::vector<std::string> unjudged;  ///< the resources whose use depends on addresses that are unknown
+
+  // Of a launch.
+  std::shared_ptr<const grid::Grid> grid;
+  grid::Conditions conditions;
+  std::optional<double> measured_microseconds;
+};
+
+/// Everything that one run of the model needs: the GPU, and the kernels that start on it together.
+struct Scenario {
+  Arch arch;
+  std::vector<Subject> subjects;
+  RunOptions options;
+  std::vector<std::string> assumptions;
+};
+
+/// Called after each item of a long study, by one thread at a time.
+using Progress = std::function<void(std::size_t done, std::size_t total)>;
+
+/// Returns the kernel's demangled name, or the file's name if the kernel has none.
+std::string display_name(const Program& program);
+
+/// The architecture, the options and the assumptions that hold whatever runs.
+Scenario scenario_with_no_kernel(const Sources& sources, const Request& request);
+
+/// Every instruction of the result has a control code, and every loop its iterations.
+Scenario make_scenario(const Sources& sources, const Request& request);
+
+/// Whether the input brings control codes, and a compiler would choose others under the request's settings.
+bool settings_change_control(const Sources& sources, const Request& request);
+
+/// Adds an assumption once. With several kernels it names the one that it is about.
+void assume(std::vector<std::string>& assumptions, const Scenario& scenario, std::size_t kernel,
+            const std::string& text);
+
+}  // namespace smsp

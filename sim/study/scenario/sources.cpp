@@ -1,0 +1,130 @@
+#include "study/scenario/sources.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+#include "arch/cards.hpp"
+#include "support/log.hpp"
+
+namespace smsp {
+namespace {
+
+constexpr std::string_view kDefaultArch = "h100";
+
+void check_options_of_capture(const Request& request) {
+  const KernelRequest& kernel = request.kernels.front();
+  if (request.kernels.size() > 1)
+    throw InputError("the launches of a capture run one after another, so --with does not apply");
+  if (kernel.warps || kernel.iterations || kernel.loop || kernel.form || kernel.shared_bytes || kernel.registers ||
+      !kernel.grid.empty() || !kernel.block.empty() || !kernel.cluster.empty() || !kernel.arguments.empty() ||
+      !kernel.values.empty()) {
+    throw InputError({kernel.file},
+                     "a capture describes its own launches; of the kernel options it takes only --launch, --kernel, "
+                     "--trips, --taken and --access");
+  }
+}
+
+/// What to compile for, and which code to take from a file that has several.
+std::optional<std::string> target_of(const std::string& gpu) {
+  const Arch arch = arch_for(gpu, {});
+  return arch.targets.empty() ? std::nullopt : std::optional(target_named(gpu).value_or(arch.targets.front()));
+}
+
+Input input_of(const KernelRequest& kernel, const std::optional<std::string>& target) {
+  if (kernel.loaded) return kernel.loaded->inputs.front();
+  const ReadOptions options{
+      .form = kernel.form, .kernel = kernel.kernel, .target = target, .nvcc_options = kernel.nvcc_options};
+  return kernel.text ? read_text(*kernel.text, kernel.file, options) : read_file(kernel.file, options);
+}
+
+/// The capture's own GPU, unless the request names another.
+void choose_gpu_of_capture(Sources& sources, const Request& request) {
+  const std::optional<std::string>& gpu = sources.capture->gpu;
+  const std::optional<std::string> own = gpu ? card_named(*gpu) : std::nullopt;
+  sources.arch = request.arch.value_or(own.value_or(std::string(kDefaultArch)));
+  if (request.arch || own) return;
+  if (gpu) {
+    throw InputError(
+        {sources.capture->file},
+        fmt::format("its GPU, {}, is not modelled; choose one with --arch, from those that smsp gpus lists", *gpu));
+  }
+  sources.assumptions.push_back(
+      fmt::format("The capture names no GPU, so {} was assumed; --arch chooses another.", kDefaultArch));
+}
+
+Sources read_captured_sources(const Request& request) {
+  check_options_of_capture(request);
+  const KernelRequest& kernel = request.kernels.front();
+  const Sources* loaded = kernel.loaded.get();
+  Sources sources{.capture = loaded != nullptr ? loaded->capture : read_capture(kernel.file)};
+  choose_gpu_of_capture(sources, request);
+  sources.captured_code =
+      loaded != nullptr
+          ? loaded->captured_code
+          : std::make_shared<const CapturedCode>(read_captured_code(*sources.capture, target_of(sources.arch)));
+  return sources;
+}
+
+/// What to say when the GPU is not the one that the user or the input named. A trace is written for any GPU.
+std::optional<std::string> remark_on_choice(const Sources& sources) {
+  if (sources.arch.empty() && !sources.inputs.front().is_trace) {
+    return fmt::format("Nothing in the input shows its GPU, so {} was assumed; --arch chooses another.", kDefaultArch);
+  }
+  const auto target = target_named(sources.arch);
+  if (!target || std::ranges::count(modelled_targets(), target_number(*target), target_number) > 0) return std::nullopt;
+  return fmt::format("{} is not modelled, so this ran on the nearest GPU that is, {}.", *target,
+                     card_for_target(*target));
+}
+
+}  // namespace
+
+bool is_as_shipped(const std::string& which, const std::vector<Setting>& settings) {
+  std::error_code ignored;
+  return settings.empty() && !std::filesystem::exists(which, ignored);
+}
+
+Arch arch_for(const std::string& which, const std::vector<Setting>& settings) {
+  if (!is_as_shipped(which, settings)) return load_arch(which, settings);
+  static std::mutex mutex;
+  static std::map<std::string, Arch> shipped;
+  std::unique_lock lock(mutex);
+  const Arch& kept =
+      shipped.contains(which) ? shipped.at(which) : shipped.emplace(which, load_arch(which)).first->second;
+  lock.unlock();
+  return kept;
+}
+
+bool names_capture(const KernelRequest& kernel) {
+  if (kernel.loaded) return kernel.loaded->capture.has_value();
+  return !kernel.text && is_capture(kernel.file);
+}
+
+Sources read_files(const Request& request) {
+  const ActivityTimer timer(Activity::reading);
+  if (request.kernels.empty()) throw InputError("there is no FILE to simulate");
+  if (std::ranges::any_of(request.kernels, names_capture)) return read_captured_sources(request);
+  Sources sources{.arch = request.arch.value_or("")};
+  std::optional<std::string> target = request.arch ? target_of(*request.arch) : std::nullopt;
+  for (const auto& kernel : request.kernels) {
+    const Input& input = sources.inputs.emplace_back(input_of(kernel, target));
+    const auto& own_target = input.kernels.front().program.target;
+    if (!sources.arch.empty() || own_target.empty()) continue;
+    target = own_target;
+    sources.arch = input.card.value_or(own_target);
+  }
+  return sources;
+}
+
+Sources read_sources(const Request& request) {
+  Sources sources = read_files(request);
+  if (sources.capture) return sources;
+  if (const auto note = remark_on_choice(sources)) sources.inputs.front().assumptions.push_back(*note);
+  if (sources.arch.empty()) sources.arch = kDefaultArch;
+  return sources;
+}
+
+}  // namespace smsp

@@ -1,0 +1,40 @@
+// What the MIO needs to know of an instruction.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "timing/sm/base/result_parts.hpp"
+
+namespace smsp {
+
+struct MemoryOp {
+  Role role = Role::math;
+  bool handled = false;  ///< goes to Mio::issue
+  std::uint8_t address_registers = 0;
+  std::uint8_t data_registers = 0;  ///< of a wgmma: those of its first operand
+  std::uint8_t result_registers = 0;
+  bool matrices = false;      ///< LDSM, whose rows need no gathering
+  bool local = false;         ///< its stores stay in L1
+  bool bypasses_l1 = false;   ///< a fence that reaches past the SM; a bulk copy that shares no answer of L2
+  bool reduces = false;       ///< a bulk copy
+  bool arrives_only = false;  ///< BAR.ARV
+  bool after_copies = false;  ///< an arrival that counts when the warp's cp.async have landed
+  bool closes_group = false;  ///< a wgmma with gsb0
+  std::uint8_t pending = 0;   ///< the groups that a wgmma wait leaves in flight
+  std::uint16_t columns = 0;  ///< a wgmma's N
+  std::array<ResultParts, ResultParts::kMost> parts_by_wavefronts{};  ///< from one on; empty if it never waits
+
+  /// Whether it waits in the load/store queue, as some reads of special registers do too.
+  [[nodiscard]] bool is_queued_access() const { return handled && (goes_to_load_store(role) || role == Role::special); }
+};
+
+/// The scoreboard counters that an instruction has raised; -1 for none.
+struct Counters {
+  int read = -1;
+  int write = -1;
+};
+
+}  // namespace smsp

@@ -1,0 +1,44 @@
+// The model's entry: runs jobs on one SM, or on those of one cluster, and counts what happened.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "arch/arch.hpp"
+#include "smsp/guess.hpp"
+#include "support/error.hpp"
+#include "timing/sm/base/counts.hpp"
+#include "timing/sm/base/job.hpp"
+#include "timing/sm/base/observer.hpp"
+
+namespace smsp {
+
+struct RunOptions {
+  bool fast_forward = true;                         ///< skips steady states, and sub-partitions that mirror the first
+  std::uint64_t instruction_limit = 2'000'000'000;  ///< simulated one by one; skipped periods are free
+  std::uint64_t phase = 0;                          ///< seeds the offsets at which warps start; 0: as measured
+  Observer* observer = nullptr;
+};
+
+/// A run that deadlocked or passed its limit, with where each warp stood.
+class RunStopped : public InputError {
+ public:
+  static constexpr const char* kDeadlock = "the warps wait for each other, and none can go on";
+
+  struct Position {
+    WarpId warp;
+    std::uint32_t op = 0;
+    Stall reason = Stall::wait;
+  };
+
+  RunStopped(const std::string& cause, std::vector<Position> where) : InputError(cause), warps(std::move(where)) {}
+
+  std::vector<Position> warps;
+  std::vector<Guess> guesses;  ///< that their paths had made, for whoever knows them to add
+};
+
+Counts run(const Arch& arch, std::span<const Job> jobs, const RunOptions& options = {});
+
+}  // namespace smsp

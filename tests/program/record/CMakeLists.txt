@@ -1,0 +1,42 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(test_record ${sources})
+target_include_directories(test_record PRIVATE ../..)
+target_link_libraries(test_record PRIVATE catch_main smsp_record)
+target_compile_definitions(test_record PRIVATE SMSP_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           SMSP_BINARY_DIR="$<TARGET_FILE_DIR:smsp>" SMSP_PROGRAM_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(test_record smsp)
+add_test(NAME record COMMAND test_record ~[toolkit])
+
+find_package(CUDAToolkit QUIET)
+if(NOT TARGET smsp_stand_in OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+  message(STATUS "No CUDA Toolkit found: smsp capture will not be tested with CUDA programs")
+  return()
+endif()
+
+set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -arch=sm_90)
+add_custom_command(OUTPUT scenes scenes_static scenes.cubin DEPENDS programs/scenes.cu
+                   COMMAND ${nvcc} -c ${CMAKE_CURRENT_SOURCE_DIR}/programs/scenes.cu -o scenes.o --keep
+                   COMMAND ${CMAKE_COMMAND} -E copy scenes.sm_90.cubin scenes.cubin
+                   COMMAND ${nvcc} scenes.o -cudart shared -o scenes
+                   COMMAND ${nvcc} scenes.o -cudart static -o scenes_static)
+add_custom_target(record_programs DEPENDS scenes)
+add_dependencies(test_record record_programs)
+
+add_test(NAME record_with_toolkit COMMAND test_record [toolkit])
+set_tests_properties(record_with_toolkit PROPERTIES LABELS long
+                     SKIP_REGULAR_EXPRESSION "nvdisasm is not on the PATH")
+
+if(TARGET smsp_cupti)
+  # One library plays the driver and CUPTI, under the names of both.
+  add_library(fake_driver SHARED programs/fake_driver.cpp)
+  target_include_directories(fake_driver SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} ${SMSP_CUPTI_INCLUDE_DIR})
+  set_target_properties(fake_driver PROPERTIES CXX_VISIBILITY_PRESET default)
+  target_link_libraries(fake_driver PRIVATE ${CMAKE_DL_LIBS})
+  add_custom_command(TARGET fake_driver POST_BUILD COMMAND ${CMAKE_COMMAND} -E make_directory fake
+                     COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:fake_driver> fake/libcuda.so.1
+                     COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:fake_driver> fake/libcupti.so.13)
+  add_executable(fake_program programs/fake_program.cpp)
+  target_link_libraries(fake_program PRIVATE fake_driver)
+  add_dependencies(test_record fake_program)
+  target_compile_definitions(test_record PRIVATE SMSP_HAS_FAKE_DRIVER)
+endif()

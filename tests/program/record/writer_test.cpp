@@ -1,0 +1,71 @@
+// From the recorders' journal and cubins to a capture's files.
+#include "program/record/capture_writer.hpp"
+#include "program/record/captured.hpp"
+#include "program/record/cubin.hpp"
+#include "program/record/listing.hpp"
+
+using namespace smsp::record;
+
+TEST_CASE("A journal's lines join by index, whatever their order, and a line that was cut short is skipped") {
+  const Shell shell;
+  shell.write("journal", R"(
+{"index": 7, "measured_microseconds": 2}
+{"index": 7, "kernel": "second"}
+{"index": 5, "kernel": "cut sh
+{"index": 3, "kernel": "first"}
+{"index": 9, "measured_microseconds": 4}
+{"note": "twice"}
+{"note": "twice"}
+{"gpu": "H100"})");
+  const JournalContents journal = read_journal(shell.path("journal"));
+  CHECK(nlohmann::json(journal.launches).dump() ==
+        R"([{"kernel":"first"},{"kernel":"second","measured_microseconds":2}])");
+  CHECK(journal.notes == std::vector<std::string>{"twice"});
+  CHECK(journal.gpu == "H100");
+}
+
+TEST_CASE("A listing keeps its kernel's sections and the constants of all kernels") {
+  std::string whole = ".target sm_90\n";
+  std::string wanted = whole;
+  for (const auto& [section, kept] : std::vector<std::pair<std::string, bool>>{{".debug_line", false},
+                                                                               {".nv.info", false},
+                                                                               {".nv.info.k", true},
+                                                                               {".nv.info.kk", false},
+                                                                               {".nv.constant3", true},
+                                                                               {".nv.constant2.kk", false},
+                                                                               {".nv.constant2.k", true},
+                                                                               {".text.k", true},
+                                                                               {".nv.global.init", false}}) {
+    const std::string text = "//--------------------- " + section + " -----\nits lines\n";
+    whole += text;
+    if (kept) wanted += text;
+  }
+  std::istringstream listing(whole);
+  CHECK(cut_listing(listing, "k") == wanted);
+}
+
+TEST_CASE("A cubin gives its kernels' attributes, and a damaged one never more than an error", "[toolkit]") {
+  const std::string image = contents_of(SMSP_PROGRAM_DIR "/scenes.cubin");
+  const Cubin cubin = read_cubin(image);
+  const CubinKernel& copy = cubin.kernels.at("_Z4copy3Jobs");
+  REQUIRE(copy.parameters.size() == 2);
+  CHECK(copy.parameters[1].offset == 24);
+  CHECK(copy.parameters[1].bytes == 2);
+  CHECK(copy.parameter_base == 0x210);
+  CHECK(cubin.ptx_capability == 90);
+  CHECK(cubin.kernels.at("_Z6pairedPi").most_threads == 128);
+  CHECK(image.substr(cubin.variables.at("first_values").initializer.value(), 8) == bytes_of({7, 8}));
+
+  CHECK_THROWS_WITH(read_cubin(image.substr(0, image.size() / 2)), "the cubin is cut short");
+  std::size_t refused = 0;
+  for (std::size_t at = 0; at < image.size(); at += 7) {
+    std::string damaged = image;
+    damaged[at] = '\xff';
+    try {
+      read_cubin(damaged);
+    } catch (const std::runtime_error&) {
+      ++refused;
+    }
+  }
+  CHECK(refused > 0);
+}

@@ -1,0 +1,39 @@
+// Which line of a set L2 replaces.
+#include "timing/chip/l2_cache.hpp"
+
+#include "arch/load.hpp"
+#include "catch.hpp"
+#include "timing/chip/survey.hpp"
+
+namespace smsp::grid {
+namespace {
+
+/// An L2 of one set with four ways.
+class OneSet {
+ public:
+  L2Cache::Cost access(std::uint64_t line, L2Cache::Use use = L2Cache::Use::read) {
+    return cache_.access({.line = line * kLineSampling, .sectors = 0xf, .bytes_per_sector = 32, .use = use});
+  }
+
+ private:
+  L2Cache cache_{load_arch("h100", {{"memory.l2.bytes", "16384"}, {"memory.l2.halves", "1"}, {"memory.l2.ways", "4"}})};
+};
+
+TEST_CASE("A clean line is replaced once four others have been used") {
+  const int others = GENERATE(3, 4);
+  OneSet set;
+  for (int line = 0; line <= others; ++line) set.access(line);
+  CHECK(set.access(0).device_reads == (others == 4 ? 4 : 0));
+}
+
+TEST_CASE("Eviction skips a dirty line twice, and writes it back the second time") {
+  const int others = GENERATE(4, 5, 6);
+  OneSet set;
+  int written = set.access(0, L2Cache::Use::write).device_writes;
+  for (int line = 1; line <= others; ++line) written += set.access(line).device_writes;
+  CHECK(written == (others >= 5 ? 4 : 0));
+  CHECK(set.access(0).device_reads == (others == 6 ? 4 : 0));
+}
+
+}  // namespace
+}  // namespace smsp::grid

@@ -1,0 +1,46 @@
+// Launches of the kernels in data/kernels.cu.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "catch.hpp"
+#include "smsp/simulate.hpp"
+#include "support/error.hpp"
+
+namespace smsp {
+
+inline Request launch_of(const std::string& kernel, std::uint32_t blocks, std::uint32_t threads,
+                         std::vector<std::string> arguments = {}, const std::string& target = "sm_90") {
+  return {.kernels = {{.file = SMSP_SOURCE_DIR "/tests/timing/chip/data/kernels." + target + ".sass",
+                       .kernel = kernel,
+                       .grid = {blocks},
+                       .block = {threads},
+                       .arguments = std::move(arguments)}}};
+}
+
+inline Request with_shared_bytes(Request request, int bytes) {
+  request.kernels.front().shared_bytes = bytes;
+  return request;
+}
+
+inline Request cold(Request request) {
+  request.cold = true;
+  return request;
+}
+
+inline GpuResult gpu_of(const Request& request) { return simulate(request).gpu.value_or(GpuResult{}); }
+inline double cycles_of(const Request& request) { return static_cast<double>(simulate(request).cycles); }
+inline double instructions_of(const Request& request) { return static_cast<double>(gpu_of(request).instructions); }
+
+inline bool is_refused_with(const Request& request, std::string_view cause) {
+  try {
+    simulate(request);
+  } catch (const InputError& error) {
+    UNSCOPED_INFO(error.what());
+    return std::string_view(error.what()).find(cause) != std::string_view::npos;
+  }
+  return false;
+}
+
+}  // namespace smsp
