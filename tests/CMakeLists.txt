@@ -27,6 +27,7 @@ function(smsp_tests folder)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+smsp_tests(support smsp_support)
 smsp_tests(arch smsp_input)
 smsp_tests(sass/isa smsp_input)
 smsp_tests(sass/input smsp_input)

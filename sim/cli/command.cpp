@@ -22,6 +22,7 @@ using Verb = Command::Verb;
 constexpr std::uint64_t kLargestInt = std::numeric_limits<int>::max();
 constexpr std::uint64_t kLargestCount = std::numeric_limits<std::int64_t>::max();
 constexpr std::uint64_t kMostWarps = 1024;
+constexpr std::uint64_t kMostJobs = 4096;
 constexpr std::uint64_t kMostPhases = 10'000;
 
 /// Puts the items of a value such as 128/256 into `list`. Returns false if there is only one item, or no list.
@@ -195,7 +196,6 @@ double parse_slowdown(const std::string& given) {
 void declare_views(CLI::App& app, Verb verb, Command& command) {
   OptionGroup views(app, "Views");
   views.flag("--json", "print JSON in place of text", command.json);
-  views.flag("--verbose", "log the tools run, the sampling and the time spent on standard error", command.verbose);
   if (verb == Verb::sweep) views.text("--csv", "FILE", "write the table as CSV", command.csv);
   if (verb == Verb::sweep || verb == Verb::validate) views.text("--svg", "FILE", "write a plot", command.svg);
   if (verb == Verb::compare) {
@@ -247,9 +247,7 @@ void declare_capture_options(CLI::App& app, record::Recording& recording) {
 void declare_options(CLI::App& app, Verb verb, Command& command) {
   if (verb == Verb::capture) {
     declare_capture_options(app, command.recording);
-    return OptionGroup(app, "Output").flag("--verbose", "log the programs that run on standard error", command.verbose);
-  }
-  if (verb == Verb::validate) {
+  } else if (verb == Verb::validate) {
     declare_path(app, "DIR", command.folder);
   } else if (verb != Verb::gpus) {
     declare_path(app, "FILE", command.request.kernels.emplace_back().file)->required();
@@ -257,7 +255,10 @@ void declare_options(CLI::App& app, Verb verb, Command& command) {
     declare_kernel_options(app, verb, command);
     declare_model_options(app, verb, command.request);
   }
-  declare_views(app, verb, command);
+  if (verb != Verb::capture) declare_views(app, verb, command);
+  OptionGroup general(app, "General options");
+  general.count("--jobs", "the most cores to use (default: all)", command.jobs, 1, kMostJobs);
+  general.flag("--verbose", "log the tools run, the sampling and the time spent on standard error", command.verbose);
 }
 
 void refuse_leftovers(CLI::App& app) {

@@ -30,6 +30,7 @@ struct Command {
   bool run = false;                    ///< simulate: take the launches from the FILE's main
   std::vector<std::string> arguments;  ///< for that main
 
+  std::optional<std::size_t> jobs;
   bool verbose = false;
   bool json = false;
   bool timeline = false;

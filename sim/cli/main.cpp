@@ -12,6 +12,7 @@
 #include "report/markup.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
+#include "support/parallel.hpp"
 
 namespace {
 
@@ -30,6 +31,7 @@ void complain(std::string_view message) { write_log(spdlog::level::err, message)
 
 int perform_and_log(const smsp::Command& command) {
   if (command.verbose) smsp::set_log_sink([](std::string_view line) { write_log(spdlog::level::info, line); });
+  smsp::limit_jobs(command.jobs);
   const smsp::Stopwatch stopwatch;
   const int status = smsp::perform(command);
   smsp::log_activity_times();

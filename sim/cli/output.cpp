@@ -9,8 +9,8 @@
 #include <filesystem>
 
 #include "report/text.hpp"
-#include "sass/input/interrupts.hpp"
 #include "support/error.hpp"
+#include "support/interrupts.hpp"
 
 namespace smsp {
 namespace {

@@ -5,7 +5,6 @@
 #include "study/commands/requests.hpp"
 #include "study/metrics/figures.hpp"
 #include "support/error.hpp"
-#include "timing/chip/parallel.hpp"
 
 using namespace smsp;
 
@@ -50,13 +49,6 @@ TEST_CASE("A sweep of nothing, or of too much, is refused") {
   CHECK_THROWS_AS(sweep({request}), InputError);
   request.settings = {"sms=1..200", "clock_mhz=1..200"};
   CHECK_THROWS_AS(sweep({request}), InputError);
-}
-
-TEST_CASE("Of several failures in parallel, the first in order is reported") {
-  const auto fail_from_three = [](std::size_t index) {
-    if (index >= 3) throw InputError(std::to_string(index));
-  };
-  CHECK_THROWS_WITH(for_each_index(100, fail_from_three), "3");
 }
 
 TEST_CASE("A comparison finds the speed-up of padding a tile") {

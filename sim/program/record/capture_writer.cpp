@@ -4,14 +4,13 @@
 
 #include <algorithm>
 #include <fstream>
-#include <future>
 #include <mutex>
-#include <thread>
 
 #include "program/record/files.hpp"
 #include "program/record/listing.hpp"
 #include "program/record/protocol.hpp"
 #include "support/error.hpp"
+#include "support/parallel.hpp"
 
 namespace smsp::record {
 namespace {
@@ -62,32 +61,25 @@ void CaptureWriter::disassemble(const std::set<Key>& keys) {
   std::vector<Key> waiting;
   std::ranges::copy_if(keys, std::back_inserter(waiting), [&](const Key& key) { return !code_.contains(key); });
   std::mutex mutex;
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t index = next++; index < waiting.size(); index = next++) {
-      const auto& [blob, kernel] = waiting[index];
-      const std::filesystem::path cubin = folder_ / kBlobFolder / blob;
-      std::string code;
-      std::string failure;
-      std::string name;
-      try {
-        code = listing_of(cubin, kernel);
-        name = fmt::format("{}/{:016x}.sass", kCodeFolder, std::hash<std::string>{}(code));
-      } catch (const InputError& error) {
-        failure = error.what();
-        code = read_file(cubin);
-        name = fmt::format("{}/{:016x}.cubin", kCodeFolder, std::hash<std::string>{}(code));
-      }
-      const std::scoped_lock lock(mutex);
-      write_file(folder_ / name, code);
-      code_[waiting[index]] = name;
-      if (failure_.empty()) failure_ = failure;
+  for_each_index(waiting.size(), [&](std::size_t index) {
+    const auto& [blob, kernel] = waiting[index];
+    const std::filesystem::path cubin = folder_ / kBlobFolder / blob;
+    std::string code;
+    std::string failure;
+    std::string name;
+    try {
+      code = listing_of(cubin, kernel);
+      name = fmt::format("{}/{:016x}.sass", kCodeFolder, std::hash<std::string>{}(code));
+    } catch (const InputError& error) {
+      failure = error.what();
+      code = read_file(cubin);
+      name = fmt::format("{}/{:016x}.cubin", kCodeFolder, std::hash<std::string>{}(code));
     }
-  };
-  std::vector<std::future<void>> workers(
-      std::min<std::size_t>(waiting.size(), std::max(1U, std::thread::hardware_concurrency())));
-  for (auto& worker : workers) worker = std::async(std::launch::async, work);
-  for (auto& worker : workers) worker.get();
+    const std::scoped_lock lock(mutex);
+    write_file(folder_ / name, code);
+    code_[waiting[index]] = name;
+    if (failure_.empty()) failure_ = failure;
+  });
 }
 
 const std::string& CaptureWriter::code_of(const std::string& cubin, const std::string& kernel) {

@@ -11,8 +11,8 @@
 #include <filesystem>
 #include <system_error>
 
-#include "sass/input/interrupts.hpp"
 #include "support/error.hpp"
+#include "support/interrupts.hpp"
 #include "support/log.hpp"
 
 namespace smsp::record {

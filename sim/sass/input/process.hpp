@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "sass/input/interrupts.hpp"
 #include "support/error.hpp"
+#include "support/interrupts.hpp"
 
 namespace smsp {
 

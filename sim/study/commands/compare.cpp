@@ -9,9 +9,9 @@
 #include "study/commands/examine.hpp"
 #include "study/metrics/figures.hpp"
 #include "study/wording/terms.hpp"
+#include "support/parallel.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
-#include "timing/chip/parallel.hpp"
 
 namespace smsp {
 namespace {

@@ -14,9 +14,9 @@
 #include "study/timeline/timeline.hpp"
 #include "study/wording/verdict.hpp"
 #include "support/log.hpp"
+#include "support/parallel.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
-#include "timing/chip/parallel.hpp"
 
 namespace smsp {
 namespace {

@@ -10,9 +10,9 @@
 #include "study/commands/examine.hpp"
 #include "study/metrics/figures.hpp"
 #include "study/options/values.hpp"
+#include "support/parallel.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
-#include "timing/chip/parallel.hpp"
 
 namespace smsp {
 namespace {

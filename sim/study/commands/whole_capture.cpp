@@ -4,7 +4,7 @@
 
 #include "study/commands/examine.hpp"
 #include "study/scenario/launch_sequence.hpp"
-#include "timing/chip/parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace smsp {
 

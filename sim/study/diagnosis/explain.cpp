@@ -9,9 +9,9 @@
 #include "study/diagnosis/what_if.hpp"
 #include "study/metrics/figures.hpp"
 #include "support/log.hpp"
+#include "support/parallel.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
-#include "timing/chip/parallel.hpp"
 
 namespace smsp {
 namespace {

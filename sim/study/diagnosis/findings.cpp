@@ -4,7 +4,7 @@
 
 #include "study/diagnosis/candidates.hpp"
 #include "support/log.hpp"
-#include "timing/chip/parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace smsp {
 

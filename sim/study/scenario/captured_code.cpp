@@ -1,6 +1,6 @@
 #include "study/scenario/captured_code.hpp"
 
-#include "timing/chip/parallel.hpp"
+#include "support/parallel.hpp"
 
 namespace smsp {
 

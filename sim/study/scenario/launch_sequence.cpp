@@ -9,8 +9,8 @@
 #include "study/scenario/code_faults.hpp"
 #include "study/scenario/control_codes.hpp"
 #include "study/scenario/launches.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
-#include "timing/chip/parallel.hpp"
 
 namespace smsp {
 

@@ -9,8 +9,8 @@
 #include "smsp/simulate.hpp"
 #include "study/metrics/figures.hpp"
 #include "support/error.hpp"
+#include "support/parallel.hpp"
 #include "support/ratio.hpp"
-#include "timing/chip/parallel.hpp"
 
 namespace smsp {
 namespace {

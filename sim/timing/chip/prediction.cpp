@@ -4,8 +4,8 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "support/parallel.hpp"
 #include "timing/chip/clock.hpp"
-#include "timing/chip/parallel.hpp"
 #include "timing/lowering/lowering.hpp"
 
 namespace smsp::grid {

@@ -8,7 +8,7 @@
 #include <queue>
 
 #include "exec/launch/walk.hpp"
-#include "timing/chip/parallel.hpp"
+#include "support/parallel.hpp"
 #include "timing/sm/base/scatter.hpp"
 
 namespace smsp::grid {

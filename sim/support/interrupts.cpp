@@ -1,4 +1,4 @@
-#include "sass/input/interrupts.hpp"
+#include "support/interrupts.hpp"
 
 #include <algorithm>
 #include <array>
