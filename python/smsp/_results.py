@@ -181,10 +181,23 @@ class Study(Report, ABC):
         return type(self), (self._data, partial(str, self._text()), texts.__getitem__)
 
 
+class LibraryCall(Record):
+    """A launch of a closed library. It has no code, so its time is the measured one."""
+
+    name: str
+    library: str | None
+    microseconds: float | None
+    origin: str
+    launches_before: int
+
+
 class CaptureResult(Study):
-    """All launches of a capture. `microseconds` is the sum of those that ran."""
+    """All launches of a capture. `microseconds` is the sum of those that ran and of the library calls."""
 
     microseconds: float
+    library_microseconds: float | None
+    library_calls: list[LibraryCall]
+    _kinds = {"library_calls": LibraryCall}
     _request: _native.Request | None = None
 
     def _runs(self) -> list[dict[str, Any]]:

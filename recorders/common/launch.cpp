@@ -5,10 +5,17 @@
 #include <set>
 
 namespace smsp::record {
+namespace {
 
-nlohmann::json to_json(const LaunchRecord& launch) {
+nlohmann::json buffers_of(const LaunchRecord& launch) {
   nlohmann::json buffers = nlohmann::json::array();
   for (const Buffer& buffer : launch.buffers) buffers.push_back({{"address", buffer.address}, {"bytes", buffer.bytes}});
+  return buffers;
+}
+
+}  // namespace
+
+nlohmann::json to_json(const LaunchRecord& launch) {
   nlohmann::json json = {{"kernel", launch.kernel},
                          {"cubin", launch.cubin},
                          {"grid", launch.grid},
@@ -19,10 +26,14 @@ nlohmann::json to_json(const LaunchRecord& launch) {
                          {"static_shared_bytes", launch.static_shared_bytes},
                          {"dynamic_shared_bytes", launch.dynamic_shared_bytes},
                          {"parameters", boost::algorithm::hex_lower(launch.parameters)},
-                         {"buffers", std::move(buffers)}};
+                         {"buffers", buffers_of(launch)}};
   if (launch.programmatic) json["programmatic"] = true;
   if (launch.shared_carveout_percent >= 0) json["shared_carveout_percent"] = launch.shared_carveout_percent;
   return json;
+}
+
+nlohmann::json to_library_call(const LaunchRecord& launch, std::string_view library) {
+  return {{"name", launch.kernel}, {"library", library}, {"buffers", buffers_of(launch)}};
 }
 
 std::vector<std::uint64_t> possible_pointers(std::string_view bytes) {

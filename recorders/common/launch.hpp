@@ -37,6 +37,9 @@ struct LaunchRecord {
 /// The keys of the capture format, with "cubin" in place of "code".
 nlohmann::json to_json(const LaunchRecord& launch);
 
+/// The keys of a library call in the capture format.
+nlohmann::json to_library_call(const LaunchRecord& launch, std::string_view library);
+
 /// The aligned 8-byte values that are in the range of addresses, in ascending order and each once.
 std::vector<std::uint64_t> possible_pointers(std::string_view bytes);
 

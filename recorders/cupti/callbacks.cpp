@@ -18,7 +18,8 @@ struct Session {
   Driver driver;
   Cupti cupti{journal.settings().folders};
   Modules modules;
-  Graphs graphs{driver, journal};
+  Origins origins;
+  Graphs graphs{driver, journal, origins};
   Recorder recorder{driver, journal, modules};
   std::unordered_map<CUpti_CallbackId, std::function<void(const CUpti_CallbackData&)>> handlers;
 };
@@ -82,7 +83,9 @@ void on_load(CUpti_CallbackId id, ModuleOf module_of) {
 void watch_launches() {
   using Work = std::pair<std::vector<Step>, CUstream>;
   const auto one_kernel = [](const auto& call, LaunchRecord shape, void** extra, CUstream stream) {
-    return Work{{{.call = read_call(session->driver, call.f, std::move(shape), call.kernelParams, extra)}}, stream};
+    KernelCall kernel = read_call(session->driver, call.f, std::move(shape), call.kernelParams, extra);
+    kernel.library = session->origins.of_call(kernel);
+    return Work{{{.call = std::move(kernel)}}, stream};
   };
   on_launch<cuLaunchKernel_params>(SMSP_ID(cuLaunchKernel), SMSP_ID(cuLaunchKernel_ptsz), [=](const auto& call) {
     return one_kernel(call, shape_of(call), call.extra, call.hStream);
@@ -121,6 +124,24 @@ void watch_modules() {
   });
 }
 
+/// A library may put its kernels into the program's graph, with no launch that would show whose they are.
+void watch_nodes() {
+  const auto kernel_node = [](const auto& call) {
+    session->origins.of_call(read_node(session->driver, *call.nodeParams));
+  };
+  const auto any_node = [](const auto& call) {
+    if (call.nodeParams->type != CU_GRAPH_NODE_TYPE_KERNEL) return;
+    session->origins.of_call(read_node(session->driver, call.nodeParams->kernel));
+  };
+  on_success<cuGraphAddKernelNode_params>(SMSP_ID(cuGraphAddKernelNode), kernel_node);
+  on_success<cuGraphAddKernelNode_v2_params>(SMSP_ID(cuGraphAddKernelNode_v2), kernel_node);
+  on_success<cuGraphKernelNodeSetParams_params>(SMSP_ID(cuGraphKernelNodeSetParams), kernel_node);
+  on_success<cuGraphKernelNodeSetParams_v2_params>(SMSP_ID(cuGraphKernelNodeSetParams_v2), kernel_node);
+  on_success<cuGraphAddNode_params>(SMSP_ID(cuGraphAddNode), any_node);
+  on_success<cuGraphAddNode_v2_params>(SMSP_ID(cuGraphAddNode_v2), any_node);
+  on_success<cuGraphNodeSetParams_params>(SMSP_ID(cuGraphNodeSetParams), any_node);
+}
+
 void watch_graphs() {
   // Every form of these two calls starts with the same two arguments.
   for (const auto id :
@@ -134,13 +155,13 @@ void watch_graphs() {
         id, [](const auto& call) { session->graphs.update(call.hGraphExec, call.hGraph); });
   }
   const auto set_kernel = [](const auto& call) {
-    session->graphs.set_kernel(call.hGraphExec, call.hNode, *call.nodeParams);
+    session->graphs.set_kernel(call.hGraphExec, call.hNode, read_node(session->driver, *call.nodeParams));
   };
   on_success<cuGraphExecKernelNodeSetParams_params>(SMSP_ID(cuGraphExecKernelNodeSetParams), set_kernel);
   on_success<cuGraphExecKernelNodeSetParams_v2_params>(SMSP_ID(cuGraphExecKernelNodeSetParams_v2), set_kernel);
   on_success<cuGraphExecNodeSetParams_params>(SMSP_ID(cuGraphExecNodeSetParams), [](const auto& call) {
     if (call.nodeParams->type != CU_GRAPH_NODE_TYPE_KERNEL) return;
-    session->graphs.set_kernel(call.hGraphExec, call.hNode, call.nodeParams->kernel);
+    session->graphs.set_kernel(call.hGraphExec, call.hNode, read_node(session->driver, call.nodeParams->kernel));
   });
   on_success<cuGraphNodeSetEnabled_params>(SMSP_ID(cuGraphNodeSetEnabled), [](const auto& call) {
     session->graphs.set_enabled(call.hGraphExec, call.hNode, call.isEnabled != 0);
@@ -215,6 +236,7 @@ void start(Journal& journal) {
   session = new Session{journal};
   watch_launches();
   watch_modules();
+  watch_nodes();
   watch_graphs();
   watch_waits();
 

@@ -1,6 +1,8 @@
 // Reads the arguments of the driver's several ways to launch a kernel.
 #pragma once
 
+#include <string_view>
+
 #include "common/launch.hpp"
 #include "cupti/libraries.hpp"
 
@@ -9,6 +11,7 @@ namespace smsp::record {
 struct KernelCall {
   CUfunction handle = nullptr;  ///< may be a CUkernel
   LaunchRecord launch;          ///< as far as the call tells it
+  std::string_view library;     ///< the closed library that it comes from, if any
 };
 
 /// `arguments` has the members of cuLaunchKernel's parameters, as a graph's kernel node does too.
@@ -21,6 +24,16 @@ LaunchRecord shape_of(const Arguments& arguments) {
 
 /// The parameters come either as a pointer to each in `each`, or as one block through `extra`.
 KernelCall read_call(const Driver& driver, CUfunction handle, LaunchRecord shape, void** each, void** extra);
+
+/// `parameters` is any of the driver's structs for a kernel node.
+template <class Parameters>
+KernelCall read_node(const Driver& driver, const Parameters& parameters) {
+  CUfunction handle = parameters.func;
+  if constexpr (requires { parameters.kern; }) {
+    if (handle == nullptr) handle = reinterpret_cast<CUfunction>(parameters.kern);
+  }
+  return read_call(driver, handle, shape_of(parameters), parameters.kernelParams, parameters.extra);
+}
 
 void apply_attribute(CUlaunchAttributeID id, const CUlaunchAttributeValue& value, LaunchRecord& launch);
 

@@ -43,7 +43,8 @@ std::vector<OrderedNode> ordered_nodes(const Driver& driver, CUgraph graph) {
 KernelCall Graphs::kernel_of(CUgraphNode node) const {
   CUDA_KERNEL_NODE_PARAMS parameters{};
   driver_.cuGraphKernelNodeGetParams(node, &parameters);
-  KernelCall call = call_of(parameters);
+  KernelCall call = read_node(driver_, parameters);
+  call.library = origins_.of_node(call);
   for (const auto id : {CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, CU_LAUNCH_ATTRIBUTE_COOPERATIVE}) {
     CUlaunchAttributeValue value{};
     if (driver_.cuGraphKernelNodeGetAttribute(node, id, &value) == CUDA_SUCCESS)
@@ -96,7 +97,8 @@ void Graphs::update(CUgraphExec executable, CUgraph graph) {
   before = std::move(steps);
 }
 
-void Graphs::set_call(CUgraphExec executable, CUgraphNode node, KernelCall call) {
+void Graphs::set_kernel(CUgraphExec executable, CUgraphNode node, KernelCall call) {
+  call.library = origins_.of_node(call);
   const std::scoped_lock lock(mutex_);
   for (Step& step : steps_[executable]) {
     if (step.node != node || !step.call) continue;

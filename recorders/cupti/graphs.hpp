@@ -8,6 +8,7 @@
 
 #include "common/journal.hpp"
 #include "cupti/calls.hpp"
+#include "cupti/origins.hpp"
 
 namespace smsp::record {
 
@@ -21,16 +22,13 @@ struct Step {
 
 class Graphs {
  public:
-  Graphs(const Driver& driver, Journal& journal) : driver_(driver), journal_(journal) {}
+  Graphs(const Driver& driver, Journal& journal, Origins& origins)
+      : driver_(driver), journal_(journal), origins_(origins) {}
 
   void instantiate(CUgraphExec executable, CUgraph graph);
   /// Takes the parameters of a graph with the same shape.
   void update(CUgraphExec executable, CUgraph graph);
-  /// `parameters` is any of the driver's structs for a kernel node.
-  template <class Parameters>
-  void set_kernel(CUgraphExec executable, CUgraphNode node, const Parameters& parameters) {
-    set_call(executable, node, call_of(parameters));
-  }
+  void set_kernel(CUgraphExec executable, CUgraphNode node, KernelCall call);
   void set_enabled(CUgraphExec executable, CUgraphNode node, bool enabled);
   void destroy(CUgraphExec executable);
 
@@ -38,21 +36,12 @@ class Graphs {
   std::vector<Step> steps_of(CUgraphExec executable);
 
  private:
-  template <class Parameters>
-  [[nodiscard]] KernelCall call_of(const Parameters& parameters) const {
-    CUfunction handle = parameters.func;
-    if constexpr (requires { parameters.kern; }) {
-      if (handle == nullptr) handle = reinterpret_cast<CUfunction>(parameters.kern);
-    }
-    return read_call(driver_, handle, shape_of(parameters), parameters.kernelParams, parameters.extra);
-  }
-
-  void set_call(CUgraphExec executable, CUgraphNode node, KernelCall call);
   [[nodiscard]] KernelCall kernel_of(CUgraphNode node) const;
   void add_steps(CUgraph graph, std::vector<Step>& steps) const;
 
   const Driver& driver_;
   Journal& journal_;
+  Origins& origins_;
   std::mutex mutex_;
   std::map<CUgraphExec, std::vector<Step>> steps_;
 };

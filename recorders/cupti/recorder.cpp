@@ -39,7 +39,6 @@ void Recorder::before(std::uint32_t call, std::vector<Step> steps, CUstream stre
   if (driver_.cuStreamIsCapturing(stream, &status) != CUDA_SUCCESS || status != CU_STREAM_CAPTURE_STATUS_NONE) return;
 
   const RelaxedCaptureMode relaxed(driver_);
-  const std::uint64_t content_bytes = journal_.settings().content_bytes;
   std::list<Flight> flights;
   // Nothing can be copied between the nodes of a graph, so what an earlier node may have written is not known.
   std::set<std::uint64_t> written;
@@ -51,6 +50,7 @@ void Recorder::before(std::uint32_t call, std::vector<Step> steps, CUstream stre
     LaunchRecord& launch = step.call->launch;
     Flight& flight = flights.emplace_back(Flight{launch.kernel, launch.grid, journal_.admit(launch.kernel)});
     if (flight.place) {
+      const std::uint64_t content_bytes = keeps_code(*step.call) ? journal_.settings().content_bytes : 0;
       for (const auto& [buffer, small] : find_buffers(driver_, launch.parameters, content_bytes)) {
         const auto snapshot = small && !holds_any(buffer, written) ? staging_.copy(buffer, stream) : std::nullopt;
         if (snapshot) flight.contents[launch.buffers.size()] = *snapshot;
@@ -80,6 +80,14 @@ void Recorder::after(std::uint32_t call, bool succeeded) {
   std::call_once(gpu_named_, [this] { name_gpu(); });
   for (auto& [place, kernel_call] : launches) {
     LaunchRecord& launch = kernel_call.launch;
+    if (!keeps_code(kernel_call)) {
+      journal_.add(place, to_library_call(launch, kernel_call.library));
+      continue;
+    }
+    if (!kernel_call.library.empty()) {
+      journal_.note("The capture has code of " + std::string(kernel_call.library) +
+                    ", whose licence forbids disassembling it. --no-library-code leaves that out.");
+    }
     CUfunction function = function_of(driver_, kernel_call.handle);
     CUmodule module = nullptr;
     const auto cubin = cubin_of(function, launch.kernel, module);
@@ -123,6 +131,10 @@ void Recorder::ended(std::uint32_t call, std::string_view kernel, const Sizes& g
 bool Recorder::waiting() {
   const std::scoped_lock lock(mutex_);
   return !flights_.empty();
+}
+
+bool Recorder::keeps_code(const KernelCall& call) const {
+  return call.library.empty() || !journal_.settings().no_library_code;
 }
 
 std::shared_ptr<LoadedCubin> Recorder::cubin_of(CUfunction function, const std::string& kernel, CUmodule& module) {

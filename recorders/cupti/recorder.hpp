@@ -38,6 +38,7 @@ class Recorder {
     std::map<std::uint64_t, Snapshot> constants;  ///< by offset in their bank
   };
 
+  [[nodiscard]] bool keeps_code(const KernelCall& call) const;
   std::shared_ptr<LoadedCubin> cubin_of(CUfunction function, const std::string& kernel, CUmodule& module);
   void copy_constants(const KernelCall& call, CUstream stream, Flight& flight);
   void name_gpu();

@@ -9,6 +9,7 @@
 #include "cli/perform.hpp"
 #include "report/markup.hpp"
 #include "sass/input/compile.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {
@@ -34,8 +35,12 @@ std::string why_nothing(const record::Recording& recording, const record::Record
 }
 
 void tell_contents(const record::Recording& recording, const record::Recorded& recorded) {
-  tell(fmt::format("Captured {} of {} kernel{}. To see {}: smsp simulate {}", launches_in_words(recorded.launches),
-                   recorded.kernels, recorded.kernels == 1 ? "" : "s", recorded.launches == 1 ? "it" : "them",
+  std::vector<std::string> parts;
+  if (const std::size_t with_code = recorded.launches - recorded.library_calls; with_code > 0) {
+    parts.push_back(fmt::format("{} of {}", launches_in_words(with_code), counted(recorded.kernels, "kernel")));
+  }
+  if (recorded.library_calls > 0) parts.push_back(counted(recorded.library_calls, "library call"));
+  tell(fmt::format("Captured {}. To see {}: smsp simulate {}", listed(parts), recorded.launches == 1 ? "it" : "them",
                    recording.folder.string()));
   if (recorded.content_bytes > 0) {
     tell(

@@ -231,6 +231,8 @@ void declare_capture_options(CLI::App& app, record::Recording& recording) {
   app.add_flag_callback(
          "--no-content", [&] { recording.content_bytes = 0; }, "keep nothing of buffers and __constant__ variables")
       ->group("Output");
+  output.flag("--no-library-code", "store launches of cuBLAS, cuDNN and the like with their time and no code",
+              recording.no_library_code);
 
   OptionGroup filters(app, "Launches to record");
   filters.texts("--kernel", "TEXT", "those whose name contains TEXT; may be repeated", recording.kernels);

@@ -84,10 +84,11 @@ both. Give it after each FILE, or twice, for each side to have its own.
 
 Runs a CUDA program and records its kernel launches in DIR, for smsp simulate DIR. The capture
 holds the kernels' code, their parameters and the content of small buffers. The program's output
-and exit status pass through.
+and exit status pass through. The licences of cuBLAS, cuDNN and NVIDIA's other closed libraries
+forbid disassembling them, so give --no-library-code for a program that uses one.
 )",
              R"(Examples:
-  smsp capture -o step -- python train.py
+  smsp capture -o step --no-library-code -- python train.py
   smsp capture -o gemms --kernel gemm --skip 100 --count 20 -- ./app
   smsp capture -o bench --no-gpu -- ./bench
 )"},

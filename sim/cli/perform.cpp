@@ -90,9 +90,10 @@ auto with_progress(const char* items, Study study) {
 
 /// A capture of one launch gets that launch's page, which shows more.
 bool asks_for_page_of_capture(const Command& command) {
-  return command.html && !command.timeline && !command.perfetto && !command.window &&
-         asks_for_whole_capture(command.request) &&
-         read_capture(command.request.kernels.front().file).launches.size() > 1;
+  if (!command.html || command.timeline || command.perfetto || command.window) return false;
+  if (!asks_for_whole_capture(command.request)) return false;
+  const Capture capture = read_capture(command.request.kernels.front().file);
+  return capture.launches.size() > 1 || !capture.library_calls.empty();
 }
 
 /// Returns whether all launches of a capture ran.

@@ -38,6 +38,34 @@ bool has_guesses(const Result& result) {
   return std::ranges::any_of(result.guesses, [](const Guess& guess) { return guess.address.has_value(); });
 }
 
+std::vector<Cell> cells_of(std::size_t index, const CaptureResult& capture) {
+  const CaptureResult::Row& launch = capture.launches[index];
+  std::vector<Cell> cells = {std::to_string(index), short_kernel_name(launch.kernel, kLongestName)};
+  const auto* result = std::get_if<Result>(&launch.outcome);
+  if (result == nullptr) {
+    cells.insert(cells.end(), {"", "", "failed"});
+    return cells;
+  }
+  cells.insert(cells.end(), {grouped(result->gpu->blocks), grouped(result->gpu->threads_per_block),
+                             fmt::format("{:.1f}", result->microseconds), has_guesses(*result) ? "~" : "",
+                             ratio(result->microseconds, capture.microseconds)});
+  if (const auto measured = result->measured_microseconds) {
+    cells.insert(cells.end(), {fmt::format("{:.1f}", *measured), signed_error(result->microseconds, *measured)});
+  }
+  return cells;
+}
+
+std::vector<Cell> cells_of(const LibraryCall& call, const CaptureResult& capture) {
+  const std::optional<double>& time = call.measured_microseconds;
+  return {call.library,
+          short_kernel_name(call.name, kLongestName),
+          "",
+          "",
+          time ? fmt::format("{:.1f}", *time) : "unknown",
+          "*",
+          ratio(time.value_or(0), capture.microseconds)};
+}
+
 Table launch_table(const CaptureResult& capture, bool with_measured) {
   Table table{{{"launch"},
                {"kernel", Column::Kind::label},
@@ -47,41 +75,57 @@ Table launch_table(const CaptureResult& capture, bool with_measured) {
                {"", Column::Kind::label},
                {"share"}}};
   if (with_measured) table.columns.insert(table.columns.end(), {{"measured"}, {"error"}});
-  for (const CaptureResult::Row& launch : capture.launches) {
-    Row& row = table.add({std::to_string(table.rows.size()), short_kernel_name(launch.kernel, kLongestName)});
-    if (const auto* result = std::get_if<Result>(&launch.outcome)) {
-      row.cells.insert(row.cells.end(), {grouped(result->gpu->blocks), grouped(result->gpu->threads_per_block),
-                                         fmt::format("{:.1f}", result->microseconds), has_guesses(*result) ? "~" : "",
-                                         ratio(result->microseconds, capture.microseconds)});
-      if (const auto measured = result->measured_microseconds) {
-        row.cells.insert(row.cells.end(),
-                         {fmt::format("{:.1f}", *measured), signed_error(result->microseconds, *measured)});
-      }
-    } else {
-      row.cells.insert(row.cells.end(), {"", "", "failed"});
+  auto call = capture.library_calls.begin();
+  for (std::size_t index = 0; index <= capture.launches.size(); ++index) {
+    for (; call != capture.library_calls.end() && call->launches_before == index; ++call) {
+      table.add(cells_of(*call, capture));
     }
-    row.cells.resize(table.columns.size(), "");
+    if (index < capture.launches.size()) table.add(cells_of(index, capture));
   }
+  for (Row& row : table.rows) row.cells.resize(table.columns.size(), "");
   return table;
 }
 
+std::string headline_of(const CaptureResult& capture) {
+  const std::size_t ran = capture.launches.size() - capture.failures();
+  std::string text = fmt::format("{:.1f} us in {} launch{}", capture.microseconds, grouped(ran), ran == 1 ? "" : "es");
+  if (!capture.library_calls.empty()) text += " and " + counted(capture.library_calls.size(), "library call");
+  if (capture.failures() > 0) text += fmt::format("; {} more failed", grouped(capture.failures()));
+  return text;
+}
+
+void add_measurements(Document& document, const CaptureResult& capture, const Measured& sums) {
+  const bool has_calls = !capture.library_calls.empty();
+  if (has_calls) document.say(library_time_in_words(capture));
+  if (sums.count == 0) return;
+  std::string subject = has_calls ? "For the launches the GPU" : "The GPU";
+  if (sums.count < capture.launches.size() - capture.failures()) {
+    subject = fmt::format("For {} of {} the GPU", grouped(sums.count), has_calls ? "the launches" : "them");
+  }
+  document.say(fmt::format("{} measured {:.1f} us, so the prediction is off by {}.", subject, sums.measured,
+                           signed_error(sums.predicted, sums.measured)));
+}
+
 }  // namespace
+
+std::string library_time_in_words(const CaptureResult& capture) {
+  std::string text = fmt::format(
+      "Library calls have no code, so their {:.1f} us are as measured during the capture, whatever GPU is simulated.",
+      capture.library_microseconds());
+  const auto untimed =
+      std::ranges::count_if(capture.library_calls, [](const LibraryCall& call) { return !call.measured_microseconds; });
+  if (untimed > 0) text += fmt::format(" The sum lacks {} that the GPU did not time.", counted(untimed, "call"));
+  return text;
+}
 
 Document report_of(const CaptureResult& capture) {
   Document document;
   const std::string settings = capture.settings.empty() ? "" : " with " + listed(capture.settings);
   document.heading(fmt::format("{} on {}{}", capture.file, capture.arch, settings));
-  const std::size_t ran = capture.launches.size() - capture.failures();
-  document.answer(
-      fmt::format("{:.1f} us in {} launch{}{}", capture.microseconds, grouped(ran), ran == 1 ? "" : "es",
-                  capture.failures() > 0 ? fmt::format("; {} more failed", grouped(capture.failures())) : ""));
+  document.answer(headline_of(capture));
   const Measured sums = measured_in(capture);
-  if (sums.count > 0) {
-    document.say(fmt::format("{} measured {:.1f} us, so the prediction is off by {}.",
-                             sums.count == ran ? "The GPU" : fmt::format("For {} of them the GPU", grouped(sums.count)),
-                             sums.measured, signed_error(sums.predicted, sums.measured)));
-  }
-  document.aside("--launch N shows one of them, and what limits it.");
+  add_measurements(document, capture, sums);
+  if (!capture.launches.empty()) document.aside("--launch N shows one of them, and what limits it.");
   document.heading("Launches");
   document.add(launch_table(capture, sums.count > 0));
   const auto guesses = [](const CaptureResult::Row& row) {
@@ -89,6 +133,7 @@ Document report_of(const CaptureResult& capture) {
   };
   if (std::ranges::any_of(capture.launches, guesses))
     document.aside("~ marks a launch whose branches or addresses had to be guessed in part.");
+  if (!capture.library_calls.empty()) document.aside("* marks a library call, whose time was measured.");
 
   std::vector<std::string> general;
   if (capture.failures() > 0) document.heading("Failures");

@@ -8,4 +8,7 @@ namespace smsp {
 
 Document report_of(const CaptureResult& capture);
 
+/// Says how much of the sum is no prediction.
+std::string library_time_in_words(const CaptureResult& capture);
+
 }  // namespace smsp

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "report/capture.hpp"
 #include "report/launch.hpp"
@@ -15,6 +16,7 @@
 namespace smsp {
 namespace {
 
+constexpr std::size_t kLongestKernelName = 48;
 constexpr double kTooSmallToShow = 0.05;
 constexpr double kSmallestPart = 0.005;  // of all stalls or instructions
 
@@ -103,7 +105,6 @@ struct LaunchSide {
 };
 
 LaunchSide launch_side(const CaptureResult& capture, std::optional<std::size_t> index) {
-  constexpr std::size_t kLongestKernelName = 48;
   if (!index) return {};
   const CaptureResult::Row& row = capture.launches[*index];
   LaunchSide side{std::to_string(*index), short_kernel_name(row.kernel, kLongestKernelName), "failed"};
@@ -122,6 +123,22 @@ void add_failures(Document& document, std::string_view letter, const CaptureResu
   }
 }
 
+/// One row for each name, with the sum of its calls.
+Table library_table(const CaptureComparison& comparison) {
+  std::map<std::string, Change> by_name;
+  for (const LibraryCall& call : comparison.before.library_calls)
+    by_name[call.name].before += call.measured_microseconds.value_or(0);
+  for (const LibraryCall& call : comparison.after.library_calls)
+    by_name[call.name].after += call.measured_microseconds.value_or(0);
+  const auto time = [](double microseconds) { return microseconds > 0 ? fmt::format("{:.1f}", microseconds) : ""; };
+  Table table{{{"call", Column::Kind::text}, {"A, us"}, {"B, us"}, {"speed-up"}}};
+  for (const auto& [name, sums] : by_name) {
+    table.add({short_kernel_name(name, kLongestKernelName), time(sums.before), time(sums.after),
+               sums.before > 0 && sums.after > 0 ? fmt::format("{:.2f}x", sums.before / sums.after) : ""});
+  }
+  return table;
+}
+
 }  // namespace
 
 Document report_of(const CaptureComparison& comparison) {
@@ -134,8 +151,10 @@ Document report_of(const CaptureComparison& comparison) {
   document.answer(fmt::format("B runs {} times as fast as A: {} us against {}", factor(comparison.speedup),
                               decimal(comparison.after.microseconds), decimal(comparison.before.microseconds)));
   add_gate(document, comparison.gate);
-  add_failures(document, "A", comparison.before);
-  add_failures(document, "B", comparison.after);
+  for (const auto& [letter, side] : {std::pair("A", &comparison.before), {"B", &comparison.after}}) {
+    if (!side->library_calls.empty()) document.item(fmt::format("{}: {}", letter, library_time_in_words(*side)));
+    add_failures(document, letter, *side);
+  }
   document.aside("--launch N compares one of them in full, and lists its assumptions.");
   Table table{{{"A"}, {"B"}, {"kernel", Column::Kind::text}, {"A, us"}, {"B, us"}, {"speed-up"}}};
   for (const CaptureComparison::Pair& pair : comparison.pairs) {
@@ -148,6 +167,10 @@ Document report_of(const CaptureComparison& comparison) {
   }
   document.heading("Launches");
   document.add(std::move(table));
+  if (Table calls = library_table(comparison); !calls.rows.empty()) {
+    document.heading("Library calls, as measured");
+    document.add(std::move(calls));
+  }
   return document;
 }
 

@@ -38,6 +38,7 @@ Json json_of(const WaitShare& wait);
 Json json_of(const Finding& finding);
 Json json_of(const LimitPair& pair);
 Json json_of(const Gate& gate);
+Json json_of(const LibraryCall& call);
 
 template <class Value>
 requires std::is_arithmetic_v<Value> || std::is_convertible_v<Value, std::string_view> Json
@@ -372,6 +373,16 @@ JsonObject object_of(const Result& result) {
   return object;
 }
 
+Json json_of(const LibraryCall& call) {
+  return JsonObject()
+      .put("name", call.name)
+      .put_unless_empty("library", call.library)
+      .put("microseconds", call.measured_microseconds)
+      .put("origin", std::string_view(call.measured_microseconds ? "measured" : "unknown"))
+      .put("launches_before", call.launches_before)
+      .done();
+}
+
 JsonObject object_of(const CaptureResult& capture) {
   Json launches = Json::array();
   for (const CaptureResult::Row& row : capture.launches) {
@@ -380,6 +391,9 @@ JsonObject object_of(const CaptureResult& capture) {
   }
   JsonObject object;
   object.put("schema", kSchema).put("microseconds", capture.microseconds).nest("launches", std::move(launches));
+  if (!capture.library_calls.empty()) {
+    object.put("library_microseconds", capture.library_microseconds()).put("library_calls", capture.library_calls);
+  }
   return object;
 }
 

@@ -6,6 +6,7 @@
 #include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
@@ -177,6 +178,22 @@ void read_launch(const Field& field, CaptureParts& parts, CapturedLaunch& captur
     captured.measured_microseconds = measured->positive_real();
 }
 
+std::optional<std::uint64_t> id_of(const Field& entry) {
+  const std::optional<Field> id = entry.find("id");
+  return id ? std::optional(id->count(0, std::numeric_limits<std::uint64_t>::max())) : std::nullopt;
+}
+
+/// `launch_ids` is sorted. A call without an id comes after all launches.
+LibraryCall library_call_in(const Field& field, const std::vector<std::uint64_t>& launch_ids, CaptureParts& parts) {
+  LibraryCall call{.name = field["name"].text(), .launches_before = launch_ids.size()};
+  if (const auto library = field.find("library")) call.library = library->text();
+  for (const Field& buffer : field.items_of("buffers")) call.buffers.push_back(buffer_in(buffer, parts));
+  if (const auto measured = field.find("measured_microseconds")) call.measured_microseconds = measured->positive_real();
+  if (const auto id = id_of(field))
+    call.launches_before = std::ranges::upper_bound(launch_ids, *id) - launch_ids.begin();
+  return call;
+}
+
 Json parse_json(std::string_view text, const std::string& file) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
     throw InputError({file}, "is UTF-16 text; save it as UTF-8");
@@ -227,19 +244,26 @@ Capture parse_capture(std::string_view text, const std::string& file) {
 
   CaptureParts parts(file);
   std::unordered_map<std::string, std::size_t> first_by_text;
+  std::vector<std::uint64_t> ids;
   for (const Field& field : root["launches"].items()) {
     CapturedLaunch& captured = capture.launches.emplace_back();
     captured.first_alike = capture.launches.size() - 1;
+    ids.push_back(ids.empty() ? 0 : ids.back());
     try {
+      ids.back() = std::max(ids.back(), id_of(field).value_or(0));
       read_launch(field, parts, captured);
       Json identity = field.json();
-      identity.erase("measured_microseconds");
+      for (const char* key : {"id", "measured_microseconds"}) identity.erase(key);
       captured.first_alike = first_by_text.try_emplace(identity.dump(), captured.first_alike).first->second;
     } catch (const InputError& error) {
       captured.fault = error;
     }
   }
-  if (capture.launches.empty()) root.refuse("the capture holds no launch");
+  for (const Field& field : root.items_of("library_calls")) {
+    capture.library_calls.push_back(library_call_in(field, ids, parts));
+  }
+  std::ranges::stable_sort(capture.library_calls, {}, &LibraryCall::launches_before);
+  if (capture.launches.empty() && capture.library_calls.empty()) root.refuse("the capture holds no launch");
   return capture;
 }
 

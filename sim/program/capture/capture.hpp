@@ -21,10 +21,20 @@ struct CapturedLaunch {
   std::optional<InputError> fault;  ///< why it could not be read; the other launches may still be fine
 };
 
+/// Work of a closed library, of which the capture has no code.
+struct LibraryCall {
+  std::string name;
+  std::string library;
+  std::vector<Buffer> buffers;
+  std::optional<double> measured_microseconds;
+  std::size_t launches_before = 0;  ///< how many of the capture's launches come before it
+};
+
 struct Capture {
   std::string file;
   std::optional<std::string> gpu;  ///< as the driver names it
   std::vector<CapturedLaunch> launches;
+  std::vector<LibraryCall> library_calls;
 };
 
 /// Whether the path is a folder, or a file whose name ends in .json.

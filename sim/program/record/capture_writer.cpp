@@ -20,7 +20,7 @@ using nlohmann::json;
 /// The keys that tell most about a launch come first on its line.
 std::string line_of(json launch) {
   nlohmann::ordered_json ordered;
-  for (const char* key : {"kernel", "code", "grid", "block", "cluster", "measured_microseconds"}) {
+  for (const char* key : {"kernel", "name", "library", "code", "grid", "block", "cluster", "measured_microseconds"}) {
     if (!launch.contains(key)) continue;
     ordered[key] = launch[key];
     launch.erase(key);
@@ -39,6 +39,7 @@ JournalContents read_journal(const std::filesystem::path& file) {
     json line = json::parse(text, nullptr, false);
     if (line.contains("index")) {
       json& launch = launches[line["index"]];
+      line["id"] = line["index"];
       line.erase("index");
       launch.update(line);
     } else if (line.contains("gpu")) {
@@ -48,7 +49,7 @@ JournalContents read_journal(const std::filesystem::path& file) {
     }
   }
   for (auto& [index, launch] : launches) {
-    if (launch.contains("kernel")) contents.launches.push_back(std::move(launch));
+    if (launch.contains("kernel") || launch.contains("library")) contents.launches.push_back(std::move(launch));
   }
   return contents;
 }
@@ -89,7 +90,9 @@ const std::string& CaptureWriter::code_of(const std::string& cubin, const std::s
 
 CaptureWriter::Written CaptureWriter::write(const std::string& gpu, const std::vector<json>& launches) {
   std::set<Key> keys;
-  for (const json& launch : launches) keys.emplace(launch.at("cubin"), launch.at("kernel"));
+  for (const json& launch : launches) {
+    if (launch.contains("kernel")) keys.emplace(launch.at("cubin"), launch.at("kernel"));
+  }
   disassemble(keys);
 
   Written written{folder_ / kCaptureFile};
@@ -97,8 +100,10 @@ CaptureWriter::Written CaptureWriter::write(const std::string& gpu, const std::v
     return *written.contents.insert(fmt::format("{}/{}", kBlobFolder, blob)).first;
   };
   std::vector<std::string> lines;
+  std::vector<std::string> library_calls;
   for (json launch : launches) {
-    launch["code"] = *written.code.insert(code_.at({launch["cubin"], launch["kernel"]})).first;
+    const bool has_code = launch.contains("kernel");
+    if (has_code) launch["code"] = *written.code.insert(code_.at({launch["cubin"], launch["kernel"]})).first;
     for (json& buffer : launch["buffers"]) {
       buffer["address"] = fmt::format("{:#x}", buffer["address"].get<std::uint64_t>());
     }
@@ -110,10 +115,12 @@ CaptureWriter::Written CaptureWriter::write(const std::string& gpu, const std::v
     }
     launch.erase("cubin");
     launch.erase("contents");
-    lines.push_back(line_of(std::move(launch)));
+    (has_code ? lines : library_calls).push_back(line_of(std::move(launch)));
   }
-  write_file(written.capture, fmt::format("{{\"version\": 1, \"gpu\": {}, \"launches\": [\n{}\n]}}\n", json(gpu).dump(),
-                                          fmt::join(lines, ",\n")));
+  std::string text =
+      fmt::format("{{\"version\": 1, \"gpu\": {}, \"launches\": [\n{}\n]", json(gpu).dump(), fmt::join(lines, ",\n"));
+  if (!library_calls.empty()) text += fmt::format(", \"library_calls\": [\n{}\n]", fmt::join(library_calls, ",\n"));
+  write_file(written.capture, text + "}\n");
   return written;
 }
 

@@ -15,7 +15,7 @@ inline constexpr const char* kCodeFolder = "code";
 
 struct JournalContents {
   std::string gpu;
-  std::vector<nlohmann::json> launches;  ///< in the order in which they were made
+  std::vector<nlohmann::json> launches;  ///< with the library calls, in the order in which they were made
   std::vector<std::string> notes;
 };
 

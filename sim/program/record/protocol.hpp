@@ -34,9 +34,11 @@ struct Settings {
   std::uint64_t count = 0;
   bool profiler_range = false;       ///< only between cudaProfilerStart and cudaProfilerStop
   std::uint64_t content_bytes = 0;   ///< the most that is kept of one buffer
+  bool no_library_code = false;      ///< a closed library's launches become library calls
   std::vector<std::string> folders;  ///< where the CUDA Toolkit's libraries may be
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, kernels, skip, count, profiler_range, content_bytes, folders)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, kernels, skip, count, profiler_range, content_bytes, no_library_code,
+                                   folders)
 
 /// Every process maps these, so that the launches of all have one order and one limit.
 struct Counters {

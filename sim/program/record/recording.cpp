@@ -70,6 +70,7 @@ void prepare(const fs::path& folder, const Recording& recording) {
                              .profiler_range = recording.profiler_range,
                              .content_bytes = recording.content_bytes.value_or(
                                  recording.no_gpu ? kDefaultContentBytesWithoutGpu : kDefaultContentBytes),
+                             .no_library_code = recording.no_library_code,
                              .folders = cupti_folders()};
   write_file(folder / kSettingsFile, nlohmann::json(settings).dump());
   write_file(folder / kCountersFile, std::string(sizeof(Counters), '\0'));
@@ -97,6 +98,7 @@ std::vector<fs::path> parts_of_earlier_capture(const fs::path& folder) {
 /// capture.json comes last and in one step, so that the folder always holds a whole capture or none.
 void deliver(const CaptureWriter::Written& written, const fs::path& destination) {
   const std::vector<fs::path> earlier = parts_of_earlier_capture(destination);
+  fs::create_directories(destination);
   for (const auto* files : {&written.code, &written.contents}) {
     for (const std::string& file : *files) {
       fs::create_directories((destination / file).parent_path());
@@ -171,7 +173,8 @@ Recorded record(const Recording& recording) try {
   deliver(written, recording.folder);
   std::set<std::string> kernels;
   for (const nlohmann::json& launch : journal.launches) {
-    kernels.insert(launch["cubin"].dump() + launch["kernel"].dump());
+    if (launch.contains("kernel")) kernels.insert(launch["cubin"].dump() + launch["kernel"].dump());
+    recorded.library_calls += launch.count("library");
     recorded.measured += launch.count("measured_microseconds");
   }
   recorded.kernels = kernels.size();

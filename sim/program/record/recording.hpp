@@ -24,6 +24,7 @@ struct Recording {
   std::optional<std::uint64_t> count;
   bool profiler_range = false;
   std::optional<std::uint64_t> content_bytes;
+  bool no_library_code = false;
 
   bool no_gpu = false;
   std::optional<std::string> arch;
@@ -32,10 +33,11 @@ struct Recording {
 
 struct Recorded {
   Ending ending;
-  bool used_events = false;    ///< with no GPU, to time its launches
-  std::uint64_t launched = 0;  ///< by the program
-  std::uint64_t matched = 0;   ///< of those, by name and by range
-  std::size_t launches = 0;    ///< in the capture, which is not written if there are none
+  bool used_events = false;       ///< with no GPU, to time its launches
+  std::uint64_t launched = 0;     ///< by the program
+  std::uint64_t matched = 0;      ///< of those, by name and by range
+  std::size_t launches = 0;       ///< in the capture, which is not written if there are none
+  std::size_t library_calls = 0;  ///< of those
   std::size_t measured = 0;
   std::size_t kernels = 0;
   std::uint64_t content_bytes = 0;

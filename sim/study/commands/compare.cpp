@@ -99,7 +99,8 @@ Range range_over_phases(const Result& result) {
 }
 
 Range range_over_phases(const CaptureResult& capture) {
-  Range sum;
+  const double measured = ratio(capture.library_microseconds(), capture.microseconds);
+  Range sum{measured, measured};
   for (const CaptureResult::Row& row : capture.launches) {
     const auto* result = std::get_if<Result>(&row.outcome);
     if (result == nullptr) continue;

@@ -13,6 +13,12 @@ std::size_t CaptureResult::failures() const {
                                [](const Row& row) { return std::holds_alternative<InputError>(row.outcome); });
 }
 
+double CaptureResult::library_microseconds() const {
+  double sum = 0;
+  for (const LibraryCall& call : library_calls) sum += call.measured_microseconds.value_or(0);
+  return sum;
+}
+
 bool asks_for_whole_capture(const Request& request) {
   const KernelRequest& first = request.kernels.front();
   return request.kernels.size() == 1 && names_capture(first) && !first.launch && !first.kernel && !request.listing &&
@@ -55,6 +61,9 @@ CaptureResult simulate_capture(const Request& request, const Progress& progress)
       found.microseconds += result->microseconds;
     }
   }
+  found.library_calls = capture.library_calls;
+  for (LibraryCall& call : found.library_calls) call.name = demangled(call.name);
+  found.microseconds += found.library_microseconds();
   return found;
 }
 

@@ -18,8 +18,11 @@ struct CaptureResult {
   std::string arch;
   std::vector<std::string> settings;
   std::vector<Row> launches;
-  double microseconds = 0;  ///< the sum of those that ran
+  std::vector<LibraryCall> library_calls;  ///< with demangled names
+  double microseconds = 0;                 ///< the sum of the launches that ran and of the library calls
 
+  /// The part of `microseconds` that was measured, and not predicted.
+  [[nodiscard]] double library_microseconds() const;
   [[nodiscard]] std::size_t failures() const;
 };
 

@@ -110,6 +110,7 @@ Subject LaunchSequence::subject(std::size_t index, std::vector<std::string>& ass
 std::size_t chosen_launch(const Capture& capture, const KernelRequest& request) {
   const std::size_t count = capture.launches.size();
   const auto refuse = [&](const std::string& cause) { throw InputError({capture.file}, cause); };
+  if (count == 0) refuse("the capture holds only library calls, which have no code to examine");
   if (request.launch && request.kernel) refuse("--launch and --kernel both pick a launch; give one or the other");
   if (request.launch.value_or(0) >= count)
     refuse(fmt::format("--launch: the capture has only launches 0 to {}", count - 1));

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(test_record ${sources})
 target_include_directories(test_record PRIVATE ../..)
-target_link_libraries(test_record PRIVATE catch_main smsp_record)
+target_link_libraries(test_record PRIVATE catch_main smsp_record smsp_chip)
 target_compile_definitions(test_record PRIVATE SMSP_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            SMSP_BINARY_DIR="$<TARGET_FILE_DIR:smsp>" SMSP_PROGRAM_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(test_record smsp)
@@ -35,8 +35,11 @@ if(TARGET smsp_cupti)
   add_custom_command(TARGET fake_driver POST_BUILD COMMAND ${CMAKE_COMMAND} -E make_directory fake
                      COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:fake_driver> fake/libcuda.so.1
                      COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:fake_driver> fake/libcupti.so.13)
+  add_library(cublas_fake SHARED programs/fake_library.cpp)
+  set_target_properties(cublas_fake PROPERTIES CXX_VISIBILITY_PRESET default)
+  target_link_libraries(cublas_fake PRIVATE fake_driver)
   add_executable(fake_program programs/fake_program.cpp)
-  target_link_libraries(fake_program PRIVATE fake_driver)
+  target_link_libraries(fake_program PRIVATE fake_driver cublas_fake)
   add_dependencies(test_record fake_program)
   target_compile_definitions(test_record PRIVATE SMSP_HAS_FAKE_DRIVER)
 endif()

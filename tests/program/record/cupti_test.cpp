@@ -57,4 +57,44 @@ TEST_CASE("A program that dies on a GPU keeps every launch, and the durations of
   CHECK_FALSE(run.launches[2].contains("measured_microseconds"));
   CHECK(has(run.reply.err, "did not report the end of 1 launch"));
 }
+
+TEST_CASE("A launch that a closed library makes is stored as a call with no code, whatever its kernel's name",
+          "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  const Captured run = on_fake_driver(shell, "--no-library-code", "library");
+  REQUIRE(run.grids() == std::vector{1, 2});
+  const auto calls = nlohmann::json::parse(shell.read("out/capture.json"))["library_calls"];
+  REQUIRE(calls.size() == 1);
+  CHECK(calls[0]["name"] == "variant");
+  CHECK(calls[0]["library"] == "cuBLAS");
+  CHECK(calls[0]["measured_microseconds"] == 4);
+  CHECK(calls[0]["buffers"].size() == 2);
+  CHECK_FALSE(has(calls.dump(), "content"));
+  CHECK(shell.run("ls out/code | wc -l").out == "1\n");
+  CHECK(shell.run("grep -r 'NANOSLEEP 0x22' out").status == 1);
+  CHECK(has(run.reply.err, "Captured 2 launches of 1 kernel and 1 library call."));
+
+  const auto report = nlohmann::json::parse(shell.run("smsp simulate out --json").out);
+  CHECK(report["library_calls"].dump() ==
+        R"([{"launches_before":1,"library":"cuBLAS","microseconds":4.0,"name":"variant","origin":"measured"}])");
+  CHECK(report["microseconds"].get<double>() == Approx(report["launches"][0]["microseconds"].get<double>() + 4 +
+                                                       report["launches"][1]["microseconds"].get<double>()));
+  CHECK(has(shell.run("smsp simulate out").out, "* marks a library call"));
+  CHECK(has(shell.run("smsp simulate out --html -").out, "* marks a library call"));
+  CHECK(has(shell.run("smsp compare out out").out, "Library calls, as measured"));
+
+  const Captured whole = on_fake_driver(shell, "", "library");
+  CHECK(whole.grids() == std::vector{1, 7, 2});
+  CHECK(has(whole.reply.err, "code of cuBLAS, whose licence forbids disassembling it"));
+}
+
+TEST_CASE("A capture of nothing but library calls has their time", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  CHECK(on_fake_driver(shell, "--no-library-code --skip 1 --count 1", "library").launches.empty());
+  CHECK(has(shell.run("smsp simulate out").out, "4.0 us in 0 launches and 1 library call"));
+  CHECK(has(shell.run("smsp simulate out --launch 0").err, "only library calls"));
+  CHECK(shell.run("smsp compare out out --max-slowdown 1").status == 0);
+}
 #endif

@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "fake_driver.hpp"
+#include "fake_library.hpp"
 
 int main(int /*argc*/, char** argv) {
   const std::string scene = argv[1];
@@ -22,6 +23,12 @@ int main(int /*argc*/, char** argv) {
     char* pool = fake::allocate(2 << 20);
     std::string("seen").copy(pool + 512, 4);
     fake::launch(first, 1, pool + 512, pool + 1024, 1000);
+    return 0;
+  }
+  if (scene == "library") {
+    fake::launch(first, 1, large, small, 1000);
+    fake::multiply(second, large, small);
+    fake::launch(first, 2, large, small, 1000);
     return 0;
   }
   fake::launch(first, 1, large + 64, small, 1500);
