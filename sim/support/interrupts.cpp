@@ -29,4 +29,12 @@ bool InterruptsHeld::pending() const {
       kInterrupts, [&](int signal) { return sigismember(&held_, signal) == 1 && sigismember(&waiting, signal) == 1; });
 }
 
+std::optional<Interrupt> InterruptsHeld::take(std::chrono::nanoseconds patience) const {
+  const timespec timeout{.tv_nsec = patience.count()};
+  siginfo_t origin{};
+  const int signal = sigtimedwait(&held_, &origin, &timeout);
+  if (signal <= 0) return std::nullopt;
+  return Interrupt{signal, origin.si_code == SI_KERNEL};
+}
+
 }  // namespace smsp

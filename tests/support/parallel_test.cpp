@@ -77,15 +77,11 @@ TEST_CASE("A stop reaches nested work on every thread, and no later work") {
 
 TEST_CASE("The idle pool leaves an interrupt to the thread that holds it back") {
   threads_of_nested_work();
-  sigset_t termination;
-  sigemptyset(&termination);
-  sigaddset(&termination, SIGTERM);
   const InterruptsHeld interrupts;
   kill(getpid(), SIGTERM);
   threads_of_nested_work();
-  REQUIRE(interrupts.pending());
-  int taken = 0;
-  sigwait(&termination, &taken);
+  CHECK(interrupts.pending());
+  CHECK(interrupts.take({}).value().signal == SIGTERM);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <bitset>
 #include <map>
 
+#include "sass/analysis/control_flow.hpp"
 #include "sass/analysis/loop_nest.hpp"
 #include "sass/isa/effects.hpp"
 #include "support/words.hpp"
@@ -19,13 +20,6 @@ bool ends_function(const SideEffect& effect) {
   return effect.kind == SideEffect::Kind::ret || effect.kind == SideEffect::Kind::exit || effect.traps();
 }
 
-bool falls_through(const SideEffect& effect) {
-  const bool leaves = ends_function(effect) || effect.kind == SideEffect::Kind::branch ||
-                      effect.kind == SideEffect::Kind::branch_together ||
-                      effect.kind == SideEffect::Kind::branch_by_table;
-  return !leaves || effect.is_conditional();
-}
-
 /// Visits the nodes that can be reached from `pending` through those for which `enter` holds.
 template <typename Enter>
 void flood(const Successors& edges, std::vector<int> pending, Enter enter) {
@@ -37,57 +31,49 @@ void flood(const Successors& edges, std::vector<int> pending, Enter enter) {
 }
 
 /// Returns the target of the branch that ends the case at `index`, which is the end of its switch.
-std::uint32_t end_of_case(std::span<const SideEffect> effects, std::uint32_t index) {
-  while (index + 1 < effects.size() && falls_through(effects[index])) ++index;
-  return has_target(effects[index]) ? effects[index].target : index;
+int end_of_case(std::span<const Outflow> outflows, int index) {
+  while (index + 1 < std::ssize(outflows) && outflows[index].goes_on) ++index;
+  return outflows[index].target.value_or(index);
 }
 
 /// Where the input lacks a jump's table, its cases are the code after it that nothing else leads to. ptxas lays them
 /// out from the last to the first. An empty default has no code, and leads to the end of the switch.
-void find_table_cases(std::span<SideEffect> effects) {
-  std::vector<bool> reached(effects.size() + 1);
-  for (std::size_t index = 0; index < effects.size(); ++index) {
-    if (has_target(effects[index])) reached[effects[index].target] = true;
-    if (falls_through(effects[index])) reached[index + 1] = true;
-    for (const std::uint32_t start : effects[index].cases) reached[start] = true;
+void find_table_cases(std::span<const SideEffect> effects, std::span<Outflow> outflows) {
+  const Successors back = predecessors_of(edges_of(outflows, Calls::entered));
+  std::vector<Outflow*> jumps;
+  for (int index = 0; index < std::ssize(outflows); ++index) {
+    Outflow& outflow = outflows[index];
+    if (outflow.target == index && !outflow.goes_on) break;  // padding from here on
+    if (!jumps.empty() && back[index].empty() && jumps.back()->cases.back() != index) {
+      jumps.back()->cases.push_back(index);
+    }
+    if (effects[index].kind != SideEffect::Kind::branch_by_table || !outflow.cases.empty()) continue;
+    jumps.push_back(&outflow);
+    outflow.cases = {index + 1};
   }
-  std::vector<SideEffect*> jumps;
-  for (std::uint32_t index = 0; index < effects.size(); ++index) {
-    SideEffect& effect = effects[index];
-    if (effect.target == index && !effect.is_conditional()) break;  // padding from here on
-    if (!jumps.empty() && !reached[index] && jumps.back()->cases.back() != index) jumps.back()->cases.push_back(index);
-    if (effect.kind != SideEffect::Kind::branch_by_table || !effect.cases.empty()) continue;
-    jumps.push_back(&effect);
-    effect.cases = {index + 1};
-  }
-  for (SideEffect* jump : jumps) {
+  for (Outflow* jump : jumps) {
     std::reverse(jump->cases.begin(), jump->cases.end());
-    if (jump->cases.back() < effects.size()) jump->cases.push_back(end_of_case(effects, jump->cases.back()));
+    if (jump->cases.back() < std::ssize(outflows)) jump->cases.push_back(end_of_case(outflows, jump->cases.back()));
   }
 }
 
-/// The edges between the instructions of each function. One more node stands for running off the end. These differ from
-/// `successors_of(program)` in what only decoding shows: a trap ends a path, a call stays out of its callee, and a
-/// jump whose table the input lacks has its cases.
-Successors local_edges(std::span<const SideEffect> effects) {
-  Successors edges(effects.size() + 1);
-  for (int index = 0; index < std::ssize(effects); ++index) {
-    const SideEffect& effect = effects[index];
-    edges[index].assign(effect.cases.begin(), effect.cases.end());
-    if (falls_through(effect)) edges[index].push_back(index + 1);
-    if (has_target(effect) && effect.kind != SideEffect::Kind::call) edges[index].push_back(effect.target);
-  }
-  return edges;
-}
-
-/// Drops the edges of the code that the kernel's entry does not lead to, such as the branch to itself that pads it.
-Successors reachable_part(Successors edges, std::span<const SideEffect> effects) {
-  Successors with_calls = edges;
+/// Adds what only decoding shows: a trap ends a path, some calls are branches, and a jump has its cases.
+std::vector<Outflow> decoded_outflows(const Program& program, std::span<const SideEffect> effects) {
+  std::vector<Outflow> outflows = outflows_of(program);
   for (std::size_t index = 0; index < effects.size(); ++index) {
-    if (effects[index].kind == SideEffect::Kind::call) with_calls[index].push_back(effects[index].target);
+    if (effects[index].traps()) outflows[index].goes_on = effects[index].is_conditional();
+    outflows[index].is_call = effects[index].kind == SideEffect::Kind::call;
   }
+  find_table_cases(effects, outflows);
+  return outflows;
+}
+
+/// The edges within each function, less those of the code that the kernel's entry does not lead to, such as the branch
+/// to itself that pads it.
+Successors reachable_edges(std::span<const Outflow> outflows) {
+  Successors edges = edges_of(outflows, Calls::stepped_over);
   std::vector<bool> reached(edges.size());
-  flood(with_calls, {0}, [&](int node) {
+  flood(edges_of(outflows, Calls::entered), {0}, [&](int node) {
     if (reached[node]) return false;
     reached[node] = true;
     return true;
@@ -133,8 +119,9 @@ void find_polling_loads(const Program& program, std::span<const SideEffect> effe
 
 /// Numbers the loops, and marks the forks that leave each. A loop polls if one of its own instructions does; those of
 /// an inner loop do not count.
-void find_loop_exits(const Program& program, std::span<const SideEffect> effects, const LoopNest& nest,
+void find_loop_exits(const Program& program, std::span<const SideEffect> effects, std::span<const Outflow> outflows,
                      FlowGraph& graph) {
+  const LoopNest nest = find_loops(reachable_edges(outflows));
   std::map<int, std::vector<std::uint32_t>> bodies;  // by head, with the instructions of the inner loops
   for (std::uint32_t node = 0; node < effects.size(); ++node) {
     for (int head = nest.innermost[node]; head != LoopNest::kNone; head = nest.outer[head])
@@ -150,7 +137,7 @@ void find_loop_exits(const Program& program, std::span<const SideEffect> effects
       const SideEffect& effect = effects[node];
       if ((!has_target(effect) && !ends_function(effect)) || effect.kind == SideEffect::Kind::call) continue;
       const bool leaves_if_taken = !has_target(effect) || !nest.contains(head, effect.target);
-      if (leaves_if_taken || (falls_through(effect) && !nest.contains(head, node + 1))) {
+      if (leaves_if_taken || (outflows[node].goes_on && !nest.contains(head, node + 1))) {
         graph.forks[node] = {.loop = graph.loops, .leaves_if_taken = leaves_if_taken, .polls = polls};
       }
     }
@@ -183,7 +170,8 @@ void find_better_ways(std::span<const SideEffect> effects, const Successors& bac
   }
 }
 
-std::vector<BasicBlock> cut_blocks(std::span<const SideEffect> effects, Successors edges) {
+std::vector<BasicBlock> cut_blocks(std::span<const SideEffect> effects, std::span<const Outflow> outflows) {
+  Successors edges = edges_of(outflows, Calls::stepped_over);
   // Returns meet at the node past the end, which keeps the edges few.
   const auto end_node = static_cast<std::uint32_t>(effects.size());
   std::vector<bool> leads(edges.size());
@@ -199,7 +187,7 @@ std::vector<BasicBlock> cut_blocks(std::span<const SideEffect> effects, Successo
     if (effect.kind == SideEffect::Kind::ret) edges[index].push_back(end_node);
     if (effect.steers()) leads[index + 1] = true;
     if (has_target(effect)) leads[effect.target] = true;
-    for (const std::uint32_t start : effect.cases) leads[start] = true;
+    for (const int start : outflows[index].cases) leads[start] = true;
   }
   std::vector<BasicBlock> blocks;
   std::vector<std::uint32_t> block_of(edges.size());
@@ -219,17 +207,17 @@ std::vector<BasicBlock> cut_blocks(std::span<const SideEffect> effects, Successo
 
 }  // namespace
 
-FlowGraph build_flow_graph(const Program& program, std::span<SideEffect> effects) {
-  find_table_cases(effects);
-  const Successors edges = local_edges(effects);
-  const Successors back = predecessors_of(edges);
-  FlowGraph graph{.blocks = cut_blocks(effects, edges),
+FlowGraph build_flow_graph(const Program& program, std::span<const SideEffect> effects) {
+  const std::vector<Outflow> outflows = decoded_outflows(program, effects);
+  const Successors back = predecessors_of(edges_of(outflows, Calls::stepped_over));
+  FlowGraph graph{.blocks = cut_blocks(effects, outflows),
                   .forks = std::vector<Fork>(effects.size()),
                   .polls = std::vector<bool>(effects.size())};
   for (std::uint32_t index = 0; index < effects.size(); ++index) {
-    if (!effects[index].cases.empty()) graph.cases[index] = effects[index].cases;
+    const std::vector<int>& cases = outflows[index].cases;
+    if (!cases.empty()) graph.cases[index].assign(cases.begin(), cases.end());
   }
-  find_loop_exits(program, effects, find_loops(reachable_part(edges, effects)), graph);
+  find_loop_exits(program, effects, outflows, graph);
   find_better_ways(effects, back, &Fork::forced, graph, [](const SideEffect& /*effect*/) { return false; });
   find_better_ways(effects, back, &Fork::shorter, graph, [](const SideEffect& effect) {
     return effect.kind == SideEffect::Kind::call || effect.kind == SideEffect::Kind::call_outside;

@@ -1,5 +1,5 @@
 // The basic blocks of a launch's kernel, and the facts about each branch that help to guess it when its condition is
-// unknown. The loops come from sass/analysis/loop_nest.hpp.
+// unknown. The edges and the loops come from sass/analysis.
 #pragma once
 
 #include <map>
@@ -37,6 +37,6 @@ struct FlowGraph {
   int loops = 0;
 };
 
-FlowGraph build_flow_graph(const Program& program, std::span<SideEffect> effects);
+FlowGraph build_flow_graph(const Program& program, std::span<const SideEffect> effects);
 
 }  // namespace smsp::exec

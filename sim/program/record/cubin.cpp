@@ -1,12 +1,14 @@
 #include "program/record/cubin.hpp"
 
-#include <elf.h>
+#include <algorithm>
 
-#include <cstring>
-#include <stdexcept>
+#include "sass/input/elf.hpp"
 
 namespace smsp::record {
 namespace {
+
+using elf::part_of;
+using elf::value_at;
 
 /// The records of a .nv.info section that matter here, under the names that nvdisasm prints after EIATTR_.
 enum Attribute : std::uint8_t {
@@ -18,59 +20,6 @@ enum Attribute : std::uint8_t {
   regcount = 0x2f,
   cta_per_cluster = 0x3d,
   kparam_info_v2 = 0x45,
-};
-
-std::string_view part_of(std::string_view bytes, std::uint64_t offset, std::uint64_t count) {
-  if (offset > bytes.size() || count > bytes.size() - offset) throw std::runtime_error("the cubin is cut short");
-  return bytes.substr(offset, count);
-}
-
-template <class Value>
-Value value_at(std::string_view bytes, std::uint64_t offset) {
-  Value value;
-  std::memcpy(&value, part_of(bytes, offset, sizeof value).data(), sizeof value);
-  return value;
-}
-
-class ElfFile {
- public:
-  explicit ElfFile(std::string_view image) : image_(image) {
-    if (!image.starts_with(ELFMAG)) throw std::runtime_error("the cubin is not an ELF file");
-    const auto header = value_at<Elf64_Ehdr>(image, 0);
-    for (std::size_t index = 0; index < header.e_shnum; ++index) {
-      sections.push_back(value_at<Elf64_Shdr>(image, header.e_shoff + index * sizeof(Elf64_Shdr)));
-    }
-    flags = header.e_flags;
-    section_names_ = header.e_shstrndx;
-    for (const Elf64_Shdr& section : sections) {
-      if (section.sh_type != SHT_SYMTAB) continue;
-      symbol_names_ = section.sh_link;
-      for (std::uint64_t offset = 0; offset < section.sh_size; offset += sizeof(Elf64_Sym)) {
-        symbols.push_back(value_at<Elf64_Sym>(content_of(section), offset));
-      }
-    }
-  }
-
-  [[nodiscard]] std::string_view content_of(const Elf64_Shdr& section) const {
-    return part_of(image_, section.sh_offset, section.sh_size);
-  }
-  [[nodiscard]] std::string name_of(const Elf64_Shdr& section) const { return text(section_names_, section.sh_name); }
-  [[nodiscard]] std::string name_of(const Elf64_Sym& symbol) const { return text(symbol_names_, symbol.st_name); }
-
-  Elf64_Word flags = 0;
-  std::vector<Elf64_Shdr> sections;
-  std::vector<Elf64_Sym> symbols;
-
- private:
-  [[nodiscard]] std::string text(std::size_t table, std::size_t offset) const {
-    if (table >= sections.size()) throw std::runtime_error("the cubin has no table of names");
-    const std::string_view names = content_of(sections[table]);
-    return std::string(part_of(names, offset, names.find('\0', offset) - offset));
-  }
-
-  std::string_view image_;
-  std::size_t section_names_ = 0;
-  std::size_t symbol_names_ = 0;
 };
 
 /// A record is a format, an attribute, and two bytes that are either the value or the size of what follows.
@@ -107,31 +56,30 @@ void read_kernel_info(std::string_view info, CubinKernel& kernel) {
 }
 
 /// The file's own .nv.info names each function by its symbol.
-void read_file_info(const ElfFile& elf, std::string_view info, Cubin& cubin) {
+void read_file_info(const elf::File& file, std::string_view info, Cubin& cubin) {
   for_each_attribute(info, [&](std::uint8_t attribute, std::string_view value) {
     if (attribute != regcount && attribute != min_stack_size) return;
     const auto symbol = value_at<std::uint32_t>(value, 0);
-    if (symbol >= elf.symbols.size()) throw std::runtime_error("the cubin names a symbol that it lacks");
-    const auto kernel = cubin.kernels.find(elf.name_of(elf.symbols[symbol]));
+    if (symbol >= file.symbols.size()) throw elf::Damaged("the cubin names a symbol that it lacks");
+    const auto kernel = cubin.kernels.find(file.name_of(file.symbols[symbol]));
     if (kernel == cubin.kernels.end()) return;
     (attribute == regcount ? kernel->second.registers : kernel->second.local_bytes) = value_at<std::int32_t>(value, 4);
   });
 }
 
-void read_symbols(const ElfFile& elf, Cubin& cubin) {
-  constexpr unsigned char kEntryFlag = 0x10;
-  for (const Elf64_Sym& symbol : elf.symbols) {
-    if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= elf.sections.size()) continue;
-    if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && (symbol.st_other & kEntryFlag) != 0) {
-      cubin.kernels.try_emplace(elf.name_of(symbol));
+void read_symbols(const elf::File& file, Cubin& cubin) {
+  for (const Elf64_Sym& symbol : file.symbols) {
+    if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= file.sections.size()) continue;
+    if (elf::is_kernel(symbol)) {
+      cubin.kernels.try_emplace(file.name_of(symbol));
     } else if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT) {
-      const Elf64_Shdr& section = elf.sections[symbol.st_shndx];
-      const std::string home = elf.name_of(section);
+      const Elf64_Shdr& section = file.sections[symbol.st_shndx];
+      const std::string home = file.name_of(section);
       const bool constant = home == ".nv.constant" + std::to_string(kUserBank);
       if (!constant && !home.starts_with(".nv.global")) continue;
-      CubinVariable& variable = cubin.variables[elf.name_of(symbol)] = {{symbol.st_value, symbol.st_size}, constant};
+      CubinVariable& variable = cubin.variables[file.name_of(symbol)] = {{symbol.st_value, symbol.st_size}, constant};
       if (section.sh_type == SHT_NOBITS) continue;
-      part_of(elf.content_of(section), symbol.st_value, symbol.st_size);
+      part_of(file.content_of(section), symbol.st_value, symbol.st_size);
       variable.initializer = section.sh_offset + symbol.st_value;
     }
   }
@@ -140,22 +88,22 @@ void read_symbols(const ElfFile& elf, Cubin& cubin) {
 }  // namespace
 
 Cubin read_cubin(std::string_view image) {
-  const ElfFile elf(image);
+  const elf::File file(image);
   // CUDA 12 keeps this figure among the header's flags, and CUDA 13 in a note.
   constexpr std::size_t kPtxCapabilityInNote = 26;
-  Cubin cubin{.ptx_capability = static_cast<int>(elf.flags >> 16 & 0xff)};
-  read_symbols(elf, cubin);
-  for (const Elf64_Shdr& section : elf.sections) {
-    const std::string name = elf.name_of(section);
+  Cubin cubin{.ptx_capability = static_cast<int>(file.flags >> 16 & 0xff)};
+  read_symbols(file, cubin);
+  for (const Elf64_Shdr& section : file.sections) {
+    const std::string name = file.name_of(section);
     const auto kernel_after = [&](std::string_view prefix) -> CubinKernel* {
       const auto found =
           name.starts_with(prefix) ? cubin.kernels.find(name.substr(prefix.size())) : cubin.kernels.end();
       return found == cubin.kernels.end() ? nullptr : &found->second;
     };
     if (name.starts_with(".note.nv.cu"))
-      cubin.ptx_capability = value_at<std::uint16_t>(elf.content_of(section), kPtxCapabilityInNote);
-    if (name == ".nv.info") read_file_info(elf, elf.content_of(section), cubin);
-    if (CubinKernel* kernel = kernel_after(".nv.info.")) read_kernel_info(elf.content_of(section), *kernel);
+      cubin.ptx_capability = value_at<std::uint16_t>(file.content_of(section), kPtxCapabilityInNote);
+    if (name == ".nv.info") read_file_info(file, file.content_of(section), cubin);
+    if (CubinKernel* kernel = kernel_after(".nv.info.")) read_kernel_info(file.content_of(section), *kernel);
     if (CubinKernel* kernel = kernel_after(".nv.shared.")) kernel->shared_bytes = static_cast<int>(section.sh_size);
   }
   return cubin;

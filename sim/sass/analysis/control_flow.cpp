@@ -6,50 +6,89 @@
 namespace smsp {
 namespace {
 
+bool is_predicate_operand(const Operand& operand) {
+  return operand.kind == OperandKind::reg &&
+         (operand.reg.file == RegisterFile::predicate || operand.reg.file == RegisterFile::uniform_predicate);
+}
+
 /// BRA P1, ... and BRA.DIV have a condition besides their guard.
 bool is_conditional(const Instruction& instruction) {
   const auto is_condition = [](const Operand& operand) {
-    const bool predicate =
-        operand.reg.file == RegisterFile::predicate || operand.reg.file == RegisterFile::uniform_predicate;
-    return operand.name.starts_with("CC") || (operand.kind == OperandKind::reg && predicate);
+    return operand.name.starts_with("CC") ||
+           (is_predicate_operand(operand) && (!operand.reg.is_fixed() || operand.inverted));
   };
   return instruction.is_guarded() || instruction.has("DIV") || instruction.has("CONV") ||
-         std::any_of(instruction.operands.begin(), instruction.operands.end(), is_condition);
+         std::ranges::any_of(instruction.operands, is_condition);
+}
+
+/// The target of a return, or of a call through a register, is only the address from which the register counts.
+std::optional<int> destination_of(const Instruction& instruction) {
+  const Transfer transfer = instruction.traits().transfer;
+  if (!instruction.traits().jumps() || transfer == Transfer::ret) return std::nullopt;
+  const auto first = std::ranges::find_if_not(instruction.operands, is_predicate_operand);
+  const bool is_direct = first != instruction.operands.end() && first->kind == OperandKind::target;
+  return transfer != Transfer::call || is_direct ? instruction.target() : std::nullopt;
+}
+
+Outflow outflow_of(const Instruction& instruction) {
+  const Transfer transfer = instruction.traits().transfer;
+  return {.is_call = transfer == Transfer::call,
+          .goes_on = transfer == Transfer::none || transfer == Transfer::call || is_conditional(instruction),
+          .target = destination_of(instruction),
+          .cases = instruction.cases};
 }
 
 /// The input may not say where a computed branch goes, but one of its cases follows it.
-bool can_fall_through(const Instruction& instruction) {
-  const Transfer transfer = instruction.traits().transfer;
-  const bool leaves = transfer == Transfer::branch || transfer == Transfer::exit || transfer == Transfer::ret;
-  return !leaves || is_conditional(instruction);
+bool may_go_on(const Instruction& instruction) {
+  return outflow_of(instruction).goes_on || instruction.traits().transfer == Transfer::computed;
 }
 
 }  // namespace
+
+std::vector<Outflow> outflows_of(const Program& program) {
+  std::vector<Outflow> outflows;
+  outflows.reserve(program.instructions.size());
+  for (const Instruction& instruction : program.instructions) outflows.push_back(outflow_of(instruction));
+  return outflows;
+}
+
+Successors edges_of(std::span<const Outflow> outflows, Calls calls) {
+  Successors edges(outflows.size() + 1);
+  for (int from = 0; from < std::ssize(outflows); ++from) {
+    const Outflow& outflow = outflows[from];
+    std::set<int> jumps(outflow.cases.begin(), outflow.cases.end());
+    if (outflow.target && (!outflow.is_call || calls == Calls::entered)) jumps.insert(*outflow.target);
+    if (outflow.goes_on) {
+      edges[from].push_back(from + 1);
+      jumps.erase(from + 1);
+    }
+    edges[from].insert(edges[from].end(), jumps.begin(), jumps.end());
+  }
+  return edges;
+}
 
 int unpadded_size(const Program& program) {
   const auto& code = program.instructions;
   int size = static_cast<int>(code.size());
   while (size > 0 && code[size - 1].opcode == "NOP") --size;
-  if (size == 0 || can_fall_through(code[size - 1])) return static_cast<int>(code.size());
+  if (size == 0 || may_go_on(code[size - 1])) return static_cast<int>(code.size());
   const bool parks = size > 1 && code[size - 1].opcode == "BRA" && code[size - 1].target() == size - 1;
   return parks ? size - 1 : size;
 }
 
 Successors successors_of(const Program& program) {
   const int size = unpadded_size(program);
-  Successors successors(program.instructions.size());
-  for (int i = 0; i < size; ++i) {
-    const Instruction& instruction = program.instructions[i];
-    const bool onward = can_fall_through(instruction);
-    if (onward && i + 1 < size) successors[i].push_back(i + 1);
-    for (const int to : std::set(instruction.cases.begin(), instruction.cases.end())) {
-      if (to != i + 1 && to < size) successors[i].push_back(to);
-    }
-    const auto target = instruction.target();
-    if (!target || !instruction.traits().jumps() || instruction.traits().transfer == Transfer::ret) continue;
-    const bool parks = !onward && *target == i;
-    if (!parks && *target < size && !(onward && *target == i + 1)) successors[i].push_back(*target);
+  std::vector<Outflow> outflows = outflows_of(program);
+  outflows.resize(size);
+  for (int index = 0; index < size; ++index) {
+    Outflow& outflow = outflows[index];
+    outflow.goes_on = may_go_on(program.instructions[index]);
+    const bool parks = !outflow.goes_on && outflow.target == index;
+    if (parks) outflow.target.reset();
   }
+  Successors successors = edges_of(outflows, Calls::entered);
+  successors.resize(program.instructions.size());
+  for (std::vector<int>& next : successors) std::erase_if(next, [size](int to) { return to >= size; });
   return successors;
 }
 

@@ -1,4 +1,4 @@
-// Runs the CUDA Toolkit's programs, with no shell in between.
+// Runs the CUDA Toolkit's programs in a temporary folder.
 #pragma once
 
 #include <filesystem>
@@ -7,6 +7,7 @@
 
 #include "support/error.hpp"
 #include "support/interrupts.hpp"
+#include "support/process.hpp"
 
 namespace smsp {
 
@@ -29,7 +30,7 @@ class ScratchFolder {
 
   /// Returns a file with the program's output, good until the next run. Throws ToolFailure, or InputError when the
   /// program is not on the PATH.
-  std::filesystem::path run(std::vector<std::string> command);
+  std::filesystem::path run(const std::vector<std::string>& command);
 
   /// The output of the last run, whether or not it failed.
   [[nodiscard]] std::filesystem::path output() const;
@@ -38,8 +39,7 @@ class ScratchFolder {
   [[nodiscard]] std::filesystem::path write(const std::string& name, std::string_view content) const;
 
  private:
-  [[nodiscard]] pid_t start(std::vector<std::string>& command) const;
-  [[nodiscard]] int wait_for(pid_t child) const;
+  [[nodiscard]] Process start(const std::vector<std::string>& command) const;
 
   InterruptsHeld interrupts_;
   std::string file_;

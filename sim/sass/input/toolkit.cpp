@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "sass/input/compile.hpp"
-#include "sass/input/cubin.hpp"
+#include "sass/input/cubin_functions.hpp"
 #include "sass/input/kernel_choice.hpp"
 #include "sass/input/scanner.hpp"
 

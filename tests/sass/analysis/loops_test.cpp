@@ -1,6 +1,7 @@
 #include "sass/analysis/loop_body.hpp"
 
 #include "catch.hpp"
+#include "sass/analysis/control_flow.hpp"
 #include "sass/input/read.hpp"
 
 namespace smsp {
@@ -33,6 +34,17 @@ TEST_CASE("Of two loops side by side the longer is the main one, and the other i
   CHECK(body.program.instructions.back().target() == 0);
   CHECK(body.assumptions ==
         std::vector<std::string>{"The main loop was chosen by its size and depth; --loop picks another, at 0x40."});
+}
+
+TEST_CASE("A call leads to its callee and onward, but one through a register only onward") {
+  const Program program = listing(R"(
+start:  CALL.REL.NOINC callee
+        CALL.REL.NOINC R8 start
+        EXIT
+callee: RET.REL.NODEC R20 start
+)");
+  CHECK(successors_of(program) == Successors{{1, 3}, {2}, {}, {}});
+  CHECK(edges_of(outflows_of(program), Calls::stepped_over) == Successors{{1}, {2}, {}, {}, {}});
 }
 
 TEST_CASE("Execution counts choose the main loop when there are any") {
