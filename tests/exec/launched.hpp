@@ -10,6 +10,7 @@
 #include "catch.hpp"
 #include "exec/launch/launch.hpp"
 #include "sass/input/read.hpp"
+#include "timing/lowering/prepare.hpp"
 
 namespace smsp {
 
