@@ -4,8 +4,8 @@
 #include "report/simulation.hpp"
 #include "report/text.hpp"
 #include "smsp/simulate.hpp"
-#include "study/commands/requests.hpp"
 #include "study/metrics/figures.hpp"
+#include "study/requests.hpp"
 
 namespace smsp {
 namespace {

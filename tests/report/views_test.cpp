@@ -4,7 +4,7 @@
 #include "report/sweep.hpp"
 #include "report/text.hpp"
 #include "smsp/simulate.hpp"
-#include "study/commands/requests.hpp"
+#include "study/requests.hpp"
 #include "support/text.hpp"
 
 using namespace smsp;

@@ -1,7 +1,7 @@
 // Code that a GPU would refuse or get wrong, and loops that wait, under default settings.
 #include "catch.hpp"
 #include "smsp/simulate.hpp"
-#include "study/commands/requests.hpp"
+#include "study/requests.hpp"
 #include "support/error.hpp"
 
 namespace smsp {

@@ -4,7 +4,7 @@
 #include "arch/load.hpp"
 #include "catch.hpp"
 #include "smsp/simulate.hpp"
-#include "study/commands/requests.hpp"
+#include "study/requests.hpp"
 
 using namespace smsp;
 

@@ -3,7 +3,7 @@
 
 #include "catch.hpp"
 #include "smsp/simulate.hpp"
-#include "study/commands/requests.hpp"
+#include "study/requests.hpp"
 
 namespace smsp {
 namespace {

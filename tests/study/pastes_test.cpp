@@ -1,7 +1,7 @@
 // Text as people have it, from the reader to the answer.
 #include "catch.hpp"
 #include "smsp/simulate.hpp"
-#include "study/commands/requests.hpp"
+#include "study/requests.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
 // A whole warp-specialised kernel, as compiled: one thread feeds tiles by TMA to two warpgroups that multiply them.
 #include "catch.hpp"
 #include "smsp/simulate.hpp"
-#include "study/commands/requests.hpp"
+#include "study/requests.hpp"
 #include "support/error.hpp"
 
 namespace {

@@ -3,8 +3,8 @@
 #include "sass/analysis/bounds.hpp"
 #include "sass/input/trace.hpp"
 #include "smsp/simulate.hpp"
-#include "study/commands/random_case.hpp"
 #include "study/metrics/figures.hpp"
+#include "study/random_case.hpp"
 #include "study/scenario/runs.hpp"
 
 using namespace smsp;

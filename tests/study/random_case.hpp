@@ -6,7 +6,7 @@
 #include <array>
 #include <random>
 
-#include "study/commands/requests.hpp"
+#include "study/requests.hpp"
 #include "study/scenario/scenario.hpp"
 #include "support/text.hpp"
 

@@ -1,8 +1,8 @@
 #include "smsp/simulate.hpp"
 
 #include "catch.hpp"
-#include "study/commands/requests.hpp"
 #include "study/metrics/figures.hpp"
+#include "study/requests.hpp"
 #include "support/error.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"

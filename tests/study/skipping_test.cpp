@@ -4,7 +4,7 @@
 #include "catch.hpp"
 #include "report/json.hpp"
 #include "smsp/simulate.hpp"
-#include "study/commands/random_case.hpp"
+#include "study/random_case.hpp"
 
 namespace smsp {
 namespace {

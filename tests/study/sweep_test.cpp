@@ -2,8 +2,8 @@
 
 #include "catch.hpp"
 #include "study/commands/compare.hpp"
-#include "study/commands/requests.hpp"
 #include "study/metrics/figures.hpp"
+#include "study/requests.hpp"
 #include "support/error.hpp"
 
 using namespace smsp;

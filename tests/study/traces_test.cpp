@@ -9,7 +9,7 @@
 #include "sass/input/read.hpp"
 #include "sass/input/whole_file.hpp"
 #include "smsp/simulate.hpp"
-#include "study/commands/requests.hpp"
+#include "study/requests.hpp"
 #include "study/validate/measurements.hpp"
 
 using namespace smsp;
