@@ -126,6 +126,12 @@ struct LimitPair {
   double speedup = 1;  ///< if both were unlimited
 };
 
+/// A what-if whose run deadlocked or passed the limit on instructions, so that its speed-up is not known.
+struct UnfinishedWhatIf {
+  std::string name;  ///< a resource, two of them, another change of `what_ifs`, or the kind of a finding
+  std::string cause;
+};
+
 struct Interference {
   std::string resource;
   std::vector<double> relative_speed;  ///< of each kernel, if it were unlimited
@@ -224,7 +230,8 @@ struct Result {
   std::optional<double> noise;        ///< with Request::explain: the gain that starting the warps differently can bring
   std::optional<Overview> overview;
 
-  std::vector<LimitPair> pairs;  ///< with Request::explain, for one kernel
+  std::vector<LimitPair> pairs;                       ///< with Request::explain, for one kernel
+  std::vector<UnfinishedWhatIf> unfinished_what_ifs;  ///< these are left out of the lists above
 };
 
 }  // namespace smsp

@@ -10,17 +10,6 @@
 namespace smsp::record {
 namespace {
 
-// What events see besides the kernels, in microseconds. These belong to the driver and the host more than to the GPU,
-// and were measured with events on an H100 SXM under driver 580, around kernels that wait a fixed number of cycles.
-constexpr double kBetweenEvents = 1.3;  // with nothing between them
-constexpr double kHostCall = 3.5;       // to queue one piece of work
-constexpr double kStreamGap = 0.85;     // from the end of one to the start of the next
-constexpr double kGraphGap = 0.05;
-constexpr double kTransferStart = 1.0;
-constexpr double kStreamingShare = 0.92;  // of device memory's peak, for a memset or a copy
-constexpr double kPinnedBytesPerMicrosecond = 49'000;
-constexpr double kPageableBytesPerMicrosecond = 9'000;
-
 /// How far back the launches before a stretch are taken into account.
 constexpr std::size_t kMostEarlierSteps = 8;
 constexpr std::size_t kLaunchesWorthTelling = 20;
@@ -34,12 +23,13 @@ void Timeline::add_launch(const nlohmann::json& launch, const void* stream) {
 }
 
 void Timeline::add_transfer(Transfer transfer, std::uint64_t bytes) {
-  const double streaming = kStreamingShare * device().bytes_per_microsecond;
+  const HostCosts& costs = device().host;
+  const double streaming = costs.streaming_share * device().bytes_per_microsecond;
   const std::map<Transfer, double> rates = {{Transfer::fill, streaming},
                                             {Transfer::within_device, streaming / 2},
-                                            {Transfer::pinned, kPinnedBytesPerMicrosecond},
-                                            {Transfer::pageable, kPageableBytesPerMicrosecond}};
-  steps_.push_back({.microseconds = kTransferStart + static_cast<double>(bytes) / rates.at(transfer),
+                                            {Transfer::pinned, costs.pinned_bytes_per_microsecond},
+                                            {Transfer::pageable, costs.pageable_bytes_per_microsecond}};
+  steps_.push_back({.microseconds = costs.transfer_start + static_cast<double>(bytes) / rates.at(transfer),
                     .empties_l2 = std::cmp_greater_equal(bytes, device().l2_bytes)});
 }
 
@@ -104,18 +94,19 @@ double Timeline::microseconds_between(std::size_t begin, std::size_t end) {
   if (end < begin) return -microseconds_between(end, begin);
   const std::map<LaunchId, double>& durations = durations_in(sequence_of(begin, end));
   // The GPU runs each step when the host has queued it and the one before has ended.
+  const HostCosts& costs = device().host;
   double host = 0;
   double gpu = 0;
   std::set<const void*> streams;
   for (const Step& step : std::span(steps_).subspan(begin, end - begin)) {
-    if (!step.follows_in_graph) host += kHostCall;
-    gpu = std::max(gpu + (step.follows_in_graph ? kGraphGap : kStreamGap), host);
+    if (!step.follows_in_graph) host += costs.call;
+    gpu = std::max(gpu + (step.follows_in_graph ? costs.graph_gap : costs.stream_gap), host);
     gpu += step.launch ? durations.at(*step.launch) : step.microseconds;
     if (std::isnan(gpu)) return gpu;
     if (step.launch) streams.insert(step.stream);
   }
   if (streams.size() > 1) tell_once("Events add up the kernels of all streams, as if none of them overlapped.");
-  return gpu + kBetweenEvents;
+  return gpu + costs.between_events;
 }
 
 }  // namespace smsp::record

@@ -56,6 +56,15 @@ int Arch::interval(const OpcodeClass& opcode_class, int pipe) const {
   return (kWarpLanes * opcode_class.passes + lanes - 1) / lanes;
 }
 
+std::int64_t Arch::droop_of(const Mnemonic& instruction, std::int64_t tensor_cycles) const {
+  const OpcodeClass& opcode_class = *class_of(instruction);
+  const std::int64_t droop = opcode_class.droop * (opcode_class.role == Role::wgmma ? tensor_cycles : 1);
+  // Operands with fewer bits of mantissa switch fewer gates.
+  if (tensor_cycles > 0 && instruction.has("BF16")) return droop * chip.droop.bf16_percent / 100;
+  if (tensor_cycles > 0 && instruction.has("TF32")) return droop * chip.droop.tf32_percent / 100;
+  return droop;
+}
+
 std::optional<int> Arch::pipe_of(Role role) const {
   const auto found = std::ranges::find(classes, role, &OpcodeClass::role);
   if (found == classes.end() || found->pipes.empty()) return std::nullopt;

@@ -11,6 +11,7 @@
 
 #include "arch/chip.hpp"
 #include "arch/front_end.hpp"
+#include "arch/host.hpp"
 #include "arch/memory.hpp"
 #include "arch/mnemonic.hpp"
 #include "arch/role.hpp"
@@ -87,8 +88,10 @@ struct RegisterBanks {
   int load_wait = 0;  ///< cycles for which a load's result gives way to math that writes its bank; 0: it never has to
   int load_turn = 1;  ///< cycles for which the load then keeps math off the result path
   /// A running wgmma has the banks and the result path for the first half of each such period; 0: it never has.
-  int wgmma_period = 4;
-  bool latches = true;  ///< each bank has one latch for each operand slot, and one path takes all results
+  int wgmma_period = 0;
+  int dispatch_gap = 1;  ///< between two dispatches of one instruction
+  int queued_read = 0;   ///< what the second register of a 64-bit source adds in a pipe behind a queue
+  bool latches = true;   ///< each bank has one latch for each operand slot, and one path takes all results
   /// Hundredths of a cycle that an instruction loses on average with two, and with more, of its reads in one bank.
   std::array<int, 2> conflict_hundredths{};
 };
@@ -104,9 +107,10 @@ struct Capacity {
   int shared_unit = 128;
   int shared_reserved = 0;     ///< taken by CUDA from each block
   std::vector<int> carveouts;  ///< the sizes that shared memory can take from L1, ascending; if empty, any
+  int small_blocks = 1;        ///< if this many fit, the carve-out leaves room for twice as many
   int barriers = 0;            ///< block barriers in all; 0: they never run out
-  int cluster_blocks = 8;      ///< the most resident blocks of a launch that has clusters
-  int cluster_size = 16;
+  int cluster_blocks = 1;      ///< the most resident blocks of a launch that has clusters
+  int cluster_size = 1;
 };
 
 /// Offsets in constant bank 0.
@@ -114,6 +118,15 @@ struct ConstantLayout {
   int block_dim = 0x0;
   int grid_dim = 0xc;
   int parameters = 0x210;
+};
+
+/// The factors by which a measured duration may lie above or below the predicted one.
+struct RangeWidths {
+  double known_path = 1;
+  double guessed_branch = 1;
+  double guessed_work = 1;    ///< a trip count, an address or a tensor map
+  double unmeasured_gpu = 1;  ///< multiplies the others
+  double microseconds = 0;    ///< by which a launch's own cost varies, whatever its length
 };
 
 struct Arch {
@@ -131,11 +144,12 @@ struct Arch {
   int issuing_warps = 1;  ///< warps that a sub-partition issues from in one cycle: one, or else all that are eligible
   bool forwards_results = false;  ///< an ideal SM: nothing but a load from memory has to be waited for
   int guard_latency = 13;         ///< from writing a predicate to guarding an instruction with it
-  int drain_stall = 35;           ///< what a stall count of zero with the yield flag stands for: the pipeline empties
+  int drain_stall = 1;            ///< what a stall count of zero with the yield flag stands for: the pipeline empties
   int queue_latency = 0;          ///< the least from a fixed-latency result to an instruction that goes through a queue
   int hazard_replay = 0;  ///< lost when the hardware catches a stall count that is too short; 0: it tracks nothing
   SchedulerPolicy policy = SchedulerPolicy::greedy_round_robin;
   bool oldest_block_first = false;  ///< of least_issued
+  int give_way = 0;  ///< likewise: cycles for which the target of a taken branch counts as having yielded
   IssueTally tally;
   RegisterBanks registers;
   Capacity capacity;
@@ -143,6 +157,8 @@ struct Arch {
   Chip chip;
   FrontEnd front;
   MemorySystem memory;
+  HostCosts host;
+  RangeWidths range;
   std::vector<Pipe> pipes;
   std::vector<OpcodeClass> classes;
   /// By opcode: the patterns of `classes`, each with the index of its class, or kAbsent.
@@ -156,6 +172,8 @@ struct Arch {
   [[nodiscard]] std::vector<std::string> opcodes() const;
   /// Cycles for which one instruction of the class holds one of its pipes.
   [[nodiscard]] int interval(const OpcodeClass& opcode_class, int pipe) const;
+  /// The load on the clock of one instruction that the GPU has, and that holds the tensor pipe for so many cycles.
+  [[nodiscard]] std::int64_t droop_of(const Mnemonic& instruction, std::int64_t tensor_cycles) const;
   /// The pipe that instructions of this role go to, if they have one.
   [[nodiscard]] std::optional<int> pipe_of(Role role) const;
   [[nodiscard]] int bank_count() const;

@@ -19,20 +19,32 @@ struct ClockDroop {
   int at_first_from = 0;  ///< as `settled_from`, before it has settled
   int at_first_percent = 0;  ///< of the load beyond that, by which the clock falls until then
   int settling_microseconds = 0;
+  int shared_path_percent = 0;  ///< of the load of a byte from L2: the part that all SMs which share the answer share
+  int lowest_percent = 1;       ///< of the ceiling
+  /// A run takes the clock of this many cycles for each 100 of the tensor pipe, since it cannot know its own length.
+  int first_guess_percent = 100;
+  /// How a launch is timed, and no property of the GPU: so many like ones come just before the one that counts.
+  int launches_before_tenths = 0;
 };
 
 struct Chip {
   std::vector<int> gpcs;  ///< the SMs of each. Those that are left over take no cluster of more than two blocks
   int l2_halves = 1;      ///< each keeps a copy of the other's lines that its SMs use
-  int l2_ways = 16;
-  int l2_dirty_ways = 8;        ///< one more dirty line in a set makes the oldest go to device memory
+  int l2_ways = 1;
+  int l2_dirty_ways = 1;        ///< one more dirty line in a set makes the oldest go to device memory
   int merge_window = 0;         ///< cycles within which the SMs of a GPC share one answer of L2
+  int slice_lines = 1;          ///< neighbours that lie in one slice of L2
   int update_cycles = 0;        ///< for which an atomic or a reduction holds the slice of L2 that has its line
   int update_float_tenths = 0;  ///< likewise for each lane, where the lanes of a warp meet at one address
   int update_integer_tenths = 0;
   int launch_nanoseconds = 0;  ///< what a profiler's duration adds to the cycles of the SM that ends last
   /// The last SM ends after the others by this many times the root of the cycles that one block waits for memory.
   int block_spread = 0;
+  /// Blocks that started together lie within this many times the root of the cycles so far.
+  int drift_alone = 0;           ///< if each has an SM to itself
+  int drift_competing = 0;       ///< if several share one
+  int unknown_tile_sharers = 1;  ///< SMs that share an answer of L2, where a tensor map is not known
+  int reachable_percent = 100;   ///< of its peak: what a unit reaches in a well-tuned kernel
   /// What a write costs, against one of an orderly sweep, once the resident blocks write to `scattered_write_bytes`.
   int scattered_write_percent = 100;
   int scattered_write_bytes = 1;

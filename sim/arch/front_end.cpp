@@ -33,14 +33,14 @@ FrontEnd read_front_end(Values& values) {
                   .next_line = cycles("branch.next_line"),
                   .diverge = cycles("branch.diverge"),
                   .resume = cycles("branch.resume"),
-                  .port = values.number("branch.port", 0, 100, BranchTimes{}.port),
-                  .port_wait = values.number("branch.port_wait", 0, 100, BranchTimes{}.port_wait)};
+                  .port = values.number_or_h100s("branch.port", 0, 100),
+                  .port_wait = values.number_or_h100s("branch.port_wait", 0, 100)};
   front.sleep = {values.number("sleep.tick_nanoseconds", 1, 1024), values.number("sleep.tick_cycles", 1, 4096)};
   front.launch = {.start = cycles("launch.start"),
                   .warp_interval = cycles("launch.warp_interval"),
                   .block_tenths = cycles("launch.block_tenths"),
                   .turnaround = cycles("launch.turnaround"),
-                  .traced_turnaround = values.number("launch.traced_turnaround", 0, kLongestWait, 145),
+                  .traced_turnaround = values.number_or_h100s("launch.traced_turnaround", 0, kLongestWait),
                   .constant_miss = cycles("launch.constant_miss"),
                   .constant_load_miss = cycles("launch.constant_load_miss"),
                   .constant_line_bytes = values.number("launch.constant_line_bytes", 16, 4096)};

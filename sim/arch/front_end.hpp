@@ -31,8 +31,8 @@ struct BranchTimes {
   int next_line = 0;  ///< from the target's line to the one after it
   int diverge = 0;    ///< as `taken`, when the lanes split
   int resume = 0;     ///< and when the warp turns to lanes that it had set aside
-  int port = 7;       ///< for which a taken branch holds the fetch port that a sub-partition's warps share
-  int port_wait = 4;  ///< the longest that another waits for it
+  int port = 0;       ///< for which a taken branch holds the fetch port that a sub-partition's warps share
+  int port_wait = 0;  ///< the longest that another waits for it
 };
 
 /// The timer that ends a NANOSLEEP.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <optional>
 
 #include "arch/values.hpp"
 
@@ -45,26 +46,42 @@ void read_pipes(Values& values, Arch& arch) {
   }
 }
 
-OpcodeClass read_class(Values& values, const std::string& name, const std::vector<std::string>& pipe_names) {
-  const std::string key = "classes." + name + ".";
-  const auto pipes_in = [&](const std::string& field) {
-    std::vector<int> pipes;
-    for (const std::string& pipe : values.list(key + field)) {
-      pipes.push_back(values.index_among(key + field, pipe, pipe_names));
+/// The pipes that a class lists. One that a later file has removed is left out.
+std::vector<int> read_pipe_list(Values& values, const std::string& key, const std::vector<std::string>& pipe_names) {
+  std::vector<int> pipes;
+  for (const std::string& pipe : values.list(key)) {
+    if (std::ranges::count(pipe_names, pipe) == 0 && values.is_later("pipes." + pipe, key)) continue;
+    pipes.push_back(values.index_among(key, pipe, pipe_names));
+  }
+  if (pipes.size() > 2) values.refuse(key, "may name at most two pipes");
+  return pipes;
+}
+
+/// `also` and `blocks` exclude each other, so the one that a file gives replaces the one that it inherits.
+void read_second_pipe(Values& values, const std::string& key, const std::vector<std::string>& pipe_names,
+                      OpcodeClass& result) {
+  result.also = read_pipe_list(values, key + "also", pipe_names);
+  for (const std::string& pipe : values.children(key + "blocks")) {
+    const std::string block = fmt::format("{}blocks.{}", key, pipe);
+    const int cycles = values.number(block, 1, 1000);
+    if (std::ranges::count(pipe_names, pipe) == 0 && values.is_later("pipes." + pipe, block)) continue;
+    if (values.is_later(block, key + "also")) result.also.clear();
+    if (result.also.empty() || !values.is_later(key + "also", block)) {
+      result.blocks.push_back({values.index_among(block, pipe, pipe_names), cycles});
     }
-    if (pipes.size() > 2) values.refuse(key + field, "may name at most two pipes");
-    return pipes;
-  };
+  }
+}
+
+/// Nothing for a class whose every pipe a later file has removed.
+std::optional<OpcodeClass> read_class(Values& values, const std::string& name,
+                                      const std::vector<std::string>& pipe_names) {
+  const std::string key = "classes." + name + ".";
   OpcodeClass result;
   result.name = name;
   for (const std::string& pattern : values.list(key + "opcodes")) result.opcodes.push_back(spelled_as_sass(pattern));
   result.role = read_role(values, key + "role");
-  result.pipes = pipes_in("pipes");
-  result.also = pipes_in("also");
-  for (const std::string& pipe : values.children(key + "blocks")) {
-    const std::string block = fmt::format("{}blocks.{}", key, pipe);
-    result.blocks.push_back({values.index_among(block, pipe, pipe_names), values.number(block, 1, 1000)});
-  }
+  result.pipes = read_pipe_list(values, key + "pipes", pipe_names);
+  read_second_pipe(values, key, pipe_names, result);
   if (result.pipes.size() + result.also.size() > 2) values.refuse(key + "also", "needs a class with one pipe");
   if (result.blocks.size() + result.also.size() > 1) {
     values.refuse(key + (result.blocks.empty() ? "also" : "blocks"), "may hold only one pipe besides the class's own");
@@ -83,6 +100,7 @@ OpcodeClass read_class(Values& values, const std::string& name, const std::vecto
   result.read_latency = values.number(key + "read_latency", 1, kLongestLatency, result.latency);
   result.resolve = values.number(key + "resolve", 0, kLongestLatency, 0);
   result.min_stall = values.number(key + "min_stall", 1, 15, 1);
+  if (result.pipes.empty() && !values.list(key + "pipes").empty()) return std::nullopt;
   if (result.role == Role::queued && result.pipes.empty()) values.refuse(key + "role", "is queued, which needs a pipe");
   return result;
 }
@@ -90,11 +108,12 @@ OpcodeClass read_class(Values& values, const std::string& name, const std::vecto
 void read_classes(Values& values, Arch& arch) {
   const std::vector<std::string> pipe_names = values.children("pipes");
   for (const std::string& name : values.children("classes")) {
-    const OpcodeClass opcode_class = read_class(values, name, pipe_names);
+    const std::optional<OpcodeClass> opcode_class = read_class(values, name, pipe_names);
     const int index =
         values.flag("classes." + name + ".absent", false) ? Arch::kAbsent : static_cast<int>(arch.classes.size());
-    if (index != Arch::kAbsent) arch.classes.push_back(opcode_class);
-    for (const std::string& pattern : opcode_class.opcodes) {
+    if (!opcode_class) continue;
+    if (index != Arch::kAbsent) arch.classes.push_back(*opcode_class);
+    for (const std::string& pattern : opcode_class->opcodes) {
       // A later class takes a pattern over, so that a file that inherits need not repeat the list that held it.
       arch.patterns[pattern.substr(0, pattern.find('.'))][pattern] = index;
     }
@@ -120,7 +139,9 @@ RegisterBanks read_register_banks(Values& values) {
   registers.write_after = values.number("registers.write_after", 0, 16);
   registers.load_wait = values.number("registers.load_wait", 0, 64, 0);
   registers.load_turn = values.number("registers.load_turn", 1, 8, 1);
-  registers.wgmma_period = values.number("registers.wgmma_period", 2, 16, registers.wgmma_period);
+  registers.wgmma_period = values.number_or_h100s("registers.wgmma_period", 2, 16);
+  registers.dispatch_gap = values.number_or_h100s("registers.dispatch_gap", 1, 4);
+  registers.queued_read = values.number_or_h100s("registers.queued_read", 0, 16);
   registers.latches = values.flag("registers.latches");
   registers.conflict_hundredths = {values.number("registers.conflict_hundredths.two", 0, 100, 0),
                                    values.number("registers.conflict_hundredths.three", 0, 100, 0)};
@@ -142,14 +163,26 @@ Capacity read_capacity(Values& values, int sub_partitions) {
   capacity.carveouts = values.numbers("capacity.carveouts_kib", 0, kMostBytes >> 10);
   for (int& size : capacity.carveouts) size <<= 10;
   std::ranges::sort(capacity.carveouts);
+  capacity.small_blocks = values.number_or_h100s("capacity.small_blocks", 1, 128);
   capacity.barriers = values.number("capacity.barriers", 0, 4096, 0);
-  capacity.cluster_blocks = values.number("capacity.cluster_blocks", 1, 128, 8);
-  capacity.cluster_size = values.number("capacity.cluster_size", 1, 16, 16);
+  capacity.cluster_blocks = values.number_or_h100s("capacity.cluster_blocks", 1, 128);
+  capacity.cluster_size = values.number_or_h100s("capacity.cluster_size", 1, 16);
   return capacity;
 }
 
+RangeWidths read_range_widths(Values& values) {
+  const auto factor = [&](const std::string& key) {
+    return values.number_or_h100s("range." + key, 100, 10'000) / 100.0;
+  };
+  return {.known_path = factor("known_path_percent"),
+          .guessed_branch = factor("guessed_branch_percent"),
+          .guessed_work = factor("guessed_work_percent"),
+          .unmeasured_gpu = factor("unmeasured_gpu_percent"),
+          .microseconds = values.number_or_h100s("range.nanoseconds", 0) / 1000.0};
+}
+
 Arch read_arch(Values& values, const std::vector<Setting>& settings) {
-  for (const Setting& setting : settings) values.put(read_yaml_setting(setting.key, setting.value));
+  for (const Setting& setting : settings) values.set(read_yaml_setting(setting.key, setting.value));
   Arch arch;
   arch.name = values.text("name");
   arch.description = values.text("description");
@@ -164,8 +197,9 @@ Arch read_arch(Values& values, const std::vector<Setting>& settings) {
   arch.policy = static_cast<SchedulerPolicy>(values.choice("scheduler.policy", kPolicyNames));
   arch.oldest_block_first = values.flag("scheduler.oldest_block_first");
   arch.tally = {values.number("scheduler.tally", 1, 255), values.number("scheduler.tally_delay", 0, 16)};
+  arch.give_way = values.number_or_h100s("scheduler.give_way", 0, 16);
   arch.guard_latency = values.number("scheduler.guard_latency", 1, 100);
-  arch.drain_stall = values.number("scheduler.drain_stall", 1, 63, arch.drain_stall);
+  arch.drain_stall = values.number_or_h100s("scheduler.drain_stall", 1, 63);
   arch.queue_latency = values.number("scheduler.queue_latency", 0, 100, 0);
   arch.hazard_replay = values.number("scheduler.hazard_replay", 0, 100, 0);
   arch.registers = read_register_banks(values);
@@ -176,6 +210,8 @@ Arch read_arch(Values& values, const std::vector<Setting>& settings) {
   arch.memory = read_memory_system(values);
   arch.front.fetch.cold_latency = arch.memory.outer.device_latency;
   arch.chip = read_chip(values, arch.sms, arch.memory.l2_bytes);
+  arch.host = read_host_costs(values);
+  arch.range = read_range_widths(values);
   read_pipes(values, arch);
   read_classes(values, arch);
   values.refuse_unread();

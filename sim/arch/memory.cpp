@@ -22,6 +22,9 @@ struct MemorySection {
     return values.number(path(key), 1, Values::kMostCycles, fallback);
   }
   int bytes_or(const char* key, int fallback) const { return values.number(path(key), 1, kMostBytes, fallback); }
+  int or_h100s(const char* key, int most = Values::kMostCycles) const {
+    return values.number_or_h100s(path(key), 1, most);
+  }
   int bytes(const char* key) const { return values.number(path(key), 1, kMostBytes); }
 };
 
@@ -38,7 +41,9 @@ LoadStorePath read_load_store(const MemorySection& section) {
           .global_result = section.cycles("global_result"),
           .commit = section.cycles("commit", 1),
           .commit_after = section.cycles("commit_after"),
-          .thread_index = section.values.number(section.path("thread_index"), 1, 64, LoadStorePath{}.thread_index)};
+          .thread_index = section.or_h100s("thread_index", 64),
+          .fill_lines = section.or_h100s("fill_lines", 32),
+          .matrix_interval = section.or_h100s("matrix_interval", 2)};
 }
 
 OuterMemorySystem read_outer(const MemorySection& l2, const MemorySection& device, const MemorySection& system) {
@@ -51,6 +56,8 @@ OuterMemorySystem read_outer(const MemorySection& l2, const MemorySection& devic
           .l2_write_bytes = l2.bytes("write_bytes"),
           .l2_update_bytes = l2.bytes_or("update_bytes", l2.bytes("write_bytes")),
           .l2_requests = l2.bytes("requests"),
+          .l2_write_requests = l2.or_h100s("write_requests", 64),
+          .l2_home_lines = l2.or_h100s("home_lines"),
           .l2_burst = l2.cycles("burst"),
           .device_latency = device.cycles("latency"),
           .device_spread = device.cycles("spread"),
@@ -62,9 +69,12 @@ OuterMemorySystem read_outer(const MemorySection& l2, const MemorySection& devic
           .device_write_percent = device.entries("write_percent"),
           .device_write_batch = device.entries("write_batch"),
           .device_channels = device.entries("channels"),
+          .device_bank_lines = device.or_h100s("bank_lines"),
+          .device_write_window = device.or_h100s("write_window"),
           .system_latency = system.cycles("latency"),
           .bulk_load_bytes = l2.bytes_or("bulk_load_bytes", l2.bytes("port_bytes")),
-          .bulk_store_bytes = l2.bytes_or("bulk_store_bytes", l2.bytes("port_bytes"))};
+          .bulk_store_bytes = l2.bytes_or("bulk_store_bytes", l2.bytes("port_bytes")),
+          .bulk_requests = l2.or_h100s("bulk_requests", 64)};
 }
 
 }  // namespace
@@ -78,18 +88,18 @@ MemorySystem read_memory_system(Values& values) {
   return {.l2_bytes = values.large("memory.l2.bytes", 0, std::int64_t{1} << 40),
           .load_store = read_load_store({values, "load_store"}),
           .l1 = {l1.bytes("bytes"), l1.entries("tags_per_cycle"), l1.entries("store_cycles"),
-                 l1.entries("stores_in_flight")},
+                 l1.entries("stores_in_flight"), l1.or_h100s("ways", 16), l1.or_h100s("candidates", 8)},
           .outer = read_outer({values, "l2"}, {values, "device"}, {values, "system"}),
           .barrier = {barrier.cycles("interval"), barrier.cycles("latency", 1), barrier.cycles("fence", 1),
                       barrier.cycles_or("fence_interval", 1)},
           .mbarrier = {mbarrier.cycles("arrive_interval"), mbarrier.cycles("wait_interval"),
                        mbarrier.cycles("warp_interval"), mbarrier.cycles("latency", 1),
                        mbarrier.cycles("bulk_issue", 1), mbarrier.cycles("bulk_load")},
-          .cluster = {cluster.cycles_or("barrier", 65), cluster.cycles_or("arrival", 103),
-                      cluster.cycles_or("latency", 175), cluster.bytes_or("bytes", 18)},
+          .cluster = {cluster.or_h100s("barrier"), cluster.or_h100s("arrival"), cluster.or_h100s("latency"),
+                      cluster.or_h100s("bytes", MemorySection::kMostBytes)},
           .wgmma = {wgmma.entries("queue"), wgmma.cycles("arrive", 1), wgmma.cycles("latency", 1),
                     wgmma.cycles("register_latency", 1), wgmma.cycles("least_interval", 1), wgmma.cycles("drain"),
-                    values.number(wgmma.path("column_lanes"), 1, 64, WgmmaTimes{}.column_lanes)}};
+                    wgmma.or_h100s("column_lanes", 64), values.h100s("pipes.tensor.lanes")}};
 }
 
 }  // namespace smsp

@@ -13,14 +13,16 @@ struct LoadStorePath {
   int release = 0;          ///< from the last read until the entry and the read counter are free
   int credits = 1;          ///< entries of the FIFO that all sub-partitions feed
   int credit_delay = 0;
-  int window = 1;         ///< shared accesses among which the data stage chooses
-  int global_window = 1;  ///< the same for L1 hits
-  int warp_interval = 1;  ///< between two wavefronts of one warp; as many warps interleave
-  int result = 0;         ///< from the last wavefront to the result
-  int global_result = 0;  ///< what L1 adds to that
-  int commit = 0;         ///< from closing an empty group of cp.async to its end
-  int commit_after = 0;   ///< from a group's last copy to its end
-  int thread_index = 2;   ///< for which a read of a thread's index holds the FIFO's head
+  int window = 1;           ///< shared accesses among which the data stage chooses
+  int global_window = 1;    ///< the same for L1 hits
+  int warp_interval = 1;    ///< between two wavefronts of one warp; as many warps interleave
+  int result = 0;           ///< from the last wavefront to the result
+  int global_result = 0;    ///< what L1 adds to that
+  int commit = 0;           ///< from closing an empty group of cp.async to its end
+  int commit_after = 0;     ///< from a group's last copy to its end
+  int thread_index = 1;     ///< for which a read of a thread's index holds the FIFO's head
+  int fill_lines = 1;       ///< that a copy which bypasses L1 writes in one wavefront
+  int matrix_interval = 1;  ///< between two parts of an LDSM's result
   // No file sets these two. They are zero in an ideal SM.
   int access_cost = 1;    ///< multiplies the cycles that an access needs in the tag stage and the data stage
   int conflict_cost = 1;  ///< multiplies the further wavefronts that its bank conflicts cause
@@ -31,6 +33,8 @@ struct L1Shape {
   int tags_per_cycle = 1;
   int store_cycles = 1;  ///< for each line
   int stores_in_flight = 1;
+  int ways = 1;
+  int candidates = 1;  ///< the line that is replaced is the least recently used of this many, picked at random
 };
 
 /// Rates are those of the whole chip, per cycle, but for the SM's own port.
@@ -44,7 +48,9 @@ struct OuterMemorySystem {
   int l2_write_bytes = 1;
   int l2_update_bytes = 1;  ///< of atomics and reductions
   int l2_requests = 1;
-  int l2_burst = 0;  ///< how far an SM may run ahead of its share
+  int l2_write_requests = 1;  ///< the fewest of those that a write takes
+  int l2_home_lines = 1;      ///< neighbours that have their home in the same half
+  int l2_burst = 0;           ///< how far an SM may run ahead of its share
   int device_latency = 0;
   int device_spread = 0;           ///< lines differ from that mean by up to this much, and by half of `l2_far`
   int device_refresh = 0;          ///< the longest that a read waits for a refresh
@@ -55,6 +61,8 @@ struct OuterMemorySystem {
   int device_write_percent = 100;  ///< what a write costs, against a read
   int device_write_batch = 1;      ///< lines
   int device_channels = 1;
+  int device_bank_lines = 1;    ///< neighbours that lie in the same bank
+  int device_write_window = 1;  ///< the rate of writes is a mean over about this many cycles
   int system_latency = 0;
   int bulk_load_bytes = 1;  ///< that one SM's TMA takes in
   int bulk_store_bytes = 1;
@@ -92,8 +100,9 @@ struct WgmmaTimes {
   int latency = 0;           ///< beyond the cycles that its columns take
   int register_latency = 0;  ///< the same, with the first operand in registers
   int least_interval = 1;
-  int drain = 0;         ///< from freeing its queue entry to its end, beyond its columns
-  int column_lanes = 8;  ///< of its pipe, which each column of the result holds for a cycle
+  int drain = 0;               ///< from freeing its queue entry to its end, beyond its columns
+  int column_lanes = 1;        ///< of its pipe, which each column of the result holds for a cycle
+  int lanes_without_pipe = 1;  ///< where its class names no pipe
 };
 
 struct MemorySystem {

@@ -23,7 +23,7 @@ void lift_register_ports(Arch& arch) {
 }
 
 void lift_branches(Arch& arch) {
-  arch.front.branch = {.port = 0, .port_wait = 0};
+  arch.front.branch = {};
   for (OpcodeClass& each : arch.classes) each.resolve = 0;
 }
 

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
+#include <climits>
 #include <filesystem>
 #include <fstream>
+#include <stdexcept>
 
 #include "arch/cards.hpp"
 #include "arch/shipped.hpp"
@@ -27,6 +29,10 @@ std::vector<YamlEntry> entries_of(const ShippedFile& shipped, const std::string&
                        entry.is_null});
   }
   return entries;
+}
+
+bool is_within(std::string_view key, std::string_view section) {
+  return key.starts_with(section) && (key.size() == section.size() || key[section.size()] == '.');
 }
 
 }  // namespace
@@ -61,16 +67,28 @@ void Values::overlay(std::vector<YamlEntry> entries, const std::string& file, in
       }
       overlay_named(entry.items.front(), entry.where, depth + 1);
       erase("measured");  // a changed chip is not the one that was measured
+      ++layer_;
     } else if (!entry.is_null) {
       put(std::move(entry));
-    } else if (!erase(entry.key)) {
-      throw InputError(entry.where, entry.key + " has no value, and nothing of that name is inherited");
+    } else {
+      layers_[entry.key] = layer_;
+      if (!erase(entry.key)) idle_nulls_.push_back(std::move(entry));
     }
   }
   file_ = file;
 }
 
+void Values::set(YamlEntry entry) {
+  ++layer_;
+  put(std::move(entry));
+}
+
+bool Values::is_later(const std::string& key, const std::string& other) const {
+  return layers_.contains(key) && layers_.contains(other) && layers_.at(key) > layers_.at(other);
+}
+
 void Values::put(YamlEntry entry) {
+  layers_[entry.key] = layer_;
   Value& value = values_.try_emplace(std::move(entry.key), Value{.order = written_++}).first->second;
   value.items = std::move(entry.items);
   value.where = std::move(entry.where);
@@ -141,6 +159,18 @@ int Values::number(const std::string& key, int least, int most, std::optional<in
   return static_cast<int>(large(key, least, most, fallback));
 }
 
+int Values::number_or_h100s(const std::string& key, int least, int most) {
+  const std::string* written = scalar(key, false);
+  return written == nullptr ? h100s(key) : static_cast<int>(whole_number(key, *written, least, most));
+}
+
+int Values::h100s(const std::string& key) const {
+  const auto& entries = std::ranges::find(shipped_files(), "h100", &ShippedFile::name)->entries;
+  const auto* const entry = std::ranges::find(entries, key, &ShippedEntry::key);
+  if (entry == entries.end()) throw std::logic_error("h100.yaml lacks " + key);
+  return static_cast<int>(whole_number(key, *entry->items.begin(), 0, INT_MAX));
+}
+
 bool Values::flag(const std::string& key, std::optional<bool> fallback) {
   const std::string* written = scalar(key, !fallback);
   if (written == nullptr) return fallback.value_or(false);
@@ -189,7 +219,18 @@ void Values::refuse(const std::string& key, const std::string& cause) const {
   throw InputError(where, key + " " + cause);
 }
 
+/// A later release may no longer hand down what a file removes, so only a name that smsp does not know is a mistake.
+void Values::refuse_if_unknown(const YamlEntry& null) const {
+  const auto is_meant = [&](std::string_view key) { return is_within(key, null.key); };
+  const auto has_it = [&](const ShippedFile& file) {
+    return std::ranges::any_of(file.entries, is_meant, &ShippedEntry::key);
+  };
+  if (std::ranges::any_of(asked_, is_meant) || std::ranges::any_of(shipped_files(), has_it)) return;
+  throw InputError(null.where, null.key + " has no value, and nothing of that name is inherited");
+}
+
 void Values::refuse_unread() const {
+  for (const YamlEntry& null : idle_nulls_) refuse_if_unknown(null);
   const auto first = std::ranges::min_element(
       values_, {}, [](const Pair& pair) { return std::pair(pair.second.asked, pair.second.order); });
   if (first != values_.end() && !first->second.asked) {

@@ -19,8 +19,11 @@ class Values {
   void overlay(std::vector<YamlEntry> entries, const std::string& file, int depth = 0);
   /// The same for a shipped name, or a path from the folder of the file that names it.
   void overlay_named(const std::string& which, const Location& named_at = {}, int depth = 0);
-  /// The key is checked with all others, by `refuse_unread`.
-  void put(YamlEntry entry);
+  /// Goes over all files. The key is checked with all others, by `refuse_unread`.
+  void set(YamlEntry entry);
+
+  /// Whether both keys were written or removed, and `key` by a file that inherits the other.
+  [[nodiscard]] bool is_later(const std::string& key, const std::string& other) const;
 
   /// The names one level below `key`, in the order in which they were first written.
   [[nodiscard]] std::vector<std::string> children(const std::string& key) const;
@@ -29,6 +32,8 @@ class Values {
   std::int64_t large(const std::string& key, std::int64_t least, std::int64_t most,
                      std::optional<std::int64_t> fallback = {});
   int number(const std::string& key, int least, int most = kMostCycles, std::optional<int> fallback = {});
+  /// For a key that a released file may lack: such a file gets the value of the shipped H100.
+  int number_or_h100s(const std::string& key, int least, int most = kMostCycles);
   bool flag(const std::string& key, std::optional<bool> fallback = {});
   std::string text(const std::string& key);
   std::vector<std::string> list(const std::string& key);
@@ -41,6 +46,9 @@ class Values {
   [[noreturn]] void refuse(const std::string& key, const std::string& cause) const;
   /// Fails on a key that nobody asked for, and otherwise on one that was asked for and is missing.
   void refuse_unread() const;
+
+  /// A number of the shipped H100.
+  [[nodiscard]] int h100s(const std::string& key) const;
 
  private:
   struct Value {
@@ -55,12 +63,17 @@ class Values {
   [[nodiscard]] std::vector<const Pair*> below(const std::string& key) const;
   [[nodiscard]] std::int64_t whole_number(const std::string& key, const std::string& written, std::int64_t least,
                                           std::int64_t most) const;
+  void put(YamlEntry entry);
   bool erase(const std::string& key);
+  void refuse_if_unknown(const YamlEntry& null) const;
   const Value* ask(const std::string& key);
   const std::string* scalar(const std::string& key, bool required);
 
   std::map<std::string, Value> values_;
   int written_ = 0;
+  int layer_ = 0;                      ///< counts the files, from the one that inherits nothing
+  std::map<std::string, int> layers_;  ///< by key: the last that wrote or removed it
+  std::vector<YamlEntry> idle_nulls_;  ///< those that found nothing to remove
   std::vector<std::string> asked_;
   std::vector<std::string> missing_;
   std::string file_;

@@ -72,15 +72,6 @@ std::int64_t tensor_cycles_of(const Instruction& instruction, const OpcodeClass&
   return shape_of(instruction).n * arch.memory.wgmma.column_lanes / arch.pipes[pipe].lanes;
 }
 
-/// Operands with fewer bits of mantissa switch fewer gates.
-std::int64_t droop_of(const Instruction& instruction, std::int64_t tensor_cycles, const Arch& arch) {
-  const OpcodeClass& opcode_class = *arch.class_of(instruction);
-  const std::int64_t droop = opcode_class.droop * (opcode_class.role == Role::wgmma ? tensor_cycles : 1);
-  if (tensor_cycles > 0 && instruction.has("BF16")) return droop * arch.chip.droop.bf16_percent / 100;
-  if (tensor_cycles > 0 && instruction.has("TF32")) return droop * arch.chip.droop.tf32_percent / 100;
-  return droop;
-}
-
 /// One pass in program order, in which an instruction waits out its stall count and the counters that it names.
 std::vector<Work> sum_work(const Program& program, const Arch& arch) {
   std::vector<Work> before(1);
@@ -100,7 +91,7 @@ std::vector<Work> sum_work(const Program& program, const Arch& arch) {
     const std::int64_t tensor_cycles = is_tensor ? tensor_cycles_of(instruction, opcode_class, arch) : 0;
     const std::int64_t jump_cycles = instruction.traits().jumps() ? arch.front.branch.taken : 0;
     before.push_back(work.add({1, std::max({std::int64_t{control.stall}, tensor_cycles, jump_cycles, std::int64_t{1}}),
-                               is_tensor ? 1 : 0, tensor_cycles, droop_of(instruction, tensor_cycles, arch)}));
+                               is_tensor ? 1 : 0, tensor_cycles, arch.droop_of(instruction, tensor_cycles)}));
   }
   return before;
 }

@@ -66,7 +66,6 @@ void check_grid(const Dim3& grid, const Dim3& cluster) {
 /// The driver takes the least size that holds all the blocks which could be resident, whatever the grid. Small blocks
 /// get room for twice as many, up to about half of the array.
 int carveout_for(const BlockFootprint& block, int blocks, std::optional<int> percent, const Arch& arch) {
-  constexpr int kSmallBlocks = 4;
   const Capacity& capacity = arch.capacity;
   int wanted = blocks * block.shared_bytes;
   if (capacity.carveouts.empty()) return wanted;
@@ -75,7 +74,7 @@ int carveout_for(const BlockFootprint& block, int blocks, std::optional<int> per
   } else if (block.shared_bytes <= capacity.shared_reserved + capacity.shared_unit) {
     // For next to no shared memory, the driver counts the blocks by their threads alone.
     wanted = std::min(capacity.warps / block.warps, capacity.blocks) * block.shared_bytes;
-  } else if (blocks >= kSmallBlocks) {
+  } else if (blocks >= capacity.small_blocks) {
     wanted = std::max(wanted,
                       std::min(std::min(2 * blocks, capacity.blocks) * block.shared_bytes, arch.memory.l1.bytes / 2));
   }

@@ -37,6 +37,7 @@ Json json_of(const GlobalAccess& access);
 Json json_of(const WaitShare& wait);
 Json json_of(const Finding& finding);
 Json json_of(const LimitPair& pair);
+Json json_of(const UnfinishedWhatIf& what_if);
 Json json_of(const Gate& gate);
 Json json_of(const LibraryCall& call);
 
@@ -303,6 +304,10 @@ Json json_of(const Finding& finding) {
       .done();
 }
 
+Json json_of(const UnfinishedWhatIf& what_if) {
+  return JsonObject().put("name", what_if.name).put("cause", what_if.cause).done();
+}
+
 Json json_of(const LimitPair& pair) {
   return JsonObject().put("resources", pair.resources).put("speedup", pair.speedup).done();
 }
@@ -367,6 +372,7 @@ JsonObject object_of(const Result& result) {
       .put_unless_empty("limits", result.limits)
       .put_unless_empty("pairs", result.pairs)
       .put_unless_empty("what_ifs", result.what_ifs)
+      .put_unless_empty("unfinished_what_ifs", result.unfinished_what_ifs)
       .put("noise", result.noise)
       .put_unless_empty("interference", result.interference)
       .put("timeline", result.timeline);

@@ -57,6 +57,29 @@ TEST_CASE("A setting goes over the file, and a null removes what is inherited") 
   CHECK(parse_arch(kHeader + "classes: {redux: null}\n", "mine.yaml").class_of({.opcode = "REDUX"}) == nullptr);
 }
 
+TEST_CASE("A null may name what is not inherited, but not what no GPU has") {
+  CHECK(refusal_of("fixed_clock_mhz: null\nclasses: {alu: {also: null}, convert_64: null}\n") == "accepted");
+  CHECK(says(refusal_of("classes: {redx: null}\n"), {"mine.yaml:4", "classes.redx has no value"}));
+  CHECK(says(refusal_of("sm:\n"), {"mine.yaml:4", "sm has no value"}));
+}
+
+TEST_CASE("A file's second pipe replaces the inherited one, in either form") {
+  const Arch arch = parse_arch(kHeader + "classes: {fp64: {also: [alu]}, fp16: {blocks: {alu: 3}}}\n", "mine.yaml");
+  CHECK(class_for(arch, "DFMA").also.size() == 1);
+  CHECK(class_for(arch, "DFMA").blocks.empty());
+  CHECK(class_for(arch, "HADD2").also.empty());
+  CHECK(class_for(arch, "HADD2").blocks.at(0).cycles == 3);
+  CHECK(says(refusal_of("classes: {imad: {also: [alu], blocks: {xu: 1}}}\n"), {"mine.yaml:4", "only one pipe"}));
+}
+
+TEST_CASE("A pipe that a file removes leaves the inherited classes, and takes those that have no other") {
+  const Arch arch = parse_arch(kHeader + "pipes: {tensor: null, fmalite: null}\n", "mine.yaml");
+  CHECK(arch.class_of({.opcode = "HMMA"}) == nullptr);
+  CHECK(class_for(arch, "FFMA").pipes.size() == 1);
+  CHECK(class_for(arch, "DFMA").blocks.empty());
+  CHECK(says(refusal_of("pipes: {tensor: null}\nclasses: {alu: {pipes: [tensor]}}\n"), {"mine.yaml:5", "tensor"}));
+}
+
 TEST_CASE("The pattern with most modifiers decides the class, and a later class takes a pattern over") {
   const Arch arch = parse_arch(kHeader + "classes: {mine: {opcodes: [FFMA], pipes: [alu]}}\n", "mine.yaml");
   CHECK(class_for(arch, "IMAD", {"U32"}).name == "imad");

@@ -52,7 +52,8 @@ DeviceFacts Answers::device() const {
           .shared_bytes = capacity.shared_bytes,
           .shared_reserved = capacity.shared_reserved,
           .l2_bytes = arch_.memory.l2_bytes,
-          .bytes_per_microsecond = static_cast<double>(arch_.memory.outer.device_bytes) * arch_.clock_mhz};
+          .bytes_per_microsecond = static_cast<double>(arch_.memory.outer.device_bytes) * arch_.clock_mhz,
+          .host = arch_.host};
 }
 
 OccupancyAnswer Answers::occupancy(const OccupancyQuestion& question) const {

@@ -15,6 +15,15 @@
 #include <string>
 #include <vector>
 
+#include "arch/host.hpp"
+
+namespace smsp {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCosts, between_events, call, stream_gap, graph_gap, transfer_start,
+                                   streaming_share, pinned_bytes_per_microsecond, pageable_bytes_per_microsecond)
+
+}  // namespace smsp
+
 namespace smsp::record {
 
 /// The answer to "device".
@@ -32,10 +41,11 @@ struct DeviceFacts {
   int shared_reserved = 0;
   std::int64_t l2_bytes = 0;
   double bytes_per_microsecond = 0;  ///< of device memory
+  HostCosts host;
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceFacts, card, name, capability, sms, clock_mhz, warps, blocks,
                                    threads_per_block, registers, shared_bytes, shared_reserved, l2_bytes,
-                                   bytes_per_microsecond)
+                                   bytes_per_microsecond, host)
 
 /// "occupancy", answered with how many blocks fit one SM, and how many clusters fit the GPU.
 struct OccupancyQuestion {

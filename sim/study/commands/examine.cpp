@@ -179,11 +179,11 @@ Result examine(const Scenario& scenario, const Request& request) {
     std::ranges::copy(outcome.guesses[index], std::back_inserter(result.guesses));
   }
   if (result.gpu) {
-    result.microseconds_range = range_of_duration(result.microseconds, result.guesses, scenario.arch.measured);
+    result.microseconds_range = range_of_duration(result.microseconds, result.guesses, scenario.arch);
     result.measured_microseconds = scenario.subjects.front().measured_microseconds;
     result.gpu->sms = scenario.arch.sms;
     add_throughput(result, scenario, usage);
-    if (request.findings) result.findings = findings_of(result, scenario, LaunchWhatIf(scenario, outcome), usage);
+    if (request.findings) diagnose(result, scenario, LaunchWhatIf(scenario, outcome), usage);
     if (request.overview) result.overview = record_overview(scenario, outcome, usage);
   }
 

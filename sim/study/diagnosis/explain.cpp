@@ -1,7 +1,10 @@
 #include "study/diagnosis/explain.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 
 #include "arch/resources.hpp"
@@ -9,7 +12,6 @@
 #include "study/diagnosis/what_if.hpp"
 #include "study/metrics/figures.hpp"
 #include "support/log.hpp"
-#include "support/parallel.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 
@@ -73,12 +75,13 @@ class Explainer {
   void explain() {
     add_limits();
     if (launch_) add_what_ifs();
-    std::vector<double> others(launch_ ? kPhasesForNoise : 0);
+    std::vector<double> others(launch_ ? kPhasesForNoise : 0, 1.0);
     for (std::size_t index = 0; index < others.size(); ++index) {
-      runs_.emplace_back(
-          [&, index] { others[index] = launch_->speedup(launch_->relative_time({.phase = index + 1})); });
+      runs_.push_back({fmt::format("phase {}", index + 1),
+                       [&, index] { others[index] = launch_->speedup(launch_->relative_time({.phase = index + 1})); }});
     }
     run_all();
+    drop_unfinished();
     for (const double speedup : others) noise_ = std::max(noise_, std::abs(speedup - 1));
     if (launch_) result_.noise = noise_;
     for (std::vector<Limit>* list : {&result_.limits, &result_.what_ifs}) {
@@ -87,13 +90,24 @@ class Explainer {
       std::ranges::stable_sort(*list, std::greater<>(), &Limit::speedup);
     }
     std::ranges::stable_sort(result_.interference, std::greater<>(), total_speed);
-    if (scenario_.subjects.size() == 1) add_pairs();
+    if (scenario_.subjects.size() == 1 && result_.limits.size() > 1) add_pairs();
   }
 
  private:
   void run_all() {
-    for_each_index(runs_.size(), [&](std::size_t index) { runs_[index](); });
+    std::ranges::move(run_what_ifs(runs_), std::back_inserter(result_.unfinished_what_ifs));
     runs_.clear();
+  }
+
+  /// A speed-up of 1 would say that they change nothing.
+  void drop_unfinished() {
+    for (const UnfinishedWhatIf& unfinished : result_.unfinished_what_ifs) {
+      const std::string name = unfinished.name == "uncoalesced_access" ? "coalescing" : unfinished.name;
+      const auto is_named = [&](const auto& each) { return each.resource == name; };
+      std::erase_if(result_.limits, is_named);
+      std::erase_if(result_.what_ifs, is_named);
+      std::erase_if(result_.interference, is_named);
+    }
   }
 
   [[nodiscard]] double speedup_on(const Arch& arch) const {
@@ -125,11 +139,11 @@ class Explainer {
       result_.limits.push_back({resource});
       if (several) result_.interference.push_back({resource, speeds});
       if (cannot_matter(resource)) continue;
-      runs_.emplace_back([this, index, several, resource] {
-        const Arch arch = with_unlimited(scenario_.arch, resource);
-        if (several) return lift_for_several(arch, index);
-        result_.limits[index].speedup = speedup_on(arch);
-      });
+      runs_.push_back({resource, [this, index, several, resource] {
+                         const Arch arch = with_unlimited(scenario_.arch, resource);
+                         if (several) return lift_for_several(arch, index);
+                         result_.limits[index].speedup = speedup_on(arch);
+                       }});
     }
   }
 
@@ -157,11 +171,13 @@ class Explainer {
                         {"even_grid", std::max(even, std::min(gain_of_findings({"idle_sms", "tail"}), room))},
                         {"coalescing", gain_of_findings({"uncoalesced_access"})}};
     if (share_of(result_, "l2") > 0) {
-      runs_.emplace_back([this] { result_.what_ifs[0].speedup = speedup_on(with_faster_l2(scenario_.arch)); });
+      runs_.push_back(
+          {"l2_bandwidth", [this] { result_.what_ifs[0].speedup = speedup_on(with_faster_l2(scenario_.arch)); }});
     }
     if (share_of(result_, "device_memory") > 0) {
-      runs_.emplace_back(
-          [this] { result_.what_ifs[1].speedup = speedup_on(with_faster_device_memory(scenario_.arch)); });
+      runs_.push_back({"device_memory_bandwidth", [this] {
+                         result_.what_ifs[1].speedup = speedup_on(with_faster_device_memory(scenario_.arch));
+                       }});
     }
   }
 
@@ -186,10 +202,13 @@ class Explainer {
     for (std::size_t second = 1; second < resources.size(); ++second) {
       for (std::size_t first = 0; first < second; ++first) pairs.push_back({{resources[first], resources[second]}});
     }
-    for_each_index(pairs.size(), [&](std::size_t index) {
-      const std::vector<std::string>& both = pairs[index].resources;
-      pairs[index].speedup = speedup_on(with_unlimited(with_unlimited(scenario_.arch, both[0]), both[1]));
-    });
+    for (LimitPair& pair : pairs) {
+      runs_.push_back({listed(pair.resources), [this, &pair] {
+                         pair.speedup = speedup_on(
+                             with_unlimited(with_unlimited(scenario_.arch, pair.resources[0]), pair.resources[1]));
+                       }});
+    }
+    run_all();
     std::erase_if(pairs, [&](const LimitPair& pair) {
       double apart = kGainOfPair + noise_;
       for (const std::string& resource : pair.resources) {
@@ -204,7 +223,7 @@ class Explainer {
   const Scenario& scenario_;
   std::span<const Usage> usage_;
   std::optional<LaunchWhatIf> launch_;
-  std::vector<std::function<void()>> runs_;  ///< each writes a figure of its own
+  std::vector<WhatIfRun> runs_;  ///< each writes a figure of its own
   double noise_ = 0;
 };
 

@@ -6,8 +6,8 @@
 
 namespace smsp {
 
-/// Largest gain first. The result must have its throughput. `usage` is that of the SM that ends last.
-std::vector<Finding> findings_of(const Result& result, const Scenario& scenario, const LaunchWhatIf& what_if,
-                                 std::span<const Usage> usage);
+/// Gives the result its findings, largest gain first, and the what-ifs among them that did not finish. It must have its
+/// throughput. `usage` is that of the SM that ends last.
+void diagnose(Result& result, const Scenario& scenario, const LaunchWhatIf& what_if, std::span<const Usage> usage);
 
 }  // namespace smsp

@@ -14,14 +14,13 @@ namespace {
 constexpr double kLeastGainOfGrid = 1.1;
 /// Nearly every kernel gains a little from more warps.
 constexpr double kLeastGainOfWarps = 1.2;
-/// Of its peak: what a unit reaches in a well-tuned kernel.
-constexpr double kReachable = 0.92;
 /// With more waves than this, the last one cannot cost much.
 constexpr std::size_t kWavesThatHideTheTail = 6;
 
 /// The gain at which the busiest resource would be at its peak.
-double room_below_peaks(const Result& result) {
-  return result.throughput.empty() ? 1 : std::max(kReachable / result.throughput.front().share, 1.0);
+double room_below_peaks(const Evidence& evidence) {
+  const std::vector<Throughput>& busiest = evidence.result.throughput;
+  return busiest.empty() ? 1 : std::max(evidence.arch.chip.reachable_percent / 100.0 / busiest.front().share, 1.0);
 }
 
 /// The SM's first blocks.
@@ -38,7 +37,7 @@ void check_idle_sms(const Evidence& evidence, FindingCandidates& candidates) {
   if (gpu.busy_sms == sms) return;
   const double speedup = std::min(evidence.what_if.speedup_with_droop(evidence.what_if.evenly_spread(sms) /
                                                                       evidence.what_if.evenly_spread(gpu.busy_sms)),
-                                  room_below_peaks(evidence.result));
+                                  room_below_peaks(evidence));
   const bool for_clusters = gpu.blocks > static_cast<std::uint64_t>(gpu.busy_sms);
   candidates.push_back(
       {{.kind = "idle_sms",
@@ -55,7 +54,7 @@ void check_idle_sms(const Evidence& evidence, FindingCandidates& candidates) {
 void check_tail(const Evidence& evidence, FindingCandidates& candidates) {
   const GpuResult& gpu = evidence.gpu;
   const LaunchWhatIf& what_if = evidence.what_if;
-  const double room = room_below_peaks(evidence.result);
+  const double room = room_below_peaks(evidence);
   if (room < kLeastGainOfGrid) return;
   const std::size_t at_once = evidence.grid.schedule.blocks_at_once;
   const std::size_t blocks = what_if.place().clusters.size();
@@ -108,7 +107,7 @@ void check_low_occupancy(const Evidence& evidence, FindingCandidates& candidates
   const auto at_once = static_cast<int>(std::min<std::size_t>(blocks, occupancy.blocks));
   const int warps = at_once * evidence.grid.launch->footprint().warps;
   const bool for_the_grid = at_once < occupancy.blocks;
-  const double room = room_below_peaks(evidence.result);
+  const double room = room_below_peaks(evidence);
   // Idle SMs come first, and a grid that just fills the GPU has no more blocks to bring in.
   if (2 * warps > evidence.arch.capacity.warps || room < kLeastGainOfWarps ||
       evidence.gpu.busy_sms * kLeastGainOfGrid < evidence.arch.sms || std::cmp_equal(blocks, occupancy.blocks) ||

@@ -1,11 +1,28 @@
 #include "study/diagnosis/what_if.hpp"
 
+#include <tuple>
+
+#include "support/log.hpp"
+#include "support/parallel.hpp"
 #include "support/ratio.hpp"
 #include "timing/chip/clock.hpp"
 #include "timing/chip/sm_run.hpp"
 #include "timing/lowering/lowering.hpp"
 
 namespace smsp {
+
+std::vector<UnfinishedWhatIf> run_what_ifs(std::span<const WhatIfRun> runs) {
+  std::vector<UnfinishedWhatIf> unfinished(runs.size());
+  for_each_index(runs.size(), [&](std::size_t index) {
+    try {
+      runs[index].run();
+    } catch (const RunStopped& stop) {
+      unfinished[index] = {runs[index].name, stop.cause};
+    }
+  });
+  std::erase_if(unfinished, [](const UnfinishedWhatIf& each) { return each.cause.empty(); });
+  return unfinished;
+}
 
 LaunchWhatIf::LaunchWhatIf(const Scenario& scenario, const Outcome& outcome)
     : scenario_(scenario),
@@ -24,13 +41,16 @@ double LaunchWhatIf::relative_time(const Variation& variation) const {
     if (variation.place != nullptr) job.surroundings.competitors.clear();
     if (variation.change) variation.change(job);
   };
+  const Counts counts =
+      grid::run_place(*subject_.grid, variation.place != nullptr ? *variation.place : place(), setting).counts;
+  return ratio(ratio(counts.cycles, counts.instructions), ratio(outcome_.counts.cycles, outcome_.counts.instructions));
+}
+
+void LaunchWhatIf::watch(Observer& observer) const {
   try {
-    const Counts counts =
-        grid::run_place(*subject_.grid, variation.place != nullptr ? *variation.place : place(), setting).counts;
-    return ratio(ratio(counts.cycles, counts.instructions),
-                 ratio(outcome_.counts.cycles, outcome_.counts.instructions));
-  } catch (const RunStopped&) {
-    return 1;
+    std::ignore = relative_time({.observer = &observer});
+  } catch (const RunStopped& stop) {
+    log_line("The overview ends early: " + stop.cause);
   }
 }
 

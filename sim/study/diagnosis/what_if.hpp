@@ -1,12 +1,24 @@
 // What a change would buy a launch. Only the SM that ends last runs again, and the others are taken to gain as much.
 #pragma once
 
-#include <tuple>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "study/diagnosis/fixes.hpp"
 #include "study/scenario/runs.hpp"
 
 namespace smsp {
+
+struct WhatIfRun {
+  std::string name;
+  std::function<void()> run;
+};
+
+/// Runs them on all cores, and returns those that threw RunStopped. A changed GPU or kernel can deadlock where the real
+/// one does not, so that is no error of the user's.
+std::vector<UnfinishedWhatIf> run_what_ifs(std::span<const WhatIfRun> runs);
 
 class LaunchWhatIf {
  public:
@@ -21,12 +33,11 @@ class LaunchWhatIf {
     Observer* observer = nullptr;
   };
 
-  /// Returns the SM's cycles per instruction with the variation, divided by those without it. A variation that cannot
-  /// run to its end gives 1.
+  /// Returns the SM's cycles per instruction with the variation, divided by those without it. Throws RunStopped.
   [[nodiscard]] double relative_time(const Variation& variation) const;
 
-  /// Runs the SM again, unchanged.
-  void watch(Observer& observer) const { std::ignore = relative_time({.observer = &observer}); }
+  /// Runs the SM again, unchanged, as far as the limit on instructions allows.
+  void watch(Observer& observer) const;
 
   /// Returns the speed-up of the whole launch if its SMs took that share of their time. The launch overhead stays.
   [[nodiscard]] double speedup(double relative_time) const;

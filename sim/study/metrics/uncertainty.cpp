@@ -7,29 +7,22 @@
 namespace smsp {
 namespace {
 
-// Each is a factor by which the range reaches above and below the prediction.
-constexpr double kKnownPath = 1.15;
-constexpr double kGuessedBranch = 1.2;
-constexpr double kGuessedWork = 1.4;
-constexpr double kUnmeasuredGpu = 1.15;
-/// A launch's own cost varies by about this much, whatever its length.
-constexpr double kMicrosecondsOfStart = 0.3;
-
-double width_for(const Guess& guess) {
+double width_for(const Guess& guess, const RangeWidths& widths) {
   if (is_one_of(guess.kind, {"loop_trips", "random_addresses", "unknown_tensor_load", "unknown_tensor_store",
                              "unknown_mbarrier", "outside_call", "texture", "random_case", "case_order"})) {
-    return kGuessedWork;
+    return widths.guessed_work;
   }
-  return guess.address && guess.kind != "counter_starts_at_zero" ? kGuessedBranch : kKnownPath;
+  return guess.address && guess.kind != "counter_starts_at_zero" ? widths.guessed_branch : widths.known_path;
 }
 
 }  // namespace
 
-Range range_of_duration(double microseconds, std::span<const Guess> guesses, bool measured_gpu) {
-  double width = kKnownPath;
-  for (const Guess& guess : guesses) width = std::max(width, width_for(guess));
-  if (!measured_gpu) width *= kUnmeasuredGpu;
-  return {std::max(microseconds / width - kMicrosecondsOfStart, 0.0), microseconds * width + kMicrosecondsOfStart};
+Range range_of_duration(double microseconds, std::span<const Guess> guesses, const Arch& arch) {
+  const RangeWidths& widths = arch.range;
+  double width = widths.known_path;
+  for (const Guess& guess : guesses) width = std::max(width, width_for(guess, widths));
+  if (!arch.measured) width *= widths.unmeasured_gpu;
+  return {std::max(microseconds / width - widths.microseconds, 0.0), microseconds * width + widths.microseconds};
 }
 
 }  // namespace smsp

@@ -3,12 +3,12 @@
 
 #include <span>
 
+#include "arch/arch.hpp"
 #include "smsp/result.hpp"
 
 namespace smsp {
 
-/// Returns the range in which a measurement is expected to fall nine times in ten. docs/accuracy.md says how the widths
-/// were found.
-Range range_of_duration(double microseconds, std::span<const Guess> guesses, bool measured_gpu);
+/// Returns the range in which a measurement is expected to fall. docs/accuracy.md says how often it does.
+Range range_of_duration(double microseconds, std::span<const Guess> guesses, const Arch& arch);
 
 }  // namespace smsp

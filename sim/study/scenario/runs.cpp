@@ -71,7 +71,7 @@ Outcome run_on_gpu(const Arch& arch, const Subject& subject, const RunOptions& o
             .clock = prediction.last_sm.clock,
             .simulated_sms = prediction.simulated_sms};
   } catch (const RunStopped& stop) {
-    throw InputError(describe_stop(stop, {&subject, 1}));
+    throw RunStopped(stop, describe_stop(stop, {&subject, 1}));
   }
 }
 
@@ -99,7 +99,7 @@ Outcome run_on_one_sm(const Arch& arch, std::span<const Subject> subjects, const
     outcome.simulated = outcome.counts = run(arch, jobs, options);
   } catch (RunStopped& stop) {
     for (const PreparedKernel& kernel : prepared) std::ranges::copy(kernel.guesses(), std::back_inserter(stop.guesses));
-    throw InputError(describe_stop(stop, subjects));
+    throw RunStopped(stop, describe_stop(stop, subjects));
   }
   outcome.microseconds =
       ratio(outcome.counts.cycles, arch.chip.fixed_clock_mhz > 0 ? arch.chip.fixed_clock_mhz : arch.clock_mhz);

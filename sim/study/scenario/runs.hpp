@@ -1,4 +1,4 @@
-// Single runs of the model. A run that stops throws an InputError that says where each warp is.
+// Single runs of the model. A run that stops throws a RunStopped whose message says where each warp is.
 #pragma once
 
 #include <optional>

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "study/metrics/figures.hpp"
 #include "study/scenario/code_faults.hpp"
@@ -105,6 +106,17 @@ std::string name_bank_conflicts(const Result& result) {
   return fmt::format(" Bank conflicts cause {} of the shared-memory wavefronts.", percent(share, 0));
 }
 
+std::string name_unfinished(const Result& result) {
+  std::map<std::string, std::vector<std::string>> names_by_cause;
+  for (const auto& [name, cause] : result.unfinished_what_ifs) names_by_cause[cause].push_back(name);
+  std::string sentences;
+  for (const auto& [cause, names] : names_by_cause) {
+    sentences +=
+        fmt::format(" The gain from {} is not known, as that what-if did not finish: {}.", listed(names), cause);
+  }
+  return sentences;
+}
+
 std::string verdict_on_speed(const Result& result) {
   if (result.gpu) return verdict_from_peaks(result);
   if (result.fit_together == false)
@@ -132,7 +144,8 @@ std::string verdict_of(const Result& result) {
   for (const std::string& resource : result.unjudged) unjudged.push_back(resource_in_words(resource));
   const std::string reservation =
       unjudged.empty() ? "" : fmt::format(" Not judged, for lack of addresses: {}.", listed(unjudged));
-  return verdict_on_speed(result) + name_bank_conflicts(result) + reservation + (warning.empty() ? "" : " " + warning);
+  return verdict_on_speed(result) + name_bank_conflicts(result) + reservation + name_unfinished(result) +
+         (warning.empty() ? "" : " " + warning);
 }
 
 }  // namespace smsp

@@ -4,36 +4,35 @@
 #include <cmath>
 
 namespace smsp::grid {
-namespace {
 
-/// A benchmark queues a launch several times, and about this many come before the median one.
-constexpr double kRepeatsBefore = 3.5;
-
-}  // namespace
-
-double clock_mhz_of(const Grid& grid, const Conditions& conditions, double cycles, const Arch& arch) {
+double clock_mhz_of(InstructionLoad instructions, const Conditions& conditions, double cycles, const Arch& arch) {
   if (arch.chip.fixed_clock_mhz > 0) return arch.chip.fixed_clock_mhz;
   const ClockDroop& droop = arch.chip.droop;
   const Traffic& traffic = conditions.traffic;
-  const Work work = grid.total_work();
-  const double ceiling = grid.launch->kernel().lowers_clock ? arch.tensor_clock_mhz : arch.clock_mhz;
+  const double ceiling = instructions.lowers_ceiling ? arch.tensor_clock_mhz : arch.clock_mhz;
   if (!arch.chip.droops) return ceiling;
 
-  // Half of the way from L2 to an SM is shared by all that get the same answer.
-  const double moved_bytes = (traffic.answered_bytes + traffic.delivered_bytes) / 2 + traffic.stored_bytes;
+  // A part of the way from L2 to an SM is shared by all that get the same answer.
+  const double shared = droop.shared_path_percent / 100.0;
+  const double moved_bytes =
+      shared * traffic.answered_bytes + (1 - shared) * traffic.delivered_bytes + traffic.stored_bytes;
   const double of_memory = (droop.l2_byte_tenths * moved_bytes +
                             droop.device_byte_tenths * (traffic.device_read_bytes + traffic.device_write_bytes)) /
                            10;
-  const double load = (static_cast<double>(work.droop) / arch.sub_partitions + of_memory) / arch.sms / cycles;
+  const double load = (static_cast<double>(instructions.droop) / arch.sub_partitions + of_memory) / arch.sms / cycles;
 
   // The voltage regulator needs time to answer a load, and until then even a light one lowers the clock.
   const double gentle = (load - droop.gentle_from) * droop.at_first_percent / 100;
   const double settled = std::max({load - droop.settled_from, gentle, 0.0});
   const double at_first = std::max(load - droop.at_first_from, 0.0) * droop.at_first_percent / 100;
   const double microseconds = cycles / ceiling;
-  const double loaded_before = conditions.follows_like_load ? kRepeatsBefore * microseconds : 0;
+  const double loaded_before = conditions.follows_like_load ? droop.launches_before_tenths / 10.0 * microseconds : 0;
   const double unsettled = std::clamp((droop.settling_microseconds - loaded_before) / microseconds, 0.0, 1.0);
-  return std::max(ceiling - std::lerp(settled, at_first, unsettled), ceiling / 2);
+  return std::max(ceiling - std::lerp(settled, at_first, unsettled), ceiling * droop.lowest_percent / 100);
+}
+
+double clock_mhz_of(const Grid& grid, const Conditions& conditions, double cycles, const Arch& arch) {
+  return clock_mhz_of({grid.total_work().droop, grid.launch->kernel().lowers_clock}, conditions, cycles, arch);
 }
 
 }  // namespace smsp::grid

@@ -9,12 +9,11 @@ namespace smsp::grid {
 namespace {
 
 /// Tensor maps that are not known mostly feed GEMMs, whose tiles several blocks read.
-constexpr float kSharersOfUnknownTiles = 4;
-
-void assume_for_unknown_maps(const Grid& grid, Traffic& traffic) {
+void assume_for_unknown_maps(const Grid& grid, const Chip& chip, Traffic& traffic) {
   for (std::uint32_t index = 0; index < traffic.by_instruction.size(); ++index) {
     if (!grid.survey.assumptions.has(index, exec::Assumed::tensor_load)) continue;
-    traffic.by_instruction[index] = {.sharers = std::min<float>(kSharersOfUnknownTiles, grid.schedule.busy_sms())};
+    traffic.by_instruction[index] = {
+        .sharers = static_cast<float>(std::min(chip.unknown_tile_sharers, grid.schedule.busy_sms()))};
   }
 }
 
@@ -39,7 +38,7 @@ Grid::Grid(std::shared_ptr<const CompiledKernel> kernel, const Launch& descripti
       simulates_every_block(every_block),
       clusters_at_once_(arch.chip.cluster_places(launch->shape().cluster.size(), arch.sms).size() *
                         launch->occupancy().blocks),
-      survey(survey_grid(*launch, clusters_at_once_, every_block)),
+      survey(survey_grid(*launch, arch.chip, clusters_at_once_, every_block)),
       schedule(deal_grid(survey, *launch, arch, every_block)),
       requests(requests_of(survey, schedule, *launch, arch)) {
   for (ClusterRecord& record : survey.with_touches) record.touches = std::vector<Touch>();
@@ -74,7 +73,7 @@ std::vector<Conditions> conditions_in_sequence(std::span<const Grid* const> laun
         !cold && (before->launch->kernel().lowers_clock || !grid->launch->kernel().lowers_clock);
     all.push_back(
         {pass_through_l2(grid->requests, l2), cold || is_pushed_out(launches, all.size(), arch), follows_like_load});
-    assume_for_unknown_maps(*grid, all.back().traffic);
+    assume_for_unknown_maps(*grid, arch.chip, all.back().traffic);
   }
   return all;
 }

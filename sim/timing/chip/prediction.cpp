@@ -90,7 +90,8 @@ class Predictor {
     // The clock follows from the load, which needs a run. The first takes the tensor pipes to be nearly always busy.
     const double tensor_cycles =
         static_cast<double>(grid_.total_work().tensor_cycles) / arch_.sub_partitions / grid_.schedule.busy_sms();
-    const double fewest_cycles = std::max({1.2 * tensor_cycles, least_cycles(traffic(), arch_, 1), 1.0});
+    const double fewest_cycles = std::max(
+        {arch_.chip.droop.first_guess_percent / 100.0 * tensor_cycles, least_cycles(traffic(), arch_, 1), 1.0});
     setting_.clock = clock_for(fewest_cycles) / arch_.clock_mhz;
     run_places();
     const double mhz = clock_for(static_cast<double>(last_run().counts.cycles));

@@ -1,11 +1,11 @@
 #include "timing/chip/requests.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "timing/lowering/lowering_memory.hpp"
 #include "timing/sm/base/scatter.hpp"
-#include "timing/sm/mio/memory/l1_cache.hpp"
 
 namespace smsp::grid {
 namespace {
@@ -37,7 +37,7 @@ Policy policy_of(const Instruction& instruction, Role role, Signal signal) {
 /// The sampled lines of one SM's L1, which are replaced as the model's are.
 class SampledL1 {
  public:
-  explicit SampledL1(std::size_t lines) : capacity_(lines) {}
+  SampledL1(std::size_t lines, int candidates) : capacity_(lines), candidates_(candidates) {}
 
   /// Returns those of the sectors that were not there.
   unsigned bring(std::uint64_t line, unsigned sectors) {
@@ -62,7 +62,7 @@ class SampledL1 {
 
   std::size_t victim() {
     std::size_t oldest = scatter(++draws_) % capacity_;
-    for (int candidate = 1; candidate < mio::L1Cache::kCandidates; ++candidate) {
+    for (int candidate = 1; candidate < candidates_; ++candidate) {
       const std::size_t other = scatter(++draws_) % capacity_;
       if (entries_[other].last_use < entries_[oldest].last_use) oldest = other;
     }
@@ -70,6 +70,7 @@ class SampledL1 {
   }
 
   std::size_t capacity_;
+  int candidates_;
   std::vector<std::uint64_t> lines_;
   std::vector<Entry> entries_;
   std::uint64_t uses_ = 0;
@@ -93,7 +94,10 @@ class PendingReads {
     unsigned sectors = 0;
   };
 
-  std::array<Read, 1024> reads_{};
+  /// Several times the sampled lines that a GPC asks for within one window, so that few push another out.
+  static constexpr std::size_t kSlots = 1024;
+
+  std::array<Read, kSlots> reads_{};
 };
 
 struct TimedTouch {
@@ -105,16 +109,14 @@ struct TimedTouch {
 
 /// The schedule gives equal blocks equal times. On the GPU, blocks that have an SM to themselves nearly stay in step,
 /// since those behind find their lines in L2. Blocks that compete for an SM drift apart, as in a random walk.
-double drift_of(const DealtCluster& cluster, double time, const Schedule& schedule) {
-  // Times the root of the cycles so far, these give the L2 traffic that was measured for GEMMs.
-  constexpr double kAloneOnSm = 7;
-  constexpr double kCompeting = 22;
+double drift_of(const DealtCluster& cluster, double time, const Schedule& schedule, const Chip& chip) {
   const double draw = scatter(cluster.index) * 0x1p-32 - 0.5;
-  return draw * (schedule.blocks_at_once == 1 ? kAloneOnSm : kCompeting) * std::sqrt(time);
+  return draw * (schedule.blocks_at_once == 1 ? chip.drift_alone : chip.drift_competing) * std::sqrt(time);
 }
 
 /// Also adds up the sectors of each phase.
-std::vector<TimedTouch> in_order_of_time(const Survey& survey, const Schedule& schedule, Requests& requests) {
+std::vector<TimedTouch> in_order_of_time(const Survey& survey, const Schedule& schedule, const Chip& chip,
+                                         Requests& requests) {
   const bool whole_grid = survey.head == survey.clusters;
   std::vector<TimedTouch> touches;
   for (std::uint32_t place = 0; place < schedule.places.size(); ++place) {
@@ -130,7 +132,7 @@ std::vector<TimedTouch> in_order_of_time(const Survey& survey, const Schedule& s
       const double pace = cluster.duration / static_cast<double>(std::max<std::int64_t>(cluster.work->clock, 1));
       for (const Touch& touch : record->touches) {
         const double time = cluster.start + touch.clock * pace;
-        touches.push_back({time + drift_of(cluster, time, schedule), &touch, place, phase});
+        touches.push_back({time + drift_of(cluster, time, schedule, chip), &touch, place, phase});
       }
     }
   }
@@ -151,9 +153,10 @@ Requests requests_of(const Survey& survey, const Schedule& schedule, const Prepa
   for (Phase* phase : {&requests.first, &requests.steady, &requests.last}) phase->demand.resize(policies.size());
 
   const int l1_lines = (arch.memory.l1.bytes - launch.footprint().carveout) / static_cast<int>(exec::kLineBytes);
-  std::vector<SampledL1> l1s(schedule.busy_sms(), SampledL1(std::max(l1_lines / kLineSampling, 1)));
+  std::vector<SampledL1> l1s(schedule.busy_sms(),
+                             SampledL1(std::max(l1_lines / kLineSampling, 1), arch.memory.l1.candidates));
   std::vector<PendingReads> pending(arch.chip.gpcs.size() + 1);
-  for (const TimedTouch& timed : in_order_of_time(survey, schedule, requests)) {
+  for (const TimedTouch& timed : in_order_of_time(survey, schedule, arch.chip, requests)) {
     const Touch& touch = *timed.touch;
     const Policy& policy = policies[touch.instruction];
     const int gpc = schedule.places[timed.place].gpc;

@@ -20,9 +20,11 @@ using exec::Walk;
 constexpr double kSurveyEffort = 60e6;
 /// A cluster that is longer than this is left to the model, which knows whether it ever ends.
 constexpr std::uint64_t kMostStepsOfCluster = 20'000'000;
+/// Enough to see whether the clusters differ in their work, at a small part of the effort.
 constexpr std::uint64_t kFirstSamples = 24;
 /// L2's steady state shows after the first wave, so the head has at least this many.
 constexpr double kWavesInHead = 2.5;
+/// The smallest share of a cluster that is executed. Less would show little but its prologue.
 constexpr double kLeastDepth = 1.0 / 128;
 
 /// Exactly one of each aligned run of lines, so that any dense buffer is sampled in proportion.
@@ -31,8 +33,10 @@ bool is_sampled(std::uint64_t line) { return line % kLineSampling == scatter(lin
 /// Executes one cluster, and keeps its record.
 class Recorder {
  public:
-  Recorder(exec::Execution& execution, std::uint64_t index, exec::TicketCounters& counters, bool in_turns)
+  Recorder(exec::Execution& execution, const Chip& chip, std::uint64_t index, exec::TicketCounters& counters,
+           bool in_turns)
       : plan_(execution.plan),
+        slice_lines_(chip.slice_lines),
         record_{index},
         walk(
             execution, index, exec::Tickets(counters), [this](const exec::Touched& touched) { note(touched); },
@@ -54,8 +58,8 @@ class Recorder {
 
  private:
   void note_update(const exec::Touched& touched) {
+    // A cluster that updates more slices than this spreads its atomics too widely to make a hot spot.
     constexpr std::size_t kMostPlaces = 16;
-    constexpr int kLinesOfSlice = 4;
     std::vector<Updates>& updates = record_.updates;
     const std::uint32_t lanes =
         touched.bytes / std::max<std::uint32_t>(plan_.stop_at(touched.instruction).effect.shape.bytes, 1);
@@ -66,10 +70,9 @@ class Recorder {
         [](const std::string& modifier) { return modifier.starts_with('F') || modifier.starts_with("BF"); });
     const auto counted = !has_one_address ? &Updates::lines : is_float ? &Updates::floats : &Updates::integers;
     for (const LineAccess line : touched.lines) {
-      auto place = std::ranges::find(updates, line.line / kLinesOfSlice, &Updates::slice);
+      auto place = std::ranges::find(updates, line.line / slice_lines_, &Updates::slice);
       if (place == updates.end() && updates.size() == kMostPlaces) continue;
-      if (place == updates.end())
-        place = updates.insert(place, {static_cast<std::uint64_t>(line.line / kLinesOfSlice)});
+      if (place == updates.end()) place = updates.insert(place, {line.line / slice_lines_});
       (*place).*counted += has_one_address ? lanes : 1;
     }
   }
@@ -95,6 +98,7 @@ class Recorder {
   }
 
   const exec::Plan& plan_;
+  std::uint64_t slice_lines_;
   ClusterRecord record_;
 
  public:
@@ -103,8 +107,9 @@ class Recorder {
 
 class Surveyor {
  public:
-  Surveyor(const PreparedLaunch& launch, std::uint64_t at_once)
+  Surveyor(const PreparedLaunch& launch, const Chip& chip, std::uint64_t at_once)
       : plan_(launch.survey_plan()),
+        chip_(chip),
         at_once_(at_once),
         survey_{.clusters = plan_.shape.grid_in_clusters().size(), .assumptions = plan_.assumptions} {}
 
@@ -137,7 +142,7 @@ class Surveyor {
       exec::Execution execution(plan_);
       exec::TicketCounters unused;
       for (std::uint64_t n = count * part / parts; n < count * (part + 1) / parts; ++n) {
-        Recorder recorder(execution, index_of(n), unused, false);
+        Recorder recorder(execution, chip_, index_of(n), unused, false);
         records[n] = recorder.finish(recorder.walk.proceed(most_steps));
       }
       const std::scoped_lock lock(mutex);
@@ -217,7 +222,7 @@ class Surveyor {
         const bool spent = !everything && effort > 2 * kSurveyEffort && records.size() >= running.size();
         if (spent || records.size() == survey_.clusters) continue;
         start = now;
-        recorder = std::make_unique<Recorder>(execution, records.size(), counters, true);
+        recorder = std::make_unique<Recorder>(execution, chip_, records.size(), counters, true);
         records.emplace_back();
       }
       const Walk::State state = recorder->walk.proceed(kMostStepsOfCluster);
@@ -232,6 +237,7 @@ class Surveyor {
   }
 
   const exec::Plan& plan_;
+  const Chip& chip_;
   std::uint64_t at_once_;
   Survey survey_;
 };
@@ -252,8 +258,8 @@ const ClusterRecord& Survey::work_of(std::uint64_t cluster) const {
   return after == samples.end() || cluster - after[-1].index <= after->index - cluster ? after[-1] : *after;
 }
 
-Survey survey_grid(const PreparedLaunch& launch, std::uint64_t at_once, bool everything) {
-  return Surveyor(launch, at_once).survey(everything);
+Survey survey_grid(const PreparedLaunch& launch, const Chip& chip, std::uint64_t at_once, bool everything) {
+  return Surveyor(launch, chip, at_once).survey(everything);
 }
 
 }  // namespace smsp::grid

@@ -65,6 +65,6 @@ struct Survey {
 
 /// `at_once` is how many clusters the GPU holds. With `everything`, no grid is too large to execute whole.
 /// Throws InputError for a trap or a deadlock.
-Survey survey_grid(const PreparedLaunch& launch, std::uint64_t at_once, bool everything);
+Survey survey_grid(const PreparedLaunch& launch, const Chip& chip, std::uint64_t at_once, bool everything);
 
 }  // namespace smsp::grid

@@ -55,7 +55,6 @@ PreparedKernel job_for(const std::shared_ptr<const PreparedLaunch>& launch, std:
                   .block = launch->footprint(),
                   .launched = true,
                   .ranks = plan.warps_interact ? static_cast<int>(launch->shape().cluster.size()) : 1,
-                  .has_mbarriers = launch->kernel().has_mbarriers,
                   .path = PathMaker(execution, std::move(clusters), launch->occupancy().blocks)},
           .occupancy = launch->occupancy(),
           .guesses = [execution] { return execution->assumptions.list(execution->plan.program); }};

@@ -12,8 +12,6 @@
 namespace smsp {
 namespace {
 
-/// A queued unit takes its sources one register at a time.
-constexpr int kQueuedRegisterCycles = 2;
 constexpr int kMostBurstRows = 4;
 
 int counter_of(std::uint8_t field) { return field < kScoreboardCounters ? field : -1; }
@@ -168,10 +166,11 @@ Op lower_one(const Instruction& instruction, const Arch& arch) {
   op.passage.read = std::min(opcode_class.read_latency, opcode_class.latency);
   op.passage.write = opcode_class.latency;
   if (op.role == Role::queued && source_width(instruction, 0) > 1) {
-    op.passage.operands = kQueuedRegisterCycles;
+    // A queued unit takes its sources one register at a time.
+    op.passage.operands = arch.registers.queued_read;
     // A pipe that the sub-partitions share works for one while another gathers its operands.
     const bool held = op.passage.interval > 0 && arch.pipes[op.counted_pipe].shared_by == 1;
-    op.passage.interval += held ? kQueuedRegisterCycles : 0;
+    op.passage.interval += held ? arch.registers.queued_read : 0;
   }
   op.long_scoreboard = is_long_scoreboard(op.role);
   if (op.role == Role::depbar && !arch.forwards_results) op.bound = bound_of(instruction);

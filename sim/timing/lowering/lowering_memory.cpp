@@ -71,7 +71,7 @@ MemoryOp lower_memory(const Instruction& instruction, Role role) {
 void plan_write_back(const Instruction& instruction, const Arch& arch, MemoryOp& op) {
   const bool gives_way = arch.registers.load_wait > 0 && arch.registers.latches;
   if (!gives_way || op.result_registers == 0) return;
-  const int pace = op.matrices ? 2 : 1;
+  const int pace = op.matrices ? arch.memory.load_store.matrix_interval : 1;
   for (const RegisterUse& use : effects_of(instruction).writes) {
     if (use.first.file != RegisterFile::general) continue;
     const int registers = std::min(use.count, ResultParts::kMost);

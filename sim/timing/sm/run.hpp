@@ -33,8 +33,12 @@ class RunStopped : public InputError {
     Stall reason = Stall::wait;
   };
 
-  RunStopped(const std::string& cause, std::vector<Position> where) : InputError(cause), warps(std::move(where)) {}
+  RunStopped(const std::string& why, std::vector<Position> where)
+      : InputError(why), cause(why), warps(std::move(where)) {}
+  /// The same stop with a fuller message.
+  RunStopped(const RunStopped& stop, const std::string& message) : InputError(message), cause(stop.cause) {}
 
+  std::string cause;  ///< in a few words
   std::vector<Position> warps;
   std::vector<Guess> guesses;  ///< that their paths had made, for whoever knows them to add
 };

@@ -40,13 +40,12 @@ struct Job {
   std::vector<Op> ops;       ///< one for each instruction of the program
   std::uint64_t blocks = 1;  ///< those that this SM runs
   BlockFootprint block;
-  int sub_partitions = 0;      ///< a block's warps are dealt over this many; 0: all
-  bool warps_alike = false;    ///< each of those sub-partitions gets as many, and all take the same path
-  bool launched = false;       ///< pays for the launch, and starts with cold constants and a cold L0 and L1
-  bool cold_code = false;      ///< other kernels have pushed its code out of the SM's instruction caches
-  bool traced = false;         ///< a profiler is timing the launch, which delays each block's start
-  int ranks = 1;               ///< SMs that run side by side, since the blocks of its clusters interact
-  bool has_mbarriers = false;  ///< whose phases its block barriers may be keeping in order
+  int sub_partitions = 0;    ///< a block's warps are dealt over this many; 0: all
+  bool warps_alike = false;  ///< each of those sub-partitions gets as many, and all take the same path
+  bool launched = false;     ///< pays for the launch, and starts with cold constants and a cold L0 and L1
+  bool cold_code = false;    ///< other kernels have pushed its code out of the SM's instruction caches
+  bool traced = false;       ///< a profiler is timing the launch, which delays each block's start
+  int ranks = 1;             ///< SMs that run side by side, since the blocks of its clusters interact
   Surroundings surroundings;
 
   /// Makes the path of one warp of the n-th block on the SM with that rank.

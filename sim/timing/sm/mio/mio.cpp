@@ -89,8 +89,7 @@ std::optional<Hold> Mio::arrive_at_barrier(int warp, const MemoryOp& op, const S
     const bool held = cluster_.wait(block, cluster_arrivals_[warp], agenda_, warp, now);
     return held ? std::optional(Hold{Stall::barrier, false}) : std::nullopt;
   }
-  // Without its barriers, a kernel could use an mbarrier before it is set up, or a phase ahead, and then hang.
-  if (!arch_.memory.barrier.holds_warps && !jobs_[block.job].has_mbarriers) return std::nullopt;
+  if (!arch_.memory.barrier.holds_warps) return std::nullopt;
   barriers_.arrive(warp, details, !op.arrives_only, now);
   return op.arrives_only ? std::nullopt : std::optional(Hold{Stall::barrier, true});
 }

@@ -5,8 +5,6 @@
 namespace smsp {
 namespace {
 
-/// Between the passes of an IMAD.WIDE.
-constexpr int kPassCycles = 2;
 constexpr int kLongestBurst = std::numeric_limits<decltype(SourceRead::burst_cycles)>::digits;
 
 std::size_t last_row(std::span<const Job> jobs) {
@@ -28,6 +26,7 @@ RegisterPorts::RegisterPorts(const Arch& arch, std::span<const Job> jobs)
       window_(arch.registers.read_window),
       stall_delay_(arch.registers.freeze_after),
       write_after_(arch.registers.write_after),
+      dispatch_gap_(arch.registers.dispatch_gap),
       queued_read_cycles_(arch.memory.load_store.register_cycles),
       lent_period_(arch.registers.wgmma_period),
       latched_(arch.registers.latches),
@@ -61,7 +60,7 @@ Cycle RegisterPorts::dispatch_long(const RegisterTraffic& traffic, std::size_t w
   const Cycle first_end = write(traffic, read(all, warp, std::max({due, burst_end_, lent_until_}), reuse_hits));
   Cycle end = first_end;
   for (int pass = 1; pass < traffic.dispatches; ++pass) {
-    end = write(traffic, read_banks(factors, warp, end + kPassCycles, [end](const SourceRead&, Cycle& from) {
+    end = write(traffic, read_banks(factors, warp, end + dispatch_gap_, [end](const SourceRead&, Cycle& from) {
                   from = end + 1;
                   return true;
                 }));
@@ -129,9 +128,9 @@ void RegisterPorts::mark_lent() {
 
 void RegisterPorts::describe(Description& in_real_time, IssueClock clock) const {
   // Those before `owed` never change, nor does `first_ports`. `delayed_at` only saves a look at the dispatch stalls.
-  const auto& [warps, ports, window, stall_delay, write_after, queued_read_cycles, lent_period, latched, owed, delays,
-               delayed_at, start, burst_end, lent_until, queue_reads_from, reads, results, first_ports, latches,
-               dispatch_stalls, writes, written] = *this;
+  const auto& [warps, ports, window, stall_delay, write_after, dispatch_gap, queued_read_cycles, lent_period, latched,
+               owed, delays, delayed_at, start, burst_end, lent_until, queue_reads_from, reads, results, first_ports,
+               latches, dispatch_stalls, writes, written] = *this;
   Description state{in_real_time.words, window_start(clock)};
   // The bits count from the last window, however long ago that was. Far enough back, it is as good as never.
   state.values(std::min<Cycle>(state.now - start, Cycle{2} * kHorizon), cycle_of(clock) - in_real_time.now);

@@ -219,6 +219,7 @@ class RegisterPorts {
   int window_;
   int stall_delay_;
   int write_after_;
+  int dispatch_gap_;
   int queued_read_cycles_;
   int lent_period_;
   bool latched_;

@@ -79,8 +79,8 @@ std::uint64_t Scheduler::signature(Cycle now) const {
 
 void Scheduler::describe(Description& state) const {
   // `giving_way` only saves a look at the times. Ages change only when a warp comes or goes.
-  const auto& [policy, by_block, tally, last, favourite, yielded, giving_way, recorded, counted, ranks, pending,
-               gives_way_until, seniorities, by_age] = *this;
+  const auto& [policy, by_block, tally, give_way, last, favourite, yielded, giving_way, recorded, counted, ranks,
+               pending, gives_way_until, seniorities, by_age] = *this;
   Ranks seen = ranks;
   const std::uint32_t unseen = count_seen(seen, state.now);
   state.values(last, favourite, yielded, recorded - unseen);

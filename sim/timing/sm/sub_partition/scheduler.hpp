@@ -14,7 +14,8 @@ namespace smsp {
 
 class Scheduler {
  public:
-  explicit Scheduler(const Arch& arch) : policy_(arch.policy), by_block_(arch.oldest_block_first), tally_(arch.tally) {}
+  explicit Scheduler(const Arch& arch)
+      : policy_(arch.policy), by_block_(arch.oldest_block_first), tally_(arch.tally), give_way_(arch.give_way) {}
 
   /// Warps of one block have the same `seniority`, and those of an older one a lower.
   void start(int warp, std::uint64_t seniority);
@@ -47,12 +48,12 @@ class Scheduler {
     favourite_ &= ~yielded_;
   }
 
-  /// After a taken branch, a warp gives way to others in the cycle in which its target arrives, and no longer.
+  /// After a taken branch, a warp gives way to others for a moment from when its target arrives.
   void redirected(int warp, Cycle arrival) {
     if (policy_ != SchedulerPolicy::least_issued) return;
     favourite_ = 0;
     giving_way_ |= WarpSet{1} << warp;
-    gives_way_until_[warp] = arrival + 1;
+    gives_way_until_[warp] = arrival + give_way_;
   }
 
   [[nodiscard]] std::uint64_t signature(Cycle now) const;
@@ -109,6 +110,7 @@ class Scheduler {
   SchedulerPolicy policy_;
   bool by_block_;
   IssueTally tally_;
+  int give_way_;
   int last_ = 0;
   WarpSet favourite_ = 1;  ///< the warp that it stays with, if any
   WarpSet yielded_ = 0;

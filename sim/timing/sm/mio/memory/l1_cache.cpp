@@ -1,33 +1,46 @@
 #include "timing/sm/mio/memory/l1_cache.hpp"
 
+#include <algorithm>
+
 #include "timing/sm/base/scatter.hpp"
 #include "timing/sm/mio/memory/outer.hpp"
 
 namespace smsp::mio {
+namespace {
 
-L1Cache::L1Cache(const Arch& arch, std::span<const Job> jobs) {
-  int shared = 0;
-  for (const Job& job : jobs) shared = std::max(shared, job.block.carveout);
-  sets_.resize(std::max((arch.memory.l1.bytes - shared) / kLineBytes / int{kWays}, 1));
+int largest_carveout(std::span<const Job> jobs) {
+  int bytes = 0;
+  for (const Job& job : jobs) bytes = std::max(bytes, job.block.carveout);
+  return bytes;
 }
+
+}  // namespace
+
+L1Cache::L1Cache(const Arch& arch, std::span<const Job> jobs)
+    : ways_(arch.memory.l1.ways),
+      candidates_(arch.memory.l1.candidates),
+      sets_(std::max((arch.memory.l1.bytes - largest_carveout(jobs)) / kLineBytes / arch.memory.l1.ways, 1)),
+      tags_(sets_ * ways_),
+      last_uses_(tags_.size()),
+      lines_(tags_.size()) {}
 
 L1Cache::Line& L1Cache::find(std::uint64_t line) {
   // Neighbouring lines fill the sets evenly, and strides do not pile up in a few of them.
-  Set& set = sets_[(line + scatter(line / sets_.size())) % sets_.size()];
-  std::size_t way = 0;
-  while (way < kWays && set.tags[way] != 0 && set.tags[way] != line + 1) ++way;
-  if (way == kWays) {
+  const std::size_t first = (line + scatter(line / sets_)) % sets_ * ways_;
+  std::size_t index = first;
+  while (index < first + ways_ && tags_[index] != 0 && tags_[index] != line + 1) ++index;
+  if (index == first + ways_) {
     std::uint32_t draws = scatter(fills_);
-    way = draws % kWays;
-    for (int candidate = 1; candidate < kCandidates; ++candidate) {
-      draws /= kWays;
-      if (set.last_uses[draws % kWays] < set.last_uses[way]) way = draws % kWays;
+    index = first + draws % ways_;
+    for (int candidate = 1; candidate < candidates_; ++candidate) {
+      draws /= ways_;
+      if (const std::size_t other = first + draws % ways_; last_uses_[other] < last_uses_[index]) index = other;
     }
   }
-  set.last_uses[way] = ++uses_;
-  if (set.tags[way] == line + 1) return set.lines[way];
-  set.tags[way] = line + 1;
-  return set.lines[way] = {};
+  last_uses_[index] = ++uses_;
+  if (tags_[index] == line + 1) return lines_[index];
+  tags_[index] = line + 1;
+  return lines_[index] = {};
 }
 
 void L1Cache::fill(Line& entry, unsigned sectors, Cycle arrival) {

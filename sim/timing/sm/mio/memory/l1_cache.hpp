@@ -1,7 +1,6 @@
 // The tags of L1: lines of four sectors, of which the older are likelier to be replaced.
 #pragma once
 
-#include <array>
 #include <span>
 #include <vector>
 
@@ -13,9 +12,6 @@ namespace smsp::mio {
 
 class L1Cache {
  public:
-  /// The line that is replaced is the least recently used of this many, picked at random.
-  static constexpr int kCandidates = 3;
-
   struct Line {
     Cycle filled = 0;  ///< when the last sector that was asked for arrives
     unsigned sectors = 0;
@@ -24,7 +20,7 @@ class L1Cache {
   /// L1 and shared memory are one array. L1 gets the part that the largest carve-out among the jobs leaves free.
   L1Cache(const Arch& arch, std::span<const Job> jobs);
 
-  [[nodiscard]] int lines() const { return static_cast<int>(sets_.size() * kWays); }
+  [[nodiscard]] int lines() const { return static_cast<int>(lines_.size()); }
 
   /// The line's entry. One that is not there takes the place of another, with no sectors.
   Line& find(std::uint64_t line);
@@ -33,15 +29,13 @@ class L1Cache {
   void describe(Description& state) const;
 
  private:
-  static constexpr std::size_t kWays = 8;
-
-  struct Set {
-    std::array<std::uint64_t, kWays> tags{};  ///< the line's number plus one
-    std::array<std::uint64_t, kWays> last_uses{};
-    std::array<Line, kWays> lines;
-  };
-
-  std::vector<Set> sets_;
+  std::uint32_t ways_;
+  int candidates_;
+  std::size_t sets_;
+  // One set after another.
+  std::vector<std::uint64_t> tags_;  ///< the line's number plus one
+  std::vector<std::uint64_t> last_uses_;
+  std::vector<Line> lines_;
   /// This stands for the content. A period with no fill leaves the lines in the same order of use each time.
   std::uint64_t fills_ = 0;
   std::uint64_t uses_ = 0;

@@ -47,9 +47,9 @@ void LoadStore::issue(int warp, const MemoryOp& op, const Step& step, Counters c
   const int registers = access.active ? op.address_registers + op.data_registers : 0;
   const int read_cycles = registers * path_.register_cycles;
   access.read_cycles = read_cycles > 0 ? read_cycles + port_delay : 1;
-  // A copy that bypasses L1 needs the banks only to write whole lines, two to a wavefront.
+  // A copy that bypasses L1 needs the banks only to write whole lines, several to a wavefront.
   const bool fills = op.role == Role::async_copy && op.bypasses_l1;
-  const int ideal = fills ? details.ideal_wavefronts / 2 : details.ideal_wavefronts;
+  const int ideal = fills ? details.ideal_wavefronts / path_.fill_lines : details.ideal_wavefronts;
   const int conflicts = fills ? 0 : std::max(details.wavefronts - ideal, 0);
   const bool is_shared = details.line_count == 0;
   access.wavefronts = ideal * path_.access_cost + conflicts * (is_shared ? path_.conflict_cost : path_.access_cost);

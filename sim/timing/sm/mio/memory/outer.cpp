@@ -9,15 +9,7 @@
 namespace smsp::mio {
 namespace {
 
-/// A write takes at least this many request slots: one for its header and one for its data.
-constexpr int kRequestsPerWrite = 2;
 constexpr int kLineSectors = kLineBytes / kSectorBytes;
-
-/// 4 KiB have their home in the same half of L2, and 512 bytes lie in the same bank of device memory.
-constexpr std::uint64_t kLinesOfHome = 32;
-constexpr std::uint64_t kLinesOfBank = 4;
-/// The rate of writes is a mean over about this many cycles.
-constexpr double kWriteRateCycles = 4096;
 
 enum Draw : int { kMisses, kChannel, kDistance, kEvicts, kFar, kRefresh, kTurnaround, kDraws };
 
@@ -83,7 +75,7 @@ L2Service Outer::service_for(Requester from) const {
 
 Cycle Outer::read(Requester from, LineAccess line, std::optional<MemoryLevel> level, bool merges, Cycle now) {
   const float far_rate = level ? 0 : service_for(from).far_rate;
-  const bool is_far = far_rate > 0 && draw(line, kFar, kLinesOfHome) < far_rate;
+  const bool is_far = far_rate > 0 && draw(line, kFar, system_.l2_home_lines) < far_rate;
   return answer(from, line, level, merges, {port_line_, system_.l2_latency + (is_far ? system_.l2_far : 0)}, now);
 }
 
@@ -123,24 +115,27 @@ Cycle Outer::fetch(Requester from, LineAccess line, std::optional<MemoryLevel> l
 
 /// How much later this line comes than the mean line of an idle GPU, apart from the queue of its channel.
 Cycle Outer::beyond_mean_latency(int job, LineAccess line, Cycle now) const {
-  const double side = (draw(line, kFar, kLinesOfHome) < 0.5 ? 0.5 : -0.5) * system_.l2_far;
+  const double side = (draw(line, kFar, system_.l2_home_lines) < 0.5 ? 0.5 : -0.5) * system_.l2_far;
   const double distance = (2 * draw(line, kDistance) - 1) * system_.device_spread;
   const double refreshing = system_.device_refresh_percent / 100.0;
-  const double refresh = wait_for_pause(draw(line, kRefresh, kLinesOfBank), refreshing, system_.device_refresh) -
-                         refreshing * system_.device_refresh / 2;
+  const double refresh =
+      wait_for_pause(draw(line, kRefresh, system_.device_bank_lines), refreshing, system_.device_refresh) -
+      refreshing * system_.device_refresh / 2;
   // The other SMs write as this one does. Few writes each turn their channel round, and many share one turnaround.
   const double writing = 1 - std::exp(-write_share(now) * 100 / system_.device_turnaround_percent);
-  const double turnaround = wait_for_pause(draw(line, kTurnaround, kLinesOfBank), writing, system_.device_turnaround);
+  const double turnaround =
+      wait_for_pause(draw(line, kTurnaround, system_.device_bank_lines), writing, system_.device_turnaround);
   return std::lround(side + distance + (refresh + turnaround) * jobs_[job].surroundings.clock);
 }
 
 double Outer::write_share(Cycle now) const {
-  return write_share_ * std::exp(static_cast<double>(std::min<Cycle>(last_write_ - now, 0)) / kWriteRateCycles);
+  return write_share_ *
+         std::exp(static_cast<double>(std::min<Cycle>(last_write_ - now, 0)) / system_.device_write_window);
 }
 
 void Outer::note_write(int job, int sectors, Cycle now) {
   const std::chrono::duration<double> busy = sectors * costs_[job].channel_sector;
-  write_share_ = write_share(now) + busy.count() / system_.device_channels / kWriteRateCycles;
+  write_share_ = write_share(now) + busy.count() / system_.device_channels / system_.device_write_window;
   last_write_ = std::max(last_write_, now);
 }
 
@@ -154,7 +149,7 @@ Ticks Outer::write_back(int job, int sectors, Ticks now) {
 }
 
 Cycle Outer::send(Requester from, LineAccess line, std::optional<MemoryLevel> level, Ticks sector_cost, Cycle now) {
-  const Ticks cost = std::max(kRequestsPerWrite * costs_[from.job].request, sectors_of(line) * sector_cost);
+  const Ticks cost = std::max(system_.l2_write_requests * costs_[from.job].request, sectors_of(line) * sector_cost);
   const Ticks sent = serve(outward_, in_parts(now), cost);
   const float write_backs = jobs_[from.job].surroundings.write_backs_per_store;
   const bool goes_on = level ? level >= MemoryLevel::device : draw(line, kEvicts) < write_backs;

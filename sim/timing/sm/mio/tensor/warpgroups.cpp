@@ -8,11 +8,9 @@ constexpr int kWarpgroupWarps = 4;
 constexpr int kRowsPerWavefront = 4;
 constexpr int kWgmmaRows = 64;
 
-/// An architecture that gives wgmma no pipe gets the H100's.
 int tensor_lanes(const Arch& arch) {
-  constexpr int kHopperLanes = 16;
   const std::optional<int> pipe = arch.pipe_of(Role::wgmma);
-  return pipe ? arch.pipes[*pipe].lanes : kHopperLanes;
+  return pipe ? arch.pipes[*pipe].lanes : arch.memory.wgmma.lanes_without_pipe;
 }
 
 }  // namespace
