@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-KERNELS = ROOT / "tests" / "grid" / "data" / "kernels.sm_90.sass"
+KERNELS = ROOT / "tests" / "timing" / "chip" / "data" / "kernels.sm_90.sass"
 MEASURED = ROOT / "validation" / "h100"
 COPY = [str(KERNELS), "--kernel=copy", "--block=128", "--arg=ptr", "--arg=ptr", "--arg=u64=0"]
 ARITHMETIC = [str(KERNELS), "--kernel=uneven", "--block=256", "--arg=ptr", "--arg=i32=200", "--arg=i32=0"]

@@ -13,8 +13,8 @@ namespace {
 constexpr std::size_t kWorstCasesShown = 10;
 constexpr int kValidationSchema = 1;
 
-std::string held_out_figure(const GroupScore& group) {
-  return group.held_out_error ? fmt::format("{} ({})", percent(*group.held_out_error, 2), group.held_out_kernels) : "-";
+std::string with_kernels(std::optional<double> error, int kernels) {
+  return error ? fmt::format("{} ({})", percent(*error, 2), kernels) : "-";
 }
 
 std::string verdict_on(const Validation& validation) {
@@ -36,7 +36,8 @@ Table table_of_groups(const Validation& validation) {
                {"kernels"},
                {"error"},
                {"limit"},
-               {"held out"},
+               {"new kernels"},
+               {"new shapes"},
                {"worst"},
                {"time"},
                {"stall mix"},
@@ -46,7 +47,8 @@ Table table_of_groups(const Validation& validation) {
   for (const GroupScore& group : validation.groups) {
     const auto& limit = group.threshold;
     table.add({group.name, grouped(group.cases), grouped(group.kernels), percent(group.error, 2),
-               limit ? percent(limit->error, 2) : "-", held_out_figure(group), percent(group.worst_error),
+               limit ? percent(limit->error, 2) : "-", with_kernels(group.new_kernel_error, group.new_kernels),
+               with_kernels(group.new_shape_error, group.new_shape_kernels), percent(group.worst_error),
                group.time_error ? percent(*group.time_error) : "-", group.stall_mix ? percent(*group.stall_mix) : "-",
                limit && group.stall_mix ? percent(limit->stall_mix) : "-", grouped(group.counts_off),
                group.passed() ? "" : "MISSED"});
@@ -72,6 +74,8 @@ nlohmann::ordered_json group_as_json(const GroupScore& group) {
                                    {"kernels", group.kernels},
                                    {"tuning_kernels", group.tuning_kernels},
                                    {"held_out_kernels", group.held_out_kernels},
+                                   {"new_kernels", group.new_kernels},
+                                   {"new_shape_kernels", group.new_shape_kernels},
                                    {"cases_past_limit", group.cases_past_limit},
                                    {"failures", group.failures},
                                    {"counts_off", group.counts_off},
@@ -80,6 +84,8 @@ nlohmann::ordered_json group_as_json(const GroupScore& group) {
                                    {"worst_error", group.worst_error}};
   if (group.tuning_error) object["tuning_error"] = *group.tuning_error;
   if (group.held_out_error) object["held_out_error"] = *group.held_out_error;
+  if (group.new_kernel_error) object["new_kernel_error"] = *group.new_kernel_error;
+  if (group.new_shape_error) object["new_shape_error"] = *group.new_shape_error;
   if (group.stall_mix) object["stall_mix"] = *group.stall_mix;
   if (group.time_error) object["time_error"] = *group.time_error;
   if (const auto& limit = group.threshold) {
@@ -111,10 +117,10 @@ Document to_document(const Validation& validation) {
   document.heading("Mean error by group");
   document.add(table_of_groups(validation));
   document.aside(
-      "The error is in cycles, or for a pair in relative speed. Held out: the mean over the cases that the model was "
-      "never tuned on, and their kernels. Time: the error in a launch's duration. Stall mix: warp-cycles under the "
-      "wrong reason. Counts off: cases that ran "
-      "other instructions.");
+      "The error is in cycles, or for a pair in relative speed. New kernels: the mean over the held-out cases whose "
+      "kernels were never tuned on, and how many kernels those are. New shapes: likewise for held-out launches of "
+      "tuned kernels. Time: the error in a launch's duration. Stall mix: warp-cycles under the wrong reason. Counts "
+      "off: cases that ran other instructions.");
   if (Table worst = table_of_worst(validation); !worst.rows.empty()) {
     document.heading("Worst cases, held-out ones aside");
     document.add(std::move(worst));

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from statistics import mean
+from typing import Any
 
 import readings
 from catalogue import all_families
@@ -94,21 +95,34 @@ def replay(family: str, probes: list[Probe], command: list[str]) -> list[Replaye
             for probe, code, line in zip(probes, codes, output.splitlines(), strict=True)]
 
 
-def hold_to_limits(figures: dict[str, tuple[float, float]], tighten: bool, loosened: list[str]) -> None:
-    """`figures` has each family's share of exact probes and its mean error."""
+def has_got_worse(exact: float, error: float, limit: dict[str, Any]) -> bool:
+    return bool(exact < limit["exact"] or error > limit["error"])
+
+
+def moved(limit: dict[str, Any], exact: float, error: float, reason: str) -> dict[str, Any]:
+    """A threshold gets looser only with a reason, and then keeps that and what it `was` until that holds again."""
+    fitting = {"exact": round(max(exact - 0.03, 0), 3), "error": round(error * 1.1 + 0.0005, 4)}
+    if not limit:
+        return fitting
+    was: dict[str, Any] = limit.get("was", limit)
+    if reason and has_got_worse(exact, error, limit):
+        return fitting | {"was": was, "reason": f"{limit.get('reason', '')} {reason}".strip()}
+    kept = limit if has_got_worse(exact, error, was) else was
+    return kept | {"exact": max(fitting["exact"], kept["exact"]), "error": min(fitting["error"], kept["error"])}
+
+
+def hold_to_limits(figures: dict[str, tuple[float, float]], tighten: bool, loosened: dict[str, str]) -> None:
+    """`figures` has each family's share of exact probes and its mean error, and `loosened` has reasons."""
     limits = json.loads(LIMITS.read_text())
+    if bare := [family for family, limit in limits.items() if "was" in limit and not limit.get("reason")]:
+        sys.exit(f"{LIMITS}: these thresholds were loosened with no reason: {' '.join(bare)}")
     for family, (exact, error) in figures.items():
-        fitting = {"exact": round(max(exact - 0.03, 0), 3), "error": round(error * 1.1 + 0.0005, 4)}
-        if family in loosened or (tighten and family not in limits):
-            limits[family] = fitting
-        elif tighten:
-            limits[family] = {"exact": max(fitting["exact"], limits[family]["exact"]),
-                              "error": min(fitting["error"], limits[family]["error"])}
+        if tighten or family in loosened:
+            limits[family] = moved(limits.get(family, {}), exact, error, loosened.get(family, ""))
     if unknown := [family for family in figures if family not in limits]:
         sys.exit(f"these families have no thresholds yet, which --tighten sets: {' '.join(unknown)}")
-    if worse := [family for family, (exact, error) in figures.items()
-                 if exact < limits[family]["exact"] or error > limits[family]["error"]]:
-        sys.exit(f"these families got worse; if that is meant, run it with --loosen {' '.join(worse)}")
+    if worse := [family for family, (exact, error) in figures.items() if has_got_worse(exact, error, limits[family])]:
+        sys.exit(f"these families got worse; if that is meant, run it with --loosen {' '.join(worse)} --reason TEXT")
     if tighten or loosened:
         lines = [f"  {json.dumps(family)}: {json.dumps(limit)}" for family, limit in sorted(limits.items())]
         LIMITS.write_text("{\n" + ",\n".join(lines) + "\n}\n")
@@ -124,7 +138,10 @@ def parse_options(families: list[str]) -> argparse.Namespace:
     parser.add_argument("--check", action="store_true", help="replay a sample, and fail if a family has got worse")
     parser.add_argument("--tighten", action="store_true", help="as --check, and move the thresholds up to the results")
     parser.add_argument("--loosen", nargs="+", default=[], metavar="FAMILY", help="likewise, and let these get worse")
+    parser.add_argument("--reason", default="", metavar="TEXT", help="why they do; it is stored beside them")
     options = parser.parse_args()
+    if options.loosen and not options.reason.strip():
+        parser.error("--loosen needs --reason")
     options.check = options.check or options.tighten or bool(options.loosen)
     if unknown := {*options.families, *options.loosen} - set(families):
         parser.error(f"no such family: {' '.join(sorted(unknown))}")
@@ -153,7 +170,7 @@ def main() -> None:
         for each in wrong[:options.show]:
             print(f"{each.name}: model {each.model}, measured {each.measured}\n{each.code}")
     if options.check:
-        hold_to_limits(figures, options.tighten, options.loosen)
+        hold_to_limits(figures, options.tighten, dict.fromkeys(options.loosen, options.reason))
 
 
 if __name__ == "__main__":

@@ -71,6 +71,14 @@ MeasuredCase stored_case(const nlohmann::json& entry, const std::string& arch, c
   return stored;
 }
 
+/// A number, or for a threshold that was raised {"limit": ..., "was": ..., "reason": ...}.
+double limit_in(const nlohmann::json& entry, const std::string& name) {
+  if (!entry.is_object()) return entry.get<double>();
+  if (entry.value("reason", "").empty())
+    throw InputError(fmt::format("a threshold of {} was raised with no reason", name));
+  return entry.at("limit").get<double>();
+}
+
 }  // namespace
 
 Measurements read_measurements(const std::filesystem::path& folder) {
@@ -84,10 +92,13 @@ Measurements read_measurements(const std::filesystem::path& folder) {
   if (!std::filesystem::exists(folder / "thresholds.json")) return stored;
   read_stored(folder / "thresholds.json", [&](const nlohmann::json& content) {
     for (const auto& [group, limits] : content.at("groups").items()) {
-      stored.thresholds[group] = {limits.at("error"), limits.at("stall_mix"), limits.at("counts_off")};
-      if (limits.contains("time_error")) stored.thresholds[group].time_error = limits.at("time_error").get<double>();
+      Threshold& threshold = stored.thresholds[group];
+      threshold = {limit_in(limits.at("error"), group), limit_in(limits.at("stall_mix"), group),
+                   static_cast<int>(limit_in(limits.at("counts_off"), group))};
+      if (limits.contains("time_error")) threshold.time_error = limit_in(limits.at("time_error"), group);
     }
-    if (content.contains("cases")) content.at("cases").get_to(stored.case_limits);
+    if (!content.contains("cases")) return;
+    for (const auto& [id, limit] : content.at("cases").items()) stored.case_limits[id] = limit_in(limit, id);
   });
   return stored;
 }

@@ -73,41 +73,68 @@ std::optional<double> mean_of_any(const std::vector<double>& values) {
   return ratio(std::accumulate(values.begin(), values.end(), 0.0), values.size());
 }
 
+/// Some of a group's cases.
+struct CaseSet {
+  std::vector<double> errors;
+  std::set<std::vector<std::string>> different_kernels;
+
+  void add(const CaseScore& score) {
+    errors.push_back(score.error);
+    different_kernels.insert(score.kernels);
+  }
+  [[nodiscard]] int kernels() const { return static_cast<int>(different_kernels.size()); }
+};
+
 /// `cases` come worst first.
 GroupScore score_group(const std::string& name, const std::vector<CaseScore>& cases) {
   GroupScore group{name};
-  std::vector<double> all;
-  std::vector<double> tuning;
-  std::vector<double> held_out;
+  CaseSet all;
+  CaseSet tuning;
+  CaseSet held_out;
+  CaseSet new_kernels;
+  CaseSet new_shapes;
   std::vector<double> stall_mixes;
   std::vector<double> time_errors;
-  std::set<std::vector<std::string>> tuning_kernels;
-  std::set<std::vector<std::string>> held_out_kernels;
   for (const CaseScore& score : cases) {
     if (score.group != name) continue;
-    (score.held_out ? held_out_kernels : tuning_kernels).insert(score.kernels);
+    all.add(score);
+    (score.held_out ? held_out : tuning).add(score);
+    if (score.held_out) (score.has_tuned_kernel ? new_shapes : new_kernels).add(score);
     group.cases_past_limit += score.past_limit() ? 1 : 0;
-    all.push_back(score.error);
-    (score.held_out ? held_out : tuning).push_back(score.error);
     if (!score.pair) stall_mixes.push_back(score.stall_mix);
     if (score.time_error) time_errors.push_back(*score.time_error);
     group.failures += score.failure.empty() ? 0 : 1;
     group.counts_off += score.count_off ? 1 : 0;
   }
-  group.cases = static_cast<int>(all.size());
-  group.held_out_cases = static_cast<int>(held_out.size());
-  group.tuning_kernels = static_cast<int>(tuning_kernels.size());
-  group.held_out_kernels = static_cast<int>(held_out_kernels.size());
-  tuning_kernels.merge(held_out_kernels);
-  group.kernels = static_cast<int>(tuning_kernels.size());
-  group.error = mean_of_any(all).value_or(0);
-  group.median_error = (all[all.size() / 2] + all[(all.size() - 1) / 2]) / 2;
-  group.worst_error = all.front();
-  group.tuning_error = mean_of_any(tuning);
-  group.held_out_error = mean_of_any(held_out);
+  group.cases = static_cast<int>(all.errors.size());
+  group.held_out_cases = static_cast<int>(held_out.errors.size());
+  group.kernels = all.kernels();
+  group.tuning_kernels = tuning.kernels();
+  group.held_out_kernels = held_out.kernels();
+  group.new_kernels = new_kernels.kernels();
+  group.new_shape_kernels = new_shapes.kernels();
+  group.error = mean_of_any(all.errors).value_or(0);
+  group.median_error = (all.errors[group.cases / 2] + all.errors[(group.cases - 1) / 2]) / 2;
+  group.worst_error = all.errors.front();
+  group.tuning_error = mean_of_any(tuning.errors);
+  group.held_out_error = mean_of_any(held_out.errors);
+  group.new_kernel_error = mean_of_any(new_kernels.errors);
+  group.new_shape_error = mean_of_any(new_shapes.errors);
   group.stall_mix = mean_of_any(stall_mixes);
   group.time_error = mean_of_any(time_errors);
   return group;
+}
+
+/// A kernel that was tuned on in any group is no new kernel.
+void mark_tuned_kernels(std::vector<CaseScore>& cases) {
+  std::set<std::string> tuned;
+  for (const CaseScore& score : cases) {
+    if (!score.held_out) tuned.insert(score.kernels.begin(), score.kernels.end());
+  }
+  for (CaseScore& score : cases) {
+    score.has_tuned_kernel =
+        std::ranges::any_of(score.kernels, [&](const std::string& file) { return tuned.contains(file); });
+  }
 }
 
 }  // namespace
@@ -135,6 +162,7 @@ Validation validate(const std::string& folder) {
 
   Validation validation{stored.origin, std::vector<CaseScore>(stored.cases.size())};
   for_each_index(stored.cases.size(), [&](std::size_t i) { validation.cases[i] = score_case(stored.cases[i]); });
+  mark_tuned_kernels(validation.cases);
   for (CaseScore& score : validation.cases) {
     if (stored.case_limits.contains(score.id)) score.limit = stored.case_limits.at(score.id);
   }

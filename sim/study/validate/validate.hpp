@@ -14,6 +14,7 @@ struct CaseScore {
   std::string group;
   bool held_out = false;
   bool pair = false;
+  bool has_tuned_kernel = false;     ///< some case that is not held out launches one of its kernels
   double error = 0;                  ///< in cycles; for a pair, the larger miss in relative speed
   double stall_mix = 0;              ///< the share of warp-cycles under another reason than the hardware's
   std::optional<double> time_error;  ///< in the whole launch's duration, where that was measured
@@ -36,6 +37,8 @@ struct GroupScore {
   int kernels = 0;  ///< different ones, or pairs: most are launched in several shapes
   int tuning_kernels = 0;
   int held_out_kernels = 0;
+  int new_kernels = 0;        ///< those of the held-out ones that no tuning case launches
+  int new_shape_kernels = 0;  ///< the others, of which only a launch is held out
   int cases_past_limit = 0;
   int failures = 0;
   int counts_off = 0;
@@ -44,6 +47,8 @@ struct GroupScore {
   double worst_error = 0;
   std::optional<double> tuning_error;
   std::optional<double> held_out_error;
+  std::optional<double> new_kernel_error;
+  std::optional<double> new_shape_error;
   std::optional<double> stall_mix;  ///< absent for pairs
   std::optional<double> time_error;
   std::optional<Threshold> threshold;
