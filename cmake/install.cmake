@@ -7,6 +7,11 @@ install(DIRECTORY include/smsp TYPE INCLUDE)
 install(DIRECTORY arch docs examples traces DESTINATION ${CMAKE_INSTALL_DATADIR}/smsp)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/smsp)
 
+# Only scripts/archive.sh asks for these.
+install(SCRIPT cmake/bundle.cmake CODE [[
+  smsp_bundle(EXECUTABLES "$<TARGET_FILE:smsp>" LIBRARIES lib/bundled LICENCES share/smsp/licences)
+]] COMPONENT libraries EXCLUDE_FROM_ALL)
+
 # Programs link smsp::smsp, which brings the layers below it.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/smsp)
 set_target_properties(smsp_study PROPERTIES EXPORT_NAME smsp)

@@ -23,7 +23,7 @@ file(MAKE_DIRECTORY ${package}/bin)
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/smsp ${package}/bin/smsp SYMBOLIC)
 
 if(SMSP_TESTS)
-  add_test(NAME python COMMAND Python::Interpreter -B -m unittest discover -s ${PROJECT_SOURCE_DIR}/tests/python)
+  add_test(NAME python COMMAND Python::Interpreter -B -m unittest discover -v -s ${PROJECT_SOURCE_DIR}/tests/python)
   set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} TIMEOUT 600)
 endif()
 if(SKBUILD)

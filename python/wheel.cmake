@@ -1,17 +1,15 @@
 # What the wheel holds beside the Python files and the command: the module, and the libraries that a system may lack.
-find_package(fmt REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(yaml-cpp REQUIRED)
-
 set_target_properties(smsp PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 set_target_properties(smsp_python PROPERTIES INSTALL_RPATH $ORIGIN/lib)
-# A RUNPATH would hide Python's own search path. Under conda the system's older C++ runtime would then be loaded, and
-# Triton could not be imported after smsp.
-target_link_options(smsp_python PRIVATE LINKER:--disable-new-dtags)
-install(TARGETS smsp_python DESTINATION . COMPONENT wheel)
-foreach(library fmt::fmt spdlog::spdlog yaml-cpp)
-  get_target_property(type ${library} TYPE)
-  if(type STREQUAL SHARED_LIBRARY)
-    install(FILES $<TARGET_FILE:${library}> RENAME $<TARGET_SONAME_FILE_NAME:${library}> DESTINATION lib COMPONENT wheel)
-  endif()
+# A RUNPATH would not hold for what the bundled libraries need in turn. It would also hide Python's own search path:
+# under conda the system's older C++ runtime would then be loaded, and Triton could not be imported after smsp.
+foreach(target smsp smsp_python)
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
+install(TARGETS smsp_python DESTINATION . COMPONENT wheel)
+
+# Python has loaded the C runtime already, and the other modules must share the C++ runtime.
+install(SCRIPT ${PROJECT_SOURCE_DIR}/cmake/bundle.cmake CODE [[
+  smsp_bundle(EXECUTABLES "$<TARGET_FILE:smsp>" MODULES "$<TARGET_FILE:smsp_python>" LIBRARIES lib LICENCES licences
+              EXCEPT "^ld-" "^lib(c|m|dl|pthread|rt|gcc_s|stdc[+][+])[.]so")
+]] COMPONENT wheel)

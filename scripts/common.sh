@@ -1,4 +1,4 @@
-# Shared by the scripts here and by .ci/run. All of it writes to standard error, so a report can be piped.
+# Shared by the scripts here and by .ci/run. Building writes only to standard error, so a report can be piped.
 # shellcheck shell=bash disable=SC2034  # the variables are for those scripts
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -31,3 +31,21 @@ configure() {
 compile() {
   cmake --build "$@" --parallel "$(nproc)" | sed -u -E '/Re-checking globbed|no work to do|Built target/d'
 } >&2 </dev/null
+
+# Usage: tell_skipped FOLDER. Lists what the last test run there left out. A test reports that as Python's unittest
+# does, with a line that ends in: skipped 'REASON'
+tell_skipped() {
+  awk -F "'" '/^[0-9]+\/[0-9]+ Test: / { test = $0; sub(/.* /, "", test) }
+    /skipped \047.*\047$/ && !told[test, $(NF - 1)]++ {
+      if (!any++) print "Some tests were skipped:"
+      print "  " test ": " $(NF - 1)
+    }' "$1/Testing/Temporary/LastTest.log"
+}
+
+# Usage: run_tests FOLDER [CTEST OPTIONS]
+run_tests() {
+  local status=0
+  ctest --test-dir "$@" --parallel "$(nproc)" --output-on-failure --no-tests=error || status=$?
+  tell_skipped "$1"
+  return $status
+}

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds everything, and runs the tests. Arguments go to CTest: -R model.
+# Installs what is missing, builds everything, and runs the tests. Its last lines name those that were skipped.
+# Arguments go to CTest: -R study.
 set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 need_packages "${build_packages[@]}" catch2 pybind11-dev python3-dev python3-numpy
 configure "$build" -DSMSP_TESTS=ON -DSMSP_PYTHON=ON
 compile "$build"
-exec ctest --test-dir "$build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
+run_tests "$build" "$@"

@@ -1,6 +1,7 @@
 // Runs smsp capture from a shell, and reads what it wrote.
 #pragma once
 
+#include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "catch.hpp"
@@ -8,10 +9,10 @@
 
 inline bool has(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
 
-/// CTest takes the warning to mean that the tests were skipped.
+/// CTest and scripts/test.sh take the line that this prints to mean that tests were skipped.
 inline bool lacks_tools(const Shell& shell) {
   if (shell.run("command -v nvcc && command -v cuobjdump && command -v nvdisasm").status == 0) return false;
-  WARN("nvcc, cuobjdump or nvdisasm is not on the PATH");
+  std::cout << "skipped 'nvcc, cuobjdump or nvdisasm is not on the PATH'\n";
   return true;
 }
 
