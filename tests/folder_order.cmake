@@ -1,4 +1,5 @@
-# Fails if a folder of sim/ includes a header of a later one, or is missing from the tree in docs/tour.md.
+# Fails if a folder of sim/ includes a header of a later one, or is missing from the tree in docs/tour.md, or
+# if that page names a source file that does not exist.
 # Usage: cmake -DROOT=REPOSITORY -DFOLDERS=first,second,... -P folder_order.cmake
 cmake_minimum_required(VERSION 3.20)
 string(REPLACE "," ";" folders "${FOLDERS}")
@@ -7,6 +8,15 @@ if(NOT folders)
 endif()
 
 file(READ ${ROOT}/docs/tour.md tour)
+file(GLOB_RECURSE files ${ROOT}/sim/* ${ROOT}/include/* ${ROOT}/recorders/* ${ROOT}/tests/* ${ROOT}/scripts/*
+     ${ROOT}/benchmark/*)
+string(REGEX MATCHALL "[a-z_][a-z0-9_/-]*[.](cpp|hpp|sh|py)" named "${tour}")
+foreach(name IN LISTS named)
+  if(NOT "${files};" MATCHES "/${name};")
+    message(SEND_ERROR "docs/tour.md names ${name}, which does not exist")
+  endif()
+endforeach()
+
 set(later ${folders})
 foreach(folder IN LISTS folders)
   list(POP_FRONT later)

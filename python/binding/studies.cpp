@@ -1,4 +1,5 @@
 // Simulations, comparisons and sweeps. Python gets the JSON of each, so that it has whatever the command line has.
+#include <fmt/format.h>
 #include <pybind11/stl.h>
 
 #include "call.hpp"
@@ -9,8 +10,9 @@
 #include "report/simulation.hpp"
 #include "report/sweep.hpp"
 #include "report/text.hpp"
-#include "smsp/simulate.hpp"
-#include "study/options/typed_request.hpp"
+#include "study/commands/simulate.hpp"
+#include "study/options/typed_query.hpp"
+#include "study/options/values.hpp"
 
 namespace smsp::python {
 namespace {
@@ -36,44 +38,66 @@ void add_runs(Answer& answer, const CaptureResult& capture) {
   }
 }
 
-Answer answer_to(const Request& request) {
-  if (!asks_for_whole_capture(request)) {
-    const Result result = simulate(request);
-    return {to_json(result), report_of(result, request.listing)};
+Answer answer_to(const Query& query) {
+  if (!asks_for_whole_capture(query)) {
+    const Result result = simulate_query(query);
+    return {to_json(result), report_of(result, query.listing)};
   }
-  const CaptureResult capture = simulate_capture(request);
+  const CaptureResult capture = simulate_capture(query);
   Answer answer = answer_with_page(capture);
   add_runs(answer, capture);
   return answer;
 }
 
-Answer comparison_of(const CompareRequest& request) {
-  if (!asks_for_whole_capture(request.before) || !asks_for_whole_capture(request.after)) {
-    const Comparison comparison = compare(request);
+Answer comparison_of(const CompareQuery& query) {
+  if (!asks_for_whole_capture(query.before) || !asks_for_whole_capture(query.after)) {
+    const Comparison comparison = compare(query);
     Answer answer = answer_with_page(comparison);
     answer.runs = {comparison.before, comparison.after};
     return answer;
   }
-  const CaptureComparison comparison = compare_captures(request);
+  const CaptureComparison comparison = compare_captures(query);
   Answer answer = answer_with_page(comparison);
   add_runs(answer, comparison.before);
   add_runs(answer, comparison.after);
   return answer;
 }
 
-Answer sweep_of(const SweepRequest& request) {
-  const Sweep found = sweep(request);
+using Sizes = std::vector<std::uint32_t>;
+using ListsByKey = std::vector<std::pair<std::string, std::vector<std::string>>>;
+
+std::vector<Labelled<Dim3>> labelled_shapes(std::string_view option, const std::vector<Sizes>& shapes) {
+  std::vector<Labelled<Dim3>> labelled;
+  labelled.reserve(shapes.size());
+  for (const Sizes& sizes : shapes) {
+    labelled.push_back({fmt::format("{}", fmt::join(sizes, ",")), checked_shape(option, sizes)});
+  }
+  return labelled;
+}
+
+SweepLists lists_of(const ListsByKey& settings, const std::vector<int>& warps, const std::vector<Sizes>& blocks,
+                    const std::vector<Sizes>& grids, const Sizes& threads) {
+  SweepLists lists{.grids = labelled_shapes("--grid", grids),
+                   .blocks = labelled_shapes("--block", blocks),
+                   .threads = threads,
+                   .warps = warps};
+  for (const auto& [key, values] : settings) lists.settings.push_back({key, values});
+  return lists;
+}
+
+Answer sweep_of(const SweepQuery& query) {
+  const Sweep found = sweep(query);
   Answer answer{to_json(found), report_of(found)};
   for (const SweepPoint& point : found.points) answer.runs.push_back(point.result);
   return answer;
 }
 
 /// The page has every view, so it takes a run of its own.
-std::string page_of(Request request, std::optional<std::size_t> launch) {
-  if (launch) request.kernels.front().launch = launch;
-  request.explain = request.overview = request.findings = true;
-  request.timeline = Window{.cycles = kPageCycles};
-  Result result = simulate(request);
+std::string page_of(Query query, std::optional<std::size_t> launch) {
+  if (launch) query.kernels.front().launch = launch;
+  query.explain = query.overview = query.findings = true;
+  query.timeline = Window{.cycles = kPageCycles};
+  Result result = simulate_query(query);
   const Timeline timeline = *std::exchange(result.timeline, std::nullopt);
   return to_html(result, timeline);
 }
@@ -88,21 +112,20 @@ void bind_studies(py::module_& module) {
       .def("text_of_run", [](const Answer& answer, std::size_t index) {
         return to_str(to_text(report_of(answer.runs.at(index), false)));
       });
-  py::class_<Request>(module, "Request")
-      .def(py::init(&request_of))
-      .def("simulate", [](const Request& request) { return interruptibly([&] { return answer_to(request); }); })
+  py::class_<SweepLists>(module, "SweepLists").def(py::init(&lists_of));
+  py::class_<Query>(module, "Query")
+      .def(py::init(&typed_query))
+      .def("simulate", [](const Query& query) { return interruptibly([&] { return answer_to(query); }); })
       .def("compare",
-           [](const Request& request, const Request& after) {
-             return interruptibly([&] { return comparison_of({request, after}); });
+           [](const Query& query, const Query& after) {
+             return interruptibly([&] { return comparison_of({query, after}); });
            })
       .def("sweep",
-           [](const Request& request, const std::vector<int>& warps, const std::vector<std::string>& blocks,
-              const std::vector<std::string>& grids, const std::vector<std::uint32_t>& threads) {
-             const LaunchLists launches{.blocks = blocks, .grids = grids, .threads = threads};
-             return interruptibly([&] { return sweep_of({.base = request, .warps = warps, .launches = launches}); });
+           [](const Query& query, const SweepLists& lists) {
+             return interruptibly([&] { return sweep_of({query, lists}); });
            })
-      .def("page", [](const Request& request, std::optional<std::size_t> launch) {
-        return to_str(interruptibly([&] { return page_of(request, launch); }));
+      .def("page", [](const Query& query, std::optional<std::size_t> launch) {
+        return to_str(interruptibly([&] { return page_of(query, launch); }));
       });
 }
 

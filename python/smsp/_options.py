@@ -82,7 +82,7 @@ def _fill(targets: Sequence[object], keywords: Mapping[str, Any]) -> None:
             raise InputError(f"{name} cannot be {value!r}") from error
 
 
-def request_of(kernel: Kernel | Source, keywords: Mapping[str, Any]) -> _native.Request:
+def query_of(kernel: Kernel | Source, keywords: Mapping[str, Any]) -> _native.Query:
     run, options = _native.KernelOptions(), _native.Options()
     _fill([run, options], keywords)
-    return _native.Request(loaded(kernel, keywords.get("arch")), run, options)
+    return _native.Query(loaded(kernel, keywords.get("arch")), run, options)

@@ -198,7 +198,7 @@ class CaptureResult(Study):
     library_microseconds: float | None
     library_calls: list[LibraryCall]
     _kinds = {"library_calls": LibraryCall}
-    _request: _native.Request | None = None
+    _query: _native.Query | None = None
 
     def _runs(self) -> list[dict[str, Any]]:
         return cast(list[dict[str, Any]], self._data["launches"])
@@ -206,7 +206,7 @@ class CaptureResult(Study):
     @cached_property
     def launches(self) -> list[Result | InputError]:
         """In order. A launch that failed has its error in its place."""
-        return [self._outcome(index, partial(self._request.page, index) if self._request else None)
+        return [self._outcome(index, partial(self._query.page, index) if self._query else None)
                 for index in range(len(self._runs()))]
 
     def __repr__(self) -> str:

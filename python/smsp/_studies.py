@@ -5,8 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from . import _native
+from ._errors import InputError
 from ._kernel import Kernel, Path, Source
-from ._options import dimensions, request_of, yaml_of
+from ._options import dimensions, query_of, yaml_of
 from ._results import CaptureComparison, CaptureResult, Comparison, Result, Study, Sweep
 
 Size = int | Sequence[int]
@@ -45,13 +47,13 @@ def simulate(kernel: Kernel | Source, *,
     Raises InputError for bad input. Other threads run meanwhile, and Ctrl-C stops it.
     """
     keywords = dict(locals())
-    request = request_of(keywords.pop("kernel"), keywords)
-    answer = request.simulate()
+    query = query_of(keywords.pop("kernel"), keywords)
+    answer = query.simulate()
     data = json.loads(answer.json)
     if "launches" not in data:
-        return Result(data, answer.text, partial(request.page, None))
+        return Result(data, answer.text, partial(query.page, None))
     capture = CaptureResult(data, answer.text, answer.text_of_run, answer.page)
-    capture._request = request
+    capture._query = query
     _warn_of_failures(capture)
     return capture
 
@@ -66,8 +68,8 @@ def compare(before: Side, after: Side, **keywords: Any) -> Comparison | CaptureC
 
     A side may bring keywords of its own: compare(kernel, (kernel, {"arch": "a100"}), block=256)
     """
-    first, second = (request_of(side[0], {**keywords, **side[1]}) if isinstance(side, tuple)
-                     else request_of(side, keywords) for side in (before, after))
+    first, second = (query_of(side[0], {**keywords, **side[1]}) if isinstance(side, tuple)
+                     else query_of(side, keywords) for side in (before, after))
     answer = first.compare(second)
     data = json.loads(answer.json)
     if "launches" not in data:
@@ -81,10 +83,6 @@ def _each(values: Any) -> list[Any]:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
-def _shapes(sizes: Iterable[Size]) -> list[str]:
-    return [",".join(map(str, dimensions(size))) for size in sizes]
-
-
 def sweep(kernel: Kernel | Source, *, warps: int | Iterable[int] = (), settings: Mapping[str, Any] | None = None,
           blocks: Iterable[Size] = (), grids: Iterable[Size] = (), threads: Size = (), **keywords: Any) -> Sweep:
     """Runs every combination of its lists, on all cores. It also takes the keywords of `simulate`.
@@ -92,7 +90,11 @@ def sweep(kernel: Kernel | Source, *, warps: int | Iterable[int] = (), settings:
     sweep(kernel, warps=range(1, 17), settings={"pipes.alu.lanes": [16, 32]})
     sweep(kernel, blocks=[128, 256], threads=1 << 20, args=[...])  # each grid is the least that has so many threads
     """
-    lists = {key: ",".join(map(yaml_of, _each(values))) for key, values in (settings or {}).items()}
-    request = request_of(kernel, {**keywords, "settings": lists})
-    answer = request.sweep(_each(warps), _shapes(blocks), _shapes(grids), _each(threads))
+    values = [(key, [yaml_of(value) for value in _each(given)]) for key, given in (settings or {}).items()]
+    try:
+        lists = _native.SweepLists(values, _each(warps), list(map(dimensions, blocks)), list(map(dimensions, grids)),
+                                   _each(threads))
+    except TypeError as error:
+        raise InputError("warps, blocks, grids and threads take positive whole numbers") from error
+    answer = query_of(kernel, keywords).sweep(lists)
     return Sweep(json.loads(answer.json), answer.text, answer.text_of_run)

@@ -30,7 +30,7 @@ ClockDroop read_droop(Values& values) {
 
 }  // namespace
 
-std::vector<int> Chip::cluster_places(std::uint64_t cluster_size, int sms) const {
+std::vector<int> Chip::gpcs_of_sm_groups(std::uint64_t cluster_size, int sms) const {
   constexpr std::uint64_t kTpcSms = 2;
   std::vector<int> room;
   for (const int size : gpcs) {
@@ -40,15 +40,15 @@ std::vector<int> Chip::cluster_places(std::uint64_t cluster_size, int sms) const
   room.push_back(cluster_size <= kTpcSms ? static_cast<int>(sms / cluster_size) : 0);
 
   // Single blocks fill one GPC after another, and clusters go to the GPCs in turn.
-  std::vector<int> places;
+  std::vector<int> groups;
   while (std::ranges::max(room) > 0) {
     for (int gpc = 0; gpc < std::ssize(room); ++gpc) {
       const int taken = cluster_size == 1 ? room[gpc] : std::min(room[gpc], 1);
-      places.insert(places.end(), taken, gpc);
+      groups.insert(groups.end(), taken, gpc);
       room[gpc] -= taken;
     }
   }
-  return places;
+  return groups;
 }
 
 Chip read_chip(Values& values, int sms, std::int64_t l2_bytes) {

@@ -54,7 +54,7 @@ struct Chip {
 
   /// The sets of SMs that each run one cluster of that size at a time, in the order in which they get their first.
   /// Each entry is a set's GPC; the SMs that are left over count as one more.
-  [[nodiscard]] std::vector<int> cluster_places(std::uint64_t cluster_size, int sms) const;
+  [[nodiscard]] std::vector<int> gpcs_of_sm_groups(std::uint64_t cluster_size, int sms) const;
 };
 
 Chip read_chip(Values& values, int sms, std::int64_t l2_bytes);

@@ -18,7 +18,7 @@ constexpr int kDeepestKey = 8;
 constexpr std::size_t kMostKeys = 5000;
 constexpr std::size_t kMostItems = 1000;
 
-Location place_of(const YAML::Mark& mark, const std::string& file) { return {file, mark.line + 1, mark.column + 1}; }
+Location location_of(const YAML::Mark& mark, const std::string& file) { return {file, mark.line + 1, mark.column + 1}; }
 
 struct DeafHandler : YAML::EventHandler {
   using Mark = const YAML::Mark&;
@@ -56,7 +56,7 @@ YAML::Node parse_yaml(std::string_view text, const std::string& file) {
   } catch (const YAML::Exception& error) {
     const bool tabs = text.find("\n\t") != std::string_view::npos;
     throw InputError(
-        place_of(error.mark, file),
+        location_of(error.mark, file),
         "not valid YAML: " + error.msg + (tabs ? "; a tab counts as two spaces, so indent with spaces" : ""));
   }
 }
@@ -77,11 +77,12 @@ std::vector<std::string> items_of(const YAML::Node& node, const Location& where)
 std::vector<YamlEntry> read_yaml(std::string_view text, const std::string& file) {
   const YAML::Node root = parse_yaml(text, file);
   if (const YAML::Node version = root["version"]; version && version.as<int>(0) != kFormatVersion) {
-    throw InputError(place_of(version.Mark(), file), fmt::format("this smsp reads format version {}", kFormatVersion));
+    throw InputError(location_of(version.Mark(), file),
+                     fmt::format("this smsp reads format version {}", kFormatVersion));
   }
   std::vector<YamlEntry> entries;
   if (const YAML::Node parent = root[std::string(kInherits)]) {
-    entries.push_back({std::string(kInherits), {parent.as<std::string>("")}, place_of(parent.Mark(), file)});
+    entries.push_back({std::string(kInherits), {parent.as<std::string>("")}, location_of(parent.Mark(), file)});
   }
 
   std::set<std::string> seen;
@@ -90,7 +91,7 @@ std::vector<YamlEntry> read_yaml(std::string_view text, const std::string& file)
                                                                                       int level) {
     for (const auto& pair : map) {
       const std::string key = prefix + pair.first.Scalar();
-      const Location where = place_of(pair.first.Mark(), file);
+      const Location where = location_of(pair.first.Mark(), file);
       if (!seen.insert(key).second) throw InputError(where, key + " is given twice");
       if (level > kDeepestKey || seen.size() > kMostKeys) {
         throw InputError(where, fmt::format("at most {} keys, nested {} deep, are allowed", kMostKeys, kDeepestKey));

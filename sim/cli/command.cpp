@@ -69,9 +69,7 @@ class OptionGroup {
   void sizes(const std::string& name, const std::string& help, std::vector<std::uint32_t>& target,
              std::vector<std::string>* list = nullptr) {
     value(name, "X[,Y,Z]", help, [name, &target, list](const std::string& given) {
-      if (take_alternatives(given, list)) return;
-      target.clear();
-      for (const auto& size : CLI::detail::split(given, ',')) target.push_back(parse_count(name, size, 1, kLargestInt));
+      if (!take_alternatives(given, list)) target = parse_sizes(name, given);
     });
   }
 

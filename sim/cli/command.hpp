@@ -8,7 +8,7 @@
 
 #include "program/record/recording.hpp"
 #include "smsp/request.hpp"
-#include "study/commands/sweep_axes.hpp"
+#include "study/options/request.hpp"
 
 namespace smsp {
 

@@ -18,7 +18,8 @@
 #include "report/simulation.hpp"
 #include "report/sweep.hpp"
 #include "report/validation.hpp"
-#include "smsp/simulate.hpp"
+#include "study/commands/simulate.hpp"
+#include "study/options/request.hpp"
 #include "study/timeline/timeline.hpp"
 #include "support/error.hpp"
 
@@ -89,42 +90,42 @@ auto with_progress(const char* items, Study study) {
 }
 
 /// A capture of one launch gets that launch's page, which shows more.
-bool asks_for_page_of_capture(const Command& command) {
+bool asks_for_page_of_capture(const Command& command, const Query& query) {
   if (!command.html || command.timeline || command.perfetto || command.window) return false;
-  if (!asks_for_whole_capture(command.request)) return false;
-  const Capture capture = read_capture(command.request.kernels.front().file);
+  if (!asks_for_whole_capture(query)) return false;
+  const Capture capture = read_capture(query.kernels.front().file);
   return capture.launches.size() > 1 || !capture.library_calls.empty();
 }
 
 /// Returns whether all launches of a capture ran.
 bool perform_simulate(const Command& command) {
-  Request request = command.request;
-  if (!asks_for_page_of_capture(command)) {
-    request.timeline = window_of(command);
-    request.overview = command.html.has_value();
-    request.explain |= command.html.has_value();
+  Query query = query_of(command.request);
+  if (!asks_for_page_of_capture(command, query)) {
+    query.timeline = window_of(command);
+    query.overview = command.html.has_value();
+    query.explain |= command.html.has_value();
   }
-  if (asks_for_whole_capture(request)) {
+  if (asks_for_whole_capture(query)) {
     const CaptureResult found =
-        with_progress("launches", [&](const Progress& progress) { return simulate_capture(request, progress); });
+        with_progress("launches", [&](const Progress& progress) { return simulate_capture(query, progress); });
     if (command.html) write_whole_file(*command.html, to_html(found));
     print_report(command, found, report_of(found));
     return found.failures() == 0;
   }
-  Result result = with_progress("", [&](const Progress&) { return simulate(request); });
+  Result result = with_progress("", [&](const Progress&) { return simulate_query(query); });
   if (const auto whole = std::exchange(result.timeline, std::nullopt)) {
     const auto first = [&](std::int64_t cycles) { return command.window ? *whole : cropped(*whole, cycles); };
     if (command.html) write_whole_file(*command.html, to_html(result, first(kPageCycles)));
     if (command.perfetto) write_whole_file(*command.perfetto, to_perfetto(result, first(cycles_for_a_browser(*whole))));
     if (command.timeline) result.timeline = first(kChartCycles);
   }
-  print_report(command, result, report_of(result, request.listing));
+  print_report(command, result, report_of(result, query.listing));
   return true;
 }
 
 void perform_sweep(const Command& command) {
   const Sweep found = with_progress("points", [&](const Progress& progress) {
-    return sweep({command.request, command.warps, command.swept_file, command.launches}, progress);
+    return sweep(sweep_query_of({command.request, command.warps, command.swept_file, command.launches}), progress);
   });
   if (command.csv) write_whole_file(*command.csv, to_csv(found));
   if (command.svg) write_whole_file(*command.svg, to_svg(plot_of(found)));
@@ -133,16 +134,16 @@ void perform_sweep(const Command& command) {
 
 /// Returns the exit status.
 int perform_compare(const Command& command) {
-  const CompareRequest request{command.request, command.second, command.max_slowdown};
+  const CompareQuery query{query_of(command.request), query_of(command.second), command.max_slowdown};
   const auto show = [&](const auto& found) {
     if (command.html) write_whole_file(*command.html, to_html(found));
     print_report(command, found, report_of(found));
     return found.gate && !found.gate->passed() ? kTooSlow : 0;
   };
-  if (!asks_for_whole_capture(request.before) || !asks_for_whole_capture(request.after)) {
-    return show(with_progress("", [&](const Progress&) { return compare(request); }));
+  if (!asks_for_whole_capture(query.before) || !asks_for_whole_capture(query.after)) {
+    return show(with_progress("", [&](const Progress&) { return compare(query); }));
   }
-  const CaptureComparison found = with_progress("", [&](const Progress&) { return compare_captures(request); });
+  const CaptureComparison found = with_progress("", [&](const Progress&) { return compare_captures(query); });
   const int status = show(found);
   return found.before.failures() + found.after.failures() > 0 ? kBadInput : status;
 }

@@ -47,7 +47,7 @@ void check_cluster(const Dim3& cluster, const Program& program, const Arch& arch
   }
   const auto most = static_cast<std::uint32_t>(arch.capacity.cluster_size);
   if (std::max({cluster.x, cluster.y, cluster.z}) > most || cluster.size() > most ||
-      arch.chip.cluster_places(cluster.size(), arch.sms).empty()) {
+      arch.chip.gpcs_of_sm_groups(cluster.size(), arch.sms).empty()) {
     throw InputError(fmt::format("a cluster of {} blocks does not fit on {}", in_words(cluster), arch.name));
   }
 }
@@ -129,7 +129,7 @@ exec::LaunchShape checked_shape(const CompiledKernel& kernel, const Launch& laun
   }
   check_block(launch.block, program, arch);
   check_cluster(cluster, program, arch);
-  const auto clusters = static_cast<std::uint32_t>(arch.chip.cluster_places(cluster.size(), arch.sms).size());
+  const auto clusters = static_cast<std::uint32_t>(arch.chip.gpcs_of_sm_groups(cluster.size(), arch.sms).size());
   const Dim3 grid = launch.grid.value_or(Dim3{clusters * cluster.x, cluster.y, cluster.z});
   check_grid(grid, cluster);
 

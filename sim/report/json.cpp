@@ -409,9 +409,9 @@ Json json_of_point(const Sweep& sweep, const SweepPoint& point) {
   JsonObject launch;
   for (std::size_t key = 0; key < sweep.keys.size(); ++key) {
     const Json parsed = Json::parse(point.values[key], nullptr, false);
-    (key < sweep.settings                  ? settings
-     : sweep.keys[key] == Sweep::kWarpsKey ? object
-                                           : launch)
+    (key < sweep.settings           ? settings
+     : sweep.keys[key] == kWarpsKey ? object
+                                    : launch)
         .nest(sweep.keys[key].c_str(), parsed.is_number() ? parsed : Json(point.values[key]));
   }
   if (!point.result.settings.empty()) object.nest("set", settings.done());

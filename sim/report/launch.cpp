@@ -33,7 +33,7 @@ std::string rate_of(const Result& result, const std::string& resource) {
 
 Cell hit_rate_cell(std::optional<double> rate) { return rate ? percent(*rate, 0) : ""; }
 
-std::string describe_place(const Finding& finding) {
+std::string describe_location(const Finding& finding) {
   if (finding.addresses.empty()) return "";
   const std::size_t others = finding.addresses.size() - 1;
   return fmt::format("At {}{:#x} {}{}.", finding.source.empty() ? "" : finding.source + ", ", finding.addresses.front(),
@@ -87,7 +87,7 @@ void add_findings(Document& document, const Result& result) {
   Table table{{{"gain"}, {"if this were fixed", Column::Kind::text}}};
   for (const Finding& finding : result.findings) {
     table.add({fmt::format("{:.2f}x", finding.speedup), finding.text});
-    if (!finding.addresses.empty()) table.add({"", describe_place(finding)});
+    if (!finding.addresses.empty()) table.add({"", describe_location(finding)});
     table.add({"", finding.cure});
   }
   document.heading("Findings");

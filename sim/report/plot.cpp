@@ -28,7 +28,7 @@ struct Axis {
   double step = 1;
   int ticks = 1;
 
-  [[nodiscard]] double place(double value, int from, int to) const {
+  [[nodiscard]] double coordinate_of(double value, int from, int to) const {
     return from + (to - from) * value / (step * ticks);
   }
 };
@@ -58,7 +58,7 @@ std::string draw_frame(const Plot& plot, const Axis& x, const Axis& y) {
   std::string svg = svg_text(kPlotLeft, 28, "font-size='17' font-weight='bold'", plot.title) +
                     svg_text(kPlotLeft, 50, "fill='#555'", plot.subtitle);
   for (int tick = 0; tick <= y.ticks; ++tick) {
-    const double at = y.place(tick * y.step, kPlotBottom, kPlotTop);
+    const double at = y.coordinate_of(tick * y.step, kPlotBottom, kPlotTop);
     svg += fmt::format("<path d='M{} {:.1f}H{}' stroke='{}'/>\n", kPlotLeft, at, kPlotRight,
                        tick > 0 ? "#e4e4e4" : "#555");
     svg += svg_text(kPlotLeft - 8, at + 4, "text-anchor='end'", fmt::format("{:g}", tick * y.step));
@@ -66,7 +66,8 @@ std::string draw_frame(const Plot& plot, const Axis& x, const Axis& y) {
   for (int tick = 0; tick <= x.ticks; ++tick) {
     auto name = fmt::format("{:g}", tick * x.step);
     if (!plot.x_names.empty()) name = tick > 0 && tick < x.ticks ? plot.x_names[tick - 1] : "";
-    svg += svg_text(x.place(tick * x.step, kPlotLeft, kPlotRight), kPlotBottom + 18, "text-anchor='middle'", name);
+    svg +=
+        svg_text(x.coordinate_of(tick * x.step, kPlotLeft, kPlotRight), kPlotBottom + 18, "text-anchor='middle'", name);
   }
   return svg + svg_text((kPlotLeft + kPlotRight) / 2.0, kPlotBottom + 40, "text-anchor='middle'", plot.x_title) +
          svg_text(-(kPlotTop + kPlotBottom) / 2.0, 22, "text-anchor='middle' transform='rotate(-90)'", plot.y_title);
@@ -76,8 +77,8 @@ std::string draw_series(const PlotSeries& series, std::string_view colour, const
   std::string corners;
   std::string dots;
   for (const auto& point : series.points) {
-    const double across = x.place(point.x, kPlotLeft, kPlotRight);
-    const double down = y.place(point.y, kPlotBottom, kPlotTop);
+    const double across = x.coordinate_of(point.x, kPlotLeft, kPlotRight);
+    const double down = y.coordinate_of(point.y, kPlotBottom, kPlotTop);
     corners += fmt::format("{:.1f},{:.1f} ", across, down);
     dots += fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='3.5' fill='{}'><title>{}</title></circle>\n", across, down,
                         colour, escaped(point.label));

@@ -196,7 +196,7 @@ Plot plot_of(const Sweep& sweep) {
   const std::string& key = sweep.keys[sweep.curve_key];
   Plot plot{.title = sweep_title(sweep),
             .subtitle = sweep.curves.size() == 1 ? sweep.curves.front().verdict : "",
-            .x_title = key == Sweep::kWarpsKey ? "warps per sub-partition" : key,
+            .x_title = key == kWarpsKey ? "warps per sub-partition" : key,
             .y_title = sweep.by_time ? unit_of_time(sweep) : "IPC per SM"};
   const bool numeric = std::all_of(sweep.points.begin(), sweep.points.end(), [&](const SweepPoint& point) {
     return is_whole_number(point.values[sweep.curve_key]);
@@ -207,10 +207,10 @@ Plot plot_of(const Sweep& sweep) {
       const SweepPoint& point = sweep.points[curve.first + index];
       const std::string& value = point.values[sweep.curve_key];
       if (!numeric) append_new(plot.x_names, {value});
-      const auto place = std::ranges::find(plot.x_names, value) - plot.x_names.begin() + 1;
+      const auto position = std::ranges::find(plot.x_names, value) - plot.x_names.begin() + 1;
       const double height = sweep.by_time ? time_of_point(point) : point.result.ipc;
       series.points.push_back(
-          {numeric ? std::stod(value) : static_cast<double>(place), height,
+          {numeric ? std::stod(value) : static_cast<double>(position), height,
            fmt::format("{}={}: {} {:.2f}", key, value, sweep.by_time ? plot.y_title : "IPC", height)});
     }
   }

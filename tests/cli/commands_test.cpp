@@ -62,6 +62,13 @@ TEST_CASE("A comparison's JSON holds the speed-up and both results") {
   CHECK(report.at("after").at("instructions") == 24'000);
 }
 
+TEST_CASE("The report is the same with any --jobs") {
+  const std::string launch = " examples/row_sums.sass --grid 200 --arg ptr --arg ptr --arg u32=4 --block ";
+  const std::string command = GENERATE_COPY("smsp simulate" + launch + "64 --explain", "smsp sweep" + launch + "32/64",
+                                            "smsp compare" + launch + "32 --block 64");
+  CHECK(json_from(command + " --jobs 1") == json_from(command + " --jobs 8"));
+}
+
 TEST_CASE("Bad usage exits with status 2, prints no report, and names the cause") {
   const auto [arguments, cause] = GENERATE(table<std::string, std::string>({
       {"", "a command is missing"},
@@ -73,6 +80,7 @@ TEST_CASE("Bad usage exits with status 2, prints no report, and names the cause"
       {"simulate traces/add_chain.trace traces/ffma.trace", "unexpected 'traces/ffma.trace'"},
       {"simulate traces/add_chain.trace --explian", "did you mean --explain?"},
       {"simulate traces/add_chain.trace --warps 0", "--warps: expected a whole number"},
+      {"gpus --jobs 0", "--jobs: expected a whole number"},
       {"simulate traces/add_chain.trace --iterations 9223372036854775807", "overflow"},
       {"simulate traces/add_chain.trace --set pipes.alu.lane=8", "did you mean pipes.alu.lanes?"},
       {"simulate traces/add_chain.trace --set issue_width=2", "did you mean scheduler.issue_width?"},

@@ -93,6 +93,11 @@ class SameAsTheCommand(unittest.TestCase):
         self.assertEqual(sweep.to_dict(), command_json("sweep", ROW_SUMS, "--block", "64/128,1", "--threads", 1024,
                                                        "--arg", "ptr", "--arg", "ptr", "--arg", "i32=8"))
 
+    def test_sweep_refuses_bad_lists(self):
+        for lists in ({"settings": {"sms": []}}, {"blocks": [-32]}, {"blocks": [0]}, {"warps": [1.5]}):
+            with self.assertRaises(smsp.InputError):
+                smsp.sweep(ROW_SUMS, **lists)
+
     def test_page(self):
         result = smsp.simulate(CHAIN)
         self.assertEqual(result.to_html(), command("simulate", CHAIN, "--html", "-"))
@@ -247,6 +252,16 @@ class Threads(unittest.TestCase):
 
         with ThreadPoolExecutor(4) as pool:
             self.assertEqual(list(pool.map(run, range(16))), list(map(run, range(16))))
+
+    def test_a_forked_child_runs_without_the_threads_of_its_parent(self):
+        def sweep():
+            return smsp.sweep(CHAIN, warps=range(1, 9)).to_dict()
+
+        expected = sweep()
+        if (child := os.fork()) == 0:
+            signal.alarm(60)
+            os._exit(sweep() != expected)
+        self.assertEqual(os.waitpid(child, 0)[1], 0)
 
     def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_run(self):
         self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))

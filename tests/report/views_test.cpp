@@ -4,6 +4,7 @@
 #include "report/sweep.hpp"
 #include "report/text.hpp"
 #include "smsp/simulate.hpp"
+#include "study/options/request.hpp"
 #include "study/requests.hpp"
 #include "support/text.hpp"
 
@@ -85,7 +86,7 @@ TEST_CASE("Numbers are grouped, and show the decimals that matter") {
 
 TEST_CASE("A kernel's name stays text in HTML, SVG and CSV") {
   Request request = kernel_named("=SUM(1,2)<b>\"&");
-  const Sweep found = sweep({request, {1, 2}});
+  const Sweep found = sweep(sweep_query_of({request, {1, 2}}));
   CHECK(shows(to_csv(found), "\n\"'=SUM(1,2)<b>\"\"&\",h100,2,"));
   CHECK(shows(to_svg(plot_of(found)), "=SUM(1,2)&lt;b&gt;&quot;&amp;"));
   request.timeline = Window{0, 10};

@@ -6,6 +6,7 @@
 #include <array>
 #include <random>
 
+#include "study/options/request.hpp"
 #include "study/requests.hpp"
 #include "study/scenario/scenario.hpp"
 #include "support/text.hpp"
@@ -213,6 +214,9 @@ inline std::string describe_case(const Request& request) {
   return fmt::format("{} {}\n{}", request.arch.value_or(""), joined(request.settings, " "), *request.kernels[0].text);
 }
 
-inline Scenario scenario_of(const Request& request) { return make_scenario(read_sources(request), request); }
+inline Scenario scenario_of(const Request& request) {
+  const Query query = query_of(request);
+  return make_scenario(read_sources(query), query);
+}
 
 }  // namespace smsp

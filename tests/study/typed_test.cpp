@@ -22,6 +22,17 @@ TEST_CASE("Typed values give the result that the same options give as text") {
   }
 }
 
+TEST_CASE("Typed values have the limits that text has") {
+  const LoadedKernel uneven = test_kernel("uneven");
+  CHECK_THROWS_WITH(simulate(uneven, {.block = {32}, .trips = {{0x150, 0}}}),
+                    "--trips: the loop at 0x150 must run at least once");
+  CHECK_THROWS_WITH(simulate(uneven, {.block = {32}, .taken = {{0x150, 1.5}}}),
+                    "--taken: a share is from 0 to 1, got 1.5");
+  CHECK_THROWS_WITH(simulate(uneven, {.block = {32, 0}}), "--block: expected X[,Y,Z], each at least 1");
+  CHECK_THROWS_AS(simulate(uneven, {}, {.settings = {{"sms", ""}}}), InputError);
+  CHECK_THROWS_AS(simulate(uneven, {}, {.settings = {{"", "1"}}}), InputError);
+}
+
 TEST_CASE("Each loop of a loaded kernel keeps its own addresses") {
   const std::string file = SMSP_SOURCE_DIR "/examples/row_sums.sass";
   const LoadedKernel loaded = load(file);

@@ -1,12 +1,15 @@
 #include "study/options/values.hpp"
 
 #include "catch.hpp"
+#include "study/options/request.hpp"
 
 using namespace smsp;
 
 namespace {
 
-Argument argument_from(const std::string& text) { return launch_of({.block = {32}, .arguments = {text}}).arguments[0]; }
+KernelQuery parsed(const KernelRequest& kernel) { return query_of({.kernels = {kernel}}).kernels.front(); }
+
+Argument argument_from(const std::string& text) { return parsed({.arguments = {text}}).arguments[0]; }
 
 }  // namespace
 
@@ -38,12 +41,12 @@ TEST_CASE("An argument that does not fit its type is refused") {
 
 TEST_CASE("An address is hexadecimal, with or without its prefix") {
   const DataBehaviour data =
-      launch_of({.block = {32}, .trips = {"0x150=7"}, .taken = {"02a0=0.25"}, .access = {"90=random"}}).data;
+      parsed({.block = {32}, .trips = {"0x150=7"}, .taken = {"02a0=0.25"}, .access = {"90=random"}}).data;
   CHECK(data.trips.at(0x150) == 7);
   CHECK(data.share_taken.at(0x2a0) == 0.25);
   CHECK(data.access.at(0x90) == AccessPattern::random);
-  CHECK_THROWS_AS(launch_of({.block = {32}, .taken = {"10=nan"}}), InputError);
-  CHECK_THROWS_AS(launch_of({.block = {32}, .taken = {"10=1.01"}}), InputError);
+  CHECK_THROWS_AS(parsed({.block = {32}, .taken = {"10=nan"}}), InputError);
+  CHECK_THROWS_AS(parsed({.block = {32}, .taken = {"10=1.01"}}), InputError);
 }
 
 TEST_CASE("A list mixes ranges and items, and keeps brackets whole") {

@@ -85,12 +85,13 @@ Successors reachable_edges(std::span<const Outflow> outflows) {
 }
 
 bool is_poll(const Instruction& instruction) {
-  const bool clock = std::any_of(instruction.operands.begin(), instruction.operands.end(), [](const Operand& operand) {
-    return operand.name.starts_with("SR_CLOCK") || operand.name.starts_with("SR_GLOBALTIMER");
-  });
+  const bool reads_timer =
+      std::any_of(instruction.operands.begin(), instruction.operands.end(), [](const Operand& operand) {
+        return operand.name.starts_with("SR_CLOCK") || operand.name.starts_with("SR_GLOBALTIMER");
+      });
   const bool volatile_load = instruction.opcode.starts_with("LD") && instruction.has("STRONG");
   const bool retried = instruction.has("CAS") || instruction.has("CAST") || instruction.has("EXCH");
-  return clock || volatile_load || retried || instruction.opcode == "NANOSLEEP";
+  return reads_timer || volatile_load || retried || instruction.opcode == "NANOSLEEP";
 }
 
 /// The compiler takes a load out of a loop that does not change its address, unless it is volatile. It puts a YIELD in

@@ -32,7 +32,7 @@ PreparedLaunch::PreparedLaunch(std::shared_ptr<const CompiledKernel> kernel, con
   };
   fit(launch.shared_bytes.value_or(kernel_->program.shared_bytes.value_or(0)));
   const auto clusters_at_once = [&] {
-    return arch.chip.cluster_places(shape().cluster.size(), arch.sms).size() * occupancy_.blocks;
+    return arch.chip.gpcs_of_sm_groups(shape().cluster.size(), arch.sms).size() * occupancy_.blocks;
   };
   exec::Trial trial = exec::try_launch(*kernel_, constants_, buffers_, launch.data, clusters_at_once());
   fit(shared_bytes_needed(*kernel_, launch, shape(), trial.shared_reach));

@@ -13,6 +13,7 @@
 #include "program/record/stores.hpp"
 #include "sass/input/process.hpp"
 #include "sass/input/read.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace smsp::record {
@@ -60,7 +61,7 @@ OccupancyAnswer Answers::occupancy(const OccupancyQuestion& question) const {
   const int warps = (question.threads + kWarpLanes - 1) / kWarpLanes;
   const int blocks =
       occupancy_of(footprint_of(warps, question.registers, question.shared_bytes, arch_.capacity), arch_).blocks;
-  return {blocks, blocks * static_cast<int>(arch_.chip.cluster_places(question.cluster_blocks, arch_.sms).size())};
+  return {blocks, blocks * static_cast<int>(arch_.chip.gpcs_of_sm_groups(question.cluster_blocks, arch_.sms).size())};
 }
 
 std::string Answers::cubin(const std::string& fat_binary) {
@@ -84,8 +85,7 @@ Stores Answers::stores(const std::string& cubin, const std::string& kernel) {
 
 /// The simulator runs as a process of its own, exactly as it would for the user.
 std::vector<double> Answers::microseconds(const std::vector<nlohmann::json>& launches, bool cold) {
-  std::vector<std::string> command = {std::filesystem::read_symlink("/proc/self/exe"), "simulate",
-                                      writer_.write(arch_.name, launches).capture, "--json"};
+  std::vector<std::string> command = {own_command(), "simulate", writer_.write(arch_.name, launches).capture, "--json"};
   command.insert(command.end(), model_options_.begin(), model_options_.end());
   if (cold) command.emplace_back("--cold");
   ScratchFolder scratch(program_);

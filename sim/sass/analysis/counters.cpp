@@ -71,8 +71,8 @@ class CounterChooser {
       if (loop_ends_[head] < waiter) continue;
       const std::vector<int>& next = schedule_.successors[head - 1];
       const bool leads_in = head - 1 > producer && !next.empty() && next.front() == head;
-      const int place = leads_in ? head - 1 : head;
-      return schedule_.has_counters(place) ? waiter : place;
+      const int before = leads_in ? head - 1 : head;
+      return schedule_.has_counters(before) ? waiter : before;
     }
     return waiter;
   }

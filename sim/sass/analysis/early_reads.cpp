@@ -50,7 +50,7 @@ class EarlyReadFinder {
 
  private:
   /// An instruction that comes after the producer.
-  struct Place {
+  struct Follower {
     int at = 0;
     int cycles = 0;         ///< at the least, since the producer issued
     unsigned counters = 0;  ///< those that do not fall before the result is there
@@ -67,19 +67,19 @@ class EarlyReadFinder {
   void follow(int producer, Register reg) {
     ++search_;
     const int longest = std::max({classes_[producer]->latency, classes_[producer]->cross_latency, arch_.guard_latency});
-    places_.clear();
+    followers_.clear();
     go_on(producer, {producer, 0, write_counter_of(*code_[producer].control)});
-    for (std::size_t next = 0; next < std::min(places_.size(), kReadHorizon); ++next) {
-      Place place = places_[next];
-      if (!code_[place.at].control || (!is_tracked(producer) && place.cycles >= longest)) continue;
-      const Control& control = *code_[place.at].control;
+    for (std::size_t next = 0; next < std::min(followers_.size(), kReadHorizon); ++next) {
+      Follower follower = followers_[next];
+      if (!code_[follower.at].control || (!is_tracked(producer) && follower.cycles >= longest)) continue;
+      const Control& control = *code_[follower.at].control;
       // A wait for any counter may outlast a fixed latency.
-      const bool waited = (control.wait_mask & (is_tracked(producer) ? place.counters : ~0U)) != 0;
-      if (waited && place.cycles >= kCounterDelay) continue;
-      if (!waited || is_tracked(producer)) check(producer, reg, place, waited);
-      if (waited || ends_search(place.at, reg)) continue;
-      if (keeps_order(producer, place.at)) place.counters |= write_counter_of(control);
-      go_on(producer, place);
+      const bool waited = (control.wait_mask & (is_tracked(producer) ? follower.counters : ~0U)) != 0;
+      if (waited && follower.cycles >= kCounterDelay) continue;
+      if (!waited || is_tracked(producer)) check(producer, reg, follower, waited);
+      if (waited || ends_search(follower.at, reg)) continue;
+      if (keeps_order(producer, follower.at)) follower.counters |= write_counter_of(control);
+      go_on(producer, follower);
     }
   }
 
@@ -90,7 +90,7 @@ class EarlyReadFinder {
     });
   }
 
-  void go_on(int producer, Place from) {
+  void go_on(int producer, Follower from) {
     if (ends_other_repeat(producer, from.at)) from.cycles += kLongRepeat;
     const Control& control = *code_[from.at].control;
     const int stall = control.stall == 0 && control.yield ? arch_.drain_stall : control.stall;
@@ -98,7 +98,7 @@ class EarlyReadFinder {
     for (const int to : successors_[from.at]) {
       const bool taken = to != from.at + 1 && code_[from.at].traits().jumps();
       if (std::exchange(seen_in_[to], search_) == search_) continue;
-      places_.push_back({to, from.cycles + std::max(gap, taken ? arch_.front.branch.taken : 0), from.counters});
+      followers_.push_back({to, from.cycles + std::max(gap, taken ? arch_.front.branch.taken : 0), from.counters});
     }
   }
 
@@ -113,25 +113,26 @@ class EarlyReadFinder {
     return classes_[producer]->pipes == classes_[later]->pipes;
   }
 
-  void check(int producer, Register reg, const Place& place, bool waited) {
+  void check(int producer, Register reg, const Follower& follower, bool waited) {
     const Instruction& writer = code_[producer];
-    const Instruction& reader = code_[place.at];
+    const Instruction& reader = code_[follower.at];
     if (writer.is_guarded() && reader.guard == writer.guard && reader.guard_inverted != writer.guard_inverted) return;
-    for (const RegisterUse& use : effects_[place.at].reads) {
+    for (const RegisterUse& use : effects_[follower.at].reads) {
       if (!overlaps(use, reg)) continue;
-      EarlyRead read{place.at, producer, reg, EarlyRead::Cause::stall_counts, place.cycles};
+      EarlyRead read{follower.at, producer, reg, EarlyRead::Cause::stall_counts, follower.cycles};
       if (!is_tracked(producer)) {
-        read.needed = least_result_latency({writer, *classes_[producer], *classes_[place.at], use, reg.index}, arch_);
-        if (place.cycles >= read.needed) continue;
+        read.needed =
+            least_result_latency({writer, *classes_[producer], *classes_[follower.at], use, reg.index}, arch_);
+        if (follower.cycles >= read.needed) continue;
       } else if (waited) {
         read.cause = EarlyRead::Cause::counter_late;
         read.needed = kCounterDelay;
       } else {
         const bool raises = write_counter_of(*writer.control) != 0;
         read.cause = raises ? EarlyRead::Cause::no_wait : EarlyRead::Cause::no_counter;
-        if (classes_[producer]->role == Role::math && place.cycles >= classes_[producer]->latency) continue;
+        if (classes_[producer]->role == Role::math && follower.cycles >= classes_[producer]->latency) continue;
       }
-      found_.try_emplace(place.at, read);
+      found_.try_emplace(follower.at, read);
     }
   }
 
@@ -140,7 +141,7 @@ class EarlyReadFinder {
   const Arch& arch_;
   std::vector<Effects> effects_;
   std::vector<const OpcodeClass*> classes_;
-  std::vector<Place> places_;
+  std::vector<Follower> followers_;
   std::vector<int> seen_in_;  ///< the last search that reached each instruction
   int search_ = 0;
   std::map<int, EarlyRead> found_;  ///< by reader

@@ -12,14 +12,15 @@
 namespace smsp {
 namespace {
 
-constexpr std::size_t kPlacesListed = 6;
+constexpr std::size_t kAddressesListed = 6;
 
-std::string places(const Program& program, const std::vector<int>& indices) {
+std::string addresses_of(const Program& program, const std::vector<int>& indices) {
   std::string text;
-  for (std::size_t i = 0; i < std::min(indices.size(), kPlacesListed); ++i) {
+  for (std::size_t i = 0; i < std::min(indices.size(), kAddressesListed); ++i) {
     text += fmt::format("{}{:#x}", i > 0 ? ", " : "", program.instructions[indices[i]].address);
   }
-  return indices.size() > kPlacesListed ? fmt::format("{} and {} more", text, indices.size() - kPlacesListed) : text;
+  return indices.size() > kAddressesListed ? fmt::format("{} and {} more", text, indices.size() - kAddressesListed)
+                                           : text;
 }
 
 std::optional<int> instruction_at(const Program& program, const std::string& where) {
@@ -39,8 +40,9 @@ int named_loop(const Program& program, const LoopNest& nest, const std::string& 
   if (index && nest.innermost[*index] != LoopNest::kNone) return nest.innermost[*index];
   throw InputError(
       {program.file},
-      fmt::format("--loop {} is {}; {}", where, index ? "in no loop" : "neither a label nor an instruction's address",
-                  nest.heads.empty() ? "the kernel has no loop" : "loops start at " + places(program, nest.heads)));
+      fmt::format(
+          "--loop {} is {}; {}", where, index ? "in no loop" : "neither a label nor an instruction's address",
+          nest.heads.empty() ? "the kernel has no loop" : "loops start at " + addresses_of(program, nest.heads)));
 }
 
 Program excerpt_of(const Program& program, const std::vector<int>& path) {
@@ -67,12 +69,12 @@ void note_branches(const Program& program, const std::vector<int>& path, std::ve
       (path[i + 1] == path[i] + 1 ? passed : followed).push_back(path[i]);
   }
   if (!passed.empty()) {
-    assumptions.push_back(
-        fmt::format("No branch or call is taken at {}; --block runs the kernel as launched.", places(program, passed)));
+    assumptions.push_back(fmt::format("No branch or call is taken at {}; --block runs the kernel as launched.",
+                                      addresses_of(program, passed)));
   }
   if (!followed.empty()) {
-    assumptions.push_back(
-        fmt::format("The branch is followed at {}, at the cost of one that is not taken.", places(program, followed)));
+    assumptions.push_back(fmt::format("The branch is followed at {}, at the cost of one that is not taken.",
+                                      addresses_of(program, followed)));
   }
 }
 
@@ -88,7 +90,7 @@ LoopBody body_of(const Program& program, const LoopNest& nest, const std::vector
     instruction.skipped = retry;
   }
   if (!waits.empty()) {
-    body.assumptions.push_back(fmt::format("The wait succeeds at the first try at {}.", places(program, waits)));
+    body.assumptions.push_back(fmt::format("The wait succeeds at the first try at {}.", addresses_of(program, waits)));
   }
   note_branches(program, path, body.assumptions);
   return body;
@@ -114,7 +116,7 @@ std::string note_on_choice(const Program& program, const std::vector<int>& path,
   const bool tensor = std::ranges::any_of(path, [&](int i) { return program.instructions[i].traits().is_mma(); });
   const std::string_view ground = tensor ? "its tensor instructions" : "its size and depth";
   return fmt::format("The main loop was chosen by {}; --loop picks another, at {}.",
-                     is_profiled(program) ? "its execution counts" : ground, places(program, others));
+                     is_profiled(program) ? "its execution counts" : ground, addresses_of(program, others));
 }
 
 }  // namespace

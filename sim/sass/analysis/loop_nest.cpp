@@ -13,7 +13,7 @@ using FlowGraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::directe
 struct SearchOrder {
   std::vector<int> preorder;
   std::vector<int> entered;  ///< an instruction's place in `preorder`
-  std::vector<int> left;     ///< the place just past its descendants
+  std::vector<int> left;     ///< the position just past its descendants
 
   [[nodiscard]] bool descends(int node, int from) const {
     return entered[from] <= entered[node] && entered[node] < left[from];

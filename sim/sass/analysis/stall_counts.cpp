@@ -22,7 +22,7 @@ struct Distance {
   int later = 0;
   int latency = 0;        ///< the part of `cycles` that a fixed latency asks for
   int counter_delay = 0;  ///< and that a counter does
-  int before_join = -1;   ///< the last place in the route after which other paths join it
+  int before_join = -1;   ///< the last position in the route after which other paths join it
 };
 
 /// Arithmetic may follow a barrier at once, and `unit_spacing` holds back the rest.

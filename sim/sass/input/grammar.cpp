@@ -50,10 +50,10 @@ void parse_guard(Scanner& scanner, Instruction& instruction) {
   const Scanner start = scanner;
   if (!scanner.accept("@")) return;
   instruction.guard_inverted = scanner.accept("!");
-  const Scanner place = scanner;
+  const Scanner where = scanner;
   const auto guard = accept_register(scanner);
   if (!guard || (guard->file != RegisterFile::predicate && guard->file != RegisterFile::uniform_predicate)) {
-    place.fail("expected a predicate, such as P0");
+    where.fail("expected a predicate, such as P0");
   }
   instruction.guard = *guard;
   instruction.text = respelled(scanner.since(start)) + ' ';

@@ -70,7 +70,7 @@ double bytes_of(const Instruction& access) {
 
 /// A report has the traffic of each level only for the whole kernel. The first accesses are taken to be those that
 /// miss. Returns false when the report lacks that traffic.
-bool place_accesses(Program& program, const ProfiledLaunch& launch, bool loads) {
+bool assign_levels(Program& program, const ProfiledLaunch& launch, bool loads) {
   std::vector<Instruction*> accesses;
   double bytes = 0;
   for (Instruction& instruction : program.instructions) {
@@ -136,7 +136,7 @@ Input read_ncu_report(const std::string& path, const ReadOptions& options) {
       fmt::format("The report{} has a grid of {} and blocks of {}, on the {}.",
                   repeats > 1 ? fmt::format(" has {} launches of the kernel. The first, which was read,", repeats) : "",
                   launch.text("Grid Size"), launch.text("Block Size"), launch.text(kCard)));
-  if (place_accesses(program, launch, true) && place_accesses(program, launch, false)) {
+  if (assign_levels(program, launch, true) && assign_levels(program, launch, false)) {
     text.assumptions.emplace_back(
         "The report has the traffic of L2 and device memory only for the whole kernel, so the "
         "first accesses in the code are taken to be those that reach them.");

@@ -59,8 +59,8 @@ bool take_split_address(Statement& statement) {
 /// cuda-gdb follows an address with its offset in the function: <+16>: or <name+16>:.
 void take_debugger_offset(Statement& statement) {
   if (statement.body.peek() != '<' || statement.body.rest().find(">:") == std::string_view::npos) return;
-  const std::string_view place = statement.body.until(">:");
-  const std::uint64_t offset = parse_unsigned(place.substr(place.rfind('+') + 1)).value_or(0);
+  const std::string_view location = statement.body.until(">:");
+  const std::uint64_t offset = parse_unsigned(location.substr(location.rfind('+') + 1)).value_or(0);
   if (offset <= *statement.address) statement.function_start = *statement.address - offset;
 }
 

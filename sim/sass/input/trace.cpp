@@ -68,7 +68,7 @@ class TraceReader {
 
  private:
   struct OpenRepeat {
-    Scanner place;
+    Scanner where;
     std::size_t index;         ///< in the script
     std::uint64_t iterations;  ///< with those of the repeats around it
   };
@@ -93,7 +93,7 @@ class TraceReader {
     } else if (name == "subpartitions") {
       script_.sub_partitions = static_cast<int>(parse_count(scanner, kMostSubPartitions));
     } else if (name == "iterations") {
-      iterations_place_ = scanner;
+      iterations_directive_ = scanner;
       script_.iterations = parse_count(scanner, limits::kTraceSteps);
     } else if (name == "memory") {
       hint_.level = parse_level(scanner);
@@ -136,7 +136,7 @@ class TraceReader {
     while (!at_comment_or_end(scanner)) scanner.token();
     const std::string name(scanner.since(start));
     if (name.empty()) start.fail("expected the kernel's name");
-    if (kernel_place_ || code_.size() > 0 || !open_.empty()) {
+    if (kernel_heading_ || code_.size() > 0 || !open_.empty()) {
       end_kernel();
       code_ = CodeReader(blank_program(name));
     } else {
@@ -146,17 +146,18 @@ class TraceReader {
     if (workload_.size() == limits::kTraceKernels)
       start.fail(fmt::format("more than {} kernels", limits::kTraceKernels));
     name_ = name;
-    kernel_place_ = start;
+    kernel_heading_ = start;
     script_ = common_script_;
     hint_ = common_hint_;
     steps_ = 0;
   }
 
   void end_kernel() {
-    if (!open_.empty()) open_.back().place.fail("this .repeat has no .end");
-    if (code_.size() == 0 && kernel_place_) kernel_place_->fail("this kernel has no instructions");
+    if (!open_.empty()) open_.back().where.fail("this .repeat has no .end");
+    if (code_.size() == 0 && kernel_heading_) kernel_heading_->fail("this kernel has no instructions");
     if (code_.size() == 0) throw InputError({file_}, "the trace has no instructions");
-    if (iterations_place_ && steps_ > limits::kTraceSteps / script_.iterations) refuse_length(*iterations_place_);
+    if (iterations_directive_ && steps_ > limits::kTraceSteps / script_.iterations)
+      refuse_length(*iterations_directive_);
     code_.builder().set_target(target_);
     if (for_kepler_ && target_.empty()) code_.builder().use_kepler_layout();
     Program program = std::move(code_).finish(assumptions_);
@@ -174,24 +175,24 @@ class TraceReader {
     script_.repeats.push_back({.begin = code_.size(), .count = count});
   }
 
-  void end_repeat(const Scanner& place) {
-    if (open_.empty()) place.fail("this .end has no .repeat");
+  void end_repeat(const Scanner& where) {
+    if (open_.empty()) where.fail("this .end has no .repeat");
     Repeat& repeat = script_.repeats[open_.back().index];
     repeat.end = code_.size();
-    if (repeat.begin == repeat.end) place.fail("this repeat has no instructions");
+    if (repeat.begin == repeat.end) where.fail("this repeat has no instructions");
     open_.pop_back();
   }
 
-  void count_instruction(const Scanner& place) {
+  void count_instruction(const Scanner& where) {
     steps_ += iterations();
-    if (steps_ > limits::kTraceSteps) refuse_length(place);
+    if (steps_ > limits::kTraceSteps) refuse_length(where);
     if (++instructions_ > limits::kInstructions) {
-      place.fail(fmt::format("more than the limit of {} instructions in one trace", limits::kInstructions));
+      where.fail(fmt::format("more than the limit of {} instructions in one trace", limits::kInstructions));
     }
   }
 
-  [[noreturn]] static void refuse_length(const Scanner& place) {
-    place.fail(fmt::format("a warp would run more than the limit of {} instructions", limits::kTraceSteps));
+  [[noreturn]] static void refuse_length(const Scanner& where) {
+    where.fail(fmt::format("a warp would run more than the limit of {} instructions", limits::kTraceSteps));
   }
 
   [[nodiscard]] std::uint64_t iterations() const { return open_.empty() ? 1 : open_.back().iterations; }
@@ -214,8 +215,8 @@ class TraceReader {
   MemoryHint hint_;
   std::vector<OpenRepeat> open_;
   std::uint64_t steps_ = 0;  ///< instructions that a warp runs in one iteration
-  std::optional<Scanner> kernel_place_;
-  std::optional<Scanner> iterations_place_;
+  std::optional<Scanner> kernel_heading_;
+  std::optional<Scanner> iterations_directive_;
 };
 
 std::string memory_directives(const MemoryHint& from, const MemoryHint& to) {

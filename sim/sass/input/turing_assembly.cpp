@@ -73,10 +73,10 @@ class Names {
     const std::string name(scanner.word());
     scanner.expect(",");
     int& end = bank == 0 ? parameter_bytes_ : constant_bytes_;
-    const Parameter place{end, take_number(scanner, kMostConstantBytes - end)};
-    end += place.bytes;
-    constants_[name] = {bank, place.offset + (bank == 0 ? kParameterBase : 0)};
-    return place;
+    const Parameter extent{end, take_number(scanner, kMostConstantBytes - end)};
+    end += extent.bytes;
+    constants_[name] = {bank, extent.offset + (bank == 0 ? kParameterBase : 0)};
+    return extent;
   }
 
   /// All that follows the control code, but for comments and modifiers.

@@ -113,16 +113,16 @@ Range range_over_phases(const CaptureResult& capture) {
 
 /// --max-slowdown fails only if the second side at its best is still too slow against the first at its worst.
 template <class Run>
-std::optional<Gate> gate_for(std::optional<double> max_slowdown, double speedup, std::array<Request, 2> requests,
+std::optional<Gate> gate_for(std::optional<double> max_slowdown, double speedup, std::array<Query, 2> queries,
                              Run run) {
   if (!max_slowdown) return std::nullopt;
   Gate gate{*max_slowdown, ratio(1, speedup) - 1};
   if (gate.passed()) return gate;
   std::array<Range, 2> ranges;
-  for (std::size_t side = 0; side < requests.size(); ++side) {
-    requests[side].phases = std::max(requests[side].phases, kPhasesOfGate);
-    requests[side].findings = requests[side].listing = false;
-    ranges[side] = range_over_phases(run(side, requests[side]));
+  for (std::size_t side = 0; side < queries.size(); ++side) {
+    queries[side].phases = std::max(queries[side].phases, kPhasesOfGate);
+    queries[side].findings = queries[side].listing = false;
+    ranges[side] = range_over_phases(run(side, queries[side]));
   }
   gate.noise = (1 + gate.slowdown) * (1 - ratio(ranges[1].lowest, ranges[0].highest));
   return gate;
@@ -160,28 +160,27 @@ std::vector<CaptureComparison::Pair> pair_launches(const CaptureResult& before, 
 
 }  // namespace
 
-CaptureComparison compare_captures(const CompareRequest& request) {
-  CaptureComparison found{simulate_capture(request.before), simulate_capture(request.after)};
+CaptureComparison compare_captures(const CompareQuery& query) {
+  CaptureComparison found{simulate_capture(query.before), simulate_capture(query.after)};
   found.pairs = pair_launches(found.before, found.after);
   found.speedup = ratio(found.before.microseconds, found.after.microseconds);
   if (found.before.failures() + found.after.failures() > 0) return found;
-  found.gate = gate_for(request.max_slowdown, found.speedup, {request.before, request.after},
-                        [](std::size_t /*side*/, const Request& each) { return simulate_capture(each); });
+  found.gate = gate_for(query.max_slowdown, found.speedup, {query.before, query.after},
+                        [](std::size_t /*side*/, const Query& each) { return simulate_capture(each); });
   return found;
 }
 
-Comparison compare(const CompareRequest& request) {
-  std::array requests = {request.before, request.after};
-  const std::array sources = {read_sources(requests[0]), read_sources(requests[1])};
+Comparison compare(const CompareQuery& query) {
+  std::array queries = {query.before, query.after};
+  const std::array sources = {read_sources(queries[0]), read_sources(queries[1])};
   const bool derive_anew =
-      settings_change_control(sources[0], requests[0]) || settings_change_control(sources[1], requests[1]);
+      settings_change_control(sources[0], queries[0]) || settings_change_control(sources[1], queries[1]);
 
-  Comparison found{.before_file = request.before.kernels.front().file,
-                   .after_file = request.after.kernels.front().file};
-  for_each_index(requests.size(), [&](std::size_t side) {
-    requests[side].listing = true;
-    requests[side].derive_control |= derive_anew;
-    (side == 0 ? found.before : found.after) = examine(sources[side], requests[side]);
+  Comparison found{.before_file = query.before.kernels.front().file, .after_file = query.after.kernels.front().file};
+  for_each_index(queries.size(), [&](std::size_t side) {
+    queries[side].listing = true;
+    queries[side].derive_control |= derive_anew;
+    (side == 0 ? found.before : found.after) = examine(sources[side], queries[side]);
   });
   if (found.before.gpu.has_value() != found.after.gpu.has_value()) {
     throw InputError("one side is a launch and the other a loop; give the second its launch with --block");
@@ -212,8 +211,8 @@ Comparison compare(const CompareRequest& request) {
     found.assumptions.emplace_back(
         "Loops are compared in cycles of one SM. A launch, with --block, also counts each GPU's clock and SMs.");
   }
-  found.gate = gate_for(request.max_slowdown, found.speedup, requests,
-                        [&](std::size_t side, const Request& each) { return examine(sources[side], each); });
+  found.gate = gate_for(query.max_slowdown, found.speedup, queries,
+                        [&](std::size_t side, const Query& each) { return examine(sources[side], each); });
   return found;
 }
 

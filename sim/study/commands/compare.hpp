@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "smsp/request.hpp"
 #include "smsp/result.hpp"
 #include "study/commands/whole_capture.hpp"
+#include "study/options/query.hpp"
 
 namespace smsp {
 
-struct CompareRequest {
-  Request before;
-  Request after;
+struct CompareQuery {
+  Query before;
+  Query after;
   std::optional<double> max_slowdown;  ///< 0.05 lets the second take 5% longer
 };
 
@@ -63,9 +63,9 @@ struct CaptureComparison {
 };
 
 /// Throws InputError.
-Comparison compare(const CompareRequest& request);
+Comparison compare(const CompareQuery& query);
 
-/// For requests that both ask for a whole capture. Throws InputError.
-CaptureComparison compare_captures(const CompareRequest& request);
+/// For queries that both ask for a whole capture. Throws InputError.
+CaptureComparison compare_captures(const CompareQuery& query);
 
 }  // namespace smsp

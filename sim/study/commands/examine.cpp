@@ -90,11 +90,11 @@ KernelResult kernel_result(const Scenario& scenario, std::size_t index, const Ou
 void add_sharing(Result& result, const Outcome& together, std::span<const Counts> alone) {
   result.fit_together = together.fit_together;
   const auto speeds = relative_speeds(alone, together.counts);
-  const auto [slowest, fastest] = std::ranges::minmax(together.counts.jobs, {}, &JobCounts::clock);
-  if (slowest.clock != fastest.clock) {
+  const auto [slowest, fastest] = std::ranges::minmax(together.counts.jobs, {}, &JobCounts::clock_share);
+  if (slowest.clock_share != fastest.clock_share) {
     remark(result, fmt::format("The GPU's clock is {:.1f}% lower while a kernel that uses the tensor cores runs; "
                                "relative speeds count that",
-                               100 * (1 - slowest.clock)));
+                               100 * (1 - slowest.clock_share)));
   }
   StallCycles added = together.counts.stalls;
   for (std::size_t index = 0; index < alone.size(); ++index) {
@@ -148,16 +148,14 @@ void remark(Result& result, std::string_view text) {
   result.guesses.push_back({"remark", std::nullopt, std::string(text)});
 }
 
-Result examine(const Sources& sources, const Request& request) {
-  return examine(make_scenario(sources, request), request);
-}
+Result examine(const Sources& sources, const Query& query) { return examine(make_scenario(sources, query), query); }
 
-Result examine(const Scenario& scenario, const Request& request) {
+Result examine(const Scenario& scenario, const Query& query) {
   std::optional<InstructionProfiler> profiler;
   RunOptions options = scenario.options;
-  const bool lists = request.listing || request.timeline;
+  const bool lists = query.listing || query.timeline;
   const bool has_the_gpu = scenario.subjects.size() == 1 && scenario.subjects.front().grid;
-  if (lists || (has_the_gpu && (request.findings || request.overview))) options.observer = &profiler.emplace(scenario);
+  if (lists || (has_the_gpu && (query.findings || query.overview))) options.observer = &profiler.emplace(scenario);
   const Outcome outcome = main_run(scenario, options);
   if (profiler) {
     profiler->finish(ratio(outcome.counts.instructions, outcome.simulated.instructions),
@@ -166,7 +164,7 @@ Result examine(const Scenario& scenario, const Request& request) {
   const std::vector<Usage> usage = profiler && has_the_gpu ? profiler->usage(0) : std::vector<Usage>();
 
   Result result = totals_of(outcome, scenario.arch);
-  result.settings = request.settings;
+  result.settings = query.settings_as_text();
   for (const std::string& text : scenario.assumptions) remark(result, text);
   for (std::size_t index = 0; index < scenario.subjects.size(); ++index) {
     KernelResult& kernel = result.kernels.emplace_back(kernel_result(scenario, index, outcome));
@@ -183,8 +181,8 @@ Result examine(const Scenario& scenario, const Request& request) {
     result.measured_microseconds = scenario.subjects.front().measured_microseconds;
     result.gpu->sms = scenario.arch.sms;
     add_throughput(result, scenario, usage);
-    if (request.findings) diagnose(result, scenario, LaunchWhatIf(scenario, outcome), usage);
-    if (request.overview) result.overview = record_overview(scenario, outcome, usage);
+    if (query.findings) diagnose(result, scenario, LaunchWhatIf(scenario, outcome), usage);
+    if (query.overview) result.overview = record_overview(scenario, outcome, usage);
   }
 
   std::vector<Counts> alone;
@@ -193,9 +191,9 @@ Result examine(const Scenario& scenario, const Request& request) {
     alone = run_each_alone(scenario.arch, scenario.subjects, scenario.options);
     add_sharing(result, outcome, alone);
   }
-  if (request.phases > 1) add_phases(result, scenario, request.phases, alone);
-  if (request.timeline) result.timeline = record_timeline(scenario, *request.timeline, outcome);
-  if (request.explain) add_explanation(result, scenario, outcome, usage);
+  if (query.phases > 1) add_phases(result, scenario, query.phases, alone);
+  if (query.timeline) result.timeline = record_timeline(scenario, *query.timeline, outcome);
+  if (query.explain) add_explanation(result, scenario, outcome, usage);
   result.verdict = verdict_of(result);
   return result;
 }

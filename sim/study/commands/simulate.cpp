@@ -1,28 +1,30 @@
-#include "smsp/simulate.hpp"
+#include "study/commands/simulate.hpp"
 
+#include "smsp/simulate.hpp"
 #include "study/commands/examine.hpp"
 #include "study/metrics/figures.hpp"
-#include "study/options/typed_request.hpp"
+#include "study/options/request.hpp"
+#include "study/options/typed_query.hpp"
 
 namespace smsp {
 
-Result simulate(const Request& request) {
-  const Sources sources = read_sources(request);
-  if (request.settings.empty()) return examine(sources, request);
+Result simulate_query(const Query& query) {
+  const Sources sources = read_sources(query);
+  if (query.settings.empty()) return examine(sources, query);
 
-  Request changed = request;
-  const bool derive_anew = settings_change_control(sources, request);
+  Query changed = query;
+  const bool derive_anew = settings_change_control(sources, query);
   changed.derive_control |= derive_anew;
   Result result = examine(sources, changed);
   if (derive_anew) remark(result, kControlDerivedForSettings);
 
-  const Request unchanged{.kernels = request.kernels,
-                          .derive_control = changed.derive_control,
-                          .fast_forward = request.fast_forward,
-                          .max_instructions = request.max_instructions,
-                          .cold = request.cold,
-                          .every_block = request.every_block,
-                          .findings = false};
+  const Query unchanged{.kernels = query.kernels,
+                        .derive_control = changed.derive_control,
+                        .fast_forward = query.fast_forward,
+                        .max_instructions = query.max_instructions,
+                        .cold = query.cold,
+                        .every_block = query.every_block,
+                        .findings = false};
   try {
     result.set_speedup = speedup_over(examine(sources, unchanged), result);
   } catch (const InputError& error) {
@@ -32,8 +34,10 @@ Result simulate(const Request& request) {
   return result;
 }
 
+Result simulate(const Request& request) { return simulate_query(query_of(request)); }
+
 Result simulate(const LoadedKernel& kernel, const KernelOptions& run, const Options& options) {
-  return simulate(request_of(kernel, run, options));
+  return simulate_query(typed_query(kernel, run, options));
 }
 
 }  // namespace smsp

@@ -9,7 +9,6 @@
 
 #include "study/commands/examine.hpp"
 #include "study/metrics/figures.hpp"
-#include "study/options/values.hpp"
 #include "support/parallel.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
@@ -20,56 +19,19 @@ namespace {
 constexpr std::size_t kMostPoints = 10'000;
 constexpr double kNearBest = 0.97;
 
-std::vector<SweepAxis> axes_of(const SweepRequest& request) {
-  std::vector<SweepAxis> axes;
-  for (const auto& setting : request.base.settings) {
-    const auto [key, list] = split_assignment("--set", setting, "KEY=V1,V2,...");
-    if (std::ranges::count(axes, key, &SweepAxis::key) > 0) {
-      throw InputError(fmt::format("--set: {0} is given twice; write its values as {0}=V1,V2", key));
-    }
-    if (key == Sweep::kWarpsKey) throw InputError("--set: warps are not part of the architecture; use --warps");
-    axes.push_back(
-        {key, expand_list("--set", list), [index = axes.size(), name = key](Request& at, const std::string& value) {
-           at.settings[index] = fmt::format("{}={}", name, value);
-         }});
-  }
-  std::ranges::move(axes_of_launch(request.base, request.launches), std::back_inserter(axes));
-  if (!request.warps.empty()) {
-    SweepAxis& axis = axes.emplace_back(
-        SweepAxis{std::string(Sweep::kWarpsKey), {}, [file = request.file](Request& at, const std::string& value) {
-                    at.kernels[file].warps = std::stoi(value);
-                  }});
-    for (const int warps : request.warps) axis.values.push_back(std::to_string(warps));
-  }
-  if (axes.empty()) {
-    throw InputError(
-        "there is nothing to sweep; give --warps 1..16, --block 128/256, --each-kernel or --set KEY=V1,V2");
-  }
-  return axes;
-}
-
-/// Every combination, with the last list changing fastest.
-std::vector<SweepPoint> crossed(const std::vector<SweepAxis>& axes) {
-  std::vector<SweepPoint> points(1);
+std::vector<SweepPoint> points_of(const std::vector<SweepAxis>& axes) {
+  std::size_t count = 1;
   for (const SweepAxis& axis : axes) {
-    const std::vector<std::string>& list = axis.values;
-    if (points.size() * list.size() > kMostPoints) {
-      throw InputError(fmt::format("a sweep has at most {} points", grouped(kMostPoints)));
-    }
-    std::vector<SweepPoint> longer;
-    for (const SweepPoint& point : points) {
-      for (const auto& value : list) longer.emplace_back(point).values.push_back(value);
-    }
-    points = std::move(longer);
+    count *= axis.labels.size();
+    if (count > kMostPoints) throw InputError(fmt::format("a sweep has at most {} points", grouped(kMostPoints)));
+  }
+  std::vector<SweepPoint> points(count);
+  for (std::size_t point = 0; point < count; ++point) {
+    const std::vector<std::size_t> values = values_at(axes, point);
+    for (std::size_t axis = 0; axis < axes.size(); ++axis)
+      points[point].values.push_back(axes[axis].labels[values[axis]]);
   }
   return points;
-}
-
-Request request_at(const SweepRequest& request, const std::vector<SweepAxis>& axes, const SweepPoint& point) {
-  Request at = request.base;
-  for (std::size_t key = 0; key < axes.size(); ++key) axes[key].apply(at, point.values[key]);
-  cover_threads(at.kernels.front(), request.launches.threads);
-  return at;
 }
 
 void judge_by_time(Curve& curve, const Sweep& sweep) {
@@ -89,10 +51,10 @@ void judge_by_time(Curve& curve, const Sweep& sweep) {
 void judge(Curve& curve, const Sweep& sweep) {
   const std::span points(sweep.points.data() + curve.first, curve.size);
   const std::string& key = sweep.keys[sweep.curve_key];
-  const bool over_warps = key == Sweep::kWarpsKey;
+  const bool over_warps = key == kWarpsKey;
   const auto where = [&](const SweepPoint& point) {
     const std::string& value = point.values[sweep.curve_key];
-    return over_warps ? counted(std::stoi(value), "warp") + " per sub-partition" : key + "=" + value;
+    return over_warps ? fmt::format("{} warp{} per sub-partition", value, value == "1" ? "" : "s") : key + "=" + value;
   };
   const auto [worst, best] = std::minmax_element(
       points.begin(), points.end(), [](const auto& a, const auto& b) { return a.result.ipc < b.result.ipc; });
@@ -121,11 +83,11 @@ void judge(Curve& curve, const Sweep& sweep) {
 
 void add_curves(Sweep& sweep, const std::vector<SweepAxis>& axes) {
   sweep.curve_key = axes.size() - 1;
-  while (sweep.curve_key > 0 && axes[sweep.curve_key].values.size() == 1) --sweep.curve_key;
+  while (sweep.curve_key > 0 && axes[sweep.curve_key].labels.size() == 1) --sweep.curve_key;
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
     std::vector<std::string> others;
     for (std::size_t key = 0; key < sweep.curve_key; ++key) {
-      if (axes[key].values.size() > 1) others.push_back(sweep.keys[key] + "=" + sweep.points[index].values[key]);
+      if (axes[key].labels.size() > 1) others.push_back(sweep.keys[key] + "=" + sweep.points[index].values[key]);
     }
     const std::string name = joined(others, ", ");
     if (sweep.curves.empty() || sweep.curves.back().name != name) sweep.curves.push_back({name, index});
@@ -160,11 +122,11 @@ void remark_on_work(Sweep& sweep) {
 }
 
 /// Each kernel is read once, whatever else varies.
-std::map<std::optional<std::string>, Sources> read_each_kernel(const std::vector<Request>& requests) {
+std::map<std::optional<std::string>, Sources> read_each_kernel(const std::vector<Query>& queries) {
   std::map<std::optional<std::string>, Sources> sources;
-  for (const Request& request : requests) {
-    const std::optional<std::string>& kernel = request.kernels.front().kernel;
-    if (!sources.contains(kernel)) sources.emplace(kernel, read_sources(request));
+  for (const Query& query : queries) {
+    const std::optional<std::string>& kernel = query.kernels.front().kernel;
+    if (!sources.contains(kernel)) sources.emplace(kernel, read_sources(query));
   }
   return sources;
 }
@@ -201,29 +163,28 @@ std::string describe_point(const Sweep& sweep, const SweepPoint& point) {
   return joined(parts, ", ");
 }
 
-Sweep sweep(const SweepRequest& request, const Progress& progress) {
-  const std::vector<SweepAxis> axes = axes_of(request);
-  Sweep found{.settings = request.base.settings.size(), .points = crossed(axes)};
+Sweep sweep(const SweepQuery& query, const Progress& progress) {
+  const std::vector<SweepAxis> axes = axes_of(query);
+  Sweep found{.settings = query.lists.settings.size(), .points = points_of(axes)};
   for (const SweepAxis& axis : axes) found.keys.push_back(axis.key);
-  const bool launches_differ = axes.size() > found.settings + (request.warps.empty() ? 0 : 1);
-  std::vector<Request> requests;
-  requests.reserve(found.points.size());
-  for (const SweepPoint& point : found.points) requests.push_back(request_at(request, axes, point));
-  const auto sources = read_each_kernel(requests);
-  const auto sources_of = [&](const Request& at) -> const Sources& { return sources.at(at.kernels.front().kernel); };
+  const bool launches_differ = axes.size() > found.settings + (query.lists.warps.empty() ? 0 : 1);
+  std::vector<Query> queries;
+  queries.reserve(found.points.size());
+  for (std::size_t point = 0; point < found.points.size(); ++point) queries.push_back(query_at(query, axes, point));
+  const auto sources = read_each_kernel(queries);
+  const auto sources_of = [&](const Query& at) -> const Sources& { return sources.at(at.kernels.front().kernel); };
 
-  // This pass also refuses a bad value before any time is spent on the good ones.
+  // This pass also refuses a bad setting before any time is spent on the good ones.
   std::atomic<bool> derive_anew = false;
-  for_each_index(requests.size(), [&](std::size_t index) {
-    if (!requests[index].kernels.front().block.empty()) launch_of(requests[index].kernels.front());
-    if (settings_change_control(sources_of(requests[index]), requests[index])) derive_anew = true;
+  for_each_index(queries.size(), [&](std::size_t index) {
+    if (settings_change_control(sources_of(queries[index]), queries[index])) derive_anew = true;
   });
 
-  std::vector<std::optional<InputError>> faults(requests.size());
+  std::vector<std::optional<InputError>> faults(queries.size());
   std::mutex mutex;
   std::size_t done = 0;
-  for_each_index(requests.size(), [&](std::size_t index) {
-    Request& at = requests[index];
+  for_each_index(queries.size(), [&](std::size_t index) {
+    Query& at = queries[index];
     at.derive_control |= derive_anew;
     try {
       Result& result = found.points[index].result = examine(sources_of(at), at);
@@ -233,13 +194,13 @@ Sweep sweep(const SweepRequest& request, const Progress& progress) {
       faults[index] = error;
     }
     const std::scoped_lock lock(mutex);
-    if (progress) progress(++done, requests.size());
+    if (progress) progress(++done, queries.size());
   });
   drop_refused(found, faults);
 
-  found.by_time = found.points.front().result.gpu || (launches_differ && request.warps.size() <= 1);
+  found.by_time = found.points.front().result.gpu || (launches_differ && query.lists.warps.size() <= 1);
   for (const SweepPoint& point : found.points) append_new(found.assumptions, point.result.assumptions);
-  if (request.launches.blocks.size() > 1 || request.launches.grids.size() > 1) remark_on_work(found);
+  if (query.lists.blocks.size() > 1 || query.lists.grids.size() > 1) remark_on_work(found);
   add_curves(found, axes);
   add_ranking(found);
   return found;

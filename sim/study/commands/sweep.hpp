@@ -1,23 +1,16 @@
-// One request over a range of warps, launches, kernels and architecture values.
+// One query over a range of warps, launches, kernels and architecture values.
 #pragma once
 
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "smsp/request.hpp"
 #include "smsp/result.hpp"
 #include "study/commands/sweep_axes.hpp"
+#include "study/options/query.hpp"
 #include "study/scenario/scenario.hpp"
 
 namespace smsp {
-
-struct SweepRequest {
-  Request base;            ///< each setting holds a list: "pipes.alu.lanes=16,32"
-  std::vector<int> warps;  ///< none: as `base` says
-  std::size_t file = 0;    ///< whose warps those are
-  LaunchLists launches;    ///< of the first file, whose arguments may hold lists too
-};
 
 struct SweepPoint {
   std::vector<std::string> values;  ///< one for each of the sweep's keys
@@ -34,8 +27,6 @@ struct Curve {
 };
 
 struct Sweep {
-  static constexpr std::string_view kWarpsKey = "warps";
-
   std::vector<std::string> keys;  ///< those of the settings, those of the launch, then kWarpsKey
   std::size_t settings = 0;       ///< how many of them are settings
   std::size_t curve_key = 0;      ///< the one that varies along a curve
@@ -55,6 +46,6 @@ double time_of_point(const SweepPoint& point);
 std::string describe_point(const Sweep& sweep, const SweepPoint& point);
 
 /// Runs the points on all cores. Throws InputError.
-Sweep sweep(const SweepRequest& request, const Progress& progress = {});
+Sweep sweep(const SweepQuery& query, const Progress& progress = {});
 
 }  // namespace smsp

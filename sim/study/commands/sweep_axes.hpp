@@ -1,37 +1,31 @@
-// What a sweep can vary in a launch: its kernel, its block, its grid and its arguments.
+// What a sweep can vary: values of the architecture, a launch's kernel, arguments, grid and block, and a loop's warps.
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "smsp/request.hpp"
+#include "study/options/query.hpp"
 
 namespace smsp {
 
-/// Each list that is not empty takes the place of the request's own value.
-struct LaunchLists {
-  std::vector<std::string> kernels;
-  bool each_kernel = false;            ///< of the file, or all that answer to the request's `kernel`
-  std::vector<std::string> blocks;     ///< "256" or "16,16"
-  std::vector<std::string> grids;      ///< likewise
-  std::vector<std::uint32_t> threads;  ///< if given, each point's grid is the least that has so many
-};
+inline constexpr std::string_view kWarpsKey = "warps";
 
 struct SweepAxis {
   std::string key;
-  std::vector<std::string> values;
-  std::function<void(Request&, const std::string& value)> apply;
+  std::vector<std::string> labels;
+  std::function<void(Query&, std::size_t value)> apply;
 };
 
-/// Their keys are kernel, block, grid, and arg0 and so on for arguments with a list. Throws InputError.
-std::vector<SweepAxis> axes_of_launch(const Request& request, const LaunchLists& lists);
+/// Their keys, in order, are those of the settings, kernel, arg0 and so on, grid, block and kWarpsKey. Throws
+/// InputError.
+std::vector<SweepAxis> axes_of(const SweepQuery& query);
 
-/// Sets the grid, unless `threads` is empty.
-void cover_threads(KernelRequest& kernel, const std::vector<std::uint32_t>& threads);
+/// The query of one point. Points count through every combination, with the last axis changing fastest.
+Query query_at(const SweepQuery& query, const std::vector<SweepAxis>& axes, std::size_t point);
 
-/// The items of "128/256/512".
-std::vector<std::string> alternatives_in(const std::string& text);
+/// Which value of each axis that point has.
+std::vector<std::size_t> values_at(const std::vector<SweepAxis>& axes, std::size_t point);
 
 }  // namespace smsp

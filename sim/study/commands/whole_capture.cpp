@@ -19,25 +19,25 @@ double CaptureResult::library_microseconds() const {
   return sum;
 }
 
-bool asks_for_whole_capture(const Request& request) {
-  const KernelRequest& first = request.kernels.front();
-  return request.kernels.size() == 1 && names_capture(first) && !first.launch && !first.kernel && !request.listing &&
-         !request.explain && !request.timeline;
+bool asks_for_whole_capture(const Query& query) {
+  const KernelQuery& first = query.kernels.front();
+  return query.kernels.size() == 1 && names_capture(first) && !first.launch && !first.kernel && !query.listing &&
+         !query.explain && !query.timeline;
 }
 
-CaptureResult simulate_capture(const Request& request, const Progress& progress) {
-  const Sources sources = read_sources(request);
+CaptureResult simulate_capture(const Query& query, const Progress& progress) {
+  const Sources sources = read_sources(query);
   const Capture& capture = *sources.capture;
-  const Scenario empty = scenario_with_no_kernel(sources, request);
+  const Scenario empty = scenario_with_no_kernel(sources, query);
   const std::size_t count = capture.launches.size();
   // Surveying the launches is about half of the work.
   const auto report = [&](std::size_t halves) {
     if (progress) progress(halves / 2, count);
   };
-  const LaunchSequence sequence(sources, empty.arch, request,
+  const LaunchSequence sequence(sources, empty.arch, query,
                                 [&](std::size_t done, std::size_t /*all*/) { report(done); });
 
-  CaptureResult found{capture.file, empty.arch.name, request.settings, std::vector<CaptureResult::Row>(count)};
+  CaptureResult found{capture.file, empty.arch.name, query.settings_as_text(), std::vector<CaptureResult::Row>(count)};
   std::mutex mutex;
   std::size_t done = 0;
   for_each_index(count, [&](std::size_t index) {
@@ -45,7 +45,7 @@ CaptureResult simulate_capture(const Request& request, const Progress& progress)
       if (sequence.first_alike(index) == index) {
         Scenario scenario = empty;
         scenario.subjects.push_back(sequence.subject(index, scenario.assumptions));
-        found.launches[index].outcome = examine(scenario, request);
+        found.launches[index].outcome = examine(scenario, query);
       }
     } catch (const InputError& error) {
       found.launches[index].outcome = error;

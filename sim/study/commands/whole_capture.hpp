@@ -26,10 +26,10 @@ struct CaptureResult {
   [[nodiscard]] std::size_t failures() const;
 };
 
-/// Whether the request is for a capture's table, and not for one of its launches.
-bool asks_for_whole_capture(const Request& request);
+/// Whether the query is for a capture's table, and not for one of its launches.
+bool asks_for_whole_capture(const Query& query);
 
 /// A launch that fails does not stop the others. Throws InputError for a fault of the whole capture.
-CaptureResult simulate_capture(const Request& request, const Progress& progress = {});
+CaptureResult simulate_capture(const Query& query, const Progress& progress = {});
 
 }  // namespace smsp

@@ -24,9 +24,9 @@ double room_below_peaks(const Evidence& evidence) {
 }
 
 /// The SM's first blocks.
-grid::Place first_blocks(const grid::Place& place, std::size_t count) {
-  grid::Place fewer = place;
-  fewer.clusters.resize(std::min(count, place.clusters.size()));
+grid::SmGroup first_blocks(const grid::SmGroup& group, std::size_t count) {
+  grid::SmGroup fewer = group;
+  fewer.clusters.resize(std::min(count, group.clusters.size()));
   for (grid::DealtCluster& cluster : fewer.clusters) cluster.weight = 1;
   return fewer;
 }
@@ -57,16 +57,16 @@ void check_tail(const Evidence& evidence, FindingCandidates& candidates) {
   const double room = room_below_peaks(evidence);
   if (room < kLeastGainOfGrid) return;
   const std::size_t at_once = evidence.grid.schedule.blocks_at_once;
-  const std::size_t blocks = what_if.place().clusters.size();
+  const std::size_t blocks = what_if.group().clusters.size();
   const std::size_t left_over = blocks % at_once;
   const bool has_partial_wave =
       blocks > at_once && blocks < kWavesThatHideTheTail * at_once && left_over > 0 && 2 * left_over <= at_once;
   const auto speedup = [&evidence, &what_if, room, has_partial_wave, whole = blocks - left_over] {
     double time = what_if.evenly_spread(evidence.gpu.busy_sms);
     if (has_partial_wave) {
-      const grid::Place whole_waves = first_blocks(what_if.place(), whole);
+      const grid::SmGroup whole_waves = first_blocks(what_if.group(), whole);
       const double work = ratio(evidence.gpu.instructions, evidence.result.instructions) / evidence.gpu.busy_sms;
-      time = std::min(time, what_if.relative_time({.place = &whole_waves}) * work);
+      time = std::min(time, what_if.relative_time({.group = &whole_waves}) * work);
     }
     return std::min(what_if.speedup_with_droop(time), room);
   };
@@ -103,7 +103,7 @@ std::string cure_for_limiter(const Evidence& evidence, const Occupancy& occupanc
 void check_low_occupancy(const Evidence& evidence, FindingCandidates& candidates) {
   const LaunchWhatIf& what_if = evidence.what_if;
   const Occupancy& occupancy = evidence.grid.launch->occupancy();
-  const std::size_t blocks = what_if.place().clusters.size();
+  const std::size_t blocks = what_if.group().clusters.size();
   const auto at_once = static_cast<int>(std::min<std::size_t>(blocks, occupancy.blocks));
   const int warps = at_once * evidence.grid.launch->footprint().warps;
   const bool for_the_grid = at_once < occupancy.blocks;
@@ -111,16 +111,16 @@ void check_low_occupancy(const Evidence& evidence, FindingCandidates& candidates
   // Idle SMs come first, and a grid that just fills the GPU has no more blocks to bring in.
   if (2 * warps > evidence.arch.capacity.warps || room < kLeastGainOfWarps ||
       evidence.gpu.busy_sms * kLeastGainOfGrid < evidence.arch.sms || std::cmp_equal(blocks, occupancy.blocks) ||
-      evidence.grid.schedule.places.size() < 2) {
+      evidence.grid.schedule.groups.size() < 2) {
     return;
   }
   const auto speedup = [&evidence, &what_if, room, at_once, blocks] {
     // The model has no more slots to give. Warps that hold no unit for long would just overlap.
     if (2 * at_once > evidence.arch.capacity.blocks) return std::min(what_if.speedup(0.5), room);
-    grid::Place crowded = first_blocks(what_if.place(), 4 * static_cast<std::size_t>(at_once));
+    grid::SmGroup crowded = first_blocks(what_if.group(), 4 * static_cast<std::size_t>(at_once));
     if (std::cmp_equal(blocks, at_once)) {
-      const std::vector<grid::Place>& places = evidence.grid.schedule.places;
-      const grid::Place& other = places[&what_if.place() == places.data() ? 1 : 0];
+      const std::vector<grid::SmGroup>& groups = evidence.grid.schedule.groups;
+      const grid::SmGroup& other = groups[&what_if.group() == groups.data() ? 1 : 0];
       std::ranges::copy(first_blocks(other, blocks).clusters, std::back_inserter(crowded.clusters));
     }
     const auto halve = [](Job& job) {
@@ -128,7 +128,7 @@ void check_low_occupancy(const Evidence& evidence, FindingCandidates& candidates
       job.block.shared_bytes /= 2;
       job.block.barriers /= 2;
     };
-    return std::min(what_if.speedup_with_droop(what_if.relative_time({.place = &crowded, .change = halve})), room);
+    return std::min(what_if.speedup_with_droop(what_if.relative_time({.group = &crowded, .change = halve})), room);
   };
   candidates.push_back(
       {{.kind = "low_occupancy",

@@ -33,16 +33,16 @@ LaunchWhatIf::LaunchWhatIf(const Scenario& scenario, const Outcome& outcome)
 double LaunchWhatIf::relative_time(const Variation& variation) const {
   const Arch& arch = variation.arch != nullptr ? *variation.arch : scenario_.arch;
   const std::vector<Op> ops = lower(subject_.kernel.program, arch);
-  grid::SmSetting setting{arch, ops, subject_.conditions, scenario_.options, outcome_.clock};
+  grid::SmSetting setting{arch, ops, subject_.conditions, scenario_.options, outcome_.clock_share};
   setting.options.phase = variation.phase;
   setting.options.observer = variation.observer;
   setting.change = [&](Job& job) {
     // Every SM would get other blocks, so this one keeps an equal share of the bandwidth.
-    if (variation.place != nullptr) job.surroundings.competitors.clear();
+    if (variation.group != nullptr) job.surroundings.competitors.clear();
     if (variation.change) variation.change(job);
   };
   const Counts counts =
-      grid::run_place(*subject_.grid, variation.place != nullptr ? *variation.place : place(), setting).counts;
+      grid::run_group(*subject_.grid, variation.group != nullptr ? *variation.group : group(), setting).counts;
   return ratio(ratio(counts.cycles, counts.instructions), ratio(outcome_.counts.cycles, outcome_.counts.instructions));
 }
 

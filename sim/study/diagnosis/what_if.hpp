@@ -26,8 +26,8 @@ class LaunchWhatIf {
   LaunchWhatIf(const Scenario& scenario, const Outcome& outcome);
 
   struct Variation {
-    const Arch* arch = nullptr;          ///< default: the scenario's
-    const grid::Place* place = nullptr;  ///< other blocks for the SM to run; default: its own
+    const Arch* arch = nullptr;            ///< default: the scenario's
+    const grid::SmGroup* group = nullptr;  ///< other blocks for the SM to run; default: its own
     JobChange change;
     std::uint64_t phase = 0;
     Observer* observer = nullptr;
@@ -49,7 +49,7 @@ class LaunchWhatIf {
   /// The relative time if all SMs had an equal part of the work, at the pace of this one.
   [[nodiscard]] double evenly_spread(int sms) const;
 
-  [[nodiscard]] const grid::Place& place() const { return *outcome_.last_place; }
+  [[nodiscard]] const grid::SmGroup& group() const { return *outcome_.last_group; }
 
  private:
   const Scenario& scenario_;

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/algorithm/string.hpp>
+#include <map>
 
 #include "sass/input/data_file.hpp"
 #include "study/options/values.hpp"
@@ -22,12 +22,6 @@ constexpr std::uint64_t kLargestDimension = std::uint64_t{1} << 32;
 constexpr std::uint64_t kLargestBox = 256;
 constexpr std::array kSwizzleBytes = {0, 32, 64, 128};
 constexpr std::array kPromotionBytes = {0, 64, 128, 256};
-
-std::vector<std::string> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string> parts;
-  boost::split(parts, text, boost::is_any_of(separators));
-  return parts;
-}
 
 Argument parse_pointer(std::string_view value) {
   Argument argument{.kind = Argument::Kind::pointer, .bytes = 8, .alignment = 8};
@@ -70,17 +64,17 @@ int tensor_type_named(const std::string& name) {
 /// TYPE:DIMS:BOX, and then perhaps a swizzle. The tensor is dense, and its innermost dimension comes first.
 Argument parse_tensor_map(std::string_view value) {
   constexpr auto kSwizzles = std::to_array<std::string_view>({"swizzle0", "swizzle32", "swizzle64", "swizzle128"});
-  const std::vector<std::string> parts = split(value, ":");
+  const std::vector<std::string> parts = split_at(value, ":");
   const auto* swizzle = parts.size() == 4 ? std::ranges::find(kSwizzles, parts[3]) : kSwizzles.begin();
   if (parts.size() < 3 || parts.size() > 4 || swizzle == kSwizzles.end()) {
     throw InputError(fmt::format(
         "--arg tensormap: expected TYPE:DIMS:BOX[:swizzle32|64|128], such as bf16:4096x8192:64x128, got '{}'", value));
   }
   arg::TensorMap map{.type = parts[0], .swizzle_bytes = kSwizzleBytes.at(swizzle - kSwizzles.begin())};
-  for (const std::string& size : split(parts[1], "x,")) {
+  for (const std::string& size : split_at(parts[1], "x,")) {
     map.dimensions.push_back(parse_count("--arg tensormap", size, 1, kLargestDimension));
   }
-  for (const std::string& size : split(parts[2], "x,")) {
+  for (const std::string& size : split_at(parts[2], "x,")) {
     map.box.push_back(parse_count("--arg tensormap", size, 1, kLargestBox));
   }
   return tensor_map_argument(map);
@@ -91,7 +85,7 @@ void require_of_map(bool holds, std::string_view cause) {
 }
 
 /// CUDA's enumerations of sizes count in the order of these lists.
-int place_among(int bytes, std::span<const int> sizes, std::string_view what) {
+int index_among(int bytes, std::span<const int> sizes, std::string_view what) {
   const auto found = std::ranges::find(sizes, bytes);
   require_of_map(found != sizes.end(), fmt::format("the {} is one of {} bytes", what, fmt::join(sizes, ", ")));
   return static_cast<int>(found - sizes.begin());
@@ -127,8 +121,8 @@ Argument tensor_map_argument(const arg::TensorMap& description) {
                  "each dimension but the first has a stride");
   TensorMap map{.rank = static_cast<int>(rank),
                 .type = tensor_type_named(description.type),
-                .swizzle = place_among(description.swizzle_bytes, kSwizzleBytes, "swizzle"),
-                .l2_promotion = place_among(description.l2_promotion_bytes, kPromotionBytes, "L2 promotion")};
+                .swizzle = index_among(description.swizzle_bytes, kSwizzleBytes, "swizzle"),
+                .l2_promotion = index_among(description.l2_promotion_bytes, kPromotionBytes, "L2 promotion")};
   std::uint64_t bytes = map.element_bytes();
   for (std::size_t axis = 0; axis < rank; ++axis) {
     const std::uint64_t size = description.dimensions[axis];

@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
 #include <bit>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <charconv>
 #include <limits>
 
-#include "study/options/arguments.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -16,6 +17,7 @@ namespace {
 
 constexpr std::uint64_t kAnyCount = std::numeric_limits<std::uint64_t>::max();
 constexpr std::uint64_t kLongestRange = 10'000;
+constexpr std::uint32_t kLargestSize = 0x7fff'ffff;
 
 template <class Number, class... Base>
 std::optional<Number> whole_text_as(std::string_view text, Base... base) {
@@ -52,17 +54,6 @@ AccessPattern parse_pattern(std::string_view text) {
   throw InputError(fmt::format("--access: expected coalesced, broadcast or random, got '{}'", text));
 }
 
-Dim3 dim3_of(std::string_view option, std::vector<std::uint32_t> sizes) {
-  if (sizes.size() > 3 || std::find(sizes.begin(), sizes.end(), 0) != sizes.end()) {
-    throw InputError(fmt::format("{}: expected X[,Y,Z], each at least 1", option));
-  }
-  sizes.resize(3, 1);
-  if (sizes[0] > 0x7fff'ffff || sizes[1] > 0xffff || sizes[2] > 0xffff) {
-    throw InputError(fmt::format("{}: CUDA allows at most 2147483647 in X and 65535 in Y and Z", option));
-  }
-  return {sizes[0], sizes[1], sizes[2]};
-}
-
 void append_expanded(std::string_view option, std::string_view item, std::vector<std::string>& items) {
   if (item.empty()) throw InputError(fmt::format("{}: a value is missing from the list", option));
   const auto dots = item.find("..");
@@ -82,6 +73,14 @@ std::uint64_t parse_count(std::string_view option, std::string_view text, std::u
   if (value && *value >= lowest && *value <= highest) return *value;
   throw InputError(fmt::format("{}: expected a whole number from {} to {}, got '{}'", option, lowest, highest, text));
 }
+
+std::vector<std::string> split_at(std::string_view text, std::string_view separators) {
+  std::vector<std::string> parts;
+  boost::split(parts, text, boost::is_any_of(separators));
+  return parts;
+}
+
+std::vector<std::string> alternatives_in(std::string_view text) { return split_at(text, "/"); }
 
 std::vector<std::string> expand_list(std::string_view option, std::string_view text) {
   std::vector<std::string> items;
@@ -115,34 +114,52 @@ std::uint64_t parse_real_bits(std::string_view type, std::string_view text) {
   return std::bit_cast<std::uint64_t>(parse_real<double>("--arg f64", text));
 }
 
-DataBehaviour data_behaviour_of(const KernelRequest& request) {
+std::vector<std::uint32_t> parse_sizes(std::string_view option, std::string_view text) {
+  std::vector<std::uint32_t> sizes;
+  for (const std::string& size : split_at(text, ",")) sizes.push_back(parse_count(option, size, 1, kLargestSize));
+  return sizes;
+}
+
+Dim3 checked_shape(std::string_view option, std::vector<std::uint32_t> sizes) {
+  if (sizes.empty() || sizes.size() > 3 || std::ranges::count(sizes, 0) > 0) {
+    throw InputError(fmt::format("{}: expected X[,Y,Z], each at least 1", option));
+  }
+  sizes.resize(3, 1);
+  if (sizes[0] > kLargestSize || sizes[1] > 0xffff || sizes[2] > 0xffff) {
+    throw InputError(fmt::format("{}: CUDA allows at most 2147483647 in X and 65535 in Y and Z", option));
+  }
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+std::optional<Dim3> shape_if_given(std::string_view option, const std::vector<std::uint32_t>& sizes) {
+  return sizes.empty() ? std::nullopt : std::optional(checked_shape(option, sizes));
+}
+
+DataBehaviour parse_data_behaviour(const KernelRequest& request) {
   DataBehaviour data;
   for (const auto& text : request.trips) {
     const auto [address, count] = split_assignment("--trips", text, "ADDRESS=COUNT");
     data.trips[parse_address("--trips", address)] = parse_count("--trips", count, 1, kAnyCount);
   }
   for (const auto& text : request.taken) {
-    const auto [address, value] = split_assignment("--taken", text, "ADDRESS=SHARE");
-    const auto share = parse_real<double>("--taken", value);
-    if (!(share >= 0 && share <= 1)) throw InputError(fmt::format("--taken: a share is from 0 to 1, got {}", value));
-    data.share_taken[parse_address("--taken", address)] = share;
+    const auto [address, share] = split_assignment("--taken", text, "ADDRESS=SHARE");
+    data.share_taken[parse_address("--taken", address)] = parse_real<double>("--taken", share);
   }
   for (const auto& text : request.access) {
     const auto [address, pattern] = split_assignment("--access", text, "ADDRESS=PATTERN");
     data.access[parse_address("--access", address)] = parse_pattern(pattern);
   }
+  check_data_behaviour(data);
   return data;
 }
 
-Launch launch_of(const KernelRequest& request) {
-  Launch launch{.block = dim3_of("--block", request.block),
-                .shared_bytes = request.shared_bytes,
-                .registers = request.registers,
-                .data = data_behaviour_of(request)};
-  if (!request.grid.empty()) launch.grid = dim3_of("--grid", request.grid);
-  if (!request.cluster.empty()) launch.cluster = dim3_of("--cluster", request.cluster);
-  for (const auto& text : request.arguments) launch.arguments.push_back(parse_argument(text));
-  return launch;
+void check_data_behaviour(const DataBehaviour& data) {
+  for (const auto& [address, count] : data.trips) {
+    if (count == 0) throw InputError(fmt::format("--trips: the loop at {:#x} must run at least once", address));
+  }
+  for (const auto& [address, share] : data.share_taken) {
+    if (!(share >= 0 && share <= 1)) throw InputError(fmt::format("--taken: a share is from 0 to 1, got {}", share));
+  }
 }
 
 }  // namespace smsp

@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include "sass/input/kernel_choice.hpp"
-#include "study/options/values.hpp"
 #include "study/scenario/code_faults.hpp"
 #include "study/scenario/control_codes.hpp"
 #include "study/scenario/launches.hpp"
@@ -14,16 +13,13 @@
 
 namespace smsp {
 
-LaunchSequence::LaunchSequence(const Sources& sources, const Arch& arch, const Request& request,
-                               const Progress& progress)
+LaunchSequence::LaunchSequence(const Sources& sources, const Arch& arch, const Query& query, const Progress& progress)
     : capture_(*sources.capture), entries_(capture_.launches.size()) {
-  compile_code(*sources.captured_code, arch, request);
+  compile_code(*sources.captured_code, arch, query);
   // --trips, --taken and --access name addresses in one kernel, so they apply only to the chosen launch.
-  const KernelRequest& options = request.kernels.front();
-  const DataBehaviour data = data_behaviour_of(options);
-  const bool steers = !data.trips.empty() || !data.share_taken.empty() || !data.access.empty();
+  const KernelQuery& options = query.kernels.front();
   const std::size_t steered =
-      steers ? capture_.launches[chosen_launch(capture_, options)].first_alike : entries_.size();
+      options.describes_data() ? capture_.launches[chosen_launch(capture_, options)].first_alike : entries_.size();
 
   std::mutex mutex;
   std::size_t done = 0;
@@ -31,9 +27,9 @@ LaunchSequence::LaunchSequence(const Sources& sources, const Arch& arch, const R
     Entry& entry = entries_[index];
     if (!entry.fault && capture_.launches[index].first_alike == index) {
       Launch launch = capture_.launches[index].launch;
-      if (index == steered) launch.data = data;
+      if (index == steered) launch.data = options.data;
       try {
-        entry.grid = execute_grid(entry.code->kernel, launch, arch, request.every_block);
+        entry.grid = execute_grid(entry.code->kernel, launch, arch, query.every_block);
       } catch (const InputError& error) {
         entry.fault = error;
       }
@@ -47,14 +43,14 @@ LaunchSequence::LaunchSequence(const Sources& sources, const Arch& arch, const R
     entries_[index] = entries_[capture_.launches[index].first_alike];
     if (entries_[index].grid) grids.push_back(entries_[index].grid.get());
   }
-  std::vector<grid::Conditions> conditions = simulate_l2(grids, arch, request.cold);
+  std::vector<grid::Conditions> conditions = simulate_l2(grids, arch, query.cold);
   auto next = conditions.begin();
   for (Entry& entry : entries_) {
     if (entry.grid) entry.conditions = std::move(*next++);
   }
 }
 
-void LaunchSequence::compile_code(const CapturedCode& inputs, const Arch& arch, const Request& request) {
+void LaunchSequence::compile_code(const CapturedCode& inputs, const Arch& arch, const Query& query) {
   std::vector<std::pair<const CapturedLaunch*, Code*>> to_compile;
   for (std::size_t index = 0; index < entries_.size(); ++index) {
     const CapturedLaunch& captured = capture_.launches[index];
@@ -74,7 +70,7 @@ void LaunchSequence::compile_code(const CapturedCode& inputs, const Arch& arch, 
       check_opcodes(kernel.program, arch);
       code->assumptions = input.assumptions;
       append_new(code->assumptions, check_legality(kernel.program, false));
-      append_new(code->assumptions, complete_control(kernel, arch, request.derive_control));
+      append_new(code->assumptions, complete_control(kernel, arch, query.derive_control));
       code->kernel = std::make_shared<const CompiledKernel>(std::move(kernel.program), arch);
     } catch (const InputError& error) {
       code->fault = error;
@@ -107,19 +103,19 @@ Subject LaunchSequence::subject(std::size_t index, std::vector<std::string>& ass
           .measured_microseconds = captured.measured_microseconds};
 }
 
-std::size_t chosen_launch(const Capture& capture, const KernelRequest& request) {
+std::size_t chosen_launch(const Capture& capture, const KernelQuery& query) {
   const std::size_t count = capture.launches.size();
   const auto refuse = [&](const std::string& cause) { throw InputError({capture.file}, cause); };
   if (count == 0) refuse("the capture holds only library calls, which have no code to examine");
-  if (request.launch && request.kernel) refuse("--launch and --kernel both pick a launch; give one or the other");
-  if (request.launch.value_or(0) >= count)
+  if (query.launch && query.kernel) refuse("--launch and --kernel both pick a launch; give one or the other");
+  if (query.launch.value_or(0) >= count)
     refuse(fmt::format("--launch: the capture has only launches 0 to {}", count - 1));
-  if (request.launch) return *request.launch;
-  if (!request.kernel && count > 1)
+  if (query.launch) return *query.launch;
+  if (!query.kernel && count > 1)
     refuse(fmt::format("the capture has {} launches; pick one with --launch N or --kernel NAME", count));
   std::vector<FunctionName> names;
   for (const CapturedLaunch& launch : capture.launches) names.push_back({launch.kernel});
-  return choose_function(names, capture.file, {.kernel = request.kernel});
+  return choose_function(names, capture.file, {.kernel = query.kernel});
 }
 
 }  // namespace smsp

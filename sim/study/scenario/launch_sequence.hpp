@@ -8,7 +8,7 @@ namespace smsp {
 class LaunchSequence {
  public:
   /// Compiles each kernel's code once, and surveys each distinct launch once, on all cores.
-  LaunchSequence(const Sources& sources, const Arch& arch, const Request& request, const Progress& progress = {});
+  LaunchSequence(const Sources& sources, const Arch& arch, const Query& query, const Progress& progress = {});
 
   /// The index of the first launch that runs exactly as this one does.
   [[nodiscard]] std::size_t first_alike(std::size_t index) const;
@@ -28,7 +28,7 @@ class LaunchSequence {
     std::optional<InputError> fault;
   };
 
-  void compile_code(const CapturedCode& inputs, const Arch& arch, const Request& request);
+  void compile_code(const CapturedCode& inputs, const Arch& arch, const Query& query);
 
   const Capture& capture_;
   std::map<std::pair<std::filesystem::path, std::string>, Code> code_;  ///< by file and kernel
@@ -36,6 +36,6 @@ class LaunchSequence {
 };
 
 /// The launch that --launch or --kernel picks, or the only one. Throws InputError.
-std::size_t chosen_launch(const Capture& capture, const KernelRequest& request);
+std::size_t chosen_launch(const Capture& capture, const KernelQuery& query);
 
 }  // namespace smsp

@@ -11,7 +11,7 @@
 namespace smsp {
 namespace {
 
-Request request_to_read(const std::string& file, const LoadOptions& options) {
+Query query_to_read(const std::string& file, const LoadOptions& options) {
   return {
       .kernels = {{.file = file, .form = options.form, .kernel = options.kernel, .nvcc_options = options.nvcc_options}},
       .arch = options.arch};
@@ -52,7 +52,7 @@ Sources read_through_file(std::string_view content, const std::string& name, con
   const ScratchFolder scratch(name);
   const std::string path = scratch.write(options.form == name_of(Form::cuda) ? "kernel.cu" : "kernel", content);
   try {
-    Sources sources = read_files(request_to_read(path, options));
+    Sources sources = read_files(query_to_read(path, options));
     for (Kernel& kernel : sources.inputs.front().kernels) kernel.program.file = name;
     return sources;
   } catch (const InputError& error) {
@@ -64,15 +64,15 @@ Sources read_through_file(std::string_view content, const std::string& name, con
 }  // namespace
 
 LoadedKernel load(const std::string& path, const LoadOptions& options) {
-  return described(read_files(request_to_read(path, options)), path, options);
+  return described(read_files(query_to_read(path, options)), path, options);
 }
 
 LoadedKernel load_content(std::string_view content, const std::string& name, const LoadOptions& options) {
   if (must_be_a_file(content, name, options))
     return described(read_through_file(content, name, options), name, options);
-  Request request = request_to_read(name, options);
-  request.kernels.front().text = content;
-  return described(read_files(request), name, options);
+  Query query = query_to_read(name, options);
+  query.kernels.front().text = content;
+  return described(read_files(query), name, options);
 }
 
 }  // namespace smsp

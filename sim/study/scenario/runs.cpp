@@ -17,11 +17,12 @@ namespace {
 
 /// Warps of one block that stand at the same instruction share a line.
 std::string describe_stop(const RunStopped& stop, std::span<const Subject> subjects) {
-  std::map<std::tuple<int, std::uint64_t, std::uint32_t, Stall>, std::vector<int>> places;
-  for (const auto& at : stop.warps) places[{at.warp.job, at.warp.block, at.op, at.reason}].push_back(at.warp.warp);
+  std::map<std::tuple<int, std::uint64_t, std::uint32_t, Stall>, std::vector<int>> warps_by_position;
+  for (const auto& at : stop.warps)
+    warps_by_position[{at.warp.job, at.warp.block, at.op, at.reason}].push_back(at.warp.warp);
   std::string message = stop.message() == RunStopped::kDeadlock ? exec::describe_deadlock(stop.guesses) : stop.what();
-  for (auto& [place, warps] : places) {
-    const auto& [job, block, op, reason] = place;
+  for (auto& [position, warps] : warps_by_position) {
+    const auto& [job, block, op, reason] = position;
     std::sort(warps.begin(), warps.end());
     std::vector<std::string> numbers;
     for (const int warp : warps) numbers.push_back(std::to_string(warp));
@@ -67,8 +68,8 @@ Outcome run_on_gpu(const Arch& arch, const Subject& subject, const RunOptions& o
             .gpu = gpu_result(*subject.grid, subject.conditions.traffic, prediction),
             .occupancy = {residency_of(*subject.grid, prediction.last_sm.blocks)},
             .guesses = {std::move(prediction.guesses)},
-            .last_place = prediction.last_sm.place,
-            .clock = prediction.last_sm.clock,
+            .last_group = prediction.last_sm.group,
+            .clock_share = prediction.last_sm.clock_share,
             .simulated_sms = prediction.simulated_sms};
   } catch (const RunStopped& stop) {
     throw RunStopped(stop, describe_stop(stop, {&subject, 1}));
@@ -83,7 +84,7 @@ PreparedKernel prepare_for_one_sm(const Arch& arch, const Subject& subject, cons
     return prepared;
   }
   const std::vector<Op> ops = lower(subject.kernel.program, arch);
-  return grid::whole_job(*subject.grid, grid::busiest_place(*subject.grid), {arch, ops, subject.conditions, options});
+  return grid::whole_job(*subject.grid, grid::busiest_group(*subject.grid), {arch, ops, subject.conditions, options});
 }
 
 Outcome run_on_one_sm(const Arch& arch, std::span<const Subject> subjects, const RunOptions& options) {
@@ -115,7 +116,7 @@ double time_of(const Counts& counts, std::size_t job) {
   const Cycle cycles = counts.jobs[job].cycles;
   double lost = 0;
   for (const JobCounts& other : counts.jobs) {
-    lost = std::max(lost, static_cast<double>(std::min(cycles, other.cycles)) * (1 / other.clock - 1));
+    lost = std::max(lost, static_cast<double>(std::min(cycles, other.cycles)) * (1 / other.clock_share - 1));
   }
   return static_cast<double>(cycles) + lost;
 }

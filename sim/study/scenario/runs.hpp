@@ -22,8 +22,8 @@ struct Outcome {
   std::vector<std::vector<Guess>> guesses;          ///< for each kernel
 
   // With `gpu`: what it takes to run the SM that ends last again.
-  const grid::Place* last_place = nullptr;
-  double clock = 1;
+  const grid::SmGroup* last_group = nullptr;
+  double clock_share = 1;
 
   int simulated_sms = 1;  ///< the times of the other SMs are interpolated
 };

@@ -7,7 +7,6 @@
 #include "arch/load.hpp"
 #include "sass/analysis/loop_body.hpp"
 #include "study/options/typed_arguments.hpp"
-#include "study/options/values.hpp"
 #include "study/scenario/code_faults.hpp"
 #include "study/scenario/control_codes.hpp"
 #include "study/scenario/iterations.hpp"
@@ -19,63 +18,65 @@
 namespace smsp {
 namespace {
 
-std::vector<Setting> settings_of(const Request& request) {
-  std::vector<Setting> settings;
-  for (const auto& text : request.settings) {
-    auto [key, value] = split_assignment("--set", text, "KEY=VALUE");
-    settings.push_back({std::move(key), std::move(value)});
-  }
-  return settings;
+/// An option that would have no effect is refused rather than dropped.
+void check_options(const KernelQuery& query, const Input& input) {
+  const auto refuse = [&](bool misplaced, std::string_view cause) {
+    if (misplaced) throw InputError(Location{query.file}, cause);
+  };
+  const bool launched = query.block.has_value();
+  refuse(query.launch.has_value(), "--launch picks a launch of a capture, and this is none");
+  refuse(input.is_trace && launched, "a trace says how it runs, so --block does not apply; use --warps");
+  refuse(input.is_trace && query.loop, "a trace says what it repeats, so --loop does not apply");
+  refuse(launched && (query.warps || query.iterations || query.loop),
+         "--warps, --iterations and --loop repeat one loop, and --block runs the whole launch; give one or the other");
+  refuse(!launched && query.describes_launch(),
+         "--grid, --cluster, --smem, --regs and --arg describe a launch, which needs --block too");
+  refuse(!launched && query.describes_data(),
+         "--trips, --taken and --access describe a launch, which needs --block too");
+  refuse(query.warps.value_or(1) < 1 || query.iterations == 0, "--warps and --iterations must be at least 1");
 }
 
-/// An option that would have no effect is refused rather than dropped.
-void check_options(const KernelRequest& request, const Input& input) {
-  const auto refuse = [&](bool misplaced, std::string_view cause) {
-    if (misplaced) throw InputError(Location{request.file}, cause);
-  };
-  const bool launched = !request.block.empty();
-  refuse(request.launch.has_value(), "--launch picks a launch of a capture, and this is none");
-  refuse(input.is_trace && launched, "a trace says how it runs, so --block does not apply; use --warps");
-  refuse(input.is_trace && request.loop, "a trace says what it repeats, so --loop does not apply");
-  refuse(launched && (request.warps || request.iterations || request.loop),
-         "--warps, --iterations and --loop repeat one loop, and --block runs the whole launch; give one or the other");
-  refuse(!launched && (!request.grid.empty() || !request.cluster.empty() || request.shared_bytes || request.registers ||
-                       !request.arguments.empty() || !request.values.empty()),
-         "--grid, --cluster, --smem, --regs and --arg describe a launch, which needs --block too");
-  refuse(!launched && !(request.trips.empty() && request.taken.empty() && request.access.empty()),
-         "--trips, --taken and --access describe a launch, which needs --block too");
-  refuse(request.warps.value_or(1) < 1 || request.iterations == 0, "--warps and --iterations must be at least 1");
+Launch launch_of(const KernelQuery& query, const Program& program) {
+  Launch launch{.grid = query.grid,
+                .block = query.block.value(),
+                .shared_bytes = query.shared_bytes,
+                .registers = query.registers,
+                .arguments = query.arguments,
+                .data = query.data,
+                .cluster = query.cluster};
+  append_arguments(launch, query.values, program);
+  return launch;
 }
 
 /// Returns what it had to assume.
-std::vector<std::string> choose_run(Subject& subject, const KernelRequest& request, const Arch& arch, bool is_trace,
+std::vector<std::string> choose_run(Subject& subject, const KernelQuery& query, const Arch& arch, bool is_trace,
                                     AccessSamples& samples) {
-  if (!request.block.empty()) {
-    append_arguments(subject.kernel.run.emplace<Launch>(launch_of(request)), request.values, subject.kernel.program);
+  if (query.block) {
+    subject.kernel.run = launch_of(query, subject.kernel.program);
     return {};
   }
   auto& script = std::get<Script>(subject.kernel.run);
-  script.warps = request.warps.value_or(script.warps);
-  script.iterations = request.iterations.value_or(script.iterations);
+  script.warps = query.warps.value_or(script.warps);
+  script.iterations = query.iterations.value_or(script.iterations);
   if (is_trace) return notes_on_trace_accesses(subject.kernel.program, arch);
-  LoopBody body = cut_loop(subject.kernel.program, request.loop);
+  LoopBody body = cut_loop(subject.kernel.program, query.loop);
   const Program whole = std::exchange(subject.kernel.program, std::move(body.program));
   subject.code = std::move(body.description);
-  subject.open_ended = !request.iterations;
+  subject.open_ended = !query.iterations;
   append_new(body.assumptions, describe_loop_accesses(subject, whole, arch, samples));
   return body.assumptions;
 }
 
 /// Prepares the kernels to run, but leaves their control codes as the input has them.
-Scenario scenario_with_given_control(const Sources& sources, const Request& request) {
-  Scenario scenario = scenario_with_no_kernel(sources, request);
+Scenario scenario_with_given_control(const Sources& sources, const Query& query) {
+  Scenario scenario = scenario_with_no_kernel(sources, query);
   // Control codes are right or wrong for the GPU itself, whatever --set makes of it.
-  const Arch real = request.settings.empty() ? scenario.arch : load_arch(sources.arch);
-  const bool may_share_samples = is_as_shipped(sources.arch, settings_of(request));
+  const Arch real = query.settings.empty() ? scenario.arch : load_arch(sources.arch);
+  const bool may_share_samples = is_as_shipped(sources.arch, query.settings);
   std::vector<std::vector<std::string>> assumed;
   for (std::size_t file = 0; file < sources.inputs.size(); ++file) {
     const Input& input = sources.inputs[file];
-    const KernelRequest& options = request.kernels[file];
+    const KernelQuery& options = query.kernels[file];
     check_options(options, input);
     for (const Kernel& kernel : input.kernels) {
       check_opcodes(kernel.program, scenario.arch);
@@ -85,7 +86,7 @@ Scenario scenario_with_given_control(const Sources& sources, const Request& requ
       auto& notes = assumed.emplace_back(choose_run(subject, options, scenario.arch, input.is_trace, samples));
       notes.insert(notes.begin(), input.assumptions.begin(), input.assumptions.end());
       append_new(notes, check_legality(kernel.program, input.is_trace));
-      if (!request.derive_control) append_new(notes, notes_on_early_reads(kernel, input.is_trace, real));
+      if (!query.derive_control) append_new(notes, notes_on_early_reads(kernel, input.is_trace, real));
     }
   }
   for (std::size_t kernel = 0; kernel < assumed.size(); ++kernel) {
@@ -95,12 +96,12 @@ Scenario scenario_with_given_control(const Sources& sources, const Request& requ
 }
 
 /// A launch that flags describe is a sequence of one, so it finds in L2 what it left there itself.
-void put_on_gpu(Subject& subject, const Arch& arch, const Request& request) {
+void put_on_gpu(Subject& subject, const Arch& arch, const Query& query) {
   const auto* launch = std::get_if<Launch>(&subject.kernel.run);
   if (launch == nullptr) return;
   subject.grid = execute_grid(std::make_shared<const CompiledKernel>(subject.kernel.program, arch), *launch, arch,
-                              request.every_block);
-  subject.conditions = simulate_l2(std::array{subject.grid.get()}, arch, request.cold).front();
+                              query.every_block);
+  subject.conditions = simulate_l2(std::array{subject.grid.get()}, arch, query.cold).front();
 }
 
 }  // namespace
@@ -110,10 +111,10 @@ std::string display_name(const Program& program) {
   return demangled(program.name);
 }
 
-Scenario scenario_with_no_kernel(const Sources& sources, const Request& request) {
-  Scenario scenario{.arch = arch_for(sources.arch, settings_of(request)), .assumptions = sources.assumptions};
-  scenario.options.fast_forward = request.fast_forward;
-  scenario.options.instruction_limit = request.max_instructions.value_or(scenario.options.instruction_limit);
+Scenario scenario_with_no_kernel(const Sources& sources, const Query& query) {
+  Scenario scenario{.arch = arch_for(sources.arch, query.settings), .assumptions = sources.assumptions};
+  scenario.options.fast_forward = query.fast_forward;
+  scenario.options.instruction_limit = query.max_instructions.value_or(scenario.options.instruction_limit);
   if (!scenario.arch.measured) {
     scenario.assumptions.push_back(
         fmt::format("The model of {} rests on published figures; it has not been checked against a real card.",
@@ -122,22 +123,22 @@ Scenario scenario_with_no_kernel(const Sources& sources, const Request& request)
   return scenario;
 }
 
-Scenario make_scenario(const Sources& sources, const Request& request) {
+Scenario make_scenario(const Sources& sources, const Query& query) {
   if (sources.capture) {
-    Scenario scenario = scenario_with_no_kernel(sources, request);
-    const std::size_t index = chosen_launch(*sources.capture, request.kernels.front());
-    scenario.subjects.push_back(LaunchSequence(sources, scenario.arch, request).subject(index, scenario.assumptions));
+    Scenario scenario = scenario_with_no_kernel(sources, query);
+    const std::size_t index = chosen_launch(*sources.capture, query.kernels.front());
+    scenario.subjects.push_back(LaunchSequence(sources, scenario.arch, query).subject(index, scenario.assumptions));
     return scenario;
   }
-  Scenario scenario = scenario_with_given_control(sources, request);
+  Scenario scenario = scenario_with_given_control(sources, query);
   for (std::size_t index = 0; index < scenario.subjects.size(); ++index) {
     Subject& subject = scenario.subjects[index];
-    for (const std::string& text : complete_control(subject.kernel, scenario.arch, request.derive_control)) {
+    for (const std::string& text : complete_control(subject.kernel, scenario.arch, query.derive_control)) {
       assume(scenario.assumptions, scenario, index, text);
     }
-    put_on_gpu(subject, scenario.arch, request);
+    put_on_gpu(subject, scenario.arch, query);
   }
-  if ((request.cold || request.every_block) &&
+  if ((query.cold || query.every_block) &&
       std::ranges::none_of(scenario.subjects, [](const Subject& each) { return each.grid != nullptr; })) {
     throw InputError("--cold and --every-block are for a launch, which needs --block or a capture");
   }
@@ -145,9 +146,9 @@ Scenario make_scenario(const Sources& sources, const Request& request) {
   return scenario;
 }
 
-bool settings_change_control(const Sources& sources, const Request& request) {
-  if (request.settings.empty() || request.derive_control || sources.capture) return false;
-  const Scenario changed = scenario_with_given_control(sources, request);
+bool settings_change_control(const Sources& sources, const Query& query) {
+  if (query.settings.empty() || query.derive_control || sources.capture) return false;
+  const Scenario changed = scenario_with_given_control(sources, query);
   const Arch unchanged = load_arch(sources.arch);
   return std::ranges::any_of(changed.subjects, [&](const Subject& subject) {
     return control_differs(subject.kernel, unchanged, changed.arch);

@@ -1,4 +1,4 @@
-// From a request to kernels that the model can run. Everything here throws InputError.
+// From a query to kernels that the model can run. Everything here throws InputError.
 #pragma once
 
 #include <functional>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "arch/arch.hpp"
-#include "smsp/request.hpp"
+#include "study/options/query.hpp"
 #include "study/scenario/sources.hpp"
 #include "timing/chip/grid.hpp"
 #include "timing/sm/run.hpp"
@@ -45,13 +45,13 @@ using Progress = std::function<void(std::size_t done, std::size_t total)>;
 std::string display_name(const Program& program);
 
 /// The architecture, the options and the assumptions that hold whatever runs.
-Scenario scenario_with_no_kernel(const Sources& sources, const Request& request);
+Scenario scenario_with_no_kernel(const Sources& sources, const Query& query);
 
 /// Every instruction of the result has a control code, and every loop its iterations.
-Scenario make_scenario(const Sources& sources, const Request& request);
+Scenario make_scenario(const Sources& sources, const Query& query);
 
-/// Whether the input brings control codes, and a compiler would choose others under the request's settings.
-bool settings_change_control(const Sources& sources, const Request& request);
+/// Whether the input brings control codes, and a compiler would choose others under the query's settings.
+bool settings_change_control(const Sources& sources, const Query& query);
 
 /// Adds an assumption once. With several kernels it names the one that it is about.
 void assume(std::vector<std::string>& assumptions, const Scenario& scenario, std::size_t kernel,

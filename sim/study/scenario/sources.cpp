@@ -15,13 +15,11 @@ namespace {
 
 constexpr std::string_view kDefaultArch = "h100";
 
-void check_options_of_capture(const Request& request) {
-  const KernelRequest& kernel = request.kernels.front();
-  if (request.kernels.size() > 1)
+void check_options_of_capture(const Query& query) {
+  const KernelQuery& kernel = query.kernels.front();
+  if (query.kernels.size() > 1)
     throw InputError("the launches of a capture run one after another, so --with does not apply");
-  if (kernel.warps || kernel.iterations || kernel.loop || kernel.form || kernel.shared_bytes || kernel.registers ||
-      !kernel.grid.empty() || !kernel.block.empty() || !kernel.cluster.empty() || !kernel.arguments.empty() ||
-      !kernel.values.empty()) {
+  if (kernel.warps || kernel.iterations || kernel.loop || kernel.form || kernel.describes_launch()) {
     throw InputError({kernel.file},
                      "a capture describes its own launches; of the kernel options it takes only --launch, --kernel, "
                      "--trips, --taken and --access");
@@ -34,19 +32,19 @@ std::optional<std::string> target_of(const std::string& gpu) {
   return arch.targets.empty() ? std::nullopt : std::optional(target_named(gpu).value_or(arch.targets.front()));
 }
 
-Input input_of(const KernelRequest& kernel, const std::optional<std::string>& target) {
+Input input_of(const KernelQuery& kernel, const std::optional<std::string>& target) {
   if (kernel.loaded) return kernel.loaded->inputs.front();
   const ReadOptions options{
       .form = kernel.form, .kernel = kernel.kernel, .target = target, .nvcc_options = kernel.nvcc_options};
   return kernel.text ? read_text(*kernel.text, kernel.file, options) : read_file(kernel.file, options);
 }
 
-/// The capture's own GPU, unless the request names another.
-void choose_gpu_of_capture(Sources& sources, const Request& request) {
+/// The capture's own GPU, unless the query names another.
+void choose_gpu_of_capture(Sources& sources, const Query& query) {
   const std::optional<std::string>& gpu = sources.capture->gpu;
   const std::optional<std::string> own = gpu ? card_named(*gpu) : std::nullopt;
-  sources.arch = request.arch.value_or(own.value_or(std::string(kDefaultArch)));
-  if (request.arch || own) return;
+  sources.arch = query.arch.value_or(own.value_or(std::string(kDefaultArch)));
+  if (query.arch || own) return;
   if (gpu) {
     throw InputError(
         {sources.capture->file},
@@ -56,12 +54,12 @@ void choose_gpu_of_capture(Sources& sources, const Request& request) {
       fmt::format("The capture names no GPU, so {} was assumed; --arch chooses another.", kDefaultArch));
 }
 
-Sources read_captured_sources(const Request& request) {
-  check_options_of_capture(request);
-  const KernelRequest& kernel = request.kernels.front();
+Sources read_captured_sources(const Query& query) {
+  check_options_of_capture(query);
+  const KernelQuery& kernel = query.kernels.front();
   const Sources* loaded = kernel.loaded.get();
   Sources sources{.capture = loaded != nullptr ? loaded->capture : read_capture(kernel.file)};
-  choose_gpu_of_capture(sources, request);
+  choose_gpu_of_capture(sources, query);
   sources.captured_code =
       loaded != nullptr
           ? loaded->captured_code
@@ -98,18 +96,18 @@ Arch arch_for(const std::string& which, const std::vector<Setting>& settings) {
   return kept;
 }
 
-bool names_capture(const KernelRequest& kernel) {
+bool names_capture(const KernelQuery& kernel) {
   if (kernel.loaded) return kernel.loaded->capture.has_value();
   return !kernel.text && is_capture(kernel.file);
 }
 
-Sources read_files(const Request& request) {
+Sources read_files(const Query& query) {
   const ActivityTimer timer(Activity::reading);
-  if (request.kernels.empty()) throw InputError("there is no FILE to simulate");
-  if (std::ranges::any_of(request.kernels, names_capture)) return read_captured_sources(request);
-  Sources sources{.arch = request.arch.value_or("")};
-  std::optional<std::string> target = request.arch ? target_of(*request.arch) : std::nullopt;
-  for (const auto& kernel : request.kernels) {
+  if (query.kernels.empty()) throw InputError("there is no FILE to simulate");
+  if (std::ranges::any_of(query.kernels, names_capture)) return read_captured_sources(query);
+  Sources sources{.arch = query.arch.value_or("")};
+  std::optional<std::string> target = query.arch ? target_of(*query.arch) : std::nullopt;
+  for (const auto& kernel : query.kernels) {
     const Input& input = sources.inputs.emplace_back(input_of(kernel, target));
     const auto& own_target = input.kernels.front().program.target;
     if (!sources.arch.empty() || own_target.empty()) continue;
@@ -119,8 +117,8 @@ Sources read_files(const Request& request) {
   return sources;
 }
 
-Sources read_sources(const Request& request) {
-  Sources sources = read_files(request);
+Sources read_sources(const Query& query) {
+  Sources sources = read_files(query);
   if (sources.capture) return sources;
   if (const auto note = remark_on_choice(sources)) sources.inputs.front().assumptions.push_back(*note);
   if (sources.arch.empty()) sources.arch = kDefaultArch;

@@ -1,4 +1,4 @@
-// Reads the files that a request names, and chooses the GPU to run them on. Everything here throws InputError.
+// Reads the files that a query names, and chooses the GPU to run them on. Everything here throws InputError.
 #pragma once
 
 #include <memory>
@@ -9,13 +9,13 @@
 #include "arch/load.hpp"
 #include "program/capture/capture.hpp"
 #include "sass/input/read.hpp"
-#include "smsp/request.hpp"
+#include "study/options/query.hpp"
 #include "study/scenario/access_samples.hpp"
 #include "study/scenario/captured_code.hpp"
 
 namespace smsp {
 
-/// A request's files, read once for all the runs of a study.
+/// A query's files, read once for all the runs of a study.
 struct Sources {
   std::string arch;  ///< as load_arch takes it
   std::vector<Input> inputs;
@@ -25,13 +25,13 @@ struct Sources {
   std::shared_ptr<AccessSamples> samples;  ///< only of a loaded kernel
 };
 
-/// Leaves `arch` empty when neither the request nor the files name a GPU.
-Sources read_files(const Request& request);
+/// Leaves `arch` empty when neither the query nor the files name a GPU.
+Sources read_files(const Query& query);
 
 /// Reads the files likewise, and falls back on the default GPU.
-Sources read_sources(const Request& request);
+Sources read_sources(const Query& query);
 
-bool names_capture(const KernelRequest& kernel);
+bool names_capture(const KernelQuery& kernel);
 
 /// Whether this is a shipped GPU with nothing changed, so that its name alone says what it is.
 bool is_as_shipped(const std::string& which, const std::vector<Setting>& settings);

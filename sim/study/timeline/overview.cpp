@@ -150,16 +150,16 @@ class OverviewRecorder : public Observer {
 std::vector<BlockRun> block_runs(const grid::Grid& grid) {
   const grid::Schedule& schedule = grid.schedule;
   double end = 0;
-  for (const grid::Place& place : schedule.places) {
-    end = std::max(end, std::ranges::max(place.clusters, {}, &grid::DealtCluster::end).end());
+  for (const grid::SmGroup& group : schedule.groups) {
+    end = std::max(end, std::ranges::max(group.clusters, {}, &grid::DealtCluster::end).end());
   }
   const std::uint64_t blocks_per_run = grid.launch->shape().grid.size() / kMostBlockRuns + 1;
   std::vector<BlockRun> runs;
   int sm = 0;
-  for (const grid::Place& place : schedule.places) {
+  for (const grid::SmGroup& group : schedule.groups) {
     for (int rank = 0; rank < schedule.cluster_size; ++rank, ++sm) {
       std::vector<std::size_t> latest;  // by slot: its run
-      for (const grid::DealtCluster& cluster : place.clusters) {
+      for (const grid::DealtCluster& cluster : group.clusters) {
         const auto blocks = static_cast<std::uint64_t>(std::llround(cluster.weight));
         BlockRun run{sm,
                      static_cast<int>(latest.size()),

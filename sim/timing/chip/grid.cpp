@@ -36,7 +36,7 @@ bool is_pushed_out(std::span<const Grid* const> launches, std::size_t index, con
 Grid::Grid(std::shared_ptr<const CompiledKernel> kernel, const Launch& description, const Arch& arch, bool every_block)
     : launch(std::make_shared<const PreparedLaunch>(std::move(kernel), description, arch)),
       simulates_every_block(every_block),
-      clusters_at_once_(arch.chip.cluster_places(launch->shape().cluster.size(), arch.sms).size() *
+      clusters_at_once_(arch.chip.gpcs_of_sm_groups(launch->shape().cluster.size(), arch.sms).size() *
                         launch->occupancy().blocks),
       survey(survey_grid(*launch, arch.chip, clusters_at_once_, every_block)),
       schedule(deal_grid(survey, *launch, arch, every_block)),
@@ -48,8 +48,8 @@ Work Grid::total_work() const {
   Work total;
   for (const auto part : {&Work::instructions, &Work::tensor_instructions, &Work::tensor_cycles, &Work::droop}) {
     double sum = 0;
-    for (const Place& place : schedule.places) {
-      for (const DealtCluster& cluster : place.clusters)
+    for (const SmGroup& group : schedule.groups) {
+      for (const DealtCluster& cluster : group.clusters)
         sum += cluster.weight * static_cast<double>(cluster.work->work.*part);
     }
     total.*part = std::llround(std::min(sum, 0x1p62));

@@ -17,40 +17,40 @@ constexpr double kDistinctLoads = 1.08;
 constexpr double kNotable = 0.01;
 
 /// The busiest, the median and the least busy one, as far as they differ; or all.
-std::vector<const Place*> places_to_simulate(const Grid& grid) {
-  std::vector<const Place*> places;
-  for (const Place& place : grid.schedule.places) places.push_back(&place);
-  std::ranges::stable_sort(places, std::greater<>(), &Place::load);
-  if (grid.simulates_every_block) return places;
-  std::vector<const Place*> chosen = {places.front()};
-  for (const Place* place : {places[places.size() / 2], places[places.size() * 9 / 10]}) {
-    if (place->load * kDistinctLoads < chosen.back()->load) chosen.push_back(place);
+std::vector<const SmGroup*> groups_to_simulate(const Grid& grid) {
+  std::vector<const SmGroup*> groups;
+  for (const SmGroup& group : grid.schedule.groups) groups.push_back(&group);
+  std::ranges::stable_sort(groups, std::greater<>(), &SmGroup::load);
+  if (grid.simulates_every_block) return groups;
+  std::vector<const SmGroup*> chosen = {groups.front()};
+  for (const SmGroup* group : {groups[groups.size() / 2], groups[groups.size() * 9 / 10]}) {
+    if (group->load * kDistinctLoads < chosen.back()->load) chosen.push_back(group);
   }
   return chosen;
 }
 
 /// Each SM that was not simulated lies on the line between the two simulated ones that its load lies between.
-double mean_active_cycles(const Grid& grid, std::span<const Place* const> simulated, std::span<const SmRun> runs,
+double mean_active_cycles(const Grid& grid, std::span<const SmGroup* const> simulated, std::span<const SmRun> runs,
                           int sms) {
   double sum = 0;
-  for (const Place& place : grid.schedule.places) {
-    std::size_t upper = std::ranges::find(simulated, &place) - simulated.begin();
+  for (const SmGroup& group : grid.schedule.groups) {
+    std::size_t upper = std::ranges::find(simulated, &group) - simulated.begin();
     if (upper == simulated.size()) {
-      for (upper = 0; upper + 1 < simulated.size() && simulated[upper + 1]->load >= place.load;) ++upper;
+      for (upper = 0; upper + 1 < simulated.size() && simulated[upper + 1]->load >= group.load;) ++upper;
     }
     const bool has_lower = upper + 1 < simulated.size();
     const double lower_load = has_lower ? simulated[upper + 1]->load : 0;
     const double lower_cycles = has_lower ? static_cast<double>(runs[upper + 1].counts.cycles) : 0;
     const double along =
-        place.load == simulated[upper]->load ? 1 : (place.load - lower_load) / (simulated[upper]->load - lower_load);
+        group.load == simulated[upper]->load ? 1 : (group.load - lower_load) / (simulated[upper]->load - lower_load);
     sum += std::lerp(lower_cycles, static_cast<double>(runs[upper].counts.cycles), along);
   }
   return sum * grid.schedule.cluster_size / sms;
 }
 
 /// The cycles that the chip's rates allow at best. The SMs' shares of them are estimates, and this is not.
-double least_cycles(const Traffic& traffic, const Arch& arch, double clock) {
-  return (traffic.device_read_bytes + traffic.device_write_bytes) * clock / arch.memory.outer.device_bytes;
+double least_cycles(const Traffic& traffic, const Arch& arch, double clock_share) {
+  return (traffic.device_read_bytes + traffic.device_write_bytes) * clock_share / arch.memory.outer.device_bytes;
 }
 
 /// The cycles that the busiest slice of L2 needs for atomics and reductions, such as those on a single counter.
@@ -65,7 +65,7 @@ double hot_spot_cycles(const Survey& survey, const Arch& arch) {
                             (static_cast<double>(updates.floats) * arch.chip.update_float_tenths +
                              static_cast<double>(updates.integers) * arch.chip.update_integer_tenths) /
                                 10;
-      // A place that only one sampled cluster uses is its own, and says nothing about the clusters around it.
+      // A slice that only one sampled cluster uses is its own, and says nothing about the clusters around it.
       const auto [sum, is_first] = cycles_by_slice.try_emplace(updates.slice, cycles);
       if (!is_first) most = std::max(most, sum->second += cycles);
     }
@@ -81,8 +81,8 @@ class Predictor {
         observer_(options.observer),
         ops_(lower(grid.launch->kernel().program, arch)),
         setting_{arch, ops_, conditions, options},
-        places_(places_to_simulate(grid)),
-        runs_(places_.size()) {
+        groups_(groups_to_simulate(grid)),
+        runs_(groups_.size()) {
     setting_.options.observer = nullptr;
   }
 
@@ -92,8 +92,8 @@ class Predictor {
         static_cast<double>(grid_.total_work().tensor_cycles) / arch_.sub_partitions / grid_.schedule.busy_sms();
     const double fewest_cycles = std::max(
         {arch_.chip.droop.first_guess_percent / 100.0 * tensor_cycles, least_cycles(traffic(), arch_, 1), 1.0});
-    setting_.clock = clock_for(fewest_cycles) / arch_.clock_mhz;
-    run_places();
+    setting_.clock_share = clock_for(fewest_cycles) / arch_.clock_mhz;
+    run_groups();
     const double mhz = clock_for(static_cast<double>(last_run().counts.cycles));
 
     Prediction prediction{.clock_mhz = mhz};
@@ -101,16 +101,16 @@ class Predictor {
     const double floor =
         std::max(least_cycles(traffic(), arch_, mhz / arch_.clock_mhz), hot_spot_cycles(grid_.survey, arch_));
     const double last_start = grid_.schedule.busy_sms() * arch_.front.launch.block_tenths / 10.0;
-    prediction.active_cycles = mean_active_cycles(grid_, places_, runs_, arch_.sms) *
+    prediction.active_cycles = mean_active_cycles(grid_, groups_, runs_, arch_.sms) *
                                std::max(1.0, floor / static_cast<double>(last_run().counts.cycles));
     prediction.elapsed_cycles = std::max(cycles, floor) + last_start + arch_.chip.launch_nanoseconds * mhz / 1000;
     prediction.microseconds = prediction.elapsed_cycles / mhz;
-    if (observer_ != nullptr && places_.size() > 1) observe(*places_[&last_run() - runs_.data()]);
+    if (observer_ != nullptr && groups_.size() > 1) observe(*groups_[&last_run() - runs_.data()]);
     std::vector<Guess> guesses;
     for (const SmRun& run : runs_) guesses.insert(guesses.end(), run.guesses.begin(), run.guesses.end());
     prediction.guesses = all_guesses(grid_, guesses);
     prediction.last_sm = last_run();
-    prediction.simulated_sms = static_cast<int>(places_.size()) * grid_.schedule.cluster_size;
+    prediction.simulated_sms = static_cast<int>(groups_.size()) * grid_.schedule.cluster_size;
     return prediction;
   }
 
@@ -124,19 +124,19 @@ class Predictor {
     return clock_mhz_of(grid_, setting_.conditions, cycles, arch_);
   }
 
-  void run_places() {
-    const Place& busiest = *places_.front();
+  void run_groups() {
+    const SmGroup& busiest = *groups_.front();
     const double waves = static_cast<double>(busiest.clusters.size()) / grid_.schedule.blocks_at_once;
     const bool tracing_matters =
         waves > 1 && arch_.front.launch.traced_turnaround * (waves - 1) > kNotable * busiest.load / 4;
-    for_each_index(places_.size() + (tracing_matters ? 1 : 0), [&](std::size_t index) {
+    for_each_index(groups_.size() + (tracing_matters ? 1 : 0), [&](std::size_t index) {
       SmSetting setting = setting_;
-      setting.traced = index == places_.size();
-      if (places_.size() == 1 && !setting.traced) setting.options.observer = observer_;
+      setting.traced = index == groups_.size();
+      if (groups_.size() == 1 && !setting.traced) setting.options.observer = observer_;
       if (setting.traced) {
-        traced_ = run_place(grid_, busiest, setting).counts.cycles;
+        traced_ = run_group(grid_, busiest, setting).counts.cycles;
       } else {
-        runs_[index] = run_place(grid_, *places_[index], setting);
+        runs_[index] = run_group(grid_, *groups_[index], setting);
       }
     });
   }
@@ -165,10 +165,10 @@ class Predictor {
     return std::max(spread - static_cast<double>(last_run().counts.cycles - run.counts.cycles), 0.0);
   }
 
-  void observe(const Place& place) const {
+  void observe(const SmGroup& group) const {
     SmSetting setting = setting_;
     setting.options.observer = observer_;
-    run_place(grid_, place, setting);
+    run_group(grid_, group, setting);
   }
 
   const Grid& grid_;
@@ -176,7 +176,7 @@ class Predictor {
   Observer* observer_;
   std::vector<Op> ops_;
   SmSetting setting_;
-  std::vector<const Place*> places_;  ///< by falling load
+  std::vector<const SmGroup*> groups_;  ///< by falling load
   std::vector<SmRun> runs_;
   std::optional<Cycle> traced_;  ///< the cycles of the first of them under a profiler
 };
@@ -187,8 +187,8 @@ Prediction predict(const Grid& grid, const Conditions& conditions, const Arch& a
   return Predictor(grid, conditions, arch, options).predict();
 }
 
-const Place& busiest_place(const Grid& grid) {
-  return *std::ranges::max_element(grid.schedule.places, {}, &Place::load);
+const SmGroup& busiest_group(const Grid& grid) {
+  return *std::ranges::max_element(grid.schedule.groups, {}, &SmGroup::load);
 }
 
 std::vector<Guess> all_guesses(const Grid& grid, std::span<const Guess> of_run) {

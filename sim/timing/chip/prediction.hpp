@@ -20,7 +20,7 @@ struct Prediction {
 Prediction predict(const Grid& grid, const Conditions& conditions, const Arch& arch, const RunOptions& options);
 
 /// The SM that the schedule expects to end last.
-const Place& busiest_place(const Grid& grid);
+const SmGroup& busiest_group(const Grid& grid);
 
 /// Those of the survey and of a run, in order and each once.
 std::vector<Guess> all_guesses(const Grid& grid, std::span<const Guess> of_run);

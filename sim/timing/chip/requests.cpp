@@ -41,15 +41,15 @@ class SampledL1 {
 
   /// Returns those of the sectors that were not there.
   unsigned bring(std::uint64_t line, unsigned sectors) {
-    std::size_t place = std::ranges::find(lines_, line) - lines_.begin();
-    if (place == lines_.size()) {
-      if (place == capacity_) place = victim();
-      lines_.resize(std::max(lines_.size(), place + 1));
+    std::size_t way = std::ranges::find(lines_, line) - lines_.begin();
+    if (way == lines_.size()) {
+      if (way == capacity_) way = victim();
+      lines_.resize(std::max(lines_.size(), way + 1));
       entries_.resize(lines_.size());
-      lines_[place] = line;
-      entries_[place] = {};
+      lines_[way] = line;
+      entries_[way] = {};
     }
-    Entry& entry = entries_[place];
+    Entry& entry = entries_[way];
     entry.last_use = ++uses_;
     return sectors & ~std::exchange(entry.sectors, entry.sectors | sectors);
   }
@@ -103,7 +103,7 @@ class PendingReads {
 struct TimedTouch {
   double time = 0;
   const Touch* touch = nullptr;
-  std::uint32_t place = 0;
+  std::uint32_t group = 0;
   Phase Requests::*phase = nullptr;
 };
 
@@ -119,8 +119,8 @@ std::vector<TimedTouch> in_order_of_time(const Survey& survey, const Schedule& s
                                          Requests& requests) {
   const bool whole_grid = survey.head == survey.clusters;
   std::vector<TimedTouch> touches;
-  for (std::uint32_t place = 0; place < schedule.places.size(); ++place) {
-    for (const DealtCluster& cluster : schedule.places[place].clusters) {
+  for (std::uint32_t group = 0; group < schedule.groups.size(); ++group) {
+    for (const DealtCluster& cluster : schedule.groups[group].clusters) {
       requests.sectors += cluster.weight * static_cast<double>(cluster.work->sectors);
       requests.stored_sectors += cluster.weight * static_cast<double>(cluster.work->stored_sectors);
       const ClusterRecord* record = survey.touches_of(cluster.index);
@@ -132,7 +132,7 @@ std::vector<TimedTouch> in_order_of_time(const Survey& survey, const Schedule& s
       const double pace = cluster.duration / static_cast<double>(std::max<std::int64_t>(cluster.work->clock, 1));
       for (const Touch& touch : record->touches) {
         const double time = cluster.start + touch.clock * pace;
-        touches.push_back({time + drift_of(cluster, time, schedule, chip), &touch, place, phase});
+        touches.push_back({time + drift_of(cluster, time, schedule, chip), &touch, group, phase});
       }
     }
   }
@@ -159,10 +159,10 @@ Requests requests_of(const Survey& survey, const Schedule& schedule, const Prepa
   for (const TimedTouch& timed : in_order_of_time(survey, schedule, arch.chip, requests)) {
     const Touch& touch = *timed.touch;
     const Policy& policy = policies[touch.instruction];
-    const int gpc = schedule.places[timed.place].gpc;
+    const int gpc = schedule.groups[timed.group].gpc;
     unsigned sectors = touch.sectors;
     if (policy.uses_l1) {
-      const unsigned absent = l1s[timed.place * schedule.cluster_size + touch.rank].bring(touch.line, sectors);
+      const unsigned absent = l1s[timed.group * schedule.cluster_size + touch.rank].bring(touch.line, sectors);
       if (policy.use == Use::read) sectors = absent;
     }
     Phase& phase = requests.*timed.phase;

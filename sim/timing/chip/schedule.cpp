@@ -49,8 +49,8 @@ void for_each_bin(const DealtCluster& cluster, double bin_length, Visit visit) {
   }
 }
 
-void add_traffic(const Place& place, double bin_length, std::vector<double>& bins) {
-  for (const DealtCluster& cluster : place.clusters) {
+void add_traffic(const SmGroup& group, double bin_length, std::vector<double>& bins) {
+  for (const DealtCluster& cluster : group.clusters) {
     const double rate = static_cast<double>(cluster.work->sectors) / cluster.duration;
     for_each_bin(cluster, bin_length, [&](int bin, double time) { bins[bin] += rate * time; });
   }
@@ -60,57 +60,57 @@ void add_traffic(const Place& place, double bin_length, std::vector<double>& bin
 
 Schedule deal_grid(const Survey& survey, const PreparedLaunch& launch, const Arch& arch, bool every_cluster) {
   Schedule schedule{.blocks_at_once = launch.occupancy().blocks, .cluster_size = launch.footprint().cluster_size};
-  for (const int gpc : arch.chip.cluster_places(schedule.cluster_size, arch.sms)) {
-    if (schedule.places.size() < survey.clusters) schedule.places.push_back({gpc});
+  for (const int gpc : arch.chip.gpcs_of_sm_groups(schedule.cluster_size, arch.sms)) {
+    if (schedule.groups.size() < survey.clusters) schedule.groups.push_back({gpc});
   }
-  const std::size_t places = schedule.places.size();
+  const std::size_t groups = schedule.groups.size();
   const std::uint64_t neighbours =
-      std::min<std::uint64_t>(schedule.blocks_at_once, (survey.clusters + places - 1) / places);
+      std::min<std::uint64_t>(schedule.blocks_at_once, (survey.clusters + groups - 1) / groups);
 
   using FreeSlot = std::pair<double, std::size_t>;
   std::priority_queue<FreeSlot, std::vector<FreeSlot>, std::greater<>> free_slots;
-  for (std::size_t slot = 0; slot < places * neighbours; ++slot) free_slots.emplace(0, slot);
-  std::vector<double> alone_by_slot(places * neighbours);
-  std::vector<double> shared_by_place(places);
+  for (std::size_t slot = 0; slot < groups * neighbours; ++slot) free_slots.emplace(0, slot);
+  std::vector<double> alone_by_slot(groups * neighbours);
+  std::vector<double> shared_by_group(groups);
   for (DealtCluster cluster : clusters_to_deal(survey, every_cluster)) {
     const auto [now, slot] = free_slots.top();
     free_slots.pop();
     const BlockCost cost = cost_of(*cluster.work, schedule.cluster_size, arch);
     // The oldest block of an SM issues first, so the first wave's blocks end one after another.
-    const std::uint64_t sharers = now == 0 && survey.clusters > places * neighbours ? slot / places + 1 : neighbours;
+    const std::uint64_t sharers = now == 0 && survey.clusters > groups * neighbours ? slot / groups + 1 : neighbours;
     cluster.start = now;
     cluster.duration = std::hypot(cost.alone, static_cast<double>(sharers) * cost.shared);
     free_slots.emplace(cluster.end(), slot);
     alone_by_slot[slot] += cluster.weight * cost.alone;
-    shared_by_place[slot % places] += cluster.weight * cost.shared;
-    schedule.places[slot % places].clusters.push_back(cluster);
+    shared_by_group[slot % groups] += cluster.weight * cost.shared;
+    schedule.groups[slot % groups].clusters.push_back(cluster);
   }
   for (std::size_t slot = 0; slot < alone_by_slot.size(); ++slot) {
-    double& load = schedule.places[slot % places].load;
-    load = std::max(load, std::hypot(alone_by_slot[slot], shared_by_place[slot % places]));
+    double& load = schedule.groups[slot % groups].load;
+    load = std::max(load, std::hypot(alone_by_slot[slot], shared_by_group[slot % groups]));
   }
   return schedule;
 }
 
-std::vector<float> Schedule::competitors(const Place& place) const {
+std::vector<float> Schedule::competitors(const SmGroup& group) const {
   double end = 0;
-  for (const Place& each : places) end = std::max(end, std::ranges::max(each.clusters, {}, &DealtCluster::end).end());
+  for (const SmGroup& each : groups) end = std::max(end, std::ranges::max(each.clusters, {}, &DealtCluster::end).end());
   const double bin_length = end / kTimeBins;
   std::vector<double> all(kTimeBins);
   std::vector<double> own(kTimeBins);
-  for (const Place& each : places) add_traffic(each, bin_length, all);
-  add_traffic(place, bin_length, own);
+  for (const SmGroup& each : groups) add_traffic(each, bin_length, all);
+  add_traffic(group, bin_length, own);
 
   std::vector<float> ratios;
-  for (const DealtCluster& cluster : place.clusters) {
+  for (const DealtCluster& cluster : group.clusters) {
     double of_all = 0;
-    double of_place = 0;
+    double of_group = 0;
     for_each_bin(cluster, bin_length, [&](int bin, double time) {
       of_all += all[bin] * time;
-      of_place += own[bin] * time;
+      of_group += own[bin] * time;
     });
     // An SM with less traffic than the others is not held below an equal share.
-    const double ratio = of_place > 0 ? cluster_size * of_all / of_place : busy_sms();
+    const double ratio = of_group > 0 ? cluster_size * of_all / of_group : busy_sms();
     ratios.push_back(static_cast<float>(std::clamp<double>(ratio, 1, busy_sms())));
   }
   return ratios;

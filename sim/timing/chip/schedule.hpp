@@ -17,20 +17,20 @@ struct DealtCluster {
 };
 
 /// The SMs that run one cluster at a time: a single SM, in a launch with no clusters.
-struct Place {
+struct SmGroup {
   int gpc = 0;
   std::vector<DealtCluster> clusters;  ///< in the order of their starts
   double load = 0;                     ///< how long they keep it active
 };
 
 struct Schedule {
-  std::vector<Place> places;  ///< those that get a cluster
-  int blocks_at_once = 1;     ///< on one SM
+  std::vector<SmGroup> groups;  ///< those that get a cluster
+  int blocks_at_once = 1;       ///< on one SM
   int cluster_size = 1;
 
-  [[nodiscard]] int busy_sms() const { return static_cast<int>(places.size()) * cluster_size; }
-  /// For each of the place's clusters: the memory traffic of all SMs while it runs, over that of one of its own.
-  [[nodiscard]] std::vector<float> competitors(const Place& place) const;
+  [[nodiscard]] int busy_sms() const { return static_cast<int>(groups.size()) * cluster_size; }
+  /// For each of the group's clusters: the memory traffic of all SMs while it runs, over that of one of its own.
+  [[nodiscard]] std::vector<float> competitors(const SmGroup& group) const;
 };
 
 /// Refers to the survey.

@@ -17,14 +17,14 @@ double instructions_of(const DealtCluster& cluster) {
   return static_cast<double>(cluster.work->heaviest_block.instructions);
 }
 
-/// Indices among the place's clusters: all, or whole waves fewer, evenly from the first to the last.
-std::vector<std::size_t> choose_clusters(const Grid& grid, const Place& place) {
-  const std::size_t all = place.clusters.size();
+/// Indices among the group's clusters: all, or whole waves fewer, evenly from the first to the last.
+std::vector<std::size_t> choose_clusters(const Grid& grid, const SmGroup& group) {
+  const std::size_t all = group.clusters.size();
   const std::size_t wave = grid.schedule.blocks_at_once;
   double instructions = 0;
-  for (const DealtCluster& cluster : place.clusters)
+  for (const DealtCluster& cluster : group.clusters)
     instructions += instructions_of(cluster) * grid.schedule.cluster_size;
-  const auto [least, most] = std::ranges::minmax(place.clusters, {}, instructions_of);
+  const auto [least, most] = std::ranges::minmax(group.clusters, {}, instructions_of);
   const bool even = instructions_of(most) < 1.5 * instructions_of(least);
   const double affordable =
       (even ? kInstructionsForEvenBlocks : kInstructionsForUnevenBlocks) / instructions * static_cast<double>(all);
@@ -48,7 +48,7 @@ float write_cost_of(const Grid& grid, const Traffic& traffic, const Arch& arch) 
   return static_cast<float>(std::lerp(1.0, arch.chip.scattered_write_percent / 100.0, scattered * interrupted));
 }
 
-PreparedKernel job_of(const Grid& grid, const Place& place, std::span<const std::size_t> chosen,
+PreparedKernel job_of(const Grid& grid, const SmGroup& group, std::span<const std::size_t> chosen,
                       const SmSetting& setting) {
   const Traffic& traffic = setting.conditions.traffic;
   Surroundings surroundings{.l2 = traffic.by_instruction,
@@ -56,11 +56,11 @@ PreparedKernel job_of(const Grid& grid, const Place& place, std::span<const std:
                             .write_backs_per_miss = traffic.write_backs_per_miss,
                             .write_cost = write_cost_of(grid, traffic, setting.arch),
                             .busy_sms = grid.schedule.busy_sms(),
-                            .clock = setting.clock};
-  const std::vector<float> competitors = grid.schedule.competitors(place);
+                            .clock_share = setting.clock_share};
+  const std::vector<float> competitors = grid.schedule.competitors(group);
   std::vector<Assignment> assignments;
   for (const std::size_t index : chosen) {
-    const DealtCluster& cluster = place.clusters[index];
+    const DealtCluster& cluster = group.clusters[index];
     assignments.push_back({cluster.index, cluster.work->index == cluster.index ? &cluster.work->tickets : nullptr});
     surroundings.competitors.push_back(competitors[index]);
   }
@@ -75,14 +75,14 @@ PreparedKernel job_of(const Grid& grid, const Place& place, std::span<const std:
 
 /// Cycles for each unit of the schedule's rough time, over whole waves after the first. A block is admitted when the
 /// one a wave before it ends.
-double steady_pace(const Place& place, std::span<const std::size_t> chosen, std::span<const Cycle> admitted,
+double steady_pace(const SmGroup& group, std::span<const std::size_t> chosen, std::span<const Cycle> admitted,
                    std::size_t wave) {
   const std::size_t last = chosen.size() - 1;
   const std::size_t first = last - (last - wave) / wave * wave;
   double rough = 0;
   // The rough durations of the first wave leave its neighbours out, so later clusters stand in for it.
   for (std::size_t n = first + 1; n <= last; ++n)
-    rough += place.clusters[chosen[n >= 2 * wave ? n - wave : n]].duration;
+    rough += group.clusters[chosen[n >= 2 * wave ? n - wave : n]].duration;
   return static_cast<double>(admitted[last] - admitted[first]) / rough;
 }
 
@@ -104,34 +104,35 @@ Counts extended(const Counts& simulated, double by_instructions, double by_cycle
   return counts;
 }
 
-double blocks_of(const Place& place) {
+double blocks_of(const SmGroup& group) {
   double blocks = 0;
-  for (const DealtCluster& cluster : place.clusters) blocks += cluster.weight;
+  for (const DealtCluster& cluster : group.clusters) blocks += cluster.weight;
   return blocks;
 }
 
 }  // namespace
 
-PreparedKernel whole_job(const Grid& grid, const Place& place, const SmSetting& setting) {
+PreparedKernel whole_job(const Grid& grid, const SmGroup& group, const SmSetting& setting) {
   std::vector<std::size_t> all;
-  for (std::size_t index = 0; index < place.clusters.size(); ++index) {
-    all.insert(all.end(), std::llround(place.clusters[index].weight), index);
+  for (std::size_t index = 0; index < group.clusters.size(); ++index) {
+    all.insert(all.end(), std::llround(group.clusters[index].weight), index);
   }
-  return job_of(grid, place, all, setting);
+  return job_of(grid, group, all, setting);
 }
 
-SmRun run_place(const Grid& grid, const Place& place, const SmSetting& setting) {
-  const std::vector<std::size_t> chosen = choose_clusters(grid, place);
-  PreparedKernel prepared = job_of(grid, place, chosen, setting);
+SmRun run_group(const Grid& grid, const SmGroup& group, const SmSetting& setting) {
+  const std::vector<std::size_t> chosen = choose_clusters(grid, group);
+  PreparedKernel prepared = job_of(grid, group, chosen, setting);
   std::vector<Cycle> admitted(chosen.size());
   prepared.job.admitted = [&](std::uint64_t block, Cycle now) { admitted[block] = now; };
-  SmRun result{
-      .blocks = static_cast<std::uint64_t>(std::llround(blocks_of(place))), .place = &place, .clock = setting.clock};
+  SmRun result{.blocks = static_cast<std::uint64_t>(std::llround(blocks_of(group))),
+               .group = &group,
+               .clock_share = setting.clock_share};
   try {
     result.counts = result.simulated = run(setting.arch, {&prepared.job, 1}, setting.options);
   } catch (RunStopped& stop) {
     for (RunStopped::Position& at : stop.warps) {
-      at.warp.block = grid.launch->shape().block_of(place.clusters[chosen[at.warp.block]].index, 0);
+      at.warp.block = grid.launch->shape().block_of(group.clusters[chosen[at.warp.block]].index, 0);
     }
     stop.guesses = prepared.guesses();
     throw;
@@ -144,20 +145,20 @@ SmRun run_place(const Grid& grid, const Place& place, const SmSetting& setting) 
   double simulated_instructions = 0;
   double rough_rest = 0;
   const auto rough_time = [&](std::size_t index) {
-    return place.clusters[index < wave && index + wave < place.clusters.size() ? index + wave : index].duration;
+    return group.clusters[index < wave && index + wave < group.clusters.size() ? index + wave : index].duration;
   };
-  for (std::size_t index = 0; index < place.clusters.size(); ++index) {
-    instructions += place.clusters[index].weight * instructions_of(place.clusters[index]);
-    rough_rest += place.clusters[index].weight * rough_time(index);
+  for (std::size_t index = 0; index < group.clusters.size(); ++index) {
+    instructions += group.clusters[index].weight * instructions_of(group.clusters[index]);
+    rough_rest += group.clusters[index].weight * rough_time(index);
   }
   for (const std::size_t index : chosen) {
-    simulated_instructions += instructions_of(place.clusters[index]);
+    simulated_instructions += instructions_of(group.clusters[index]);
     rough_rest -= rough_time(index);
   }
   const auto cycles = static_cast<double>(result.simulated.cycles);
   const double by_instructions = instructions / simulated_instructions;
   const double by_cycles =
-      chosen.size() > 2 * wave ? 1 + steady_pace(place, chosen, admitted, wave) * rough_rest / cycles : by_instructions;
+      chosen.size() > 2 * wave ? 1 + steady_pace(group, chosen, admitted, wave) * rough_rest / cycles : by_instructions;
   result.counts = extended(result.simulated, by_instructions, by_cycles);
   return result;
 }

@@ -11,7 +11,7 @@ struct SmSetting {
   const std::vector<Op>& ops;
   const Conditions& conditions;
   RunOptions options;
-  double clock = 1;                  ///< as a share of the full clock
+  double clock_share = 1;            ///< of the full clock
   bool traced = false;               ///< by a profiler
   std::function<void(Job&)> change;  ///< if set, it makes the job into a what-if
 };
@@ -21,14 +21,14 @@ struct SmRun {
   std::uint64_t blocks = 0;  ///< those
   Counts simulated;          ///< for the ones that were simulated, which is what an observer saw
   std::vector<Guess> guesses;
-  const Place* place = nullptr;
-  double clock = 1;  ///< as in its setting
+  const SmGroup* group = nullptr;
+  double clock_share = 1;  ///< as in its setting
 };
 
-/// All of the place's blocks, for a run beside other kernels.
-PreparedKernel whole_job(const Grid& grid, const Place& place, const SmSetting& setting);
+/// All of the group's blocks, for a run beside other kernels.
+PreparedKernel whole_job(const Grid& grid, const SmGroup& group, const SmSetting& setting);
 
 /// Throws RunStopped or InputError.
-SmRun run_place(const Grid& grid, const Place& place, const SmSetting& setting);
+SmRun run_group(const Grid& grid, const SmGroup& group, const SmSetting& setting);
 
 }  // namespace smsp::grid

@@ -59,7 +59,7 @@ class Recorder {
  private:
   void note_update(const exec::Touched& touched) {
     // A cluster that updates more slices than this spreads its atomics too widely to make a hot spot.
-    constexpr std::size_t kMostPlaces = 16;
+    constexpr std::size_t kMostSlices = 16;
     std::vector<Updates>& updates = record_.updates;
     const std::uint32_t lanes =
         touched.bytes / std::max<std::uint32_t>(plan_.stop_at(touched.instruction).effect.shape.bytes, 1);
@@ -70,10 +70,10 @@ class Recorder {
         [](const std::string& modifier) { return modifier.starts_with('F') || modifier.starts_with("BF"); });
     const auto counted = !has_one_address ? &Updates::lines : is_float ? &Updates::floats : &Updates::integers;
     for (const LineAccess line : touched.lines) {
-      auto place = std::ranges::find(updates, line.line / slice_lines_, &Updates::slice);
-      if (place == updates.end() && updates.size() == kMostPlaces) continue;
-      if (place == updates.end()) place = updates.insert(place, {line.line / slice_lines_});
-      (*place).*counted += has_one_address ? lanes : 1;
+      auto entry = std::ranges::find(updates, line.line / slice_lines_, &Updates::slice);
+      if (entry == updates.end() && updates.size() == kMostSlices) continue;
+      if (entry == updates.end()) entry = updates.insert(entry, {line.line / slice_lines_});
+      (*entry).*counted += has_one_address ? lanes : 1;
     }
   }
 
@@ -151,12 +151,14 @@ class Surveyor {
     return records;
   }
 
-  /// One from each of `count` equal parts of the grid, at a place that no regular pattern of work can hide from.
+  /// One from each of `count` equal parts of the grid, at a position that no regular pattern of work can hide from.
   void add_samples(std::uint64_t count) {
     const auto index_of = [&](std::uint64_t n) {
-      const double place = (static_cast<double>(n) + std::fmod(0.5 + static_cast<double>(n) * std::numbers::phi, 1)) /
-                           static_cast<double>(count);
-      return std::min(static_cast<std::uint64_t>(place * static_cast<double>(survey_.clusters)), survey_.clusters - 1);
+      const double position =
+          (static_cast<double>(n) + std::fmod(0.5 + static_cast<double>(n) * std::numbers::phi, 1)) /
+          static_cast<double>(count);
+      return std::min(static_cast<std::uint64_t>(position * static_cast<double>(survey_.clusters)),
+                      survey_.clusters - 1);
     };
     for (ClusterRecord& record : execute(count, kMostStepsOfCluster, index_of))
       survey_.samples.push_back(std::move(record));

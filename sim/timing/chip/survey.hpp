@@ -43,7 +43,7 @@ struct ClusterRecord {
   std::uint64_t effort = 0;  ///< what executing it cost
   bool whole = true;         ///< or only its first part was executed
   std::vector<Touch> touches;
-  std::vector<Updates> updates;  ///< of the first few places only: a cluster that has many has no hot spot
+  std::vector<Updates> updates;  ///< of the first few slices only: a cluster that has many has no hot spot
   exec::TicketLog tickets;
 };
 

@@ -51,33 +51,33 @@ std::vector<int> Blocks::deal(const Job& job) const {
   std::vector<Load> loads = loads_;
   const auto emptiest = std::ranges::min_element(loads.begin(), loads.begin() + among, {}, &Load::warps);
   int next = job.launched ? static_cast<int>(emptiest - loads.begin()) : 0;
-  std::vector<int> places;
-  for (int full = 0; std::ssize(places) < job.block.warps; next = (next + 1) % among) {
+  std::vector<int> sub_partitions;
+  for (int full = 0; std::ssize(sub_partitions) < job.block.warps; next = (next + 1) % among) {
     if (!has_room(loads[next])) {
       if (++full == among) return {};
       continue;
     }
     full = 0;
     loads[next] = {loads[next].warps + 1, loads[next].registers + job.block.registers_per_warp};
-    places.push_back(next);
+    sub_partitions.push_back(next);
   }
-  return places;
+  return sub_partitions;
 }
 
 /// The blocks of a cluster start together, once each of its SMs has room.
 bool Blocks::try_admit(int job_index, Cycle now) {
   const Job& job = sm_.jobs[job_index];
   if (rank_ >= job.ranks || admitted_[job_index] == job.blocks) return false;
-  std::vector<std::vector<int>> places;
+  std::vector<std::vector<int>> sub_partitions;
   for (int rank = 0; rank < job.ranks; ++rank) {
-    if (places.emplace_back(cluster_[rank]->deal(job)).empty()) return false;
+    if (sub_partitions.emplace_back(cluster_[rank]->deal(job)).empty()) return false;
   }
   if (job.admitted) job.admitted(admitted_[job_index], now + sm_.skipped);
-  for (int rank = 0; rank < job.ranks; ++rank) cluster_[rank]->start_block(job_index, places[rank], now);
+  for (int rank = 0; rank < job.ranks; ++rank) cluster_[rank]->start_block(job_index, sub_partitions[rank], now);
   return true;
 }
 
-void Blocks::start_block(int job_index, std::span<const int> places, Cycle now) {
+void Blocks::start_block(int job_index, std::span<const int> sub_partitions, Cycle now) {
   const Job& job = sm_.jobs[job_index];
   const auto slot = static_cast<int>(std::ranges::find(blocks_, 0, &Block::warps) - blocks_.begin());
   blocks_[slot] = {job_index, job.block.warps};
@@ -97,7 +97,7 @@ void Blocks::start_block(int job_index, std::span<const int> places, Cycle now) 
     Cycle at = now + (now == 0 ? 0 : 1);
     if (job.launched) at = std::max(at, std::exchange(launcher_free_, launcher_free_ + times.warp_interval));
     if (staggered_) at += static_cast<Cycle>(offsets_() % kLargestOffset);
-    start_warp({job_index, admitted_[job_index], warp, places[warp]}, slot, at);
+    start_warp({job_index, admitted_[job_index], warp, sub_partitions[warp]}, slot, at);
   }
   if (++admitted_[job_index] == job.blocks) --sm_.jobs_waiting;
 }
@@ -112,8 +112,8 @@ void Blocks::start_warp(const WarpId& id, int block_slot, Cycle at) {
   warp.slot = static_cast<int>(id.sub_partition * std::ssize(warps) + (&warp - warps.data()));
   warp.block_slot = block_slot;
   warp.seniority = std::accumulate(admitted_.begin(), admitted_.end(), std::uint64_t{0});
-  warp.first_line = sm_.placements[id.job].first_line;
-  warp.first_constant = sm_.placements[id.job].first_constant;
+  warp.first_line = sm_.offsets[id.job].first_line;
+  warp.first_constant = sm_.offsets[id.job].first_constant;
   warp.id = id;
   warp.path = job.path(id.block, id.warp, rank_);
   ++loads_[id.sub_partition].warps;

@@ -37,7 +37,7 @@ class Blocks {
 
   bool try_admit(int job, Cycle now);
   [[nodiscard]] std::vector<int> deal(const Job& job) const;
-  void start_block(int job, std::span<const int> places, Cycle now);
+  void start_block(int job, std::span<const int> sub_partitions, Cycle now);
   void start_warp(const WarpId& id, int block_slot, Cycle at);
 
   SmContext& sm_;

@@ -8,6 +8,7 @@
 #include "sass/input/process.hpp"
 #include "smsp/simulate.hpp"
 #include "study/commands/whole_capture.hpp"
+#include "study/options/request.hpp"
 
 namespace smsp {
 namespace {
@@ -84,7 +85,7 @@ TEST_CASE("A launch finds in L2 what the one before it wrote, until others push 
   std::vector<Json> launches(16);
   for (int buffer = 0; buffer < 16; ++buffer) launches[buffer] = copy_between(buffer, buffer + 1);
   const CaptureFolder folder;
-  const CaptureResult result = simulate_capture(folder.request_for(launches));
+  const CaptureResult result = simulate_capture(query_of(folder.request_for(launches)));
   CHECK(gpu_of(result.launches[0]).device_read_bytes == 4 << 20);
   CHECK(gpu_of(result.launches[1]).device_read_bytes == 0);
 }
@@ -92,7 +93,7 @@ TEST_CASE("A launch finds in L2 what the one before it wrote, until others push 
 TEST_CASE("One launch of a capture has the result of its row") {
   const CaptureFolder folder;
   Request request = folder.request_for({copy_between(0, 1), copy_between(1, 2)});
-  const CaptureResult whole = simulate_capture(request);
+  const CaptureResult whole = simulate_capture(query_of(request));
   request.kernels.front().launch = 1;
   CHECK(simulate(request).microseconds == std::get<Result>(whole.launches[1].outcome).microseconds);
   request.kernels.front().launch = 2;
@@ -116,9 +117,9 @@ TEST_CASE("A GPU with an empty name counts as none") {
 TEST_CASE("A measured duration is shown, and changes no prediction") {
   const CaptureFolder folder;
   Json launch = copy_between(0, 1);
-  const double predicted = simulate_capture(folder.request_for({launch})).microseconds;
+  const double predicted = simulate_capture(query_of(folder.request_for({launch}))).microseconds;
   launch["measured_microseconds"] = 1234.5;
-  const CaptureResult result = simulate_capture(folder.request_for({launch}));
+  const CaptureResult result = simulate_capture(query_of(folder.request_for({launch})));
   CHECK(result.microseconds == predicted);
   CHECK(std::get<Result>(result.launches[0].outcome).measured_microseconds == 1234.5);
 }
@@ -134,7 +135,8 @@ TEST_CASE("A buffer's content steers the path") {
         {"block", {32}},
         {"parameters", hex(0x7f0000000000) + hex(0x7f0100000000) + hex(100, 4)},
         {"buffers", Json::array({{{"address", "0x7f0100000000"}, {"bytes", 4}, {"content", "counter.bin"}}})}};
-    return static_cast<double>(gpu_of(simulate_capture(folder.request_for({launch})).launches[0]).instructions);
+    return static_cast<double>(
+        gpu_of(simulate_capture(query_of(folder.request_for({launch}))).launches[0]).instructions);
   };
   CHECK(instructions(75) == Approx(instructions(0) / 4).epsilon(0.02));
 }
@@ -143,7 +145,7 @@ TEST_CASE("A launch that fails does not stop the others") {
   const CaptureFolder folder;
   Json broken = copy_between(0, 1);
   broken.erase("grid");
-  const CaptureResult result = simulate_capture(folder.request_for({broken, copy_between(0, 1)}));
+  const CaptureResult result = simulate_capture(query_of(folder.request_for({broken, copy_between(0, 1)})));
   CHECK(result.failures() == 1);
   CHECK(gpu_of(result.launches[1]).blocks == 2048);
 }

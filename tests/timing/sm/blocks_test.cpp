@@ -53,8 +53,8 @@ TEST_CASE("Each kernel has its own end, and every warp-cycle one reason") {
 
 TEST_CASE("Only a kernel with matrix products lowers the clock") {
   const Counts counts = Bench(".kernel a; S1 HMMA.16816.F32 R0, R4, R8, R0; .kernel b; S1 DFMA R0, R2, R4, R0").counts;
-  CHECK(counts.jobs[0].clock == Approx(1805.0 / 1980));
-  CHECK(counts.jobs[1].clock == 1);
+  CHECK(counts.jobs[0].clock_share == Approx(1805.0 / 1980));
+  CHECK(counts.jobs[1].clock_share == 1);
 }
 
 TEST_CASE(

@@ -21,10 +21,10 @@ class Calendar {
   /// `time` is not before that of the entry which was taken last.
   void add(Cycle time, std::uint64_t key) {
     next_ = std::min(next_, time);
-    Page& page = pages_[place_of(time)];
+    Page& page = pages_[page_of(time)];
     if (time - today_ >= kPages || page.size == page.keys.size()) [[unlikely]]
       return add_far(time, key);
-    in_use_ |= std::uint64_t{1} << place_of(time);
+    in_use_ |= std::uint64_t{1} << page_of(time);
     std::uint64_t at = page.size++;
     for (; at > 0 && page.keys[at - 1] < key; --at) page.keys[at] = page.keys[at - 1];
     page.keys[at] = key;
@@ -35,12 +35,12 @@ class Calendar {
   /// The least key of the cycle `next()`.
   std::uint64_t take() {
     today_ = next_;
-    const int place = place_of(today_);
-    Page& page = pages_[place];
+    const int index = page_of(today_);
+    Page& page = pages_[index];
     const bool far = next_far_ == today_ && (page.size == 0 || far_.front().second < page.keys[page.size - 1]);
     const std::uint64_t key = far ? take_far() : page.keys[--page.size];
-    in_use_ &= ~(std::uint64_t{page.size == 0} << place);
-    next_ = in_use_ == 0 ? next_far_ : std::min(next_far_, today_ + std::countr_zero(std::rotr(in_use_, place)));
+    in_use_ &= ~(std::uint64_t{page.size == 0} << index);
+    next_ = in_use_ == 0 ? next_far_ : std::min(next_far_, today_ + std::countr_zero(std::rotr(in_use_, index)));
     return key;
   }
 
@@ -48,7 +48,7 @@ class Calendar {
   [[nodiscard]] std::vector<Entry> entries() const {
     std::vector<Entry> all = far_;
     for (Cycle time = today_; time < today_ + kPages; ++time) {
-      const Page& page = pages_[place_of(time)];
+      const Page& page = pages_[page_of(time)];
       for (std::uint64_t at = 0; at < page.size; ++at) all.emplace_back(time, page.keys[at]);
     }
     std::sort(all.begin(), all.end());
@@ -63,7 +63,7 @@ class Calendar {
     std::array<std::uint64_t, 7> keys{};  ///< the least last
   };
 
-  static int place_of(Cycle time) { return static_cast<int>(time & (kPages - 1)); }
+  static int page_of(Cycle time) { return static_cast<int>(time & (kPages - 1)); }
 
   // The heap is rarely needed. Out of line, it keeps `add` and `take` small.
   [[gnu::noinline]] void add_far(Cycle time, std::uint64_t key) {

@@ -26,7 +26,7 @@ void combine_tallies(Counts& counts, const Counts& other,
   }
   counts.jobs.resize(std::max(counts.jobs.size(), jobs.size()));
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const auto& [job_elapsed, job_instructions, clock] = jobs[i];
+    const auto& [job_elapsed, job_instructions, clock_share] = jobs[i];
     tally(counts.jobs[i].instructions, job_instructions);
   }
 }

@@ -19,12 +19,12 @@ struct PipeCounts {
 struct JobCounts {
   Cycle cycles = 0;  ///< until its last warp ended
   std::uint64_t instructions = 0;
-  double clock = 1;  ///< the share of its full clock to which the GPU slows until then
+  double clock_share = 1;  ///< the share of its full clock to which the GPU slows until then
 
   bool operator==(const JobCounts&) const = default;
 };
 
-/// All but the elapsed cycles and the clocks are tallies: they add up over time, sub-partitions and SMs.
+/// All but the elapsed cycles and the clock shares are tallies: they add up over time, sub-partitions and SMs.
 struct Counts {
   Cycle cycles = 0;
   std::uint64_t instructions = 0;

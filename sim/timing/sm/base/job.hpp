@@ -31,7 +31,7 @@ struct Surroundings {
   int busy_sms = 1;
   /// By block: the traffic of all SMs over that of this one, from the block's start on. If empty, `busy_sms`.
   std::vector<float> competitors;
-  double clock = 1;  ///< the share of its full clock at which the SM runs, while device memory keeps its own
+  double clock_share = 1;  ///< the share of its full clock at which the SM runs, while device memory keeps its own
 
   bool operator==(const Surroundings&) const = default;
 };

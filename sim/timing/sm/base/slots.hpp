@@ -11,7 +11,7 @@ namespace smsp {
 /// Entries that are freed in the order in which they were taken, so the next instruction waits for the oldest one.
 class FifoSlots {
  public:
-  explicit FifoSlots(int places) : free_(places) {}
+  explicit FifoSlots(int count) : free_(count) {}
 
   [[nodiscard]] Cycle next_free() const { return free_[next_]; }
   void occupy_until(Cycle time) {
@@ -19,10 +19,10 @@ class FifoSlots {
     if (++next_ == free_.size()) next_ = 0;
   }
   void describe(Description& state) const {
-    for (std::size_t i = 0, place = next_; i < free_.size(); ++i, place = place + 1 == free_.size() ? 0 : place + 1) {
-      if (free_[place] <= state.now) continue;
+    for (std::size_t i = 0, slot = next_; i < free_.size(); ++i, slot = slot + 1 == free_.size() ? 0 : slot + 1) {
+      if (free_[slot] <= state.now) continue;
       state.value(static_cast<std::int64_t>(i));
-      state.time(free_[place]);
+      state.time(free_[slot]);
     }
     state.value(-1);
   }
@@ -35,13 +35,12 @@ class FifoSlots {
 /// Entries that are freed in any order, so the next instruction waits for the one that is free first.
 class UnorderedSlots {
  public:
-  explicit UnorderedSlots(int places) : free_(places) {}
+  explicit UnorderedSlots(int count) : free_(count) {}
 
   [[nodiscard]] Cycle next_free() const { return free_.front(); }
   void occupy_until(Cycle time) {
     // Keeps the order without a branch, which would be hard to predict.
-    for (auto place = free_.begin(); place + 1 != free_.end(); ++place)
-      *place = std::min(std::max(*place, time), place[1]);
+    for (auto slot = free_.begin(); slot + 1 != free_.end(); ++slot) *slot = std::min(std::max(*slot, time), slot[1]);
     free_.back() = std::max(free_.back(), time);
   }
   void describe(Description& state) const {

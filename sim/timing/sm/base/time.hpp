@@ -1,4 +1,4 @@
-// The model's clocks. Each has a type of its own, so that mixing two of them up does not compile.
+// The model's times. Each has a type of its own, so that mixing two of them up does not compile.
 #pragma once
 
 #include <chrono>
@@ -6,26 +6,25 @@
 
 namespace smsp {
 
-/// A time on the SM's clock, or a number of cycles.
+/// The SM's time, or a number of cycles.
 using Cycle = std::int64_t;
 
 inline constexpr Cycle kNever = INT64_MAX;
 
-/// A time on the clock of one sub-partition, which stands still during a dispatch stall. Stall counts and math pipes
-/// run on it.
-enum class IssueClock : std::int64_t {};
+/// The time of one sub-partition, which stands still during a dispatch stall. Stall counts and math pipes run in it.
+enum class IssueTime : std::int64_t {};
 
-constexpr IssueClock operator+(IssueClock time, Cycle cycles) { return IssueClock{static_cast<Cycle>(time) + cycles}; }
-constexpr IssueClock& operator+=(IssueClock& time, Cycle cycles) { return time = time + cycles; }
-constexpr Cycle operator-(IssueClock later, IssueClock earlier) {
+constexpr IssueTime operator+(IssueTime time, Cycle cycles) { return IssueTime{static_cast<Cycle>(time) + cycles}; }
+constexpr IssueTime& operator+=(IssueTime& time, Cycle cycles) { return time = time + cycles; }
+constexpr Cycle operator-(IssueTime later, IssueTime earlier) {
   return static_cast<Cycle>(later) - static_cast<Cycle>(earlier);
 }
 /// Where that time lies in a ring that has one entry for each cycle.
-constexpr std::uint64_t operator%(IssueClock time, std::uint64_t ring_size) {
+constexpr std::uint64_t operator%(IssueTime time, std::uint64_t ring_size) {
   return static_cast<std::uint64_t>(time) % ring_size;
 }
 
-/// A time on the SM's clock, or a duration, in parts of a cycle. A unit needs those if its rate is not a whole number.
+/// The SM's time, or a duration, in parts of a cycle. A unit needs those if its rate is not a whole number.
 template <int kPerCycle>
 using PartsOfCycle = std::chrono::duration<std::int64_t, std::ratio<1, kPerCycle>>;
 

@@ -46,7 +46,7 @@ std::uint64_t SubPartition::signature(Cycle now) const {
 
 void SubPartition::describe(Description& state) const {
   // The first six never change, and `waiters` follows from the warps' instructions.
-  const auto& [sm, observer, index, issue_width, any_warps, shares_pipes, clock, settled, next_cycle, timed, ready,
+  const auto& [sm, observer, index, issue_width, any_warps, shares_pipes, issue_time, settled, next_cycle, timed, ready,
                parked, roused, to_examine, paired, due, wheel, waiters, refused, scheduler, pipes, registers,
                write_back, l0, fetch_port, all_warps] = *this;
   state.values(timed, ready, parked, roused, to_examine, paired, due, refused.mio, refused.lg);
@@ -54,14 +54,14 @@ void SubPartition::describe(Description& state) const {
   state.time_or_never(next_cycle);
   state.time_or_never(refused.until);
   for (std::uint64_t ahead = 0; ahead < kWheel; ++ahead)
-    state.value(wheel[(clock + static_cast<Cycle>(ahead)) % kWheel]);
+    state.value(wheel[(issue_time + static_cast<Cycle>(ahead)) % kWheel]);
   for (std::size_t slot = 0; slot < all_warps.size(); ++slot) {
     if (((timed | ready | parked) >> slot & 1) != 0) describe_warp(all_warps[slot], (parked >> slot & 1) != 0, state);
   }
   if ((timed | ready | parked) == 0 && sm.jobs_waiting == 0) return write_back.describe(state);
   if (may_have_to_choose()) scheduler.describe(state);
-  pipes.describe(state, clock);
-  registers.describe(state, clock);
+  pipes.describe(state, issue_time);
+  registers.describe(state, issue_time);
   write_back.describe(state);
   l0.describe(state);
   fetch_port.describe(state);

@@ -24,7 +24,7 @@ void SubPartition::start(int slot, Cycle now) {
   const bool is_long = op.long_scoreboard && !(warp.op == warp.step_last && warp.step.details.in_shared_window);
   warp.scoreboard.raise(op.counters.read, is_long, static_cast<int>(warp.position()));
   warp.scoreboard.raise(op.counters.write, is_long, static_cast<int>(warp.position()));
-  const int late = op.role != Role::math && !goes_to_warpgroup(op.role) ? registers_.read_later(op, clock_) : 0;
+  const int late = op.role != Role::math && !goes_to_warpgroup(op.role) ? registers_.read_later(op, issue_time_) : 0;
 
   if (op.memory.handled) {
     if (const std::optional<Hold> hold = sm_.mio.issue(warp.slot, op.memory, warp.step, op.counters, now, late)) {
@@ -51,7 +51,7 @@ void SubPartition::pass_through_unit(Warp& warp, Cycle now) {
   const int cycles = op.passage.interval * passes;
   const Cycle start = sm_.units.enter(op.queue, index_, now + op.passage.operands, cycles);
   const Cycle last_pass = start + cycles - op.passage.interval;
-  if (op.role == Role::queued) registers_.write_later(clock_, start + op.passage.write - now);
+  if (op.role == Role::queued) registers_.write_later(issue_time_, start + op.passage.write - now);
   const bool may_miss = loads && op.constant_line != Op::kNoConstant;
   release_counters(warp, may_miss ? std::max(last_pass, constant_arrival(warp, start)) : last_pass);
 }
@@ -83,7 +83,7 @@ bool SubPartition::sleep(Warp& warp, Cycle now) {
   return true;
 }
 
-/// Goes on to the next instruction. Returns the part of the stall count that runs on the sub-partition's clock.
+/// Goes on to the next instruction. Returns the part of the stall count that runs in issue time.
 [[gnu::flatten]] int SubPartition::advance(Warp& warp, WarpSet bit, int stall, Cycle now) {
   if (warp.reissue) {
     to_examine_ |= bit;
@@ -135,7 +135,7 @@ void SubPartition::next_step(Warp& warp) {
 int SubPartition::redirect(Warp& warp, int cycles, int stall, Cycle now) {
   const BranchTimes& times = sm_.arch.front.branch;
   const int resolves = registers_.stall_delay();
-  const Cycle dispatched = now + registers_.dispatch_stalls_within(clock_, resolves);
+  const Cycle dispatched = now + registers_.dispatch_stalls_within(issue_time_, resolves);
   warp.line = warp.op->line;
   const Cycle miss = std::max<Cycle>(l0_.enter(warp.first_line + warp.line, now, false) - now, 0);
   const Cycle fetched = std::max(warp.free_at, dispatched + cycles + std::max(fetch_port_.take(dispatched), miss));

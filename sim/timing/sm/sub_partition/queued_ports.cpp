@@ -16,13 +16,13 @@ int bank_of_read(const Op& op, int n) {
 
 }  // namespace
 
-int RegisterPorts::read_later(const Op& op, IssueClock clock) {
-  open_window(clock);
+int RegisterPorts::read_later(const Op& op, IssueTime issue_time) {
+  open_window(issue_time);
   if (op.registers.count == 0) return 0;
   const bool accesses = op.memory.is_queued_access();
   const int count = accesses ? op.memory.address_registers + op.memory.data_registers : op.registers.count;
   // Data follows an address by a cycle.
-  Cycle next = cycle_of(clock) + window_ + (accesses && op.memory.data_registers == 0 ? 0 : 1);
+  Cycle next = cycle_of(issue_time) + window_ + (accesses && op.memory.data_registers == 0 ? 0 : 1);
   if (accesses) next = std::max(next, queue_reads_from_);
   const Cycle unhindered = next + Cycle{count} * queued_read_cycles_;
   for (int n = 0; n < count; ++n) {
@@ -33,8 +33,8 @@ int RegisterPorts::read_later(const Op& op, IssueClock clock) {
   return static_cast<int>(next - unhindered);
 }
 
-void RegisterPorts::write_later(IssueClock clock, Cycle cycles) {
-  const Cycle slot = cycle_of(clock) + window_ - 1 + cycles - write_after_ - start_;
+void RegisterPorts::write_later(IssueTime issue_time, Cycle cycles) {
+  const Cycle slot = cycle_of(issue_time) + window_ - 1 + cycles - write_after_ - start_;
   if (latched_ && slot >= 0 && slot < kHorizon) results_ |= std::uint64_t{1} << slot;
 }
 

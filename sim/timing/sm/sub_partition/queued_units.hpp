@@ -17,12 +17,12 @@ class QueuedUnits {
 
   /// When the sub-partition's queue has a free entry.
   [[nodiscard]] Cycle opens(int pipe, int sub_partition) const {
-    return queues_[place(pipe, sub_partition)].next_free();
+    return queues_[index_of(pipe, sub_partition)].next_free();
   }
 
   /// When the instance that the sub-partition uses can start on another instruction.
   Cycle& free_at(int pipe, int sub_partition) {
-    return free_[place(pipe, sub_partition / arch_.pipes[pipe].shared_by)];
+    return free_[index_of(pipe, sub_partition / arch_.pipes[pipe].shared_by)];
   }
 
   /// Queues an instruction whose sources are there at `ready`, and returns when the unit starts on it.
@@ -31,7 +31,7 @@ class QueuedUnits {
     Cycle& free = free_at(pipe, sub_partition);
     const Cycle start = std::max(ready, free);
     free = start + cycles;
-    queues_[place(pipe, sub_partition)].occupy_until(start + arch_.pipes[pipe].queue_cycles);
+    queues_[index_of(pipe, sub_partition)].occupy_until(start + arch_.pipes[pipe].queue_cycles);
     return start;
   }
 
@@ -41,7 +41,7 @@ class QueuedUnits {
   }
 
  private:
-  [[nodiscard]] int place(int pipe, int instance) const { return pipe * arch_.sub_partitions + instance; }
+  [[nodiscard]] int index_of(int pipe, int instance) const { return pipe * arch_.sub_partitions + instance; }
 
   const Arch& arch_;
   std::vector<Cycle> free_;

@@ -126,14 +126,14 @@ void RegisterPorts::mark_lent() {
   }
 }
 
-void RegisterPorts::describe(Description& in_real_time, IssueClock clock) const {
+void RegisterPorts::describe(Description& in_real_time, IssueTime issue_time) const {
   // Those before `owed` never change, nor does `first_ports`. `delayed_at` only saves a look at the dispatch stalls.
   const auto& [warps, ports, window, stall_delay, write_after, dispatch_gap, queued_read_cycles, lent_period, latched,
                owed, delays, delayed_at, start, burst_end, lent_until, queue_reads_from, reads, results, first_ports,
                latches, dispatch_stalls, writes, written] = *this;
-  Description state{in_real_time.words, window_start(clock)};
+  Description state{in_real_time.words, window_start(issue_time)};
   // The bits count from the last window, however long ago that was. Far enough back, it is as good as never.
-  state.values(std::min<Cycle>(state.now - start, Cycle{2} * kHorizon), cycle_of(clock) - in_real_time.now);
+  state.values(std::min<Cycle>(state.now - start, Cycle{2} * kHorizon), cycle_of(issue_time) - in_real_time.now);
   for (const std::uint64_t bank : reads) state.values(bank);
   state.values(results, owed);
   for (const Cycle time : {burst_end, lent_until, queue_reads_from}) state.time(time);
@@ -149,7 +149,7 @@ void RegisterPorts::describe(Description& in_real_time, IssueClock clock) const 
     if (write >> kMostBanks >= oldest && write != 0) state.value(write - oldest * (1 << kMostBanks));
   }
   state.value(-1);
-  for (int ahead = 0; ahead <= stall_delay; ++ahead) state.value(dispatch_stalls[(clock + ahead) % kRing]);
+  for (int ahead = 0; ahead <= stall_delay; ++ahead) state.value(dispatch_stalls[(issue_time + ahead) % kRing]);
 }
 
 }  // namespace smsp

@@ -2,7 +2,7 @@
 //
 // The scheduler issues without a look at any of these. An instruction that cannot read its sources within its window,
 // or whose result would meet another, is dispatched late. That delay reaches the scheduler a few cycles later, as a
-// dispatch stall of the whole sub-partition. A Cycle here is the sub-partition's clock plus all delays so far.
+// dispatch stall of the whole sub-partition. A Cycle here is the issue time plus all delays so far.
 #pragma once
 
 #include <algorithm>
@@ -25,10 +25,10 @@ class RegisterPorts {
   RegisterPorts(const Arch& arch, std::span<const Job> jobs);
 
   /// `alone` is false for the second instruction of a cycle, which has latches and a result path of its own.
-  [[gnu::always_inline]] Dispatch dispatch(const RegisterTraffic& traffic, std::size_t warp, IssueClock clock,
+  [[gnu::always_inline]] Dispatch dispatch(const RegisterTraffic& traffic, std::size_t warp, IssueTime issue_time,
                                            bool alone) {
-    open_window(clock);
-    const Cycle due = cycle_of(clock) + window_ - 1;
+    open_window(issue_time);
+    const Cycle due = cycle_of(issue_time) + window_ - 1;
     Dispatch result;
     Cycle end = 0;
     if (traffic.unusual || !alone) [[unlikely]] {
@@ -45,16 +45,16 @@ class RegisterPorts {
     }
     result.delay = static_cast<int>(end - due);
     delays_ += result.delay;
-    dispatch_stalls_[(clock + stall_delay_) % kRing] += result.delay;
-    delayed_at_ = clock;
+    dispatch_stalls_[(issue_time + stall_delay_) % kRing] += result.delay;
+    delayed_at_ = issue_time;
     return result;
   }
 
   /// Queued and memory instructions read when a port is free, and only get in the way of later ones.
   /// Returns the cycles that they had to wait.
-  int read_later(const Op& op, IssueClock clock);
+  int read_later(const Op& op, IssueTime issue_time);
   /// A queued unit's result, which can be used in that many cycles, takes the path of math results.
-  void write_later(IssueClock clock, Cycle cycles);
+  void write_later(IssueTime issue_time, Cycle cycles);
   /// The banks that math writes with the results that are on their path in this cycle, which is recent or to come.
   [[nodiscard]] unsigned banks_written(Cycle cycle) const {
     const Cycle write = writes_[cycle % kWrites];
@@ -65,18 +65,19 @@ class RegisterPorts {
   /// The tensor core takes half of all reads and writes for a wgmma's accumulators.
   void lend(Cycle until);
 
-  /// The cycles for which the sub-partition stands still before its clock reaches this.
-  [[nodiscard]] int dispatch_stall_before(IssueClock clock) const { return dispatch_stalls_[clock % kRing]; }
-  /// The cycles of dispatch stall that are known so far, between `clock` and that many cycles on.
-  [[nodiscard]] int dispatch_stalls_within(IssueClock clock, int cycles) const {
+  /// The cycles for which the sub-partition stands still before its issue time reaches this.
+  [[nodiscard]] int dispatch_stall_before(IssueTime issue_time) const { return dispatch_stalls_[issue_time % kRing]; }
+  /// The cycles of dispatch stall that are known so far, between `issue_time` and that many cycles on.
+  [[nodiscard]] int dispatch_stalls_within(IssueTime issue_time, int cycles) const {
     int sum = 0;
-    for (int ahead = 1; ahead <= std::min(cycles, stall_delay_); ++ahead) sum += dispatch_stall_before(clock + ahead);
+    for (int ahead = 1; ahead <= std::min(cycles, stall_delay_); ++ahead)
+      sum += dispatch_stall_before(issue_time + ahead);
     return sum;
   }
-  int take_dispatch_stall(IssueClock clock) { return std::exchange(dispatch_stalls_[clock % kRing], 0); }
+  int take_dispatch_stall(IssueTime issue_time) { return std::exchange(dispatch_stalls_[issue_time % kRing], 0); }
   [[nodiscard]] int stall_delay() const { return stall_delay_; }
 
-  void describe(Description& in_real_time, IssueClock clock) const;
+  void describe(Description& in_real_time, IssueTime issue_time) const;
 
  private:
   static constexpr std::uint64_t kRing = 32;
@@ -88,21 +89,21 @@ class RegisterPorts {
   /// Each holds an operand from its read until its instruction is dispatched, and beyond that under a reuse flag.
   struct Latches {
     std::array<Cycle, kLatches> free{};
-    std::array<std::size_t, kLatches> kept{};  ///< a place in `written_`, or kEmpty
+    std::array<std::size_t, kLatches> kept{};  ///< an index into `written_`, or kEmpty
   };
 
-  [[nodiscard]] Cycle cycle_of(IssueClock clock) const { return clock - IssueClock{} + delays_; }
+  [[nodiscard]] Cycle cycle_of(IssueTime issue_time) const { return issue_time - IssueTime{} + delays_; }
 
   /// An instruction may read while the ones just before it are still held up.
-  [[gnu::always_inline]] [[nodiscard]] Cycle window_start(IssueClock clock) const {
-    Cycle start = cycle_of(clock);
-    for (IssueClock issued = clock + (1 - window_); issued <= delayed_at_; issued += 1)
+  [[gnu::always_inline]] [[nodiscard]] Cycle window_start(IssueTime issue_time) const {
+    Cycle start = cycle_of(issue_time);
+    for (IssueTime issued = issue_time + (1 - window_); issued <= delayed_at_; issued += 1)
       start -= dispatch_stall_before(issued + stall_delay_);
     return start;
   }
 
-  [[gnu::always_inline]] void open_window(IssueClock clock) {
-    const Cycle start = window_start(clock);
+  [[gnu::always_inline]] void open_window(IssueTime issue_time) {
+    const Cycle start = window_start(issue_time);
     const Cycle passed = std::min<Cycle>(start - std::exchange(start_, start), kHorizon);
     const auto ports = static_cast<std::uint64_t>(std::min<Cycle>(passed * ports_, kHorizon));
     for (std::uint64_t& bank : reads_) bank >>= ports;
@@ -225,8 +226,8 @@ class RegisterPorts {
   bool latched_;
   int owed_hundredths_ = 0;  ///< for conflicts that have not yet added up to a cycle
   Cycle delays_ = 0;
-  IssueClock delayed_at_{-kHorizon};  ///< the clock at the last issue that added to them
-  Cycle start_ = 0;                   ///< of the last instruction's window, and the time of bit 0 below
+  IssueTime delayed_at_{-kHorizon};  ///< the time of the last issue that added to them
+  Cycle start_ = 0;                  ///< of the last instruction's window, and the time of bit 0 below
   Cycle burst_end_ = 0;
   Cycle lent_until_ = 0;
   Cycle queue_reads_from_ = 0;                     ///< the load/store queue has read all its registers

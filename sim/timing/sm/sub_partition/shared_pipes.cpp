@@ -7,10 +7,10 @@ namespace smsp {
 void SubPartition::see_shared_pipes(Cycle now) {
   for_each_bit(sm_.shared_math_pipes, [&](int pipe) {
     Cycle& free = sm_.units.free_at(pipe, index_);
-    const Cycle own = pipes_.free_at(pipe) - clock_ + now;
+    const Cycle own = pipes_.free_at(pipe) - issue_time_ + now;
     if (own > std::max(free, now)) sm_.move_to_back(index_);
     free = std::max(free, own);
-    pipes_.hold(pipe, clock_ + (free - now));
+    pipes_.hold(pipe, issue_time_ + (free - now));
   });
 }
 
@@ -24,7 +24,7 @@ WarpSet SubPartition::suited_to_shared_pipes(WarpSet eligible) const {
     if (!op->dual || op == warps_[slot].step_last) return;
     const auto [own, spare] = op[1].claim.pipes;
     if (own != op->claim.pipes[0] || (sm_.shared_math_pipes >> spare & 1) == 0) return;
-    (pipes_.free_at(spare) > clock_ ? split : whole) |= WarpSet{1} << slot;
+    (pipes_.free_at(spare) > issue_time_ ? split : whole) |= WarpSet{1} << slot;
   });
   if (whole != 0) return whole;
   return split == eligible ? eligible : eligible & ~split;

@@ -7,14 +7,14 @@
 namespace smsp {
 namespace {
 
-std::vector<Placement> place_jobs(std::span<const Job> jobs) {
-  std::vector<Placement> placements(1);
+std::vector<JobOffsets> lay_out_jobs(std::span<const Job> jobs) {
+  std::vector<JobOffsets> offsets(1);
   for (const Job& job : jobs) {
     const int constants = std::ranges::max(job.ops, {}, &Op::constant_line).constant_line + 1;
-    const Placement own = placements.back();
-    placements.push_back({own.first_line + job.ops.back().line + 1, own.first_constant + constants});
+    const JobOffsets own = offsets.back();
+    offsets.push_back({own.first_line + job.ops.back().line + 1, own.first_constant + constants});
   }
-  return placements;
+  return offsets;
 }
 
 }  // namespace
@@ -24,13 +24,13 @@ SmContext::SmContext(const Arch& architecture, std::span<const Job> all_jobs, mi
     : arch(architecture),
       jobs(all_jobs),
       observer(watcher),
-      placements(place_jobs(jobs)),
+      offsets(lay_out_jobs(jobs)),
       mio(arch, jobs, cluster),
-      instruction_caches(arch.front.fetch, placements.back().first_line),
+      instruction_caches(arch.front.fetch, offsets.back().first_line),
       units(arch) {
   if (jobs.front().cold_code) instruction_caches.make_cold();
   for (std::size_t job = 0; job < jobs.size(); ++job) {
-    constants.resize(placements[job + 1].first_constant, jobs[job].launched ? kNeverAskedFor : 0);
+    constants.resize(offsets[job + 1].first_constant, jobs[job].launched ? kNeverAskedFor : 0);
   }
   for (const OpcodeClass& each : arch.classes) {
     for (const int pipe : each.pipes) {
@@ -45,15 +45,15 @@ SmContext::SmContext(const Arch& architecture, std::span<const Job> all_jobs, mi
   counts.pipes.resize(kNoPipe + 1);
   for (const Job& job : jobs) {
     const bool slowed = std::ranges::any_of(job.ops, &Op::tensor_clock);
-    counts.jobs.push_back({.clock = slowed ? static_cast<double>(arch.tensor_clock_mhz) / arch.clock_mhz : 1});
+    counts.jobs.push_back({.clock_share = slowed ? static_cast<double>(arch.tensor_clock_mhz) / arch.clock_mhz : 1});
   }
   std::iota(priority_order.begin(), priority_order.end(), 0);
 }
 
 void SmContext::move_to_back(int sub_partition) {
   const auto order = std::span(priority_order).first(arch.sub_partitions);
-  const auto place = std::find(order.begin(), order.end(), sub_partition);
-  std::rotate(place, place + 1, order.end());
+  const auto position = std::find(order.begin(), order.end(), sub_partition);
+  std::rotate(position, position + 1, order.end());
 }
 
 Counts SmContext::simulated_counts() const {
@@ -64,7 +64,7 @@ Counts SmContext::simulated_counts() const {
 
 void SmContext::describe(Description& state) const {
   // The others never change, or only when a warp comes or goes, or are not the hardware's.
-  const auto& [the_arch, the_jobs, the_observer, the_placements, memory_side, caches, queued_units, all_alarms, bus,
+  const auto& [the_arch, the_jobs, the_observer, the_offsets, memory_side, caches, queued_units, all_alarms, bus,
                constant_arrivals, sleep_period, shared_pipes, order, pipes_of_wgmma, tallies, skipped_cycles,
                ended_warps, waiting_jobs, the_laps] = *this;
   memory_side.describe(state.words, state.now);

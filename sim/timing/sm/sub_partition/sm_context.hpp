@@ -15,7 +15,7 @@
 namespace smsp {
 
 /// Where each job's code and constants lie. One more entry marks the end.
-struct Placement {
+struct JobOffsets {
   std::uint32_t first_line = 0;
   std::uint32_t first_constant = 0;
 };
@@ -53,7 +53,7 @@ struct SmContext {
   const Arch& arch;
   std::span<const Job> jobs;
   Observer* observer;
-  std::vector<Placement> placements;
+  std::vector<JobOffsets> offsets;
   Mio mio;
   SharedInstructionCaches instruction_caches;
   QueuedUnits units;

@@ -16,12 +16,12 @@ SubPartition::SubPartition(SmContext& sm, int index)
       pipes_(sm.jobs),
       registers_(sm.arch, sm.jobs),
       write_back_(sm.arch, sm.alarms, sm.result_bus),
-      l0_(sm.arch, sm.instruction_caches, sm.placements.back().first_line),
+      l0_(sm.arch, sm.instruction_caches, sm.offsets.back().first_line),
       fetch_port_(sm.arch.front.branch),
       warps_(sm.arch.capacity.warps / sm.arch.sub_partitions) {
   for (std::size_t job = 0; job < sm.jobs.size(); ++job) {
-    const std::uint32_t first = sm.placements[job].first_line;
-    if (!sm.jobs[job].launched) l0_.warm(first, sm.placements[job + 1].first_line - first);
+    const std::uint32_t first = sm.offsets[job].first_line;
+    if (!sm.jobs[job].launched) l0_.warm(first, sm.offsets[job + 1].first_line - first);
   }
 }
 
@@ -40,11 +40,11 @@ Cycle SubPartition::cycle(std::span<SubPartition> all, Cycle now) {
   charge_idle_cycles(now);
   end_stall_counts(now);
   if (shares_pipes_) see_shared_pipes(now);
-  const WarpSet throttled = ready_ & pipes_.throttled(waiters_, clock_);
+  const WarpSet throttled = ready_ & pipes_.throttled(waiters_, issue_time_);
   look_at_queues(now);
 
-  // While dispatch is held up, nothing issues and the sub-partition's clock stands still.
-  const int held_up = registers_.take_dispatch_stall(clock_);
+  // While dispatch is held up, nothing issues and the issue time stands still.
+  const int held_up = registers_.take_dispatch_stall(issue_time_);
   const int cycles = std::max(held_up, 1);
   const WarpSet eligible = ready_ & ~throttled & ~refused_.all();
   charge_refused(now, cycles);
@@ -56,7 +56,7 @@ Cycle SubPartition::cycle(std::span<SubPartition> all, Cycle now) {
     return;
   }
   if (eligible != 0) issue_among(eligible, now);
-  advance_clock(now);
+  advance_issue_time(now);
 }
 
 /// Nothing has changed since the last cycle that was run, so the warps are still waiting for the same reasons.
@@ -65,14 +65,14 @@ Cycle SubPartition::cycle(std::span<SubPartition> all, Cycle now) {
   if (idle <= 0) return;
   charge(timed_, Stall::wait, settled_, idle);
   if (ready_ != 0) charge_refused(settled_, idle);
-  clock_ += idle;
+  issue_time_ += idle;
   due_ >>= std::min<Cycle>(idle, kLongestStall);
   settled_ = now;
 }
 
 /// The warps whose stall counts end now become ready, unless something else stops them.
 [[gnu::always_inline]] inline void SubPartition::end_stall_counts(Cycle now) {
-  const WarpSet ended = std::exchange(wheel_[clock_ % kWheel], 0);
+  const WarpSet ended = std::exchange(wheel_[issue_time_ % kWheel], 0);
   timed_ &= ~ended;
   ready_ |= ended;
   if (const WarpSet unsure = (ended & to_examine_) | woken_; unsure != 0) examine(unsure, now);
@@ -95,8 +95,8 @@ Cycle SubPartition::cycle(std::span<SubPartition> all, Cycle now) {
 }
 
 /// With no warp ready, the next cycle to run is the one in which a stall count ends or a queue opens.
-[[gnu::always_inline]] inline void SubPartition::advance_clock(Cycle now) {
-  clock_ += 1;
+[[gnu::always_inline]] inline void SubPartition::advance_issue_time(Cycle now) {
+  issue_time_ += 1;
   due_ >>= 1;
   settled_ = next_cycle_ = now + 1;
   if ((ready_ & ~refused_.all()) != 0) return;
@@ -129,19 +129,20 @@ Cycle SubPartition::cycle(std::span<SubPartition> all, Cycle now) {
   }
 
   // A yield bars the warp from the next real cycle, which may be one in which dispatch is held up anyway.
-  const int gap = stall + (int{op.yield} & int{stall == 1} & int{registers_.dispatch_stall_before(clock_ + 1) == 0});
+  const int gap =
+      stall + (int{op.yield} & int{stall == 1} & int{registers_.dispatch_stall_before(issue_time_ + 1) == 0});
   paired_ = op.dual && gap == 1 && !warp.leaving ? bit : 0;
   timed_ |= bit;
-  wheel_[(clock_ + gap) % kWheel] |= bit;
+  wheel_[(issue_time_ + gap) % kWheel] |= bit;
   due_ |= std::uint64_t{1} << gap;
 }
 
 /// A fixed-latency instruction takes its pipe and reads its registers.
 [[gnu::always_inline]] inline void SubPartition::dispatch(const Op& op, int slot, bool alone, IssueEvent& event) {
   const bool last_in_cycle = !op.dual && !any_warps_ && !shares_pipes_;
-  const int choice = pipes_.take(op.claim, clock_, clock_ + (last_in_cycle ? 1 : 0));
+  const int choice = pipes_.take(op.claim, issue_time_, issue_time_ + (last_in_cycle ? 1 : 0));
   count_in_pipe(op.claim.pipes[choice], op.claim.cycles[choice] * op.registers.dispatches, event);
-  const auto [delay, reuse_hits] = registers_.dispatch(op.registers, slot, clock_, alone);
+  const auto [delay, reuse_hits] = registers_.dispatch(op.registers, slot, issue_time_, alone);
   if (delay > 0) due_ |= std::uint64_t{1} << registers_.stall_delay();
   event.port_delay = delay;
   event.reuse_hits = reuse_hits;
@@ -161,15 +162,15 @@ WarpSet SubPartition::issue_more(int first, Cycle now) {
   for (int slot = first, width = 1;; issue(slot, now, false)) {
     const bool has_room = (width < issue_width_ || any_warps_) && width < kMostWarpSlots;
     if (paired_ != 0 && has_room && can_follow(warps_[slot], now) &&
-        (pipes_.throttled(waiters_, clock_) & paired_) == 0) {
+        (pipes_.throttled(waiters_, issue_time_) & paired_) == 0) {
       timed_ &= ~paired_;
-      wheel_[(clock_ + 1) % kWheel] &= ~paired_;
+      wheel_[(issue_time_ + 1) % kWheel] &= ~paired_;
       ++width;
       continue;
     }
     paired_ = 0;
     const WarpSet others =
-        any_warps_ ? ready_ & ~pipes_.throttled(waiters_, clock_) & ~refused_by_queues(now).all() : 0;
+        any_warps_ ? ready_ & ~pipes_.throttled(waiters_, issue_time_) & ~refused_by_queues(now).all() : 0;
     if (others == 0) return issued;
     slot = scheduler_.choose(others, now);
     issued |= WarpSet{1} << slot;

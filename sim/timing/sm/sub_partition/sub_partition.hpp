@@ -2,8 +2,7 @@
 //
 // A warp is always in one of three sets. A `timed` warp sits out its stall count. A `parked` one waits for something of
 // its own: an instruction, a counter, a barrier. A `ready` one lacks only a pipe, a queue entry or the scheduler's
-// choice. Stall counts and math pipes run on the sub-partition's own clock, which stands still while dispatch is held
-// up.
+// choice. Stall counts and math pipes run in issue time, which stands still while dispatch is held up.
 #pragma once
 
 #include <array>
@@ -61,7 +60,7 @@ class SubPartition {
   void end_stall_counts(Cycle now);
   void look_at_queues(Cycle now);
   void issue_among(WarpSet eligible, Cycle now);
-  void advance_clock(Cycle now);
+  void advance_issue_time(Cycle now);
   void issue(int slot, Cycle now, bool alone);
   void dispatch(const Op& op, int slot, bool alone, IssueEvent& event);
   void count_in_pipe(int pipe, int cycles, IssueEvent& event);
@@ -119,8 +118,8 @@ class SubPartition {
   bool any_warps_;     ///< every eligible warp issues, not only one
   bool shares_pipes_;  ///< some math pipe serves several sub-partitions
 
-  IssueClock clock_{};
-  Cycle settled_ = 0;  ///< the real cycle that `clock_` stands for; timed and ready warps are charged until then
+  IssueTime issue_time_{};
+  Cycle settled_ = 0;  ///< the real cycle that `issue_time_` stands for; timed and ready warps are charged until then
   Cycle next_cycle_ = kNever;
   WarpSet timed_ = 0;
   WarpSet ready_ = 0;
@@ -128,8 +127,9 @@ class SubPartition {
   WarpSet woken_ = 0;       ///< parked, but what they waited for has happened
   WarpSet to_examine_ = 0;  ///< timed, and perhaps not ready when that time is over
   WarpSet paired_ = 0;      ///< has just issued the first of a pair
-  std::uint64_t due_ = 0;   ///< a bit for each cycle from `clock_` on with a dispatch stall or the end of a stall count
-  std::array<WarpSet, kWheel> wheel_{};  ///< the timed warps, by the clock at which they wake
+  std::uint64_t due_ =
+      0;  ///< a bit for each cycle from `issue_time_` on with a dispatch stall or the end of a stall count
+  std::array<WarpSet, kWheel> wheel_{};  ///< the timed warps, by the issue time at which they wake
 
   Waiters waiters_;
   Refused refused_;

@@ -193,7 +193,7 @@ void SubPartition::lower_counter(int slot, int counter, Cycle now) {
   // rest of the stall as a wait for that pipe.
   const PipeClaim& claim = warp.op->claim;
   if (now >= settled_ || (woken_ >> slot & 1) == 0 || claim.pipes[0] == kNoPipe || claim.either) return;
-  if (pipes_.free_at(claim.pipes[0]) <= clock_) return;
+  if (pipes_.free_at(claim.pipes[0]) <= issue_time_) return;
   charge_parked(warp, now);
   warp.parking.reason = Stall::math_pipe_throttle;
   warp.parking.producer = -1;
@@ -218,7 +218,7 @@ void SubPartition::on_notice(const Notice& notice, int slot, Cycle now) {
     case Notice::Kind::unheld: warps_[slot].hold.reset(); return wake(slot, Until::unheld, now);
     case Notice::Kind::drained: warps_[slot].in_memory = false; return wake(slot, Until::drained, now);
     case Notice::Kind::wgmmas:
-      const IssueClock idle_at = clock_ + (now - settled_ + notice.queued);
+      const IssueTime idle_at = issue_time_ + (now - settled_ + notice.queued);
       for_each_bit(sm_.wgmma_pipes, [&](int pipe) { pipes_.hold(pipe, idle_at); });
       return registers_.lend(now + notice.value);
   }

@@ -33,7 +33,7 @@ LoadStore::LoadStore(const Arch& arch, std::span<const Job> jobs, Agenda& agenda
 
 void LoadStore::issue(int warp, const MemoryOp& op, const Step& step, Counters counters, Cycle now, int port_delay) {
   Queue& queue = queues_[agenda_.warps[warp].sub_partition];
-  Access& access = queue.ring[place_in(queue, queue.waiting)];
+  Access& access = queue.ring[index_in(queue, queue.waiting)];
   static constexpr Step::Details kOneWavefront{.lanes = 1, .ideal_wavefronts = 1, .wavefronts = 1};
   const Step::Details& details = op.role == Role::special ? kOneWavefront : step.details;
   access.op = &op;
@@ -62,7 +62,7 @@ void LoadStore::issue(int warp, const MemoryOp& op, const Step& step, Counters c
 
   ++agenda_.warps[warp].unfinished;
   if (queue.waiting++ == 0) start_reading(queue, now);
-  queue.opens = queue.waiting == path_.queue ? kNever : queue.ring[place_in(queue, queue.waiting)].freed;
+  queue.opens = queue.waiting == path_.queue ? kNever : queue.ring[index_in(queue, queue.waiting)].freed;
 }
 
 bool LoadStore::held_up_by_global(int sub_partition) const {
@@ -81,7 +81,7 @@ bool LoadStore::overtakes_barrier(const Access& access) const {
   if (block_order_[block].epoch == access.epoch) return false;
   return std::ranges::any_of(queues_, [&](const Queue& queue) {
     for (int i = 0; i < queue.waiting; ++i) {
-      const Access& other = queue.ring[place_in(queue, i)];
+      const Access& other = queue.ring[index_in(queue, i)];
       if (other.epoch < access.epoch && agenda_.warps[other.warp].block == block) return true;
     }
     return false;
@@ -128,7 +128,7 @@ int LoadStore::operands_read(int sub_partition, Cycle now) {
 bool LoadStore::watch_last(int warp) {
   Queue& queue = queues_[agenda_.warps[warp].sub_partition];
   for (int i = queue.waiting - 1; i >= 0; --i) {
-    Access& access = queue.ring[place_in(queue, i)];
+    Access& access = queue.ring[index_in(queue, i)];
     if (access.warp != warp) continue;
     ++access.watchers;
     return true;
@@ -234,10 +234,10 @@ Cycle LoadStore::serve_store(const Access& access, Cycle arrival) {
 void LoadStore::describe(Description& state) const {
   for (const Queue& queue : queues_) {
     state.value(queue.waiting);
-    for (int i = queue.waiting; i < path_.queue; ++i) state.time(queue.ring[place_in(queue, i)].freed);
+    for (int i = queue.waiting; i < path_.queue; ++i) state.time(queue.ring[index_in(queue, i)].freed);
     state.time(queue.reader_free);
     for (int i = 0; i < queue.waiting; ++i) {
-      const Access& access = queue.ring[place_in(queue, i)];
+      const Access& access = queue.ring[index_in(queue, i)];
       state.value(std::bit_cast<std::intptr_t>(access.op));
       for (const int word : {access.warp, access.read_cycles, access.wavefronts, access.groups, access.watchers,
                              int{access.active}, int{access.remote}, access.line_count}) {

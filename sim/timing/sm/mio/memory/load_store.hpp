@@ -80,9 +80,9 @@ class LoadStore {
     Cycle earlier = 0;
   };
 
-  [[nodiscard]] int place_in(const Queue& queue, int after_oldest) const {
-    const int place = queue.oldest + after_oldest;
-    return place < path_.queue ? place : place - path_.queue;
+  [[nodiscard]] int index_in(const Queue& queue, int after_oldest) const {
+    const int index = queue.oldest + after_oldest;
+    return index < path_.queue ? index : index - path_.queue;
   }
   [[nodiscard]] bool overtakes_barrier(const Access& access) const;
   Cycle serve_shared(const Access& access, Cycle arrival);

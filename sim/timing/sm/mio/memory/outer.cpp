@@ -50,8 +50,8 @@ Ticks Outer::ticks_for(double amount, double per_cycle) const {
 Outer::Costs Outer::costs_of(const Surroundings& surroundings, double competitors) const {
   const double bytes = kSectorBytes * competitors;
   const Ticks own_port = ticks_for(kSectorBytes, system_.port_bytes);
-  const double beyond_l2 = (system_.device_latency - system_.l2_latency) * surroundings.clock;
-  const double channel_bytes = bytes * system_.device_channels * surroundings.clock;
+  const double beyond_l2 = (system_.device_latency - system_.l2_latency) * surroundings.clock_share;
+  const double channel_bytes = bytes * system_.device_channels * surroundings.clock_share;
   const double write_cost = surroundings.write_cost * system_.device_write_percent / 100.0;
   return {.request = ticks_for(competitors, system_.l2_requests),
           .read_sector = ticks_for(bytes, system_.l2_read_bytes),
@@ -125,7 +125,7 @@ Cycle Outer::beyond_mean_latency(int job, LineAccess line, Cycle now) const {
   const double writing = 1 - std::exp(-write_share(now) * 100 / system_.device_turnaround_percent);
   const double turnaround =
       wait_for_pause(draw(line, kTurnaround, system_.device_bank_lines), writing, system_.device_turnaround);
-  return std::lround(side + distance + (refresh + turnaround) * jobs_[job].surroundings.clock);
+  return std::lround(side + distance + (refresh + turnaround) * jobs_[job].surroundings.clock_share);
 }
 
 double Outer::write_share(Cycle now) const {
@@ -143,9 +143,9 @@ void Outer::note_write(int job, int sectors, Cycle now) {
 /// batch, so this returns when its first starts.
 Ticks Outer::write_back(int job, int sectors, Ticks now) {
   const int batch = system_.device_write_batch;
-  const int place = std::exchange(written_, (written_ + 1) % (system_.device_channels * batch));
+  const int position = std::exchange(written_, (written_ + 1) % (system_.device_channels * batch));
   const Ticks cost = sectors * costs_[job].channel_write_sector;
-  return start_serving(channels_[place / batch], now, cost) - place % batch * cost;
+  return start_serving(channels_[position / batch], now, cost) - position % batch * cost;
 }
 
 Cycle Outer::send(Requester from, LineAccess line, std::optional<MemoryLevel> level, Ticks sector_cost, Cycle now) {
