@@ -2,13 +2,16 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <boost/core/demangle.hpp>
-#include <cstdio>
 #include <fstream>
 #include <system_error>
+
+#include "program/record/file_names.hpp"
+#include "program/record/questions.hpp"
 
 namespace smsp::record {
 namespace {
@@ -19,10 +22,14 @@ int open_or_throw(const std::filesystem::path& path, int flags) {
   return file;
 }
 
-std::string blob_name(std::string_view bytes) {
-  std::array<char, 48> name{};
-  std::snprintf(name.data(), name.size(), "%016zx-%zu.bin", std::hash<std::string_view>{}(bytes), bytes.size());
-  return name.data();
+/// Returns 0, or the errno. A write that the disk cuts short gives none, but the next one does.
+int write_all(int file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(file, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return errno;
+    if (written > 0) bytes.remove_prefix(written);
+  }
+  return 0;
 }
 
 }  // namespace
@@ -60,16 +67,35 @@ std::optional<Place> Journal::admit(const std::string& kernel) {
   if (!matches(kernel)) return std::nullopt;
   const std::uint64_t index = counters_->matched++;
   if (index < settings_.skip || index - settings_.skip >= settings_.count) return std::nullopt;
+  if (counters_->journal_error != 0) {
+    ++counters_->lost;
+    return std::nullopt;
+  }
   return Place{index, ranges_};
 }
 
 void Journal::add(const Place& place, nlohmann::json keys) {
   keys["index"] = place.index;
   if (settings_.profiler_range) keys["profiler_range"] = place.range - 1;
-  append(keys);
+  if (!append(keys) && keys.contains("buffers")) ++counters_->lost;
 }
 
-void Journal::name_gpu(const std::string& name) { append({{"gpu", name}}); }
+void Journal::name_gpu(const std::string& name, const std::string& device) {
+  append({{"gpu", name}, {"device", device}});
+}
+
+nlohmann::json Journal::ask(const char* kind, const nlohmann::json& about) const {
+  const sockaddr_un address = socket_address(folder_ / kSocketFile);
+  const int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  nlohmann::json reply;
+  if (connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) {
+    send_message(connection, {{kind, about}});
+    reply = receive_message(connection);
+  }
+  close(connection);
+  if (reply.contains("answer")) return reply["answer"];
+  throw std::runtime_error(reply.contains("error") ? reply["error"].get<std::string>() : "smsp capture has ended");
+}
 
 void Journal::note(const std::string& text) {
   const std::scoped_lock lock(mutex_);
@@ -78,7 +104,8 @@ void Journal::note(const std::string& text) {
 
 std::string Journal::store(std::string_view bytes) {
   std::string name = blob_name(bytes);
-  if (!std::filesystem::exists(folder_ / kBlobFolder / name)) write_blob(name, bytes);
+  if (std::filesystem::exists(folder_ / kBlobFolder / name)) return name;
+  if (const int error = write_blob(name, bytes)) throw std::system_error(error, std::generic_category(), folder_);
   return name;
 }
 
@@ -93,25 +120,29 @@ std::optional<std::string> Journal::store_content(std::string_view bytes) {
     note("The buffers' contents would have passed the limit of 1 GiB, so some later launches lack theirs.");
     return std::nullopt;
   }
-  write_blob(name, bytes);
-  return name;
+  const int error = write_blob(name, bytes);
+  if (error == 0) return name;
+  counters_->content_error = error;
+  return std::nullopt;
 }
 
 /// The name appears only once the file is whole, as another process may be storing the same bytes.
-void Journal::write_blob(const std::string& name, std::string_view bytes) {
+int Journal::write_blob(const std::string& name, std::string_view bytes) {
   const std::filesystem::path partial = folder_ / ("partial-" + std::to_string(gettid()));
-  if (!std::ofstream(partial, std::ios::binary).write(bytes.data(), std::ssize(bytes)).flush()) {
-    throw std::system_error(errno, std::generic_category(), partial);
-  }
-  std::filesystem::rename(partial, folder_ / kBlobFolder / name);
+  const int file = open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+  if (file < 0) return errno;
+  int error = write_all(file, bytes);
+  close(file);
+  if (error == 0 && rename(partial.c_str(), (folder_ / kBlobFolder / name).c_str()) != 0) error = errno;
+  if (error != 0) unlink(partial.c_str());
+  return error;
 }
 
-void Journal::append(const nlohmann::json& line) const {
+bool Journal::append(const nlohmann::json& line) {
   // The line break comes first, so that a line that was cut short cannot spoil the next.
-  const std::string text = '\n' + line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  if (write(journal_, text.data(), text.size()) != std::ssize(text)) {
-    throw std::system_error(errno, std::generic_category(), folder_ / kJournalFile);
-  }
+  const int error = write_all(journal_, '\n' + line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  if (error != 0) counters_->journal_error = error;
+  return error == 0;
 }
 
 }  // namespace smsp::record

@@ -33,19 +33,24 @@ class Journal {
 
   /// Adds keys to a launch.
   void add(const Place& place, nlohmann::json keys);
-  void name_gpu(const std::string& name);
+  /// `device` is what the launches on that GPU have under that key.
+  void name_gpu(const std::string& name, const std::string& device = {});
+  /// Waits for the answer of `smsp capture`. Throws std::runtime_error if it has none.
+  [[nodiscard]] nlohmann::json ask(const char* kind, const nlohmann::json& about) const;
   /// Tells the user something when the program has ended. The same text is told once.
   void note(const std::string& text);
 
   /// Returns the blob's name.
   std::string store(std::string_view bytes);
-  /// The same for the program's data, which gives nothing once the capture holds as much as it may.
+  /// The same for the program's data, which gives nothing once the capture holds as much as it may, or the disk is
+  /// full.
   std::optional<std::string> store_content(std::string_view bytes);
 
  private:
   [[nodiscard]] bool matches(const std::string& kernel) const;
-  void write_blob(const std::string& name, std::string_view bytes);
-  void append(const nlohmann::json& line) const;
+  /// Returns 0, or the errno.
+  int write_blob(const std::string& name, std::string_view bytes);
+  bool append(const nlohmann::json& line);
 
   std::filesystem::path folder_;
   Settings settings_;

@@ -19,7 +19,7 @@ struct Session {
   Cupti cupti{journal.settings().folders};
   Modules modules;
   Origins origins;
-  Graphs graphs{driver, journal, origins};
+  Graphs graphs{driver, cupti, journal, origins};
   Recorder recorder{driver, journal, modules};
   std::unordered_map<CUpti_CallbackId, std::function<void(const CUpti_CallbackData&)>> handlers;
 };
@@ -160,8 +160,26 @@ void watch_graphs() {
   on_success<cuGraphExecKernelNodeSetParams_params>(SMSP_ID(cuGraphExecKernelNodeSetParams), set_kernel);
   on_success<cuGraphExecKernelNodeSetParams_v2_params>(SMSP_ID(cuGraphExecKernelNodeSetParams_v2), set_kernel);
   on_success<cuGraphExecNodeSetParams_params>(SMSP_ID(cuGraphExecNodeSetParams), [](const auto& call) {
-    if (call.nodeParams->type != CU_GRAPH_NODE_TYPE_KERNEL) return;
-    session->graphs.set_kernel(call.hGraphExec, call.hNode, read_node(session->driver, call.nodeParams->kernel));
+    const CUgraphNodeParams& node = *call.nodeParams;
+    Graphs& graphs = session->graphs;
+    switch (node.type) {
+      case CU_GRAPH_NODE_TYPE_KERNEL:
+        return graphs.set_kernel(call.hGraphExec, call.hNode, read_node(session->driver, node.kernel));
+      case CU_GRAPH_NODE_TYPE_GRAPH: return graphs.update(call.hGraphExec, node.graph.graph, call.hNode);
+      case CU_GRAPH_NODE_TYPE_MEMCPY:
+        return graphs.set_destination(call.hGraphExec, call.hNode, node.memcpy.copyParams.dstDevice);
+      case CU_GRAPH_NODE_TYPE_MEMSET: return graphs.set_destination(call.hGraphExec, call.hNode, node.memset.dst);
+      default: return;
+    }
+  });
+  on_success<cuGraphExecChildGraphNodeSetParams_params>(
+      SMSP_ID(cuGraphExecChildGraphNodeSetParams),
+      [](const auto& call) { session->graphs.update(call.hGraphExec, call.childGraph, call.hNode); });
+  on_success<cuGraphExecMemcpyNodeSetParams_params>(SMSP_ID(cuGraphExecMemcpyNodeSetParams), [](const auto& call) {
+    session->graphs.set_destination(call.hGraphExec, call.hNode, call.copyParams->dstDevice);
+  });
+  on_success<cuGraphExecMemsetNodeSetParams_params>(SMSP_ID(cuGraphExecMemsetNodeSetParams), [](const auto& call) {
+    session->graphs.set_destination(call.hGraphExec, call.hNode, call.memsetParams->dst);
   });
   on_success<cuGraphNodeSetEnabled_params>(SMSP_ID(cuGraphNodeSetEnabled), [](const auto& call) {
     session->graphs.set_enabled(call.hGraphExec, call.hNode, call.isEnabled != 0);
@@ -195,6 +213,10 @@ void watch_waits() {
 #undef SMSP_ID
 
 void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
+  if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) {
+    const auto& graph = *static_cast<const CUpti_GraphData*>(resource.resourceDescriptor);
+    return session->graphs.cloned(graph.originalNode, graph.node);
+  }
   const auto& module = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
   if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     session->modules.loaded(module.moduleId, {module.pCubin, module.cubinSize});
@@ -227,7 +249,10 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
     if (kernel.start == 0 || kernel.end <= kernel.start) continue;
     const Sizes grid = {static_cast<std::uint32_t>(kernel.gridX), static_cast<std::uint32_t>(kernel.gridY),
                         static_cast<std::uint32_t>(kernel.gridZ)};
-    guarded([&] { session->recorder.ended(kernel.correlationId, kernel.name, grid, kernel.end - kernel.start); });
+    guarded([&] {
+      session->recorder.ended(kernel.correlationId, kernel.name, grid, session->graphs.lineage_of(kernel.graphNodeId),
+                              kernel.end - kernel.start);
+    });
   }
   std::free(buffer);
 }
@@ -249,7 +274,8 @@ void start(Journal& journal) {
   };
   CUpti_SubscriberHandle subscriber = nullptr;
   check(cupti.cuptiSubscribe(&subscriber, on_callback, nullptr));
-  for (const auto id : {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
+  for (const auto id : {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
+                        CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED}) {
     check(cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id));
   }
   // An older CUPTI refuses the calls that came after it, which its program does not make.

@@ -2,33 +2,9 @@
 
 #include <sys/mman.h>
 
-#include <algorithm>
 #include <system_error>
 
 namespace smsp::record {
-
-std::vector<FoundBuffer> find_buffers(const Driver& driver, std::string_view parameters, std::uint64_t content_bytes) {
-  constexpr std::uint64_t kPoolBytes = 2 << 20;
-  const std::vector<std::uint64_t> pointers = possible_pointers(parameters);
-  std::vector<FoundBuffer> found;
-  for (std::size_t index = 0; index < pointers.size(); ++index) {
-    const std::uint64_t pointer = pointers[index];
-    if (!found.empty() && pointer < found.back().buffer.address + found.back().buffer.bytes) continue;
-    CUdeviceptr start = 0;
-    std::size_t bytes = 0;
-    if (driver.cuMemGetAddressRange(&start, &bytes, pointer) != CUDA_SUCCESS) continue;
-    if (bytes <= content_bytes || bytes != kPoolBytes || content_bytes == 0) {
-      found.push_back({{start, bytes}, bytes <= content_bytes});
-      continue;
-    }
-    std::uint64_t end = start + bytes;
-    if (index + 1 < pointers.size()) end = std::min(end, pointers[index + 1]);
-    const std::uint64_t kept = std::min(end - pointer, content_bytes);
-    found.push_back({{pointer, kept}, true});
-    if (pointer + kept < end) found.push_back({{pointer + kept, end - pointer - kept}, false});
-  }
-  return found;
-}
 
 std::optional<Snapshot> Staging::copy(const Buffer& buffer, CUstream stream) {
   std::optional<Snapshot> snapshot;
@@ -36,6 +12,13 @@ std::optional<Snapshot> Staging::copy(const Buffer& buffer, CUstream stream) {
   const auto destination = reinterpret_cast<CUdeviceptr>(snapshot->bytes.data());
   if (driver_.cuMemcpyAsync(destination, buffer.address, buffer.bytes, stream) != CUDA_SUCCESS) return std::nullopt;
   return snapshot;
+}
+
+std::uint64_t Staging::bytes_in_use() {
+  const std::scoped_lock lock(mutex_);
+  std::uint64_t bytes = 0;
+  for (const auto& chunk : chunks_) bytes += chunk.use_count() > 1 ? chunk->used : 0;
+  return bytes;
 }
 
 std::optional<Snapshot> Staging::take(std::size_t bytes) {

@@ -1,4 +1,4 @@
-// Finds the buffers that a launch points to, and copies out the small ones.
+// Copies out the content of a launch's buffers.
 #pragma once
 
 #include <memory>
@@ -11,15 +11,6 @@
 #include "cupti/libraries.hpp"
 
 namespace smsp::record {
-
-struct FoundBuffer {
-  Buffer buffer;
-  bool small = false;  ///< its content is wanted
-};
-
-/// An allocation of at most `content_bytes` is one small buffer. PyTorch deals small tensors out of pools of 2 MiB,
-/// which the driver sees as one allocation, so in an allocation of that size each pointer starts a small buffer.
-std::vector<FoundBuffer> find_buffers(const Driver& driver, std::string_view parameters, std::uint64_t content_bytes);
 
 /// Page-locked memory that a copy is on its way to. It is reused when no snapshot holds it.
 struct Snapshot {
@@ -35,6 +26,9 @@ class Staging {
 
   /// Nothing if the driver refuses.
   std::optional<Snapshot> copy(const Buffer& buffer, CUstream stream);
+
+  /// The bytes of the snapshots that are still waiting for their kernels.
+  std::uint64_t bytes_in_use();
 
  private:
   struct Chunk {

@@ -1,5 +1,8 @@
 #include "cupti/graphs.hpp"
 
+#include <algorithm>
+#include <span>
+
 #include "cupti/graph_order.hpp"
 
 namespace smsp::record {
@@ -58,7 +61,7 @@ void Graphs::add_steps(CUgraph graph, std::vector<Step>& steps) const {
     CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
     driver_.cuGraphNodeGetType(node, &type);
     if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
-      steps.push_back({.node = node, .call = kernel_of(node)});
+      steps.push_back({.node = node, .node_id = id_of(node), .call = kernel_of(node)});
       steps.back().call->launch.programmatic = programmatic;
     } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
       CUDA_MEMCPY3D copy{};
@@ -70,7 +73,9 @@ void Graphs::add_steps(CUgraph graph, std::vector<Step>& steps) const {
       steps.push_back({.node = node, .destination = memset.dst});
     } else if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
       CUgraph child = nullptr;
+      const std::size_t first = steps.size();
       if (driver_.cuGraphChildGraphNodeGetGraph(node, &child) == CUDA_SUCCESS) add_steps(child, steps);
+      for (Step& step : std::span(steps).subspan(first)) step.parents.push_back(node);
     } else if (type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
       journal_.note("A graph has a conditional node. The GPU decides what that launches, so its kernels are left out.");
     }
@@ -84,17 +89,24 @@ void Graphs::instantiate(CUgraphExec executable, CUgraph graph) {
   steps_[executable] = std::move(steps);
 }
 
-void Graphs::update(CUgraphExec executable, CUgraph graph) {
+void Graphs::update(CUgraphExec executable, CUgraph graph, CUgraphNode child) {
   std::vector<Step> steps;
   add_steps(graph, steps);
   const std::scoped_lock lock(mutex_);
-  std::vector<Step>& before = steps_[executable];
-  // Later calls still name the nodes of the first graph.
-  for (std::size_t index = 0; index < std::min(steps.size(), before.size()); ++index) {
-    steps[index].node = before[index].node;
-    steps[index].enabled = before[index].enabled;
+  // Later calls and CUPTI still name the nodes of the first graph.
+  auto next = steps.begin();
+  for (Step& step : steps_[executable]) {
+    if (next == steps.end() || (child != nullptr && std::ranges::count(step.parents, child) == 0)) continue;
+    step.call = std::move(next->call);
+    step.destination = next++->destination;
   }
-  before = std::move(steps);
+}
+
+void Graphs::set_destination(CUgraphExec executable, CUgraphNode node, std::uint64_t destination) {
+  const std::scoped_lock lock(mutex_);
+  for (Step& step : steps_[executable]) {
+    if (step.node == node) step.destination = destination;
+  }
 }
 
 void Graphs::set_kernel(CUgraphExec executable, CUgraphNode node, KernelCall call) {
@@ -119,6 +131,27 @@ void Graphs::set_enabled(CUgraphExec executable, CUgraphNode node, bool enabled)
 void Graphs::destroy(CUgraphExec executable) {
   const std::scoped_lock lock(mutex_);
   steps_.erase(executable);
+}
+
+std::uint64_t Graphs::id_of(CUgraphNode node) const {
+  std::uint64_t id = 0;
+  cupti_.cuptiGetGraphNodeId(node, &id);
+  return id;
+}
+
+void Graphs::cloned(CUgraphNode original, CUgraphNode copy) {
+  const std::pair ids(id_of(copy), id_of(original));
+  const std::scoped_lock lock(mutex_);
+  originals_[ids.first] = ids.second;
+}
+
+std::set<std::uint64_t> Graphs::lineage_of(std::uint64_t node_id) {
+  const std::scoped_lock lock(mutex_);
+  std::set<std::uint64_t> ids;
+  while (node_id != 0 && ids.insert(node_id).second) {
+    if (const auto original = originals_.find(node_id); original != originals_.end()) node_id = original->second;
+  }
+  return ids;
 }
 
 std::vector<Step> Graphs::steps_of(CUgraphExec executable) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "common/journal.hpp"
@@ -15,6 +16,8 @@ namespace smsp::record {
 /// A kernel, a copy or a memset.
 struct Step {
   CUgraphNode node = nullptr;
+  std::uint64_t node_id = 0;         ///< CUPTI's
+  std::vector<CUgraphNode> parents;  ///< the child graph nodes that it lies in
   std::optional<KernelCall> call;
   std::uint64_t destination = 0;  ///< of a copy or a memset
   bool enabled = true;
@@ -22,28 +25,37 @@ struct Step {
 
 class Graphs {
  public:
-  Graphs(const Driver& driver, Journal& journal, Origins& origins)
-      : driver_(driver), journal_(journal), origins_(origins) {}
+  Graphs(const Driver& driver, const Cupti& cupti, Journal& journal, Origins& origins)
+      : driver_(driver), cupti_(cupti), journal_(journal), origins_(origins) {}
 
   void instantiate(CUgraphExec executable, CUgraph graph);
-  /// Takes the parameters of a graph with the same shape.
-  void update(CUgraphExec executable, CUgraph graph);
+  /// Takes the parameters of a graph with the same shape: for all of `executable`, or for one of its child graphs.
+  void update(CUgraphExec executable, CUgraph graph, CUgraphNode child = nullptr);
+  void set_destination(CUgraphExec executable, CUgraphNode node, std::uint64_t destination);
   void set_kernel(CUgraphExec executable, CUgraphNode node, KernelCall call);
   void set_enabled(CUgraphExec executable, CUgraphNode node, bool enabled);
   void destroy(CUgraphExec executable);
+
+  /// An executable graph has copies of its graph's nodes, and CUPTI reports a kernel's end under the copy's id.
+  void cloned(CUgraphNode original, CUgraphNode copy);
+  /// The id, and those of the nodes that it is a copy of.
+  std::set<std::uint64_t> lineage_of(std::uint64_t node_id);
 
   /// In an order that keeps to the graph's edges.
   std::vector<Step> steps_of(CUgraphExec executable);
 
  private:
   [[nodiscard]] KernelCall kernel_of(CUgraphNode node) const;
+  [[nodiscard]] std::uint64_t id_of(CUgraphNode node) const;
   void add_steps(CUgraph graph, std::vector<Step>& steps) const;
 
   const Driver& driver_;
+  const Cupti& cupti_;
   Journal& journal_;
   Origins& origins_;
   std::mutex mutex_;
   std::map<CUgraphExec, std::vector<Step>> steps_;
+  std::map<std::uint64_t, std::uint64_t> originals_;  ///< by the id of the copy
 };
 
 }  // namespace smsp::record

@@ -30,6 +30,7 @@ struct Driver : SharedLibrary {
 
   SMSP_IMPORT(cuCtxGetDevice);
   SMSP_IMPORT(cuDeviceGetName);
+  SMSP_IMPORT(cuDeviceGetUuid_v2);
   SMSP_IMPORT(cuFuncGetAttribute);
   SMSP_IMPORT(cuFuncGetModule);
   SMSP_IMPORT(cuFuncGetName);
@@ -49,6 +50,7 @@ struct Driver : SharedLibrary {
   SMSP_IMPORT(cuMemGetAddressRange);
   SMSP_IMPORT(cuMemHostRegister);
   SMSP_IMPORT(cuModuleGetGlobal);
+  SMSP_IMPORT(cuPointerGetAttribute);
   SMSP_IMPORT(cuStreamIsCapturing);
   SMSP_IMPORT(cuThreadExchangeStreamCaptureMode);
 };
@@ -62,6 +64,7 @@ struct Cupti : SharedLibrary {
   SMSP_IMPORT(cuptiActivityGetNextRecord);
   SMSP_IMPORT(cuptiActivityRegisterCallbacks);
   SMSP_IMPORT(cuptiEnableCallback);
+  SMSP_IMPORT(cuptiGetGraphNodeId);
   SMSP_IMPORT(cuptiGetResultString);
   SMSP_IMPORT(cuptiSubscribe);
 };

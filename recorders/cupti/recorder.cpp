@@ -1,6 +1,7 @@
 #include "cupti/recorder.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/hex.hpp>
 #include <set>
 #include <utility>
 
@@ -48,15 +49,10 @@ void Recorder::before(std::uint32_t call, std::vector<Step> steps, CUstream stre
       continue;
     }
     LaunchRecord& launch = step.call->launch;
-    Flight& flight = flights.emplace_back(Flight{launch.kernel, launch.grid, journal_.admit(launch.kernel)});
+    Flight& flight =
+        flights.emplace_back(Flight{launch.kernel, launch.grid, step.node_id, journal_.admit(launch.kernel)});
     if (flight.place) {
-      const std::uint64_t content_bytes = keeps_code(*step.call) ? journal_.settings().content_bytes : 0;
-      for (const auto& [buffer, small] : find_buffers(driver_, launch.parameters, content_bytes)) {
-        const auto snapshot = small && !holds_any(buffer, written) ? staging_.copy(buffer, stream) : std::nullopt;
-        if (snapshot) flight.contents[launch.buffers.size()] = *snapshot;
-        launch.buffers.push_back(buffer);
-      }
-      if (content_bytes > 0) copy_constants(*step.call, stream, flight);
+      add_buffers(*step.call, written, stream, flight);
       under_way.emplace_back(*flight.place, *step.call);
     }
     for (const std::uint64_t pointer : possible_pointers(launch.parameters)) written.insert(pointer);
@@ -77,11 +73,15 @@ void Recorder::after(std::uint32_t call, bool succeeded) {
     flights_.erase(call);
     return;
   }
-  std::call_once(gpu_named_, [this] { name_gpu(); });
+  const std::optional<std::string> device = current_device();
+  const auto add = [&](const Place& place, nlohmann::json keys) {
+    if (device) keys["device"] = *device;
+    journal_.add(place, std::move(keys));
+  };
   for (auto& [place, kernel_call] : launches) {
     LaunchRecord& launch = kernel_call.launch;
     if (!keeps_code(kernel_call)) {
-      journal_.add(place, to_library_call(launch, kernel_call.library));
+      add(place, to_library_call(launch, kernel_call.library));
       continue;
     }
     if (!kernel_call.library.empty()) {
@@ -97,19 +97,22 @@ void Recorder::after(std::uint32_t call, bool succeeded) {
     }
     launch.cubin = cubin->blob(journal_);
     apply_function_attributes(driver_, function, launch);
-    journal_.add(place, to_json(launch));
+    add(place, to_json(launch));
   }
 }
 
-void Recorder::ended(std::uint32_t call, std::string_view kernel, const Sizes& grid, std::uint64_t nanoseconds) {
+void Recorder::ended(std::uint32_t call, std::string_view kernel, const Sizes& grid,
+                     const std::set<std::uint64_t>& node_ids, std::uint64_t nanoseconds) {
   Flight flight;
   {
     const std::scoped_lock lock(mutex_);
     const auto of_call = flights_.find(call);
     if (of_call == flights_.end()) return;
     std::list<Flight>& flights = of_call->second;
-    const auto same =
-        std::ranges::find_if(flights, [&](const Flight& one) { return one.kernel == kernel && one.grid == grid; });
+    auto same = std::ranges::find_if(flights, [&](const Flight& one) { return node_ids.contains(one.node_id); });
+    if (same == flights.end()) {
+      same = std::ranges::find_if(flights, [&](const Flight& one) { return one.kernel == kernel && one.grid == grid; });
+    }
     if (same == flights.end()) return;
     flight = std::move(*same);
     flights.erase(same);
@@ -118,7 +121,9 @@ void Recorder::ended(std::uint32_t call, std::string_view kernel, const Sizes& g
   if (!flight.place) return;
   nlohmann::json keys = {{"measured_microseconds", static_cast<double>(nanoseconds) / 1000}};
   for (const auto& [buffer, snapshot] : flight.contents) {
-    if (const auto blob = journal_.store_content(snapshot.bytes)) keys["contents"].push_back({buffer, *blob});
+    auto blob = journal_.store_content(snapshot.bytes);
+    if (!blob) blob = journal_.store_content(snapshot.bytes.substr(0, journal_.settings().content_bytes));
+    if (blob) keys["contents"].push_back({buffer, *blob});
   }
   for (const auto& [offset, snapshot] : flight.constants) {
     if (const auto blob = journal_.store_content(snapshot.bytes)) {
@@ -135,6 +140,46 @@ bool Recorder::waiting() {
 
 bool Recorder::keeps_code(const KernelCall& call) const {
   return call.library.empty() || !journal_.settings().no_library_code;
+}
+
+void Recorder::add_buffers(KernelCall& call, const std::set<std::uint64_t>& written, CUstream stream, Flight& flight) {
+  const Settings& settings = journal_.settings();
+  ContentLimits limits;
+  if (keeps_code(call)) limits = {settings.content_bytes, settings.steering_bytes, [&] { return steering_of(call); }};
+  for (auto [buffer, bytes] : find_buffers(driver_, call.launch.parameters, limits)) {
+    if (bytes > limits.bytes && staging_.bytes_in_use() + bytes > kMostContentBytes) {
+      journal_.note(
+          "The program queued more than 1 GiB of contents before it waited, so some launches have only a part.");
+      bytes = limits.bytes;
+    }
+    const bool is_known = bytes > 0 && !holds_any(buffer, written);
+    const auto snapshot = is_known ? staging_.copy({buffer.address, bytes}, stream) : std::nullopt;
+    if (snapshot) flight.contents[call.launch.buffers.size()] = *snapshot;
+    call.launch.buffers.push_back(buffer);
+  }
+  if (limits.bytes > 0) copy_constants(call, stream, flight);
+}
+
+AddressOrigins Recorder::steering_of(const KernelCall& call) {
+  CUfunction function = function_of(driver_, call.handle);
+  CUmodule module = nullptr;
+  const auto cubin = cubin_of(function, call.launch.kernel, module);
+  if (!cubin) return {};
+  LaunchRecord launch = call.launch;
+  launch.cubin = cubin->blob(journal_);
+  const std::pair key(launch.cubin, launch.kernel);
+  std::unique_lock lock(mutex_);
+  if (const auto known = steering_.find(key); known != steering_.end()) return known->second;
+  lock.unlock();
+  apply_function_attributes(driver_, function, launch);
+  AddressOrigins origins;
+  try {
+    origins = journal_.ask("steering", to_json(launch)).get<AddressOrigins>();
+  } catch (const std::runtime_error&) {
+    // Saving the capture meets the same fault, and tells of it.
+  }
+  lock.lock();
+  return steering_[key] = origins;
 }
 
 std::shared_ptr<LoadedCubin> Recorder::cubin_of(CUfunction function, const std::string& kernel, CUmodule& module) {
@@ -160,11 +205,21 @@ void Recorder::copy_constants(const KernelCall& call, CUstream stream, Flight& f
   }
 }
 
-void Recorder::name_gpu() {
+/// Its UUID, since each process has its own numbers for the devices.
+std::optional<std::string> Recorder::current_device() {
   CUdevice device = 0;
+  if (driver_.cuCtxGetDevice(&device) != CUDA_SUCCESS) return std::nullopt;
+  std::unique_lock lock(mutex_);
+  if (const auto known = devices_.find(device); known != devices_.end()) return known->second;
+  lock.unlock();
   std::array<char, 256> name{};
-  if (driver_.cuCtxGetDevice(&device) != CUDA_SUCCESS) return;
-  if (driver_.cuDeviceGetName(name.data(), name.size(), device) == CUDA_SUCCESS) journal_.name_gpu(name.data());
+  CUuuid uuid{};
+  driver_.cuDeviceGetName(name.data(), name.size(), device);
+  driver_.cuDeviceGetUuid_v2(&uuid, device);
+  const std::string digits = boost::algorithm::hex(std::string(std::begin(uuid.bytes), std::end(uuid.bytes)));
+  journal_.name_gpu(name.data(), digits);
+  lock.lock();
+  return devices_[device] = digits;
 }
 
 }  // namespace smsp::record

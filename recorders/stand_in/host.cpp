@@ -2,7 +2,6 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <stdexcept>
 
 namespace smsp::record {
 
@@ -13,18 +12,7 @@ Journal& journal() {
   return *journal;
 }
 
-nlohmann::json ask(const char* kind, const nlohmann::json& about) {
-  const sockaddr_un address = socket_address(journal().folder() / kSocketFile);
-  const int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  nlohmann::json reply;
-  if (connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) {
-    send_message(connection, {{kind, about}});
-    reply = receive_message(connection);
-  }
-  close(connection);
-  if (reply.contains("answer")) return reply["answer"];
-  throw std::runtime_error(reply.contains("error") ? reply["error"].get<std::string>() : "smsp capture has ended");
-}
+nlohmann::json ask(const char* kind, const nlohmann::json& about) { return journal().ask(kind, about); }
 
 const DeviceFacts& device() {
   static const auto* const facts = [] {

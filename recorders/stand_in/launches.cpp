@@ -96,7 +96,7 @@ class Inputs {
 
   Memory& memory_;
   /// The events' times rest on these contents, even where the capture is to keep less.
-  std::uint64_t most_bytes_ = std::max(journal().settings().content_bytes, kDefaultContentBytesWithoutGpu);
+  std::uint64_t most_bytes_ = std::max(journal().settings().content_bytes, kDefaultContentBytes);
 };
 
 std::set<std::uint64_t> written_pointers(const Stores& stores, const Inputs& inputs) {

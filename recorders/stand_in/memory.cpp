@@ -18,6 +18,15 @@ constexpr std::uint64_t kMostDeviceBytes = std::uint64_t{512} << 30;
 constexpr std::uint64_t kMostSearchedBytes = 64 << 10;
 constexpr std::size_t kMostKnownParts = 16;
 
+/// A prediction depends on where buffers lie, so each run gets the same addresses. Linux maps nothing of its own here.
+constexpr std::uint64_t kFirstAddress = std::uint64_t{0x2000} << 32;
+
+/// Whole pages of any Linux, and at least a byte more, so that a pointer to an allocation's end is in no other.
+std::uint64_t room_for(std::uint64_t bytes) {
+  constexpr std::uint64_t kPage = 64 << 10;
+  return (bytes / kPage + 1) * kPage;
+}
+
 void tell_of_missing_results() {
   tell_once("Kernels compute nothing without a GPU, so what the program reads of their results is wrong from here on.");
 }
@@ -32,8 +41,14 @@ bool holds_any(const icl::interval<std::uint64_t>::type& range, const std::set<s
 std::uint64_t Memory::allocate(std::uint64_t bytes, MemoryKind kind) {
   if (bytes == 0) return 0;
   require(bytes <= kMostDeviceBytes - device_bytes_, cudaErrorMemoryAllocation);
-  void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  std::uint64_t lowest = kFirstAddress;
+  for (auto used = taken_.begin(); used != taken_.end() && used->lower() < lowest + room_for(bytes); ++used) {
+    lowest = std::max(lowest, used->upper());
+  }
+  void* start =
+      mmap(pointer_to(lowest), bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   require(start != MAP_FAILED, cudaErrorMemoryAllocation);
+  taken_ += span(address_of(start), room_for(bytes));
   const Allocation& allocation = allocations_[address_of(start)] = {address_of(start), bytes, kind};
   if (allocation.is_host_visible()) known_ += span(allocation.address, bytes);
   if (kind == MemoryKind::device) device_bytes_ += bytes;
@@ -53,7 +68,9 @@ void Memory::release(std::uint64_t address) {
   const Allocation allocation = allocations_.extract(address).mapped();
   clear(allocation, span(address, allocation.bytes));
   if (allocation.kind == MemoryKind::device) device_bytes_ -= allocation.bytes;
-  if (allocation.kind != MemoryKind::registered) munmap(pointer_to(address), allocation.bytes);
+  if (allocation.kind == MemoryKind::registered) return;
+  munmap(pointer_to(address), allocation.bytes);
+  taken_ -= span(address, room_for(allocation.bytes));
 }
 
 const Allocation* Memory::find(std::uint64_t address) const {

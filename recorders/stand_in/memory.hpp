@@ -79,6 +79,7 @@ class Memory {
   void drop_contents(const Allocation& allocation);
 
   std::map<std::uint64_t, Allocation> allocations_;
+  boost::icl::interval_set<std::uint64_t> taken_;  ///< the addresses that are not free for an allocation
   std::uint64_t device_bytes_ = 0;
   boost::icl::split_interval_set<std::uint64_t> known_;  ///< keeps the bounds of each of the host's writes
   boost::icl::interval_set<std::uint64_t> computed_;     ///< what a kernel would have written

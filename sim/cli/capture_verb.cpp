@@ -7,6 +7,7 @@
 #include "arch/cards.hpp"
 #include "arch/load.hpp"
 #include "cli/perform.hpp"
+#include "program/record/protocol.hpp"
 #include "report/markup.hpp"
 #include "sass/input/compile.hpp"
 #include "support/text.hpp"
@@ -43,10 +44,10 @@ void tell_contents(const record::Recording& recording, const record::Recorded& r
   tell(fmt::format("Captured {}. To see {}: smsp simulate {}", listed(parts), recorded.launches == 1 ? "it" : "them",
                    recording.folder.string()));
   if (recorded.content_bytes > 0) {
-    tell(
-        fmt::format("The capture holds the program's code, its parameters and {} KiB of its data; --no-content leaves "
-                    "the data out.",
-                    (recorded.content_bytes + 1023) / 1024));
+    tell(fmt::format(
+        "The capture holds the program's code, its parameters and {} KiB of its data; --no-content leaves "
+        "the data out.{}",
+        (recorded.content_bytes + 1023) / 1024, recorded.pruned ? " Only what can decide a time was kept." : ""));
   } else {
     tell("The capture holds the program's code and parameters, and no buffer's content.");
   }
@@ -55,9 +56,11 @@ void tell_contents(const record::Recording& recording, const record::Recorded& r
 void tell_gaps(const record::Recording& recording, const record::Recorded& recorded) {
   if (recorded.ending.signal != 0) tell(fmt::format("The program was ended: {}.", strsignal(recorded.ending.signal)));
   if (recorded.launches == 0) tell(fmt::format("Nothing was captured: {}.", why_nothing(recording, recorded)));
-  if (!recording.count && recorded.matched > recording.skip.value_or(0) + record::kDefaultCount) {
-    tell(fmt::format("Only the first 10,000 of {} were kept; smsp capture chooses with --skip, --count and --kernel.",
-                     launches_in_words(recorded.matched - recording.skip.value_or(0))));
+  if (recorded.kept_earlier) tell(fmt::format("The earlier capture in {} is still there.", recording.folder.string()));
+  if (recorded.past_count > 0) {
+    const std::uint64_t count = recording.count.value_or(record::kDefaultCount);
+    tell(fmt::format("Only the first {} of {} were kept; smsp capture chooses with --skip, --count and --kernel.",
+                     grouped(count), launches_in_words(count + recorded.past_count)));
   }
   if (!recording.no_gpu && recorded.measured < recorded.launches) {
     tell(fmt::format("The GPU did not report the end of {}, for which durations and contents are missing.",
@@ -102,6 +105,7 @@ int perform_run(const Command& command) {
   record::Recording recording{.command = {build_program(source.file, options, scratch)},
                               .output_to_error = command.json,
                               .folder = scratch.folder() / "capture",
+                              .content_bytes = record::kDefaultContentBytes,  // this capture is not kept
                               .no_gpu = true,
                               .arch = gpu,
                               .settings = request.settings};

@@ -20,6 +20,7 @@ Cluster::Cluster(Execution& execution, std::uint64_t index, Tickets tickets, Wor
       memory_(execution.plan.constants, execution.plan.buffers, &tickets_, execution.trial),
       synchronisation_(static_cast<int>(execution.plan.shape.cluster.size()), execution.plan.shape.warps()) {
   const LaunchShape& shape = execution.plan.shape;
+  memory_.bytes_read = execution.initial_memory.bytes_read;
   warps_.reserve(shape.cluster.size() * shape.warps());
   for (int rank = 0; rank < static_cast<int>(shape.cluster.size()); ++rank) {
     for (int warp = 0; warp < shape.warps(); ++warp) {

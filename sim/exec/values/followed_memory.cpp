@@ -47,6 +47,10 @@ FollowedMemory::Cell FollowedMemory::find(std::uint64_t address) const {
 
 std::optional<Word> FollowedMemory::load(std::uint64_t address, int bytes, std::uint32_t reader) {
   const Cell cell = find(address);
+  if (const Buffer* buffer = bytes_read != nullptr ? buffers_.around(address) : nullptr) {
+    std::uint64_t& end = (*bytes_read)[buffer->address];
+    end = std::max(end, address / 4 * 4 + 4 - buffer->address);
+  }
   if (trial_ != nullptr && cell.writer != kNobody) trial_->stores_read.emplace(reader, cell.writer);
   if ((bits_covered(address, bytes) & ~cell.known) != 0) return std::nullopt;
   return cell.value;

@@ -1,6 +1,7 @@
 // What the warps of one cluster can know of memory: the content of buffers, and what they have stored themselves.
 #pragma once
 
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -18,6 +19,9 @@ struct MemoryTrial {
   std::vector<bool> gave_known;  ///< by instruction: a load that found a known value at least once
   std::set<std::pair<std::uint32_t, std::uint32_t>> stores_read;  ///< a load or a copy, and a store that it read
 };
+
+/// For each buffer that has been read, by its address: how many of its first bytes hold all that was read.
+using BytesRead = std::map<std::uint64_t, std::uint64_t>;
 
 /// Addresses are generic ones. In the shared window their rank says which block's memory is meant.
 class FollowedMemory {
@@ -37,6 +41,7 @@ class FollowedMemory {
   void note_load(std::uint32_t instruction, bool gave_known);
 
   Tickets* tickets;
+  BytesRead* bytes_read = nullptr;  ///< where to note the loads, if anyone asks
 
  private:
   static constexpr std::uint32_t kNobody = ~std::uint32_t{0};

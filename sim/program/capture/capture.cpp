@@ -5,13 +5,12 @@
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string/predicate.hpp>
-#include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
+#include "program/capture/field.hpp"
 #include "program/capture/parts.hpp"
-#include "sass/input/scanner.hpp"
 #include "sass/input/whole_file.hpp"
 
 namespace smsp {
@@ -23,99 +22,33 @@ constexpr int kCaptureVersion = 1;
 constexpr std::uint64_t kMostCaptureBytes = std::uint64_t{512} << 20;
 constexpr int kDeepestNesting = 32;
 constexpr std::uint64_t kMostParameterBytes = 32'764;
-constexpr std::uint64_t kMostInt = 0x7fff'ffff;
+constexpr std::uint64_t kMostInt = Field::kMostInt;
 constexpr std::uint64_t kMostAddress = std::uint64_t{1} << 57;
 
-/// A value of the capture, and the keys that lead to it.
-class Field {
- public:
-  Field(const Json& value, std::string path, const std::string& file)
-      : value_(value), path_(std::move(path)), file_(file) {}
-
-  [[noreturn]] void refuse(std::string_view cause) const {
-    throw InputError({file_}, path_.empty() ? std::string(cause) : fmt::format("{}: {}", path_, cause));
-  }
-
-  [[nodiscard]] std::optional<Field> find(const char* key) const {
-    if (!value_.is_object()) refuse_type("an object");
-    const auto found = value_.find(key);
-    if (found == value_.end() || found->is_null()) return std::nullopt;
-    return Field(*found, path_.empty() ? key : fmt::format("{}.{}", path_, key), file_);
-  }
-  Field operator[](const char* key) const {
-    const std::optional<Field> found = find(key);
-    if (!found) refuse(fmt::format("\"{}\" is missing", key));
-    return *found;
-  }
-  [[nodiscard]] std::vector<Field> items() const {
-    if (!value_.is_array()) refuse_type("a list");
-    std::vector<Field> all;
-    for (const Json& item : value_) all.emplace_back(item, fmt::format("{}[{}]", path_, all.size()), file_);
-    return all;
-  }
-  [[nodiscard]] std::vector<Field> items_of(const char* key) const {
-    const std::optional<Field> found = find(key);
-    return found ? found->items() : std::vector<Field>{};
-  }
-
-  [[nodiscard]] const std::string& text() const {
-    if (!value_.is_string()) refuse_type("a string");
-    return value_.get_ref<const std::string&>();
-  }
-  [[nodiscard]] bool flag() const {
-    if (!value_.is_boolean()) refuse_type("true or false");
-    return value_.get<bool>();
-  }
-  [[nodiscard]] double positive_real() const {
-    if (!value_.is_number() || value_.get<double>() <= 0) refuse_type("a number above 0");
-    return value_.get<double>();
-  }
-  /// JSON has no hexadecimal numbers, so an address is written as a string.
-  [[nodiscard]] std::uint64_t count(std::uint64_t least, std::uint64_t most) const {
-    std::optional<std::uint64_t> number;
-    if (value_.is_number_unsigned()) number = value_.get<std::uint64_t>();
-    if (value_.is_number_float()) {  // some writers of JSON give every number a decimal point
-      constexpr double kLargestExact = 0x1p53;
-      const double real = value_.get<double>();
-      if (real >= 0 && real < kLargestExact && real == std::floor(real)) number = static_cast<std::uint64_t>(real);
-    }
-    if (value_.is_string()) number = parse_unsigned(text());
-    if (!number || *number < least || *number > most)
-      refuse_type(fmt::format("a whole number from {} to {}", least, most));
-    return *number;
-  }
-  [[nodiscard]] Dim3 shape() const {
-    const std::vector<Field> sizes = items();
-    if (sizes.empty() || sizes.size() > 3) refuse_type("one to three sizes");
-    const auto size = [&](std::size_t axis) {
-      return static_cast<std::uint32_t>(axis < sizes.size() ? sizes[axis].count(1, kMostInt) : 1);
-    };
-    return {size(0), size(1), size(2)};
-  }
-
-  /// Gives the place to an error about the file that this field names.
-  template <typename Open>
-  auto as_part(Open open) const {
-    const std::string& name = text();
-    try {
-      return open(name);
-    } catch (const InputError& error) {
-      refuse(error.what());
-    }
-  }
-
-  [[nodiscard]] const Json& json() const { return value_; }
-
- private:
-  [[noreturn]] void refuse_type(std::string_view expected) const {
-    constexpr std::size_t kLongestShown = 40;
-    refuse(fmt::format("expected {}, got {:.{}}", expected, value_.dump(-1, ' ', true), kLongestShown));
-  }
-
-  const Json& value_;
-  std::string path_;
-  const std::string& file_;
-};
+const std::vector<std::string> kCaptureKeys = {"version",  "gpu",           "devices",
+                                               "launches", "library_calls", "launches_cut"};
+const std::vector<std::string> kLaunchKeys = {"kernel",
+                                              "code",
+                                              "grid",
+                                              "block",
+                                              "cluster",
+                                              "cooperative",
+                                              "programmatic",
+                                              "registers",
+                                              "static_shared_bytes",
+                                              "dynamic_shared_bytes",
+                                              "shared_carveout_percent",
+                                              "parameters",
+                                              "buffers",
+                                              "constants",
+                                              "measured_microseconds",
+                                              "profiler_range",
+                                              "device",
+                                              "id"};
+const std::vector<std::string> kLibraryCallKeys = {"name",           "library", "buffers", "measured_microseconds",
+                                                   "profiler_range", "device",  "id"};
+const std::vector<std::string> kBufferKeys = {"address", "bytes", "content", "known_bytes"};
+const std::vector<std::string> kConstantKeys = {"bank", "offset", "content"};
 
 Argument parameters_in(const Field& field) {
   std::string bytes;
@@ -136,14 +69,28 @@ Content content_in(const Field& field, CaptureParts& parts) {
 }
 
 Buffer buffer_in(const Field& field, CaptureParts& parts) {
-  Buffer buffer{field["address"].count(0, kMostAddress), field["bytes"].count(0, kMostAddress)};
+  field.expect_keys(kBufferKeys);
+  const std::uint64_t bytes = field["bytes"].count(0, kMostAddress);
+  Buffer buffer{field["address"].count(0, kMostAddress), bytes};
+  const std::optional<Field> known = field.find("known_bytes");
+  const std::uint64_t known_bytes = known ? known->count(0, bytes) : bytes;
   if (const auto content = field.find("content")) {
     buffer.content = content_in(*content, parts);
-    if (buffer.content->size() != buffer.bytes) {
-      content->refuse(fmt::format("the file has {} bytes, and the buffer {}", buffer.content->size(), *buffer.bytes));
+    if (buffer.content->size() != known_bytes) {
+      content->refuse(fmt::format("the file has {} bytes, and {} {}", buffer.content->size(),
+                                  known ? "known_bytes is" : "the buffer", known_bytes));
     }
+  } else if (known) {
+    if (known_bytes > 0) field.refuse("\"content\" is missing");
+    // The executor follows loads only in a launch that has some content, and pruning must not change that.
+    buffer.content = std::make_shared<const std::string>();
   }
   return buffer;
+}
+
+std::size_t device_of(const Field& entry, const Capture& capture) {
+  const std::optional<Field> device = entry.find("device");
+  return device ? device->count(0, capture.devices.size() - 1) : 0;
 }
 
 void read_launch(const Field& field, CaptureParts& parts, CapturedLaunch& captured) {
@@ -153,6 +100,7 @@ void read_launch(const Field& field, CaptureParts& parts, CapturedLaunch& captur
     const std::optional<Field> found = field.find(key);
     return found ? std::optional(static_cast<int>(found->count(0, most))) : std::nullopt;
   };
+  field.expect_keys(kLaunchKeys);
   Launch& launch = captured.launch;
   captured.kernel = field["kernel"].text();
   captured.code = field["code"].as_part([&](const std::string& name) { return parts.find(name); });
@@ -170,6 +118,7 @@ void read_launch(const Field& field, CaptureParts& parts, CapturedLaunch& captur
   launch.arguments = {parameters_in(field["parameters"])};
   for (const Field& buffer : field.items_of("buffers")) launch.buffers.push_back(buffer_in(buffer, parts));
   for (const Field& write : field.items_of("constants")) {
+    write.expect_keys(kConstantKeys);
     launch.constants.push_back({static_cast<int>(write["bank"].count(1, kMostBank)),
                                 static_cast<int>(write["offset"].count(0, kMostInt)),
                                 content_in(write["content"], parts)});
@@ -185,6 +134,7 @@ std::optional<std::uint64_t> id_of(const Field& entry) {
 
 /// `launch_ids` is sorted. A call without an id comes after all launches.
 LibraryCall library_call_in(const Field& field, const std::vector<std::uint64_t>& launch_ids, CaptureParts& parts) {
+  field.expect_keys(kLibraryCallKeys);
   LibraryCall call{.name = field["name"].text(), .launches_before = launch_ids.size()};
   if (const auto library = field.find("library")) call.library = library->text();
   for (const Field& buffer : field.items_of("buffers")) call.buffers.push_back(buffer_in(buffer, parts));
@@ -214,6 +164,15 @@ Json parse_json(std::string_view text, const std::string& file) {
   }
 }
 
+/// The file itself came with the folder, so it may not lead out of it either.
+void check_link(const std::filesystem::path& file) {
+  try {
+    static_cast<void>(CaptureParts(file).find(file.filename()));
+  } catch (const InputError& error) {
+    throw InputError({file}, "is a link, and " + error.message());
+  }
+}
+
 }  // namespace
 
 bool is_capture(const std::string& path) {
@@ -229,18 +188,24 @@ Capture read_capture(const std::string& path) {
     if (!std::filesystem::exists(file, error))
       throw InputError({path}, "is a folder with no capture.json; give a file");
   }
+  if (std::filesystem::is_symlink(file, error)) check_link(file);
   return parse_capture(read_whole_file(file, kMostCaptureBytes), file.string());
 }
 
 Capture parse_capture(std::string_view text, const std::string& file) {
   const Json json = parse_json(text, file);
-  const Field root(json, "", file);
+  Field::Source source{file};
+  const Field root(json, "", source);
   if (!json.is_object() || !json.contains("launches")) root.refuse("this is not a capture: \"launches\" is missing");
   if (const std::uint64_t version = root["version"].count(1, kMostInt); version > kCaptureVersion) {
     root.refuse(fmt::format("the capture has version {}, and this smsp reads version {}", version, kCaptureVersion));
   }
   Capture capture{file};
   if (const auto gpu = root.find("gpu"); gpu && !gpu->text().empty()) capture.gpu = gpu->text();
+  root.expect_keys(kCaptureKeys);
+  for (const Field& device : root.items_of("devices")) capture.devices.push_back(device.text());
+  if (capture.devices.empty()) capture.devices.push_back(capture.gpu.value_or(""));
+  if (const auto cut = root.find("launches_cut")) capture.launches_cut = cut->count(0, kMostAddress);
 
   CaptureParts parts(file);
   std::unordered_map<std::string, std::size_t> first_by_text;
@@ -251,6 +216,7 @@ Capture parse_capture(std::string_view text, const std::string& file) {
     ids.push_back(ids.empty() ? 0 : ids.back());
     try {
       ids.back() = std::max(ids.back(), id_of(field).value_or(0));
+      captured.device = device_of(field, capture);
       read_launch(field, parts, captured);
       Json identity = field.json();
       for (const char* key : {"id", "measured_microseconds"}) identity.erase(key);
@@ -261,9 +227,11 @@ Capture parse_capture(std::string_view text, const std::string& file) {
   }
   for (const Field& field : root.items_of("library_calls")) {
     capture.library_calls.push_back(library_call_in(field, ids, parts));
+    capture.library_calls.back().device = device_of(field, capture);
   }
   std::ranges::stable_sort(capture.library_calls, {}, &LibraryCall::launches_before);
   if (capture.launches.empty() && capture.library_calls.empty()) root.refuse("the capture holds no launch");
+  for (auto& [key, warning] : source.unknown_keys) capture.warnings.push_back(std::move(warning));
   return capture;
 }
 

@@ -15,6 +15,7 @@ struct CapturedLaunch {
   std::string kernel;
   std::filesystem::path code;
   int static_shared_bytes = 0;
+  std::size_t device = 0;
   Launch launch;
   std::optional<double> measured_microseconds;
   std::size_t first_alike = 0;      ///< the index of the first launch that is the same in all but its measurement
@@ -25,6 +26,7 @@ struct CapturedLaunch {
 struct LibraryCall {
   std::string name;
   std::string library;
+  std::size_t device = 0;
   std::vector<Buffer> buffers;
   std::optional<double> measured_microseconds;
   std::size_t launches_before = 0;  ///< how many of the capture's launches come before it
@@ -32,9 +34,12 @@ struct LibraryCall {
 
 struct Capture {
   std::string file;
-  std::optional<std::string> gpu;  ///< as the driver names it
+  std::optional<std::string> gpu;    ///< as the driver names it
+  std::vector<std::string> devices;  ///< one or more, as the driver names them; a name may be empty
   std::vector<CapturedLaunch> launches;
   std::vector<LibraryCall> library_calls;
+  std::uint64_t launches_cut = 0;  ///< that the program made after these
+  std::vector<std::string> warnings;
 };
 
 /// Whether the path is a folder, or a file whose name ends in .json.

@@ -19,8 +19,11 @@ CaptureParts::CaptureParts(const fs::path& capture_file) : folder_(capture_file.
 fs::path CaptureParts::find(const std::string& name) const {
   std::error_code error;
   const fs::path inside = fs::weakly_canonical(fs::absolute(folder_ / "."), error) / "";
-  fs::path real = fs::weakly_canonical(inside / name, error);
-  if (fs::path(name).is_absolute() || (!error && !real.native().starts_with(inside.native()))) {
+  // weakly_canonical follows no link after a name that does not exist, so canonical has the last word.
+  const fs::path plain = fs::weakly_canonical(inside / name, error);
+  fs::path real = error ? fs::path() : fs::canonical(plain, error);
+  const fs::path& furthest = error ? plain : real;
+  if (fs::path(name).is_absolute() || (!furthest.empty() && !(furthest / "").native().starts_with(inside.native()))) {
     throw InputError(fmt::format("'{}' lies outside the capture's folder", name));
   }
   if (error || name.find('\0') != std::string::npos || !fs::is_regular_file(real, error)) {

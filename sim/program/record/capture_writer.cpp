@@ -6,6 +6,7 @@
 #include <fstream>
 #include <mutex>
 
+#include "program/record/file_names.hpp"
 #include "program/record/files.hpp"
 #include "program/record/listing.hpp"
 #include "program/record/protocol.hpp"
@@ -29,11 +30,27 @@ std::string line_of(json launch) {
   return ordered.dump();
 }
 
+/// Numbers the devices in the order of their first launches. `names` is by UUID.
+void number_devices(const std::map<std::string, std::string>& names, JournalContents& contents) {
+  std::map<std::string, std::size_t> numbers;
+  for (json& launch : contents.launches) {
+    if (!launch.contains("device")) continue;
+    const auto [entry, is_new] = numbers.try_emplace(launch["device"], numbers.size());
+    if (is_new) contents.devices.push_back(names.contains(entry->first) ? names.at(entry->first) : "");
+    launch["device"] = entry->second;
+  }
+  if (!contents.devices.empty()) contents.gpu = contents.devices.front();
+  if (contents.devices.size() > 1) return;
+  contents.devices.clear();
+  for (json& launch : contents.launches) launch.erase("device");
+}
+
 }  // namespace
 
 JournalContents read_journal(const std::filesystem::path& file) {
   JournalContents contents;
   std::map<std::uint64_t, json> launches;
+  std::map<std::string, std::string> devices;
   std::ifstream stream(file);
   for (std::string text; std::getline(stream, text);) {
     json line = json::parse(text, nullptr, false);
@@ -43,7 +60,7 @@ JournalContents read_journal(const std::filesystem::path& file) {
       line.erase("index");
       launch.update(line);
     } else if (line.contains("gpu")) {
-      contents.gpu = line["gpu"];
+      contents.gpu = devices[line.value("device", "")] = line["gpu"];
     } else if (line.contains("note") && std::ranges::count(contents.notes, line["note"].get<std::string>()) == 0) {
       contents.notes.push_back(line["note"]);
     }
@@ -51,31 +68,40 @@ JournalContents read_journal(const std::filesystem::path& file) {
   for (auto& [index, launch] : launches) {
     if (launch.contains("kernel") || launch.contains("library")) contents.launches.push_back(std::move(launch));
   }
+  number_devices(devices, contents);
   return contents;
 }
 
-CaptureWriter::CaptureWriter(std::filesystem::path folder) : folder_(std::move(folder)) {
+CaptureWriter::CaptureWriter(std::filesystem::path folder, bool keeps_initializers)
+    : folder_(std::move(folder)), keeps_initializers_(keeps_initializers) {
   std::filesystem::create_directory(folder_ / kCodeFolder);
+}
+
+std::filesystem::path CaptureWriter::cubin_to_store(const std::string& blob) const {
+  std::filesystem::path whole = folder_ / kBlobFolder / blob;
+  if (keeps_initializers_) return whole;
+  std::filesystem::path bare = folder_ / kBlobFolder / (blob + ".bare");
+  if (!std::filesystem::exists(bare)) write_file(bare, without_initializers(read_file(whole)));
+  return bare;
 }
 
 void CaptureWriter::disassemble(const std::set<Key>& keys) {
   std::vector<Key> waiting;
   std::ranges::copy_if(keys, std::back_inserter(waiting), [&](const Key& key) { return !code_.contains(key); });
+  std::vector<std::filesystem::path> cubins;
+  cubins.reserve(waiting.size());
+  for (const Key& key : waiting) cubins.push_back(cubin_to_store(key.first));
   std::mutex mutex;
   for_each_index(waiting.size(), [&](std::size_t index) {
-    const auto& [blob, kernel] = waiting[index];
-    const std::filesystem::path cubin = folder_ / kBlobFolder / blob;
     std::string code;
     std::string failure;
-    std::string name;
     try {
-      code = listing_of(cubin, kernel);
-      name = fmt::format("{}/{:016x}.sass", kCodeFolder, std::hash<std::string>{}(code));
+      code = listing_of(cubins[index], waiting[index].second);
     } catch (const InputError& error) {
       failure = error.what();
-      code = read_file(cubin);
-      name = fmt::format("{}/{:016x}.cubin", kCodeFolder, std::hash<std::string>{}(code));
+      code = read_file(cubins[index]);
     }
+    const std::string name = fmt::format("{}/{}.{}", kCodeFolder, hash_of(code), failure.empty() ? "sass" : "cubin");
     const std::scoped_lock lock(mutex);
     write_file(folder_ / name, code);
     code_[waiting[index]] = name;
@@ -88,7 +114,8 @@ const std::string& CaptureWriter::code_of(const std::string& cubin, const std::s
   return code_.at({cubin, kernel});
 }
 
-CaptureWriter::Written CaptureWriter::write(const std::string& gpu, const std::vector<json>& launches) {
+CaptureWriter::Written CaptureWriter::write(const std::string& gpu, const std::vector<json>& launches,
+                                            const json& more) {
   std::set<Key> keys;
   for (const json& launch : launches) {
     if (launch.contains("kernel")) keys.emplace(launch.at("cubin"), launch.at("kernel"));
@@ -108,7 +135,10 @@ CaptureWriter::Written CaptureWriter::write(const std::string& gpu, const std::v
       buffer["address"] = fmt::format("{:#x}", buffer["address"].get<std::uint64_t>());
     }
     for (const json& content : launch["contents"]) {
-      launch["buffers"].at(content[0].get<std::size_t>())["content"] = content_path(content[1]);
+      json& buffer = launch["buffers"].at(content[0].get<std::size_t>());
+      buffer["content"] = content_path(content[1]);
+      const std::uint64_t known = std::filesystem::file_size(folder_ / content_path(content[1]));
+      if (known < buffer["bytes"]) buffer["known_bytes"] = known;
     }
     if (launch.contains("constants")) {
       for (json& constant : launch["constants"]) constant["content"] = content_path(constant["content"]);
@@ -117,8 +147,9 @@ CaptureWriter::Written CaptureWriter::write(const std::string& gpu, const std::v
     launch.erase("contents");
     (has_code ? lines : library_calls).push_back(line_of(std::move(launch)));
   }
-  std::string text =
-      fmt::format("{{\"version\": 1, \"gpu\": {}, \"launches\": [\n{}\n]", json(gpu).dump(), fmt::join(lines, ",\n"));
+  std::string text = fmt::format(R"({{"version": 1, "gpu": {})", json(gpu).dump());
+  for (const auto& item : more.items()) text += fmt::format(R"(, "{}": {})", item.key(), item.value().dump());
+  text += fmt::format(", \"launches\": [\n{}\n]", fmt::join(lines, ",\n"));
   if (!library_calls.empty()) text += fmt::format(", \"library_calls\": [\n{}\n]", fmt::join(library_calls, ",\n"));
   write_file(written.capture, text + "}\n");
   return written;

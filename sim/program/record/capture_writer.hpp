@@ -15,6 +15,7 @@ inline constexpr const char* kCodeFolder = "code";
 
 struct JournalContents {
   std::string gpu;
+  std::vector<std::string> devices;      ///< their names, if there are several; each launch then has an index
   std::vector<nlohmann::json> launches;  ///< with the library calls, in the order in which they were made
   std::vector<std::string> notes;
 };
@@ -25,14 +26,17 @@ JournalContents read_journal(const std::filesystem::path& file);
 /// Writes captures into a recording's folder, beside the blobs. Each kernel is disassembled once.
 class CaptureWriter {
  public:
-  explicit CaptureWriter(std::filesystem::path folder);
+  /// Without `keeps_initializers`, the code that it stores lacks the first values of the program's variables.
+  CaptureWriter(std::filesystem::path folder, bool keeps_initializers);
 
   struct Written {
     std::filesystem::path capture;
     std::set<std::string> code;      ///< the files that it refers to, relative to the folder
     std::set<std::string> contents;  ///< likewise
   };
-  Written write(const std::string& gpu, const std::vector<nlohmann::json>& launches);
+  /// `more` has further keys for the capture's top level. Throws InputError.
+  Written write(const std::string& gpu, const std::vector<nlohmann::json>& launches,
+                const nlohmann::json& more = nlohmann::json::object());
 
   /// The kernel's listing, relative to the folder, or a copy of its cubin where nvdisasm cannot make one.
   const std::string& code_of(const std::string& cubin, const std::string& kernel);
@@ -43,9 +47,11 @@ class CaptureWriter {
  private:
   using Key = std::pair<std::string, std::string>;  ///< a cubin and one of its kernels
 
+  [[nodiscard]] std::filesystem::path cubin_to_store(const std::string& blob) const;
   void disassemble(const std::set<Key>& keys);
 
   std::filesystem::path folder_;
+  bool keeps_initializers_;
   std::map<Key, std::string> code_;
   std::string failure_;
 };

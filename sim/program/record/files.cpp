@@ -15,7 +15,10 @@ std::string read_file(const std::filesystem::path& path) {
 
 void write_file(const std::filesystem::path& path, std::string_view content) {
   if (!std::ofstream(path, std::ios::binary).write(content.data(), std::ssize(content)).flush()) {
-    throw InputError({path}, "cannot be written: " + std::generic_category().message(errno));
+    const std::string cause = std::generic_category().message(errno);
+    std::error_code ignored;
+    std::filesystem::remove(path, ignored);
+    throw InputError({path}, "cannot be written: " + cause);
   }
 }
 

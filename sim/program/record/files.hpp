@@ -1,4 +1,4 @@
-// Whole files. A failure throws InputError.
+// Whole files. A failure throws InputError, and leaves no part of a file.
 #pragma once
 
 #include <filesystem>

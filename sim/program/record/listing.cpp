@@ -1,7 +1,10 @@
 #include "program/record/listing.hpp"
 
+#include <algorithm>
+#include <array>
 #include <fstream>
 
+#include "sass/input/elf.hpp"
 #include "sass/input/toolkit.hpp"
 
 namespace smsp::record {
@@ -26,6 +29,21 @@ std::string cut_listing(std::istream& listing, const std::string& kernel) {
     if (wanted) kept.append(line).push_back('\n');
   }
   return kept;
+}
+
+std::string without_initializers(std::string image) {
+  // From sm_100 on, a cubin holds each of the first two again under a longer name.
+  constexpr auto kEndings = std::to_array<std::string_view>({".nv.constant3", ".nv.global.init", ".nv.constant.user"});
+  const elf::File file(image);
+  for (const Elf64_Shdr& section : file.sections) {
+    const std::string name = file.name_of(section);
+    const bool is_relocation = name.find(".rel") != std::string::npos;
+    const bool has_values = std::ranges::any_of(kEndings, [&](std::string_view end) { return name.ends_with(end); }) ||
+                            name.find("nv_debug_ptx_txt") != std::string::npos;
+    if (!has_values || is_relocation || section.sh_type == SHT_NOBITS) continue;
+    std::fill_n(image.data() + section.sh_offset, file.content_of(section).size(), '\0');
+  }
+  return image;
 }
 
 std::string listing_of(const std::filesystem::path& cubin, const std::string& kernel) {

@@ -10,6 +10,10 @@ namespace smsp::record {
 /// What nvdisasm printed, less the sections that belong to other kernels or to debuggers.
 std::string cut_listing(std::istream& listing, const std::string& kernel);
 
+/// The cubin with zeros for the first values of its __constant__ and __device__ variables, and without the PTX that
+/// -lineinfo and -G add, which repeats them.
+std::string without_initializers(std::string image);
+
 /// Throws InputError if nvdisasm is not on the PATH, or fails.
 std::string listing_of(const std::filesystem::path& cubin, const std::string& kernel);
 

@@ -15,16 +15,17 @@ inline constexpr const char* kFolderVariable = "SMSP_RECORDING";
 inline constexpr const char* kSettingsFile = "settings.json";
 inline constexpr const char* kCountersFile = "counters";
 /// Every process appends whole lines of JSON to this file, so that a crash loses nothing that came before it. A line
-/// with an "index" adds its keys to that launch; the others hold a "note" or the name of the "gpu".
+/// with an "index" adds its keys to that launch; the others hold a "note", or the name of the "gpu" that is a "device".
 inline constexpr const char* kJournalFile = "journal";
 /// Cubins and the contents of buffers, each named by its hash.
 inline constexpr const char* kBlobFolder = "data";
-/// Where the stand-in runtime asks its questions.
+/// Where the recorders ask their questions.
 inline constexpr const char* kSocketFile = "socket";
 
-/// With a GPU each buffer is copied before each launch. Without one the host has it already.
-inline constexpr std::uint64_t kDefaultContentBytes = 64 << 10;
-inline constexpr std::uint64_t kDefaultContentBytesWithoutGpu = 64 << 20;
+/// The most that is kept of a buffer by default.
+inline constexpr std::uint64_t kDefaultContentBytes = 64 << 20;
+/// With a GPU each buffer is copied before each launch, so by default one larger than this only if it may steer.
+inline constexpr std::uint64_t kSmallBufferBytes = 64 << 10;
 /// All contents together, so that a long run does not fill the disk.
 inline constexpr std::uint64_t kMostContentBytes = std::uint64_t{1} << 30;
 
@@ -34,17 +35,22 @@ struct Settings {
   std::uint64_t count = 0;
   bool profiler_range = false;       ///< only between cudaProfilerStart and cudaProfilerStop
   std::uint64_t content_bytes = 0;   ///< the most that is kept of one buffer
+  std::uint64_t steering_bytes = 0;  ///< or of one that may feed a branch or an address, if that is more
   bool no_library_code = false;      ///< a closed library's launches become library calls
   std::vector<std::string> folders;  ///< where the CUDA Toolkit's libraries may be
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, kernels, skip, count, profiler_range, content_bytes, no_library_code,
-                                   folders)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, kernels, skip, count, profiler_range, content_bytes, steering_bytes,
+                                   no_library_code, folders)
 
 /// Every process maps these, so that the launches of all have one order and one limit.
 struct Counters {
   std::atomic<std::uint64_t> launched;
   std::atomic<std::uint64_t> matched;  ///< launches that passed the filters by name and by range
   std::atomic<std::uint64_t> content_bytes;
+  // A full disk takes no note about itself.
+  std::atomic<int> content_error;   ///< the errno of a content that could not be written
+  std::atomic<int> journal_error;   ///< likewise of a line, after which no launch is recorded
+  std::atomic<std::uint64_t> lost;  ///< launches, for that reason
 };
 
 }  // namespace smsp::record

@@ -1,17 +1,18 @@
 #include "program/record/recording.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <boost/algorithm/string/split.hpp>
 #include <cstdlib>
-#include <cstring>
 
 #include "arch/load.hpp"
+#include "program/record/answers.hpp"
 #include "program/record/capture_writer.hpp"
+#include "program/record/destination.hpp"
 #include "program/record/files.hpp"
 #include "program/record/protocol.hpp"
+#include "program/record/pruning.hpp"
+#include "program/record/saving.hpp"
 #include "program/record/server.hpp"
 #include "sass/input/process.hpp"
 #include "support/error.hpp"
@@ -50,71 +51,28 @@ std::vector<std::string> cupti_folders() {
   return folders;
 }
 
-void check_destination(const Recording& recording) {
-  const fs::path& folder = recording.folder;
-  if (fs::exists(folder / kCaptureFile) && !recording.replace) {
-    throw InputError({folder}, "holds a capture already; choose another folder, or replace it with --force");
-  }
-  fs::path existing = fs::absolute(folder);
-  while (!fs::exists(existing)) existing = existing.parent_path();
-  if (!fs::is_directory(existing)) throw InputError({existing}, "is not a folder");
-  if (access(existing.c_str(), W_OK | X_OK) != 0) {
-    throw InputError({existing}, fmt::format("cannot take the capture: {}", std::strerror(errno)));
-  }
-}
-
 void prepare(const fs::path& folder, const Recording& recording) {
-  const Settings settings = {.kernels = recording.kernels,
-                             .skip = recording.skip.value_or(0),
-                             .count = recording.count.value_or(kDefaultCount),
-                             .profiler_range = recording.profiler_range,
-                             .content_bytes = recording.content_bytes.value_or(
-                                 recording.no_gpu ? kDefaultContentBytesWithoutGpu : kDefaultContentBytes),
-                             .no_library_code = recording.no_library_code,
-                             .folders = cupti_folders()};
+  const Settings settings = {
+      .kernels = recording.kernels,
+      .skip = recording.skip.value_or(0),
+      .count = recording.count.value_or(kDefaultCount),
+      .profiler_range = recording.profiler_range,
+      .content_bytes = recording.content_bytes.value_or(recording.no_gpu ? kDefaultContentBytes : kSmallBufferBytes),
+      .steering_bytes = recording.content_bytes ? 0 : kDefaultContentBytes,
+      .no_library_code = recording.no_library_code,
+      .folders = cupti_folders()};
   write_file(folder / kSettingsFile, nlohmann::json(settings).dump());
   write_file(folder / kCountersFile, std::string(sizeof(Counters), '\0'));
   write_file(folder / kJournalFile, "");
   fs::create_directory(folder / kBlobFolder);
+  reserve_room(folder);
 }
 
-/// Lists the files of an earlier capture, so that --force leaves none of its data behind. The folder may hold the
-/// user's own files too, so only names that the capture lists and that smsp would have chosen count.
-std::vector<fs::path> parts_of_earlier_capture(const fs::path& folder) {
-  std::vector<fs::path> parts;
-  if (!fs::exists(folder / kCaptureFile)) return parts;
-  const std::string capture = read_file(folder / kCaptureFile);
-  for (const char* kind : {kCodeFolder, kBlobFolder}) {
-    std::error_code missing;
-    for (const auto& entry : fs::directory_iterator(folder / kind, missing)) {
-      const std::string name = entry.path().filename();
-      const bool is_hash = name.find_first_not_of("0123456789abcdef") == 2 * sizeof(std::size_t);
-      if (is_hash && capture.find(name) != std::string::npos) parts.push_back(fs::path(kind) / name);
-    }
-  }
-  return parts;
-}
-
-/// capture.json comes last and in one step, so that the folder always holds a whole capture or none.
-void deliver(const CaptureWriter::Written& written, const fs::path& destination) {
-  const std::vector<fs::path> earlier = parts_of_earlier_capture(destination);
-  fs::create_directories(destination);
-  for (const auto* files : {&written.code, &written.contents}) {
-    for (const std::string& file : *files) {
-      fs::create_directories((destination / file).parent_path());
-      fs::copy_file(written.capture.parent_path() / file, destination / file, fs::copy_options::overwrite_existing);
-    }
-  }
-  const fs::path partial = destination / fmt::format(".{}.{}", kCaptureFile, getpid());
-  fs::copy_file(written.capture, partial, fs::copy_options::overwrite_existing);
-  fs::rename(partial, destination / kCaptureFile);
-  for (const fs::path& part : earlier) {
-    if (!written.code.contains(part) && !written.contents.contains(part)) fs::remove(destination / part);
-  }
-}
-
-Recorded run_on_gpu(const Recording& recording, const fs::path& folder) {
+Recorded run_on_gpu(const Recording& recording, const fs::path& folder, Pruner& pruner) {
   const fs::path recorder = find_recorder("libsmsp_cupti.so", "the CUDA Toolkit and its CUPTI");
+  const Server server(folder / kSocketFile, [&](const nlohmann::json& question) -> nlohmann::json {
+    return pruner.steering(question.at("steering"));
+  });
   return {run_program(recording.command, {{kFolderVariable, folder}, {"CUDA_INJECTION64_PATH", recorder}},
                       recording.output_to_error)};
 }
@@ -125,17 +83,21 @@ std::string prefixed(const char* variable, const std::string& first) {
   return rest == nullptr || *rest == '\0' ? first : fmt::format("{}:{}", first, rest);
 }
 
-Recorded run_without_gpu(const Recording& recording, const fs::path& folder, CaptureWriter& writer) {
-  const std::string arch = recording.arch.value_or(kDefaultGpu);
-  std::vector<std::string> model_options = {"--arch", arch};
+Arch arch_seen_by(const Recording& recording) {
   std::vector<Setting> settings;
   for (const std::string& setting : recording.settings) {
     const auto [key, value] = split_assignment("--set", setting, "KEY=VALUE");
     settings.push_back({key, value});
-    model_options.insert(model_options.end(), {"--set", setting});
   }
-  Answers answers(load_arch(arch, settings), model_options, recording.command.front(), folder, writer);
-  std::optional<Server> server(std::in_place, folder / kSocketFile, answers);
+  return load_arch(recording.arch.value_or(kDefaultGpu), settings);
+}
+
+Recorded run_without_gpu(const Recording& recording, const Arch& arch, const fs::path& folder, CaptureWriter& writer) {
+  std::vector<std::string> model_options = {"--arch", recording.arch.value_or(kDefaultGpu)};
+  for (const std::string& setting : recording.settings) model_options.insert(model_options.end(), {"--set", setting});
+  Answers answers(arch, model_options, recording.command.front(), folder, writer);
+  std::optional<Server> server(std::in_place, folder / kSocketFile,
+                               [&](const nlohmann::json& question) { return answers.answer(question); });
 
   // The loader splits its variables at spaces and colons, so it gets a link in place of the folder's real name.
   const fs::path stand_in = find_recorder("libsmsp_stand_in.so", "the CUDA Toolkit");
@@ -153,35 +115,15 @@ Recorded run_without_gpu(const Recording& recording, const fs::path& folder, Cap
 }  // namespace
 
 Recorded record(const Recording& recording) try {
-  check_destination(recording);
+  const Destination destination(recording.folder, recording.replace);
   const ScratchFolder scratch(recording.folder);
   const fs::path& folder = scratch.folder();
   prepare(folder, recording);
-  CaptureWriter writer(folder);
-  Recorded recorded = recording.no_gpu ? run_without_gpu(recording, folder, writer) : run_on_gpu(recording, folder);
-
-  Counters counters;
-  std::memcpy(static_cast<void*>(&counters), read_file(folder / kCountersFile).data(), sizeof counters);
-  recorded.launched = counters.launched;
-  recorded.matched = counters.matched;
-  const JournalContents journal = read_journal(folder / kJournalFile);
-  recorded.notes.insert(recorded.notes.end(), journal.notes.begin(), journal.notes.end());
-  recorded.launches = journal.launches.size();
-  if (journal.launches.empty()) return recorded;
-
-  const CaptureWriter::Written written = writer.write(journal.gpu, journal.launches);
-  deliver(written, recording.folder);
-  std::set<std::string> kernels;
-  for (const nlohmann::json& launch : journal.launches) {
-    if (launch.contains("kernel")) kernels.insert(launch["cubin"].dump() + launch["kernel"].dump());
-    recorded.library_calls += launch.count("library");
-    recorded.measured += launch.count("measured_microseconds");
-  }
-  recorded.kernels = kernels.size();
-  for (const std::string& file : written.contents) recorded.content_bytes += fs::file_size(folder / file);
-  if (!writer.failure().empty()) {
-    recorded.notes.push_back("Code is kept as cubins, so simulating it needs nvdisasm. " + writer.failure());
-  }
+  CaptureWriter writer(folder, recording.content_bytes.value_or(0) > 0);
+  const std::optional<Arch> arch = recording.no_gpu ? std::optional(arch_seen_by(recording)) : std::nullopt;
+  Pruner pruner(folder, writer, arch);
+  Recorded recorded = arch ? run_without_gpu(recording, *arch, folder, writer) : run_on_gpu(recording, folder, pruner);
+  save(recording, folder, writer, recording.content_bytes ? nullptr : &pruner, destination, recorded);
   return recorded;
 } catch (const fs::filesystem_error& error) {
   throw InputError({error.path2().empty() ? error.path1() : error.path2()}, error.code().message());

@@ -23,7 +23,7 @@ struct Recording {
   std::optional<std::uint64_t> skip;
   std::optional<std::uint64_t> count;
   bool profiler_range = false;
-  std::optional<std::uint64_t> content_bytes;
+  std::optional<std::uint64_t> content_bytes;  ///< without it, only what can decide a time is kept
   bool no_library_code = false;
 
   bool no_gpu = false;
@@ -38,6 +38,10 @@ struct Recorded {
   std::uint64_t matched = 0;      ///< of those, by name and by range
   std::size_t launches = 0;       ///< in the capture, which is not written if there are none
   std::size_t library_calls = 0;  ///< of those
+  std::uint64_t past_count = 0;   ///< launches that came after --count was reached
+  std::uint64_t lost = 0;         ///< launches that the disk had no room for
+  bool kept_earlier = false;      ///< nothing was recorded, so the capture that the folder held is still there
+  bool pruned = false;            ///< all its content can decide a time
   std::size_t measured = 0;
   std::size_t kernels = 0;
   std::uint64_t content_bytes = 0;

@@ -2,11 +2,12 @@
 
 #include <cstring>
 
+#include "program/record/questions.hpp"
 #include "support/error.hpp"
 
 namespace smsp::record {
 
-Server::Server(const std::filesystem::path& socket_file, Answers& answers) {
+Server::Server(const std::filesystem::path& socket_file, Answer answer) {
   const sockaddr_un address = socket_address(socket_file);
   if (socket_file != address.sun_path) {
     throw InputError({socket_file}, "is too long a name for a socket; set TMPDIR to a folder with a shorter one");
@@ -18,7 +19,7 @@ Server::Server(const std::filesystem::path& socket_file, Answers& answers) {
     close(socket_);
     throw InputError({socket_file}, "cannot be made: " + cause);
   }
-  thread_ = std::thread([this, &answers] { serve(answers); });
+  thread_ = std::thread([this, answer = std::move(answer)] { serve(answer); });
 }
 
 Server::~Server() {
@@ -27,13 +28,13 @@ Server::~Server() {
   close(socket_);
 }
 
-void Server::serve(Answers& answers) const {
+void Server::serve(const Answer& answer) const {
   for (;;) {
     const int connection = accept4(socket_, nullptr, nullptr, SOCK_CLOEXEC);
     if (connection < 0 && errno == EINTR) continue;
     if (connection < 0) return;
     try {
-      send_message(connection, {{"answer", answers.answer(receive_message(connection))}});
+      send_message(connection, {{"answer", answer(receive_message(connection))}});
     } catch (const std::exception& error) {
       send_message(connection, {{"error", error.what()}});
     }

@@ -1,24 +1,26 @@
-// Listens for the stand-in runtime while the program runs.
+// Listens for the recorders while the program runs.
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <nlohmann/json.hpp>
 #include <thread>
-
-#include "program/record/answers.hpp"
 
 namespace smsp::record {
 
 /// Answers one question at a time, on a thread of its own, for as long as it lives.
 class Server {
  public:
+  using Answer = std::function<nlohmann::json(const nlohmann::json& question)>;
+
   /// Throws InputError.
-  Server(const std::filesystem::path& socket_file, Answers& answers);
+  Server(const std::filesystem::path& socket_file, Answer answer);
   ~Server();
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
 
  private:
-  void serve(Answers& answers) const;
+  void serve(const Answer& answer) const;
 
   int socket_;
   std::thread thread_;

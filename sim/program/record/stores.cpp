@@ -61,11 +61,14 @@ class StoreTracer {
     return stores_;
   }
 
+  std::map<int, Origins> address_origins;  ///< by instruction
+
  private:
   void visit(int index, RegisterOrigins& registers) {
     if (const auto arriving = jumped_to_.find(index); arriving != jumped_to_.end()) {
       for (const auto& [reg, origins] : arriving->second) absorb(registers[reg], origins);
     }
+    address_origins[index] = origins_of_address(program_.instructions[index], registers);
     execute(program_.instructions[index], effects_[index], registers);
     for (const int next : successors_[index]) {
       if (next == index + 1) continue;
@@ -158,6 +161,19 @@ Stores trace_stores(const Program& program, int parameter_base) {
     }
   }
   return stores;
+}
+
+AddressOrigins trace_addresses(const Program& program, int parameter_base,
+                               const std::set<std::uint32_t>& instructions) {
+  if (instructions.empty()) return {};
+  StoreTracer tracer(program, parameter_base);
+  tracer.trace();
+  AddressOrigins addresses;
+  for (const std::uint32_t index : instructions) {
+    const Origins& origins = tracer.address_origins.at(static_cast<int>(index));
+    addresses.emplace(origins.begin(), origins.end());
+  }
+  return addresses;
 }
 
 }  // namespace smsp::record

@@ -74,6 +74,11 @@ FunctionText find_in(std::istream& stream, const std::string& file, const ReadOp
 }
 
 Input read_through_toolkit(const std::string& path, Form form, const ReadOptions& options) {
+  if (!options.may_compile && (form == Form::cuda || form == Form::ptx)) {
+    throw InputError(
+        {path},
+        "is source code, and reading a capture starts no compiler; build it with nvcc -cubin, and name the cubin");
+  }
   ScratchFolder scratch(path);
   const Disassembly disassembly = disassemble(path, form, options, scratch);
   std::ifstream stream(disassembly.listing);

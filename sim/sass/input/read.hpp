@@ -16,6 +16,7 @@ struct ReadOptions {
   std::optional<std::string> kernel;      ///< mangled, demangled or a unique part
   std::optional<std::string> target;      ///< sm_90: which of several to take, and what to compile for
   std::vector<std::string> nvcc_options;  ///< for CUDA source, a word each: -Iinclude, -DTILE=64, --use_fast_math
+  bool may_compile = true;  ///< a compiler reads whatever files the source names, so not for somebody else's
 };
 
 struct Input {

@@ -16,7 +16,7 @@ CapturedCode read_captured_code(const Capture& capture, const std::optional<std:
     auto& [key, outcome] = *to_read[index];
     const std::string file = key.first.string();
     try {
-      Input input = read_file(file, {.kernel = key.second, .target = target});
+      Input input = read_file(file, {.kernel = key.second, .target = target, .may_compile = false});
       if (input.is_trace) throw InputError({file}, "is a trace, and a launch needs a kernel's code");
       outcome = std::move(input);
     } catch (const InputError& error) {

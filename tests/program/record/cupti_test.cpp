@@ -4,18 +4,20 @@
 #ifdef SMSP_HAS_FAKE_DRIVER
 namespace {
 
-Captured on_fake_driver(const Shell& shell, const std::string& options, const std::string& scene) {
+/// `body` is that of the kernel, in PTX. `before` goes between env and the program.
+Captured on_fake_driver(const Shell& shell, const std::string& options, const std::string& scene,
+                        const std::string& body = "nanosleep.u32 NAP;", const std::string& before = "") {
   shell.write("variant.ptx", R"(.version 8.0
 .target sm_90
 .address_size 64
-.entry variant(.param .u64 in, .param .u64 out) { nanosleep.u32 NAP; }
-)");
+.entry variant(.param .u64 in, .param .u64 out) {)" +
+                                 body + "}\n");
   REQUIRE(
       shell.run("for n in 17 34; do sed s/NAP/$n/ variant.ptx >$n.ptx && ptxas -arch=sm_90 $n.ptx -o $n.cubin; done")
           .status == 0);
   return {shell, options,
-          "env LD_LIBRARY_PATH=" SMSP_PROGRAM_DIR "/fake LD_PRELOAD= " SMSP_PROGRAM_DIR "/fake_program " + scene +
-              " 17.cubin 34.cubin"};
+          "env LD_LIBRARY_PATH=" SMSP_PROGRAM_DIR "/fake LD_PRELOAD= " + before +
+              " " SMSP_PROGRAM_DIR "/fake_program " + scene + " 17.cubin 34.cubin"};
 }
 
 }  // namespace
@@ -24,7 +26,7 @@ TEST_CASE("On a GPU each launch gets its own cubin, its duration, and its buffer
           "[toolkit]") {
   const Shell shell;
   if (lacks_tools(shell)) return;
-  const Captured run = on_fake_driver(shell, "", "plain");
+  const Captured run = on_fake_driver(shell, "--content-bytes 65536", "plain");
   REQUIRE(run.grids() == std::vector{1, 3});
   CHECK(has(shell.read("out/" + run.launches[0]["code"].get<std::string>()), "NANOSLEEP 0x11"));
   CHECK(has(shell.read("out/" + run.launches[1]["code"].get<std::string>()), "NANOSLEEP 0x22"));
@@ -96,5 +98,70 @@ TEST_CASE("A capture of nothing but library calls has their time", "[toolkit]") 
   CHECK(has(shell.run("smsp simulate out").out, "4.0 us in 0 launches and 1 library call"));
   CHECK(has(shell.run("smsp simulate out --launch 0").err, "only library calls"));
   CHECK(shell.run("smsp compare out out --max-slowdown 1").status == 0);
+}
+
+TEST_CASE("On a GPU the indices in a large pool are kept, and the weights beside them are not", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  const Captured run = on_fake_driver(shell, "", "segment", R"(
+    .reg .u32 block, lane, index; .reg .u64 indices, weights; .reg .f32 weight;
+    ld.param.u64 indices, [in]; ld.param.u64 weights, [out];
+    mov.u32 block, %ctaid.x; mov.u32 lane, %tid.x; mad.lo.u32 index, block, 32, lane;
+    mad.wide.u32 indices, index, 4, indices; ld.global.u32 index, [indices];
+    mad.wide.u32 weights, index, 4, weights; ld.global.f32 weight, [weights];
+    add.f32 weight, weight, weight; st.global.f32 [weights], weight;)");
+  CHECK(run.content(0, 0) == std::string(2048 * 32 * 4, '\0'));
+  CHECK(run.buffer(0, 0)["known_bytes"] == 2048 * 32 * 4);
+  CHECK(shell.run("grep -rl wwww out").out.empty());
+  CHECK(shell.run("smsp simulate out").status == 0);
+}
+
+TEST_CASE("On a GPU a buffer in an expandable segment goes on through the chunks that are mapped", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  const Captured run = on_fake_driver(shell, GENERATE("", "--no-content"), "expandable");
+  CHECK(run.buffer(0, 0)["bytes"] == 6 << 20);
+  CHECK(run.buffer(0, 8)["bytes"] == 3 << 20);
+}
+
+TEST_CASE("On a GPU each node of a graph gets its own duration, and a child graph its new parameters", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  const Captured run = on_fake_driver(shell, "", "graph");
+  REQUIRE(run.launches.size() == 4);
+  for (std::size_t launch = 0; launch < 4; ++launch) {
+    CHECK(run.launches[launch]["measured_microseconds"] == 1 + launch % 2);
+    CHECK(run.buffer(launch, 0)["bytes"] == (launch == 2 ? 1 << 20 : 4));
+  }
+}
+
+TEST_CASE("Each launch is recorded with its device", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  const Captured run = on_fake_driver(shell, "", "devices");
+  CHECK(nlohmann::json::parse(shell.read("out/capture.json"))["devices"].dump() ==
+        R"(["NVIDIA H100 80GB HBM3","NVIDIA A100-SXM4-40GB"])");
+  REQUIRE(run.launches.size() == 3);
+  for (std::size_t launch = 0; launch < 3; ++launch) CHECK(run.launches[launch]["device"] == launch % 2);
+  CHECK_FALSE(on_fake_driver(shell, "", "plain").launches[0].contains("device"));
+}
+
+TEST_CASE("When the disk takes no more, the cause and the folder are named, and what was recorded opens", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  // A limit on the size of files makes a write stop short and the next one fail, as a full disk does.
+  shell.write("limited", "trap '' XFSZ; ulimit -f 64; exec \"$@\"");
+  const Captured run = on_fake_driver(shell, "", "many", "ret;", "bash limited");
+  CHECK(run.reply.status == 0);
+  CHECK(has(run.reply.err, "Recording in " + std::filesystem::temp_directory_path().string()));
+  CHECK(has(run.reply.err, "File too large"));
+  CHECK(run.launches.size() > 100);
+  CHECK(nlohmann::json::parse(shell.read("out/capture.json"))["launches_cut"] == 1000 - run.launches.size());
+  CHECK(shell.run("smsp simulate out").status == 0);
+
+  const Reply limited = shell.run("bash limited smsp capture -o small -- env LD_LIBRARY_PATH=" SMSP_PROGRAM_DIR
+                                  "/fake LD_PRELOAD= " SMSP_PROGRAM_DIR "/fake_program many 17.cubin 34.cubin");
+  CHECK(limited.status == 0);
+  CHECK(shell.run("smsp simulate small").status == 0);
 }
 #endif

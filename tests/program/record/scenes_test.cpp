@@ -10,6 +10,7 @@
 namespace {
 
 const std::string kScenes = SMSP_PROGRAM_DIR "/scenes ";
+const std::string kAllContent = " --content-bytes 65536";
 // The offsets of a Job's pointers.
 constexpr std::size_t kIn = 8;
 constexpr std::size_t kOut = 16;
@@ -30,7 +31,7 @@ std::size_t count_in(const std::string& text, const std::string& part) {
 TEST_CASE("Every form of launch is recorded with its shape, its parameters and its constants", "[toolkit]") {
   const Shell shell;
   if (lacks_tools(shell)) return;
-  const Captured forms(shell, GENERATE(from_range(modes())), kScenes + "forms 7");
+  const Captured forms(shell, GENERATE(from_range(modes())) + kAllContent, kScenes + "forms 7");
   CHECK(forms.reply.status == 7);
   CHECK(has(forms.reply.err, "Captured 5 launches of 3 kernels"));
   CHECK(has(forms.reply.err, "of its data; --no-content leaves the data out"));
@@ -52,7 +53,8 @@ TEST_CASE("Every form of launch is recorded with its shape, its parameters and i
   CHECK(launches[3]["shared_carveout_percent"] == 50);
   std::set<std::string> constants;
   for (const auto& constant : launches[4]["constants"]) constants.insert(forms.content(constant));
-  CHECK(constants == std::set{bytes_of({7, 8}), bytes_of({300})});
+  CHECK(constants.contains(bytes_of({7, 8})));
+  CHECK(constants.contains(bytes_of({300})));
 
   const Reply simulated = shell.run("smsp simulate out");
   CHECK(simulated.status == 0);
@@ -68,7 +70,7 @@ TEST_CASE("A graph's kernels are recorded each time that it is launched, as it t
   const Shell shell;
   if (lacks_tools(shell)) return;
   const std::string mode = GENERATE(from_range(modes()));
-  const Captured graph(shell, mode, kScenes + "graph");
+  const Captured graph(shell, mode + kAllContent, kScenes + "graph");
   REQUIRE(graph.grids() == std::vector{7, 1, 2, 1, 2});
   CHECK(graph.content(3, kIn) == bytes_of({1, 2, 3, 4}));
   CHECK(graph.content(4, 0) == "unknown");
@@ -93,7 +95,7 @@ TEST_CASE("Threads and child processes are recorded, and so is what came before 
   const std::vector<int> threads = Captured(shell, mode, kScenes + "threads").grids();
   for (int blocks = 1; blocks <= 4; ++blocks) CHECK(std::ranges::count(threads, blocks) == 25);
   CHECK(Captured(shell, mode, kScenes + "children").grids() == std::vector{1, 2});
-  const Captured dies(shell, mode, kScenes + "dies");
+  const Captured dies(shell, mode + kAllContent, kScenes + "dies");
   CHECK(dies.reply.status == 128 + SIGABRT);
   CHECK(dies.content(0, kIn) == bytes_of({1, 2, 3, 4}));
 }
@@ -155,7 +157,7 @@ a cooperative grid that does not fit: cudaErrorCooperativeLaunchTooLarge
 TEST_CASE("With no GPU, what the host wrote is known until a kernel may have written over it", "[toolkit]") {
   const Shell shell;
   if (lacks_tools(shell)) return;
-  const Captured run(shell, "--no-gpu", kScenes + "contents");
+  const Captured run(shell, "--no-gpu" + kAllContent, kScenes + "contents");
   REQUIRE(run.launches.size() == 6);
   CHECK(run.content(0, kOut) == bytes_of({0, 0, 0, 0}));
   CHECK(run.content(1, kOut) == "unknown");
@@ -166,7 +168,7 @@ TEST_CASE("With no GPU, what the host wrote is known until a kernel may have wri
   CHECK(run.reply.err.starts_with("input ends with 4\nsmsp: Kernels compute nothing"));
   CHECK(count_in(run.reply.err, "Kernels compute nothing") == 1);
 
-  const Captured arena(shell, "--no-gpu", kScenes + "arena");
+  const Captured arena(shell, "--no-gpu" + kAllContent, kScenes + "arena");
   CHECK(arena.content(1, kIn) == bytes_of({1, 2, 3, 4}));
   CHECK(arena.content(1, kOut) == "unknown");
 }
@@ -174,7 +176,7 @@ TEST_CASE("With no GPU, what the host wrote is known until a kernel may have wri
 TEST_CASE("With no GPU, a kernel's __device__ and __managed__ variables are among its buffers", "[toolkit]") {
   const Shell shell;
   if (lacks_tools(shell)) return;
-  const Captured run(shell, "--no-gpu", kScenes + "variables");
+  const Captured run(shell, "--no-gpu" + kAllContent, kScenes + "variables");
   std::set<std::string> contents;
   for (const auto& buffer : run.launches.at(0)["buffers"]) contents.insert(run.content(buffer));
   CHECK(contents == std::set{bytes_of({77}), bytes_of({5})});

@@ -2,6 +2,7 @@
 #include "program/record/capture_writer.hpp"
 #include "program/record/captured.hpp"
 #include "program/record/cubin.hpp"
+#include "program/record/file_names.hpp"
 #include "program/record/listing.hpp"
 
 using namespace smsp::record;
@@ -42,6 +43,22 @@ TEST_CASE("A listing keeps its kernel's sections and the constants of all kernel
   }
   std::istringstream listing(whole);
   CHECK(cut_listing(listing, "k") == wanted);
+}
+
+TEST_CASE("A file's name is the xxHash of its bytes") { CHECK(blob_name("") == "2d06800538d394c2-0.bin"); }
+
+TEST_CASE("No section of a bare cubin has the first values of its variables", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  shell.write("k.cu", R"(__constant__ char c[8] = "SECRETc"; __device__ char d[8] = "SECRETd";
+                         __global__ void k(char* out) { *out = c[*out] + d[*out]; })");
+  const std::string options = GENERATE("-arch=sm_75 -G", "-arch=$(nvcc --list-gpu-code | tail -1) -lineinfo");
+  REQUIRE(shell.run("nvcc -cubin k.cu -o whole.cubin " + options).status == 0);
+  REQUIRE(has(shell.read("whole.cubin"), "SECRET"));
+  shell.write("bare.cubin", without_initializers(shell.read("whole.cubin")));
+  CHECK_FALSE(has(shell.read("bare.cubin"), "SECRET"));
+  CHECK_FALSE(has(shell.read("bare.cubin"), "83, 69, 67"));
+  CHECK(has(listing_of(shell.path("bare.cubin"), "_Z1kPc"), "EXIT"));
 }
 
 TEST_CASE("A cubin gives its kernels' attributes, and a damaged one never more than an error", "[toolkit]") {

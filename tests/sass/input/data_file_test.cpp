@@ -6,12 +6,16 @@
 namespace smsp {
 namespace {
 
-/// A file as numpy.save writes it, in version 1 of its format.
+/// In version 1 of the format.
+std::string with_header(const std::string& header, const std::string& elements) {
+  return std::string("\x93NUMPY\x01") + '\0' + static_cast<char>(header.size()) + '\0' + header + elements;
+}
+
+/// A file as numpy.save writes it.
 std::string numpy_file(const std::string& type, const std::string& shape, const std::string& elements,
                        const std::string& fortran_order = "False") {
-  const std::string header =
-      "{'descr': " + type + ", 'fortran_order': " + fortran_order + ", 'shape': " + shape + ", }\n";
-  return std::string("\x93NUMPY\x01") + '\0' + static_cast<char>(header.size()) + '\0' + header + elements;
+  return with_header("{'descr': " + type + ", 'fortran_order': " + fortran_order + ", 'shape': " + shape + ", }\n",
+                     elements);
 }
 
 /// The buffer's content, or the message with which the file is refused.
@@ -31,6 +35,21 @@ TEST_CASE("A NumPy file gives its elements, and a raw file its bytes") {
   CHECK(content_or_refusal("book.txt", "Some words to search.") == "Some words to search.");
 }
 
+TEST_CASE("Any writer's NumPy header is read, and gives the array's exact size") {
+  const std::string header = GENERATE(
+      R"({"descr": "<i2", "shape": (2, 2), "fortran_order": False})",
+      R"({'shape':(2L,2L),'fortran_order':False,'descr':'<u2'})",
+      R"({'descr': 'float64', 'fortran_order': False, 'shape': ()})",
+      R"({'descr': '<U1', 'fortran_order': True, 'shape': (1, 2)})",
+      R"({'descr': '<M8[ns]', 'fortran_order': False, 'shape': (1,)})",
+      R"({'descr': '>u1', 'fortran_order': False, 'shape': (8,)})",
+      R"({'descr': [("it's >", [('shape', '|u1', (3,))]), ('', '|V1')], 'fortran_order': False, 'shape': (2,)})");
+  INFO(header);
+  CHECK(content_or_refusal("a.npy", with_header(header, "aabbccdd")) == "aabbccdd");
+  CHECK(mentions(content_or_refusal("a.npy", with_header(header, "aabbccd")), "needs 8 bytes"));
+  CHECK(mentions(content_or_refusal("a.npy", with_header(header, "aabbccdde")), "needs 8 bytes"));
+}
+
 TEST_CASE("A file whose bytes are not those of a GPU's buffer is refused with the cause") {
   const std::string plain = numpy_file("'<i4'", "(2,)", "aaaabbbb");
   const auto [name, bytes, cause] = GENERATE_COPY(table<std::string, std::string, std::string>({
@@ -46,6 +65,12 @@ TEST_CASE("A file whose bytes are not those of a GPU's buffer is refused with th
       {"a.npy", numpy_file("[('x', '<i4'), ('y', '>i4')]", "(1,)", "aaaabbbb"), "big-endian"},
       {"a.npy", numpy_file("'|O'", "(1,)", "aaaabbbb"), "Python objects"},
       {"a.npy", numpy_file("'<i2'", "(2, 2)", "aabbccdd", "True"), "Fortran order"},
+      {"a.npy", with_header("{'descr': '<i2', 'shape': (2, 2), 'fortran_order': True}", "aabbccdd"), "Fortran order"},
+      {"a.npy", numpy_file("\">i4\"", "(2,)", "aaaabbbb"), "big-endian"},
+      {"a.npy", numpy_file("'<z4'", "(2,)", "aaaabbbb"), "the type '<z4' is unknown"},
+      {"a.npy", numpy_file("'<i4'", "(4294967296, 4294967296)", "aaaabbbb"), "larger than any file"},
+      {"a.npy", with_header("{'descr': '<i4', 'fortran_order': False}", "aaaabbbb"), "has no shape"},
+      {"a.npy", with_header("{'descr': '<i4', 'shape': (2,]}", "aaaabbbb"), "brackets do not match"},
   }));
   const std::string outcome = content_or_refusal(name, bytes);
   INFO(name << ": " << outcome);

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <list>
@@ -14,7 +15,23 @@ struct CUfunc_st {
   std::string name;
 };
 
+struct CUgraphNode_st : fake::Node {
+  std::array<void*, 2> parameters{};
+};
+
+struct CUgraph_st {
+  std::list<CUgraphNode_st> nodes;
+};
+
+struct CUgraphExec_st {
+  CUgraph graph = nullptr;
+  std::list<CUgraphNode_st> kernels;  ///< copies
+};
+
 namespace {
+
+constexpr std::size_t kChunkBytes = 2 << 20;
+constexpr std::size_t kReservedChunks = 8;
 
 struct State {
   CUpti_CallbackFunc callback = nullptr;
@@ -23,6 +40,11 @@ struct State {
   std::uint32_t next_id = 1;
   std::list<CUfunc_st> functions;
   std::map<CUdeviceptr, std::vector<char>> allocations;
+  std::vector<char> reserved;
+  std::size_t mapped_chunks = 0;
+  int device = 0;
+  std::list<CUgraph_st> graphs;
+  std::list<CUgraphExec_st> executables;
   std::vector<CUpti_ActivityKernel9> ended;
 };
 
@@ -38,6 +60,33 @@ void call(CUpti_CallbackId id, const void* arguments, CUresult outcome, Body bod
   if (outcome == CUDA_SUCCESS) body(data.correlationId);
   data.callbackSite = CUPTI_API_EXIT;
   state.callback(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+}
+
+void report_end(std::uint32_t id, CUfunction function, unsigned blocks, std::uint64_t nanoseconds) {
+  CUpti_ActivityKernel9 record{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
+  record.start = 1000;
+  record.end = record.start + nanoseconds;
+  record.gridX = static_cast<int>(blocks);
+  record.gridY = record.gridZ = 1;
+  record.correlationId = id;
+  record.name = function->name.c_str();
+  state.ended.push_back(record);
+}
+
+void copy_kernels(CUgraph graph, CUgraphExec executable) {
+  for (CUgraphNode_st& node : graph->nodes) {
+    if (node.child != nullptr) {
+      copy_kernels(node.child, executable);
+      continue;
+    }
+    CUpti_GraphData cloned{.node = &executable->kernels.emplace_back(node), .originalNode = &node};
+    const CUpti_ResourceData resource{.resourceDescriptor = &cloned};
+    state.callback(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, &resource);
+  }
+}
+
+bool is_mapped(CUdeviceptr address) {
+  return address - reinterpret_cast<CUdeviceptr>(state.reserved.data()) < state.mapped_chunks * kChunkBytes;
 }
 
 }  // namespace
@@ -68,20 +117,53 @@ char* allocate(std::size_t bytes) {
   return start;
 }
 
+char* allocate_expandable(std::size_t chunks) {
+  state.reserved.resize(kReservedChunks * kChunkBytes);
+  state.mapped_chunks = chunks;
+  return state.reserved.data();
+}
+
+void set_device(int device) { state.device = device; }
+
+CUgraph graph_of(const std::vector<Node>& nodes) {
+  CUgraph_st& graph = state.graphs.emplace_back();
+  for (const Node& node : nodes) {
+    CUgraphNode_st& added = graph.nodes.emplace_back(CUgraphNode_st{node});
+    added.parameters = {&added.in, &added.in};
+  }
+  return &graph;
+}
+
+CUgraphExec instantiate(CUgraph graph) {
+  CUgraphExec executable = &state.executables.emplace_back(CUgraphExec_st{graph});
+  const cuGraphInstantiateWithFlags_params arguments{&executable, graph};
+  call(CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags, &arguments, CUDA_SUCCESS,
+       [&](std::uint32_t) { copy_kernels(graph, executable); });
+  return executable;
+}
+
+void set_child(CUgraphExec executable, CUgraph child) {
+  const cuGraphExecChildGraphNodeSetParams_params arguments{executable, &executable->graph->nodes.front(), child};
+  call(CUPTI_DRIVER_TRACE_CBID_cuGraphExecChildGraphNodeSetParams, &arguments, CUDA_SUCCESS, [](std::uint32_t) {});
+}
+
+void launch(CUgraphExec executable) {
+  const cuGraphLaunch_params arguments{executable};
+  call(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, &arguments, CUDA_SUCCESS, [&](std::uint32_t id) {
+    for (auto node = executable->kernels.rbegin(); node != executable->kernels.rend(); ++node) {
+      report_end(id, node->function, 1, node->nanoseconds);
+      cuptiGetGraphNodeId(&*node, &state.ended.back().graphNodeId);
+    }
+  });
+}
+
 void launch(CUfunction function, unsigned blocks, void* in, char* out, std::uint64_t nanoseconds, bool succeeds) {
   std::array<void*, 2> parameters = {&in, &out};
   const cuLaunchKernel_params arguments{function, blocks, 1, 1, 32, 1, 1, 0, nullptr, parameters.data()};
   const CUresult outcome = succeeds ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
   call(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &arguments, outcome, [&](std::uint32_t id) {
     ++*out;
-    CUpti_ActivityKernel9 record{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
-    record.start = 1000;
-    record.end = record.start + nanoseconds;
-    record.gridX = static_cast<int>(blocks);
-    record.gridY = record.gridZ = 1;
-    record.correlationId = id;
-    record.name = function->name.c_str();
-    state.ended.push_back(record);
+    report_end(id, function, blocks, nanoseconds);
   });
 }
 
@@ -125,6 +207,57 @@ CUptiResult cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t, CUpti_
   return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, std::uint64_t* nodeId) {
+  *nodeId = reinterpret_cast<std::uint64_t>(node);
+  return CUPTI_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) {
+  *device = state.device;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char* name, int len, CUdevice dev) {
+  std::snprintf(name, len, "%s", dev == 0 ? "NVIDIA H100 80GB HBM3" : "NVIDIA A100-SXM4-40GB");
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice dev) {
+  uuid->bytes[0] = static_cast<char>(dev);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphGetNodes(CUgraph hGraph, CUgraphNode* nodes, std::size_t* numNodes) {
+  *numNodes = hGraph->nodes.size();
+  for (CUgraphNode_st& node : hGraph->nodes) {
+    if (nodes != nullptr) *nodes++ = &node;
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType* type) {
+  *type = hNode->child != nullptr ? CU_GRAPH_NODE_TYPE_GRAPH : CU_GRAPH_NODE_TYPE_KERNEL;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode hNode, CUgraph* phGraph) {
+  *phGraph = hNode->child;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphKernelNodeGetParams(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS* nodeParams) {
+  *nodeParams = {hNode->function, 1, 1, 1, 32, 1, 1, 0, hNode->parameters.data()};
+  return CUDA_SUCCESS;
+}
+
+CUresult cuPointerGetAttribute(void* data, CUpointer_attribute attribute, CUdeviceptr ptr) {
+  if (!is_mapped(ptr)) return CUDA_ERROR_INVALID_VALUE;
+  *static_cast<std::uint64_t*>(data) = attribute == CU_POINTER_ATTRIBUTE_RANGE_SIZE
+                                           ? state.reserved.size()
+                                           : reinterpret_cast<std::uint64_t>(state.reserved.data());
+  return CUDA_SUCCESS;
+}
+
 CUresult cuFuncGetName(const char** name, CUfunction hfunc) {
   *name = hfunc->name.c_str();
   return CUDA_SUCCESS;
@@ -142,6 +275,11 @@ CUresult cuFuncGetParamInfo(CUfunction, std::size_t paramIndex, std::size_t* par
 }
 
 CUresult cuMemGetAddressRange(CUdeviceptr* pbase, std::size_t* psize, CUdeviceptr dptr) {
+  if (is_mapped(dptr)) {
+    *pbase = dptr - (dptr - reinterpret_cast<CUdeviceptr>(state.reserved.data())) % kChunkBytes;
+    *psize = kChunkBytes;
+    return CUDA_SUCCESS;
+  }
   for (const auto& [start, memory] : state.allocations) {
     *pbase = start;
     *psize = memory.size();
@@ -167,17 +305,11 @@ SMSP_RETURNS(0, cuMemHostRegister_v2)
 SMSP_RETURNS(0, cuStreamIsCapturing)
 SMSP_RETURNS(0, cuThreadExchangeStreamCaptureMode)
 SMSP_RETURNS(1, cuptiGetResultString)
-SMSP_RETURNS(1, cuCtxGetDevice)
-SMSP_RETURNS(1, cuDeviceGetName)
 SMSP_RETURNS(1, cuFuncGetAttribute)
-SMSP_RETURNS(1, cuGraphChildGraphNodeGetGraph)
 SMSP_RETURNS(1, cuGraphGetEdges_v2)
-SMSP_RETURNS(1, cuGraphGetNodes)
 SMSP_RETURNS(1, cuGraphKernelNodeGetAttribute)
-SMSP_RETURNS(1, cuGraphKernelNodeGetParams_v2)
 SMSP_RETURNS(1, cuGraphMemcpyNodeGetParams)
 SMSP_RETURNS(1, cuGraphMemsetNodeGetParams)
-SMSP_RETURNS(1, cuGraphNodeGetType)
 SMSP_RETURNS(1, cuKernelGetFunction)
 SMSP_RETURNS(1, cuKernelGetName)
 SMSP_RETURNS(1, cuKernelGetParamInfo)

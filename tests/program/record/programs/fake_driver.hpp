@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace fake {
 
@@ -16,8 +17,30 @@ CUfunction load(const std::string& cubin, const std::string& kernel);
 
 char* allocate(std::size_t bytes);
 
+/// Reserves a range, and maps that many chunks of 2 MiB at its start.
+char* allocate_expandable(std::size_t chunks);
+
+/// There are an H100 and an A100.
+void set_device(int device);
+
 /// The kernel adds one to the first byte of `out`. Its end is reported at the next synchronisation, or at exit.
 void launch(CUfunction function, unsigned blocks, void* in, char* out, std::uint64_t nanoseconds, bool succeeds = true);
+
+/// A kernel with one block, or a child graph.
+struct Node {
+  CUfunction function = nullptr;
+  void* in = nullptr;
+  std::uint64_t nanoseconds = 0;
+  CUgraph child = nullptr;
+};
+
+/// No node depends on another.
+CUgraph graph_of(const std::vector<Node>& nodes);
+CUgraphExec instantiate(CUgraph graph);
+/// Gives the first node of the graph that was instantiated another child graph.
+void set_child(CUgraphExec executable, CUgraph child);
+/// The ends of its kernels are reported last to first.
+void launch(CUgraphExec executable);
 
 void synchronize();
 

@@ -1,6 +1,7 @@
 // Launches kernels on the fake driver. The arguments are a scene, and two cubins that each have a kernel named
 // "variant".
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <iterator>
 
@@ -23,6 +24,37 @@ int main(int /*argc*/, char** argv) {
     char* pool = fake::allocate(2 << 20);
     std::string("seen").copy(pool + 512, 4);
     fake::launch(first, 1, pool + 512, pool + 1024, 1000);
+    return 0;
+  }
+  if (scene == "segment") {
+    char* segment = fake::allocate(20 << 20);
+    std::memset(segment, 'w', 20 << 20);
+    std::memset(segment + (8 << 20), 0, 1 << 20);
+    fake::launch(first, 2048, segment + (8 << 20), segment + 512, 1000);
+    return 0;
+  }
+  if (scene == "expandable") {
+    char* segment = fake::allocate_expandable(5);
+    fake::launch(first, 1, segment + (1 << 20), segment + (7 << 20), 1000);
+    return 0;
+  }
+  if (scene == "devices") {
+    for (const int device : {0, 1, 0}) {
+      fake::set_device(device);
+      fake::launch(first, 1, large, small, 1000);
+    }
+    return 0;
+  }
+  if (scene == "graph") {
+    CUgraphExec graph =
+        fake::instantiate(fake::graph_of({{.child = fake::graph_of({{first, small, 1000}})}, {first, small, 2000}}));
+    fake::launch(graph);
+    fake::set_child(graph, fake::graph_of({{first, large}}));
+    fake::launch(graph);
+    return 0;
+  }
+  if (scene == "many") {
+    for (int launch = 0; launch < 1000; ++launch) fake::launch(first, 1, large, small, 1000);
     return 0;
   }
   if (scene == "library") {

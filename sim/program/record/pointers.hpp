@@ -1,0 +1,47 @@
+// From the places where a launch's addresses come from to the pointers that are there.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "program/record/questions.hpp"
+
+namespace smsp::record {
+
+/// For each of some accesses, the slots that its address may come from. It is the answer to "steering", which has a
+/// launch as the journal would, and asks about the loads that may feed a branch or an address.
+using AddressOrigins = std::set<std::set<Slot>>;
+
+/// Adds the aligned 8-byte values of `bytes`, which lie from `first` on, if `is_pointer` accepts them.
+template <class IsPointer>
+void add_pointers(Slot first, std::string_view bytes, IsPointer is_pointer, std::map<Slot, std::uint64_t>& pointers) {
+  std::uint64_t value = 0;
+  for (std::size_t at = 0; at + sizeof value <= bytes.size(); at += sizeof value) {
+    std::memcpy(&value, bytes.data() + at, sizeof value);
+    if (is_pointer(value)) pointers[{first.first, first.second + static_cast<int>(at)}] = value;
+  }
+}
+
+struct PointersUsed {
+  std::set<std::uint64_t> pointers;
+  bool others = false;  ///< an address comes from none of them, so from memory
+};
+
+inline PointersUsed pointers_used(const AddressOrigins& accesses, const std::map<Slot, std::uint64_t>& pointers) {
+  PointersUsed used;
+  for (const std::set<Slot>& origins : accesses) {
+    bool found = false;
+    for (const auto& [slot, pointer] : pointers) {
+      if (!origins.contains(slot) && !origins.contains({slot.first, kAnyOffset})) continue;
+      used.pointers.insert(pointer);
+      found = true;
+    }
+    used.others |= !found;
+  }
+  return used;
+}
+
+}  // namespace smsp::record
