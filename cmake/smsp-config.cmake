@@ -1,5 +1,6 @@
 include(CMakeFindDependencyMacro)
 find_dependency(fmt)
+find_dependency(hwy)
 find_dependency(TBB)
 find_dependency(Threads)
 find_dependency(yaml-cpp)

@@ -4,8 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 
-build_packages=(g++ cmake ninja-build libboost-dev libcli11-dev libfmt-dev libspdlog-dev libtbb-dev
-  libyaml-cpp-dev nlohmann-json3-dev)
+build_packages=(g++ cmake ninja-build libboost-dev libcli11-dev libfmt-dev libhwy-dev libspdlog-dev libtbb-dev
+  libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev)
 
 # Installs those of the named Debian packages that are missing. On other systems CMake says what it cannot find.
 need_packages() {

@@ -175,4 +175,15 @@ BlockFootprint checked_footprint(const CompiledKernel& kernel, const Launch& lau
   return block;
 }
 
+std::uint64_t clusters_at_once(const exec::LaunchShape& shape, const Occupancy& occupancy, const Arch& arch) {
+  return arch.chip.gpcs_of_sm_groups(shape.cluster.size(), arch.sms).size() * occupancy.blocks;
+}
+
+void require_whole_grid_at_once(const exec::LaunchShape& shape, const Occupancy& occupancy, const Arch& arch) {
+  const std::uint64_t clusters = clusters_at_once(shape, occupancy, arch);
+  if (shape.grid_in_clusters().size() <= clusters) return;
+  throw InputError(fmt::format("a cooperative launch needs all its {} blocks on the GPU at once, and {} holds only {}",
+                               shape.grid.size(), arch.name, clusters * shape.cluster.size()));
+}
+
 }  // namespace smsp

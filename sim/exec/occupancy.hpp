@@ -25,4 +25,10 @@ exec::LaunchShape checked_shape(const CompiledKernel& kernel, const Launch& laun
 /// The footprint of a launch's block. Throws InputError, with the reason, when no SM could hold it.
 BlockFootprint checked_footprint(const CompiledKernel& kernel, const Launch& launch, int shared, const Arch& arch);
 
+/// How many of the launch's clusters the whole GPU holds at once.
+std::uint64_t clusters_at_once(const exec::LaunchShape& shape, const Occupancy& occupancy, const Arch& arch);
+
+/// Throws InputError unless that is all of them, as a cooperative launch needs.
+void require_whole_grid_at_once(const exec::LaunchShape& shape, const Occupancy& occupancy, const Arch& arch);
+
 }  // namespace smsp

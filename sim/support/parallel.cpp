@@ -45,7 +45,7 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& w
     }
   };
   if (count > 1) {
-    const auto threads = std::min(count, static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
+    const auto threads = std::min(count, jobs());
     tbb::task_group helpers;
     start_helpers(helpers, threads - 1, drain);
     helpers.run_and_wait(drain);
@@ -55,6 +55,11 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& w
   for (const auto& failure : failures) {
     if (failure) std::rethrow_exception(failure);
   }
+}
+
+std::size_t jobs() {
+  return std::min(static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
+                  tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 
 void limit_jobs(std::optional<std::size_t> jobs) {

@@ -14,6 +14,9 @@ namespace smsp {
 /// A thread that waits here takes on work of the calls around this one, so hold no lock that such work may need.
 void for_each_index(std::size_t count, const std::function<void(std::size_t)>& work);
 
+/// How many calls `for_each_index` can make at once.
+std::size_t jobs();
+
 /// From now on the process uses at most `jobs` cores, or with no value all that it may run on. Call it while no
 /// parallel work runs.
 void limit_jobs(std::optional<std::size_t> jobs);

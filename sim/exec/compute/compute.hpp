@@ -13,6 +13,7 @@ struct Computed {
   /// The addresses of the allocations that it read, and of those that it wrote.
   std::vector<std::uint64_t> read;
   std::vector<std::uint64_t> written;
+  bool reads_clock = false;  ///< so its results may hold times, which are not the predicted ones
 };
 
 /// The arguments hold the device's own addresses: each is a scalar, a struct with content, or the whole parameter area.

@@ -66,6 +66,14 @@ Flow Convergence::wait(LaneMask lanes, Slot barrier, LaneMask members) {
   return Flow::onward;
 }
 
+Flow Convergence::collect(LaneMask members, std::uint32_t sequel) {
+  calls_.push_back({active_, sequel});
+  for (Group& group : suspended_) {
+    if (group.waits_with({.barrier = kAtWarpSync, .members = members})) group.pc = pc_;
+  }
+  return converge(active_, kAtWarpSync, members);
+}
+
 void Convergence::break_from(LaneMask lanes, Slot barrier) {
   for (Group& group : suspended_) {
     if (group.barrier == barrier) group.members = (group.members & ~lanes) | group.lanes;
@@ -75,6 +83,16 @@ void Convergence::break_from(LaneMask lanes, Slot barrier) {
 Flow Convergence::yield() {
   suspended_.insert(suspended_.begin(), {active_, pc_});
   return switch_to_other_lanes();
+}
+
+bool Convergence::release_convergence_barriers() {
+  bool any = false;
+  for (Group& group : suspended_) {
+    if (group.barrier < kFirstBarrier) continue;
+    group = {group.lanes, group.pc};
+    any = true;
+  }
+  return any;
 }
 
 bool Convergence::is_complete(const Group& waiting) const {
@@ -96,9 +114,12 @@ void Convergence::resume(std::size_t index) {
 }
 
 Flow Convergence::switch_to_other_lanes() {
-  const auto ready =
+  auto ready =
       std::find_if(suspended_.rbegin(), suspended_.rend(), [&](const Group& group) { return is_complete(group); });
   // When all wait for each other, the hardware releases a convergence barrier rather than hang.
+  if (ready == suspended_.rend()) {
+    ready = std::find_if(suspended_.rbegin(), ready, [](const Group& group) { return group.barrier >= kFirstBarrier; });
+  }
   const std::size_t index = ready == suspended_.rend() ? suspended_.size() - 1 : suspended_.rend() - ready - 1;
   if (suspended_[index].members != 0) release(suspended_[index]);
   resume(index);

@@ -8,6 +8,10 @@
 
 namespace smsp::exec {
 
+// WARPSYNC and BAR have no barrier register, so two unused slots stand for them.
+inline constexpr Slot kAtWarpSync = kUnknown;
+inline constexpr Slot kAtBlockBarrier = kMissing;
+
 /// A diverged warp runs one group of lanes until that waits or exits, and then resumes the group that was suspended
 /// last. Groups reconverge only at a barrier such as BSYNC or WARPSYNC, never just because they reach the same address.
 class Convergence {
@@ -20,6 +24,14 @@ class Convergence {
   [[nodiscard]] std::size_t call_depth() const { return calls_.size(); }
   [[nodiscard]] LaneMask waiting_at(Slot barrier) const;
   [[nodiscard]] bool others_are_ready() const;
+
+  /// Starts again from the first instruction. All lanes have exited, or none has run.
+  void restart(LaneMask lanes) {
+    active_ = alive_ = lanes;
+    pc_ = 0;
+    suspended_.clear();
+    calls_.clear();
+  }
 
   /// Moves the active lanes. The functions below expect `pc()` to be past the current instruction already.
   void go_to(std::uint32_t pc) { pc_ = pc; }
@@ -43,10 +55,15 @@ class Convergence {
   Flow converge(LaneMask lanes, Slot barrier, LaneMask members) {
     return (members & alive_ & ~lanes) == 0 ? Flow::onward : wait(lanes, barrier, members);
   }
+  /// As WARPSYNC.COLLECTIVE: `members` may arrive at different copies of one piece of code. They all run the copy of
+  /// the last, and `ret` then takes each to its own `sequel`.
+  Flow collect(LaneMask members, std::uint32_t sequel);
   /// Removes `lanes` from those that `barrier` waits for, as BREAK does.
   void break_from(LaneMask lanes, Slot barrier);
   /// Lets other lanes go first.
   Flow yield();
+  /// Lets the lanes that wait at a BSYNC go on without the others. Returns whether there were any.
+  bool release_convergence_barriers();
 
   bool operator==(const Convergence&) const = default;
 

@@ -63,8 +63,8 @@ class PeriodSkipper {
 
 class ExecutedPath final : public Path {
  public:
-  ExecutedPath(std::shared_ptr<Execution> execution, const WarpPlace& place)
-      : execution_(std::move(execution)), cursor_{{*execution_, place}}, place_(place) {}
+  ExecutedPath(std::shared_ptr<Execution> execution, const WarpPlace& where)
+      : execution_(std::move(execution)), cursor_{{*execution_, where}}, where_(where) {}
 
   void next(Step& step) override {
     if (++cursor_.steps >= next_check_) check_progress();
@@ -130,13 +130,13 @@ class ExecutedPath final : public Path {
       throw error_at(execution_->plan.program, step.last,
                      fmt::format("the run would never end: warp {} of block {} stays in the loop at {:#x}, and "
                                  "nothing that its exit depends on changes",
-                                 place_.warp, place_.block, execution_->plan.program.instructions[step.last].address));
+                                 where_.warp, where_.block, execution_->plan.program.instructions[step.last].address));
     }
   }
 
   std::shared_ptr<Execution> execution_;
   Cursor cursor_;
-  WarpPlace place_;
+  WarpPlace where_;
   std::uint64_t next_check_ = kFirstProgressCheck;
   std::optional<Cursor> checkpoint_;  ///< from looking ahead, so that skipping need not do it all again
   Ending ending_;
@@ -144,8 +144,8 @@ class ExecutedPath final : public Path {
 
 }  // namespace
 
-std::unique_ptr<Path> executed_path(std::shared_ptr<Execution> execution, const WarpPlace& place) {
-  return std::make_unique<ExecutedPath>(std::move(execution), place);
+std::unique_ptr<Path> executed_path(std::shared_ptr<Execution> execution, const WarpPlace& where) {
+  return std::make_unique<ExecutedPath>(std::move(execution), where);
 }
 
 }  // namespace smsp::exec

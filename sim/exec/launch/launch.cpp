@@ -31,16 +31,10 @@ PreparedLaunch::PreparedLaunch(std::shared_ptr<const CompiledKernel> kernel, con
     occupancy_ = occupancy_of(footprint_, arch);
   };
   fit(launch.shared_bytes.value_or(kernel_->program.shared_bytes.value_or(0)));
-  const auto clusters_at_once = [&] {
-    return arch.chip.gpcs_of_sm_groups(shape().cluster.size(), arch.sms).size() * occupancy_.blocks;
-  };
-  exec::Trial trial = exec::try_launch(*kernel_, constants_, buffers_, launch.data, clusters_at_once());
+  exec::Trial trial =
+      exec::try_launch(*kernel_, constants_, buffers_, launch.data, clusters_at_once(shape(), occupancy_, arch));
   fit(shared_bytes_needed(*kernel_, launch, shape(), trial.shared_reach));
-  if ((launch.cooperative || kernel_->syncs_grid) && shape().grid_in_clusters().size() > clusters_at_once()) {
-    throw InputError(
-        fmt::format("a cooperative launch needs all its {} blocks on the GPU at once, and {} holds only {}",
-                    shape().grid.size(), arch.name, clusters_at_once() * shape().cluster.size()));
-  }
+  if (launch.cooperative || kernel_->syncs_grid) require_whole_grid_at_once(shape(), occupancy_, arch);
 
   timing_plan_.emplace(*kernel_, constants_, buffers_, launch.data, trial.scope);
   trial.scope.for_timing = false;

@@ -10,21 +10,23 @@ namespace {
 using Position = TensorMap::PerDimension<std::int64_t>;
 
 /// The elements along the first axis, from `at` on.
-void append_row(const TensorMap& map, const Position& at, std::vector<LineAccess>& lines) {
+BoxRow row_at(const TensorMap& map, const Position& at) {
   std::uint64_t address = map.address;
   for (int axis = 1; axis < map.rank; ++axis) {
-    if (static_cast<std::uint64_t>(at[axis]) >= map.dimensions[axis]) return;
+    if (static_cast<std::uint64_t>(at[axis]) >= map.dimensions[axis]) return {};
     address += at[axis] * map.strides[axis];
   }
   const std::int64_t begin = std::max<std::int64_t>(at[0], 0);
   const std::int64_t end = std::min(at[0] + map.box[0], static_cast<std::int64_t>(map.dimensions[0]));
-  if (begin < end) append_lines(address + begin * map.element_bytes(), (end - begin) * map.element_bytes(), lines);
+  if (begin >= end) return {};
+  return {address + map.bytes_of(begin), static_cast<std::uint32_t>(map.bytes_of(begin - at[0])),
+          static_cast<std::uint32_t>(map.bytes_of(end - begin))};
 }
 
-void append_tile(const TensorMap& map, const Position& first, std::vector<LineAccess>& lines) {
+void visit_tile(const TensorMap& map, const Position& first, const RowVisitor& visit) {
   Position at = first;
   for (int axis = 0; axis < map.rank;) {
-    append_row(map, at, lines);
+    visit(row_at(map, at));
     for (axis = 1; axis < map.rank && (at[axis] += map.element_strides[axis]) >= first[axis] + map.box[axis]; ++axis) {
       at[axis] = first[axis];
     }
@@ -32,14 +34,14 @@ void append_tile(const TensorMap& map, const Position& first, std::vector<LineAc
 }
 
 /// The pixels run through the box that the corners bound, one image after another.
-void append_pixels(const TensorMap& map, Position at, std::uint32_t offsets, std::vector<LineAccess>& lines) {
+void visit_pixels(const TensorMap& map, Position at, std::uint32_t offsets, const RowVisitor& visit) {
   const TensorMap::Im2col& im2col = *map.im2col;
   const int images = map.rank - 1;
   const int bits = map.im2col_bits();
   for (std::uint32_t pixel = 0; pixel < im2col.pixels; ++pixel) {
     Position shifted = at;
     for (int axis = 1; axis < images; ++axis) shifted[axis] += offsets >> bits * (axis - 1) & ((1U << bits) - 1);
-    append_row(map, shifted, lines);
+    visit(row_at(map, shifted));
     int axis = 1;
     for (; axis < images; ++axis) {
       at[axis] += map.element_strides[axis];
@@ -62,11 +64,15 @@ void append_lines(std::uint64_t address, std::uint64_t bytes, std::vector<LineAc
   }
 }
 
-void append_lines_of_box(const TensorMap& map, const Coordinates& first, std::uint32_t offsets,
-                         std::vector<LineAccess>& lines) {
+void for_each_row(const TensorMap& map, const Coordinates& first, std::uint32_t offsets, const RowVisitor& visit) {
   Position at{};
   std::ranges::copy(first, at.begin());
-  map.im2col ? append_pixels(map, at, offsets, lines) : append_tile(map, at, lines);
+  map.im2col ? visit_pixels(map, at, offsets, visit) : visit_tile(map, at, visit);
+}
+
+void append_lines_of_box(const TensorMap& map, const Coordinates& first, std::uint32_t offsets,
+                         std::vector<LineAccess>& lines) {
+  for_each_row(map, first, offsets, [&](const BoxRow& row) { append_lines(row.address, row.bytes, lines); });
 }
 
 }  // namespace smsp::exec

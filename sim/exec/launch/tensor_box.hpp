@@ -1,6 +1,7 @@
 // The lines of global memory that a bulk copy touches.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "exec/path.hpp"
@@ -9,6 +10,17 @@
 namespace smsp::exec {
 
 using Coordinates = TensorMap::PerDimension<std::int32_t>;
+
+/// The part of one row of a box that lies inside its tensor.
+struct BoxRow {
+  std::uint64_t address = 0;
+  std::uint32_t skipped = 0;  ///< bytes of the row that lie before the tensor
+  std::uint32_t bytes = 0;
+};
+using RowVisitor = std::function<void(const BoxRow&)>;
+
+/// Visits the rows in their order in shared memory, those outside the tensor too. `offsets` are an im2col copy's.
+void for_each_row(const TensorMap& map, const Coordinates& first, std::uint32_t offsets, const RowVisitor& visit);
 
 void append_lines(std::uint64_t address, std::uint64_t bytes, std::vector<LineAccess>& lines);
 

@@ -14,45 +14,6 @@ namespace {
 constexpr std::size_t kDeepestCall = 1024;
 constexpr Word kBlockBarriers = 16;
 constexpr Word kTableEntryBytes = 4;
-// WARPSYNC and BAR have no barrier register, so two unused slots stand for them.
-constexpr Slot kAtWarpSync = kUnknown;
-constexpr Slot kAtBlockBarrier = kMissing;
-
-LaneMask lanes_of_warp(const Dim3& block, int warp) {
-  return kAllLanes >> (kWarpLanes - std::min<std::uint64_t>(block.size() - warp * kWarpLanes, kWarpLanes));
-}
-
-void set_special_registers(const LaunchShape& shape, const WarpPlace& place, Registers& registers) {
-  constexpr int kWarpIdShift = 8;
-  const auto set = [&](Slot slot, auto of_lane) {
-    LaneWords words;
-    for (Word lane = 0; lane < kWarpLanes; ++lane) words[lane] = static_cast<Word>(of_lane(lane));
-    registers.write(slot, words, kAllLanes, kAllLanes);
-  };
-  const Dim3& size = shape.block;
-  const Word first = place.warp * kWarpLanes;
-  if (size.x == size.size()) {
-    set(kThreadX, [&](Word lane) { return first + lane; });
-  } else {
-    set(kThreadX, [&](Word lane) { return (first + lane) % size.x; });
-    set(kThreadY, [&](Word lane) { return (first + lane) / size.x % size.y; });
-    set(kThreadZ, [&](Word lane) { return (first + lane) / size.x / size.y; });
-  }
-  set(kLane, [](Word lane) { return lane; });
-  set(kLaneEqual, [](Word lane) { return kLaneBit[lane]; });
-  set(kLanesBelow, [](Word lane) { return kLaneBit[lane] - 1; });
-  set(kLanesUpTo, [](Word lane) { return 2 * kLaneBit[lane] - 1; });
-  set(kThreadInGrid, [&](Word lane) { return place.block * size.size() + first + lane; });
-  const auto set_for_warp = [&](Slot slot, Word value) { registers.write(slot, value, kAllLanes, kAllLanes); };
-  const Dim3 block = shape.grid.point(place.block);
-  set_for_warp(kWarp, place.warp);
-  set_for_warp(kBlockX, block.x);
-  set_for_warp(kBlockY, block.y);
-  set_for_warp(kBlockZ, block.z);
-  set_for_warp(kRank, place.rank);
-  set_for_warp(kSm, low_word(place.block % shape.sms));
-  set_for_warp(kVirtualId, place.resident << kWarpIdShift);
-}
 
 Truth both(const Truth& a, const Truth& b) {
   const auto settled = [&](LaneMask Truth::*sure) {
@@ -73,19 +34,21 @@ int distinct_values(const Registers& registers, Slot slot, LaneMask lanes) {
 
 }  // namespace
 
-WarpExecutor::WarpExecutor(Execution& execution, const WarpPlace& place, FollowedMemory* memory,
+WarpExecutor::WarpExecutor(Execution& execution, const WarpPlace& where, FollowedMemory* memory,
                            const Synchronisation* mbarriers)
     : execution_(&execution),
       mbarriers_(mbarriers),
-      registers_(execution.plan.slots, lanes_of_warp(execution.plan.shape.block, place.warp)),
+      registers_(execution.plan.slots, lanes_of_warp(execution.plan.shape.block, where.warp)),
       lanes_(registers_.alive),
       // Steps of the golden ratio spread any run of warps evenly.
-      guesses_(execution.plan, (scramble(low_word(place.block)) + place.warp) * 0x9e3779b9U),
-      place_(place) {
-  set_special_registers(execution.plan.shape, place, registers_);
+      guesses_(execution.plan, (scramble(low_word(where.block)) + where.warp) * 0x9e3779b9U),
+      where_(where) {
+  set_thread_registers(execution.plan.shape, where.warp, registers_);
+  set_block_registers(execution.plan.shape, where, registers_);
+  number_threads_in_grid(execution.plan.shape, where, registers_);
   registers_.memory = memory != nullptr ? memory : &execution.initial_memory;
-  registers_.rank = place.rank;
-  registers_.warp_in_cluster = place.rank * execution.plan.shape.warps() + place.warp;
+  registers_.rank = where.rank;
+  registers_.warp_in_cluster = where.rank * execution.plan.shape.warps() + where.warp;
   registers_.stand_ins = all_or_none(execution.trial == nullptr);
 }
 
@@ -185,7 +148,7 @@ inline LaneMask WarpExecutor::lanes_that_take(const StepEnd& stop) {
   return taken;
 }
 
-/// The operand is the place of an entry in the table.
+/// The operand is the offset of an entry in the table.
 Flow WarpExecutor::jump_by_table(const StepEnd& stop, LaneMask taken) {
   const SideEffect& effect = stop.effect;
   if (execution_->plan.program.instructions[stop.instruction].cases.empty()) {
@@ -240,7 +203,7 @@ Flow WarpExecutor::trap(const StepEnd& stop, LaneMask lanes) {
     throw error_at(
         execution_->plan.program, stop.instruction,
         fmt::format("the launch would fail: thread {} of block {} {} at {:#x}{}",
-                    place_.warp * kWarpLanes + first_lane(lanes), place_.block,
+                    where_.warp * kWarpLanes + first_lane(lanes), where_.block,
                     stop.effect.kind == SideEffect::Kind::trap ? "traps" : "fails an assertion", instruction.address,
                     source.line > 0 ? fmt::format(" ({}:{})", source.file, source.line) : ""));
   }
@@ -293,7 +256,7 @@ void WarpExecutor::access(const StepEnd& stop, Step& step) {
     execution_->assumptions.note(stop.instruction, Assumed::guard);
   }
   if (execution_->trial != nullptr && !guessed_) note_shared_reach(*execution_, stop, registers_, step.details.lanes);
-  describe_access(*execution_, stop, registers_, place_.resident, step);
+  describe_access(*execution_, stop, registers_, where_.resident, step);
 }
 
 }  // namespace smsp::exec

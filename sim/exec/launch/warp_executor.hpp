@@ -5,26 +5,18 @@
 
 #include "exec/launch/convergence.hpp"
 #include "exec/launch/guesses.hpp"
+#include "exec/launch/special_registers.hpp"
 
 namespace smsp::exec {
 
 class Synchronisation;
-
-struct WarpPlace {
-  std::uint64_t block = 0;  ///< counts through the grid, x first
-  int warp = 0;             ///< within its block
-  int rank = 0;             ///< of the block in its cluster
-  Word resident = 0;        ///< numbers the warps that an SM holds at once
-
-  bool operator==(const WarpPlace&) const = default;
-};
 
 /// Holds a warp's register values and control flow, and knows nothing of timing, which is the model's Warp. If the warp
 /// interacts with no other, a copy can run on independently, which is how a path looks ahead.
 class WarpExecutor {
  public:
   /// A warp that interacts with others needs their `memory` and their `mbarriers`.
-  WarpExecutor(Execution& execution, const WarpPlace& place, FollowedMemory* memory = nullptr,
+  WarpExecutor(Execution& execution, const WarpPlace& where, FollowedMemory* memory = nullptr,
                const Synchronisation* mbarriers = nullptr);
 
   /// Overwrites `step` with the next one. Returns false, with no step, while the warp has to wait for an mbarrier or
@@ -81,7 +73,7 @@ class WarpExecutor {
   Registers registers_;
   Convergence lanes_;
   Guesses guesses_;
-  WarpPlace place_;
+  WarpPlace where_;
   bool guessed_ = false;
   std::optional<std::uint32_t> step_begun_;  ///< the first instruction of a step whose last has to wait
   std::uint64_t tickets_allowed_ = kForEver;

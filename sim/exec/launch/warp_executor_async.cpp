@@ -25,7 +25,7 @@ std::uint64_t in_shared_window(Word rank, Word offset) {
 
 int WarpExecutor::rank_named_by(std::uint64_t shared_address) const {
   const Word rank = rank_in(shared_address);
-  return mbarriers_ != nullptr && rank < execution_->plan.shape.cluster.size() ? static_cast<int>(rank) : place_.rank;
+  return mbarriers_ != nullptr && rank < execution_->plan.shape.cluster.size() ? static_cast<int>(rank) : where_.rank;
 }
 
 /// Lanes that name different mbarriers take one step each, since the hardware serialises them too.
@@ -69,7 +69,7 @@ LaneMask WarpExecutor::arrive(const StepEnd& stop, LaneMask lanes, Step::Details
   Word ranks = 0;
   for_each_lane(effect.reaches_cluster ? lanes : kLaneBit[first_lane(lanes)], [&](int lane) {
     const int rank =
-        effect.reaches_cluster ? rank_named_by(address_in_lane(effect.shared, registers_, lane)) : place_.rank;
+        effect.reaches_cluster ? rank_named_by(address_in_lane(effect.shared, registers_, lane)) : where_.rank;
     senders[rank] |= effect.reaches_cluster ? kLaneBit[lane] : lanes;
     ranks |= kLaneBit[rank];
   });
@@ -88,14 +88,14 @@ LaneMask WarpExecutor::arrive(const StepEnd& stop, LaneMask lanes, Step::Details
     details.ranks |= kLaneBit[rank];
     served |= senders[rank];
   });
-  if (details.ranks == kLaneBit[place_.rank]) details.ranks = 0;
+  if (details.ranks == kLaneBit[where_.rank]) details.ranks = 0;
   if (mbarriers_ == nullptr) return served;
 
-  const Word parity = mbarriers_->parity(place_.rank, details.barrier);
+  const Word parity = mbarriers_->parity(where_.rank, details.barrier);
   registers_.write(kMbarrierState, parity << 31, kAllLanes, kAllLanes);
   if (effect.is_sm80_mbarrier) {
     const auto first_word =
-        registers_.memory->load(in_shared_window(place_.rank, details.barrier), 4, stop.instruction);
+        registers_.memory->load(in_shared_window(where_.rank, details.barrier), 4, stop.instruction);
     registers_.memory->note_load(stop.instruction, first_word.has_value());
     if (!first_word) guess(stop, Assumed::operand);
     details.arrivals = first_word ? kSm80ArrivalsEnd - *first_word : execution_->plan.shape.block.size();
@@ -111,7 +111,7 @@ bool WarpExecutor::wait_for_phase(const StepEnd& stop, LaneMask lanes, Step::Det
   const bool knows_phase = (lanes & ~registers_.known(effect.operand.slot)) == 0;
   if (!knows_phase) guess(stop, Assumed::mbarrier);
   details.count = registers_.read(effect.operand, first_lane(lanes)) >> 31;
-  const bool over = !knows_phase || mbarriers_->parity(place_.rank, details.barrier) != details.count;
+  const bool over = !knows_phase || mbarriers_->parity(where_.rank, details.barrier) != details.count;
   // Other lanes of this warp may be the ones to end the phase, so they run once before it blocks.
   const bool defers = !over && lanes_.others_are_ready() && ((deferred_ & lanes) == 0 || timed_out_);
   if (!over && !defers && !timed_out_) return false;
@@ -129,9 +129,9 @@ bool WarpExecutor::read_mbarrier_word(const StepEnd& stop, Step::Details& detail
       low_word(address_in_lane(stop.effect.address, registers_, first_lane(details.lanes))) & kWindowMask;
   const auto arrival = arrivals_.find(address - 4);
   if (arrival == arrivals_.end()) return true;
-  const Word parity = mbarriers_->parity(place_.rank, arrival->first);
+  const Word parity = mbarriers_->parity(where_.rank, arrival->first);
   if (parity == arrival->second && !std::exchange(timed_out_, false)) return false;
-  registers_.memory->store(in_shared_window(place_.rank, address), 4, parity << 31, stop.instruction);
+  registers_.memory->store(in_shared_window(where_.rank, address), 4, parity << 31, stop.instruction);
   if (parity == arrival->second) return true;
   details.signal = Signal::wait;
   details.barrier = arrival->first;
@@ -194,7 +194,7 @@ void WarpExecutor::bulk_copy(const StepEnd& stop, Step::Details& details) {
   details.barrier = low_word(mbarrier) & kWindowMask;
   // With no size, a copy pays what its own mbarrier expects, the shares of the other blocks included.
   if (mbarriers_ == nullptr || details.bytes == 0) return;
-  details.ranks = receivers == kLaneBit[place_.rank] ? 0 : receivers;
+  details.ranks = receivers == kLaneBit[where_.rank] ? 0 : receivers;
   const Word destination = registers_.read(effect.destination, lane) & kWindowMask;
   for_each_lane(receivers, [&](int rank) { registers_.memory->forget_shared(rank, destination, details.bytes); });
 }

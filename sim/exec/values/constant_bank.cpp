@@ -8,12 +8,8 @@ namespace smsp::exec {
 namespace {
 
 constexpr int kCompilerBank = 2;
-constexpr Word kStackTop = 0xfffdc0;
 constexpr std::int64_t kMostParameterBytes = 32764;
 constexpr Word kPointerAlignment = 256;
-constexpr std::int64_t kConstantBankBytes = 1 << 16;
-/// The binary does not say how large its variables in global memory are, so they get this much room each.
-constexpr std::uint64_t kRoomForSymbol = std::uint64_t{1} << 26;
 
 void check_arguments(const Program& program, const Launch& launch) {
   const std::vector<Parameter>& parameters = program.parameters;
@@ -100,7 +96,7 @@ void ConstantBank::put_shape(const DriverConstants& layout) {
   put_at(layout.dynamic_shared_bytes, shape_.dynamic_shared_bytes);
   put_at(layout.reserved_shared_bytes, shape_.reserved_shared_bytes);
   put_at(layout.sm_count, shape_.sms);
-  put_at(layout.grid_workspace, std::rotl(start_of(kOtherRegion) - kRoomForSymbol, 32), 8);
+  put_at(layout.grid_workspace, std::rotl(kGridWorkspace, 32), 8);
   put_at(layout.bank_address, start_of(kConstantRegion), 8);
   put_at(layout.parameters_address, start_of(kConstantRegion) + layout.parameters, 8);
   put_at(layout.is_cluster_launch, cluster.size() > 1 ? 1 : 0);
@@ -138,6 +134,29 @@ void ConstantBank::put_argument(const Argument& argument, std::int64_t offset, B
   }
 }
 
+void ConstantBank::load(const Program& program, const Launch& launch, const DriverConstants& layout,
+                        const std::function<std::uint64_t(const std::string& symbol)>& address_of) {
+  for (const auto& [bank, data] : program.constants) {
+    for (const auto& [offset, name] : data.symbols) {
+      put_number(offset, address_of(name), 8, bank);
+    }
+  }
+  // The host may have given a __constant__ pointer another value since it was loaded.
+  for (const ConstantWrite& write : launch.constants) put(write.bank, write.offset, *write.content);
+  if (layout.user_bank_address) put_number(*layout.user_bank_address, address_of_bank(kUserBank), 8);
+  if (layout.memory_descriptor) put_number(*layout.memory_descriptor, 0, 8);
+  // A listing that has the kernel's attributes has its banks too, but for what has no initialiser.
+  rest_is_zero_ = program.parameter_base.has_value();
+}
+
+std::vector<std::byte> ConstantBank::image(int bank) const {
+  std::vector<std::byte> bytes(kConstantBankBytes);
+  if (const auto found = banks_.find(bank); found != banks_.end()) {
+    std::ranges::transform(found->second, bytes.begin(), [](auto byte) { return std::byte{byte.value_or(0)}; });
+  }
+  return bytes;
+}
+
 Source ConstantBank::word(int bank, std::int64_t offset) const {
   offset &= ~std::int64_t{3};
   const auto found = banks_.find(bank);
@@ -148,6 +167,7 @@ Source ConstantBank::word(int bank, std::int64_t offset) const {
     }
     return Source::immediate(value);
   }
+  if (rest_is_zero_ && bank != 0) return {};
   // It may well be a pointer, so its stand-in is aligned as one.
   const Word stand_in = scramble(static_cast<Word>(offset) + (static_cast<Word>(bank) << 16)) & -kPointerAlignment;
   return {.slot = bank == 0 && offset >= arguments_end_ ? kMissing : kUnknown, .flip = stand_in};

@@ -1,6 +1,7 @@
 // The constant banks of a launch: what the driver supplies, the parameters, and the binary's own data.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -32,6 +33,17 @@ struct LaunchShape {
   }
 };
 
+/// Where the stack pointer starts, in local memory.
+inline constexpr Word kStackTop = 0xfffdc0;
+inline constexpr int kUserBank = 3;
+inline constexpr int kConstantBankBytes = 1 << 16;
+/// The binary does not say how large its variables in global memory are, so they get this much room each.
+inline constexpr std::uint64_t kRoomForSymbol = std::uint64_t{1} << 26;
+/// Where the barrier of a cooperative launch lies.
+inline constexpr std::uint64_t kGridWorkspace = start_of(kOtherRegion) - kRoomForSymbol;
+
+constexpr std::uint64_t address_of_bank(int bank) { return start_of(kConstantRegion) + bank * kConstantBankBytes; }
+
 class ConstantBank {
  public:
   /// Banks of which nothing is known.
@@ -40,9 +52,16 @@ class ConstantBank {
   ConstantBank(const Program& program, const Launch& launch, const LaunchShape& shape, const DriverConstants& layout,
                Buffers& buffers);
 
+  /// Adds what only a launch that is computed needs: the true addresses of symbols, the rest of the driver's constants,
+  /// and the zeros that variables start with.
+  void load(const Program& program, const Launch& launch, const DriverConstants& layout,
+            const std::function<std::uint64_t(const std::string& symbol)>& address_of);
+  /// All of a bank, with zeros where nothing is known.
+  [[nodiscard]] std::vector<std::byte> image(int bank) const;
+
   /// The aligned word around `offset`: an immediate, or else from kUnknown or kMissing.
   [[nodiscard]] Source word(int bank, std::int64_t offset) const;
-  [[nodiscard]] bool knows_any_of(int bank) const { return banks_.contains(bank); }
+  [[nodiscard]] bool knows_any_of(int bank) const { return rest_is_zero_ || banks_.contains(bank); }
   [[nodiscard]] bool holds_jump_tables(int bank) const;
   [[nodiscard]] const LaunchShape& shape() const { return shape_; }
 
@@ -63,6 +82,7 @@ class ConstantBank {
   std::int64_t first_parameter_ = 0;
   std::int64_t arguments_end_ = 0;
   bool jumps_by_table_ = false;
+  bool rest_is_zero_ = false;  ///< in all but bank 0
 };
 
 }  // namespace smsp::exec

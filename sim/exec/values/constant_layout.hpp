@@ -21,9 +21,11 @@ struct DriverConstants {
   Offset dynamic_shared_bytes;
   Offset reserved_shared_bytes;
   Offset sm_count;
-  Offset grid_workspace;  ///< the address of a cooperative launch's barrier, the high word first
-  Offset bank_address;    ///< the generic address of the bank itself
+  Offset grid_workspace;     ///< the address of a cooperative launch's barrier, the high word first
+  Offset bank_address;       ///< the generic address of the bank itself
+  Offset user_bank_address;  ///< that of the __constant__ variables
   Offset parameters_address;
+  Offset memory_descriptor;  ///< the cache policy of an access that names none
   Offset is_cluster_launch;
   Offset cluster_dim;
   Offset cluster_reciprocals;

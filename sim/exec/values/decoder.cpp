@@ -131,6 +131,7 @@ Condition Decoder::condition(Condition otherwise) {
 
 Source Decoder::constant(int number, std::int64_t offset) {
   const Source source = bank.word(number, offset);
+  reads_unknown_constant |= source.slot == kUnknown;
   if (source.slot == kMissing && !missing_offset) missing_offset = offset;
   return source;
 }

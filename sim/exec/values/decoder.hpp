@@ -71,6 +71,7 @@ class Decoder {
   const ConstantBank& bank;
   std::vector<Action> actions;
   std::optional<std::int64_t> missing_offset;  ///< of a parameter that it reads and that has no argument
+  bool reads_unknown_constant = false;
   bool refused = false;
   bool follows_memory = false;  ///< a load looks for known data, and a store keeps its value
 

@@ -1,9 +1,11 @@
 // Turns a function of one lane's operands into an action for a warp.
 #pragma once
 
+#include <algorithm>
 #include <type_traits>
 
 #include "exec/values/action.hpp"
+#include "exec/values/vector_width.hpp"
 
 namespace smsp::exec {
 
@@ -36,18 +38,14 @@ struct Flagged {
   bool p = false, q = false;
 };
 
-/// `Words` are those of all lanes, or the one that they share.
-template <typename Result, typename Words>
-[[gnu::always_inline]] inline void write_results(const Action& action, Registers& registers, LaneMask active,
-                                                 LaneMask known, const Words& low, const Words& high, LaneMask p,
-                                                 LaneMask q) {
-  constexpr bool kFlagged = std::is_same_v<Result, Flagged>;
-  constexpr bool kPredicate = std::is_same_v<Result, bool>;
-  if (!kPredicate) registers.write(action.results[0], low, known, active);
-  if (kFlagged || std::is_same_v<Result, Wide>) registers.write(action.results[1], high, known, active);
-  if (kFlagged || kPredicate) registers.write(action.flag_results[0], Truth::of(p, known), active);
-  if (kFlagged) registers.write(action.flag_results[1], Truth::of(q, known), active);
-}
+template <typename Result>
+inline constexpr int kWordsOf = std::is_same_v<Result, bool>   ? 0
+                                : std::is_same_v<Result, Word> ? 1
+                                                               : 2;
+template <typename Result>
+inline constexpr int kFlagsOf = std::is_same_v<Result, bool>      ? 1
+                                : std::is_same_v<Result, Flagged> ? 2
+                                                                  : 0;
 
 template <int Sources, typename Read>
 [[gnu::always_inline]] inline Lane gather(Word mode, Read read) {
@@ -56,17 +54,19 @@ template <int Sources, typename Read>
 }
 
 template <auto Compute, int Sources>
-[[gnu::noinline]] void run_lanes(const Action& action, Registers& registers, LaneMask active, LaneMask known,
-                                 std::array<LaneMask, 2> flags) {
+[[gnu::always_inline]] inline void run_each_lane(const Action& action, Registers& registers, LaneMask active,
+                                                 LaneMask known, std::array<LaneMask, 2> flags) {
   using Result = decltype(Compute(Lane{}));
+  alignas(64) std::array<LaneWords, std::max(Sources, 1)> room;
   std::array<const LaneWords*, 6> inputs{};
-  for (int index = 0; index < Sources; ++index) inputs[index] = &registers.lanes(action.sources[index].slot);
-  LaneWords low;
-  LaneWords high;
+  for (int index = 0; index < Sources; ++index) inputs[index] = &registers.lanes(action.sources[index], room[index]);
+  const Word mode = action.mode;
+  alignas(64) LaneWords low;
+  alignas(64) LaneWords high;
   LaneMask p = 0;
   LaneMask q = 0;
   for (int lane = 0; lane < kWarpLanes; ++lane) {
-    Lane in = gather<Sources>(action.mode, [&](int i) { return action.sources[i].apply((*inputs[i])[lane]); });
+    Lane in = gather<Sources>(mode, [&](int i) { return (*inputs[i])[lane]; });
     in.p = (flags[0] & kLaneBit[lane]) != 0;
     in.q = (flags[1] & kLaneBit[lane]) != 0;
     const Result out = Compute(in);
@@ -80,12 +80,14 @@ template <auto Compute, int Sources>
       q |= all_or_none(all.q) & kLaneBit[lane];
     }
   }
-  write_results<Result>(action, registers, active, known, low, high, p, q);
+  if (kWordsOf < Result >> 0) registers.write_inline(action.results[0], low, known, active);
+  if (kWordsOf < Result >> 1) registers.write_inline(action.results[1], high, known, active);
+  if (kFlagsOf < Result >> 0) registers.write(action.flag_results[0], Truth::of(p, known), active);
+  if (kFlagsOf < Result >> 1) registers.write(action.flag_results[1], Truth::of(q, known), active);
 }
 
-/// Runs `Compute` on the action's first `Sources` sources and `Conditions` conditions: once, if the lanes agree.
-template <auto Compute, int Sources, int Conditions = 0>
-void lanewise(const Action& action, Registers& registers, LaneMask active) {
+template <auto Compute, int Sources, int Conditions>
+[[gnu::always_inline]] inline void run_lanes(const Action& action, Registers& registers, LaneMask active) {
   using Result = decltype(Compute(Lane{}));
   LaneMask known = kAllLanes;
   bool uniform = true;
@@ -100,7 +102,7 @@ void lanewise(const Action& action, Registers& registers, LaneMask active) {
     flags[index] = truth.bits & active;
     uniform &= flags[index] == 0 || flags[index] == active;
   }
-  if (!uniform) return run_lanes<Compute, Sources>(action, registers, active, known, flags);
+  if (!uniform) return run_each_lane<Compute, Sources>(action, registers, active, known, flags);
 
   Lane in = gather<Sources>(action.mode,
                             [&](int i) { return action.sources[i].apply(registers.scalar(action.sources[i].slot)); });
@@ -108,8 +110,22 @@ void lanewise(const Action& action, Registers& registers, LaneMask active) {
   in.q = flags[1] != 0;
   Flagged out{Compute(in)};
   if (std::is_same_v<Result, bool>) out.p = out.value != 0;
-  write_results<Result>(action, registers, active, known, low_word(out.value), high_word(out.value), all_or_none(out.p),
-                        all_or_none(out.q));
+  if (kWordsOf < Result >> 0) registers.write(action.results[0], low_word(out.value), known, active);
+  if (kWordsOf < Result >> 1) registers.write(action.results[1], high_word(out.value), known, active);
+  if (kFlagsOf < Result >> 0) registers.write(action.flag_results[0], Truth::of(all_or_none(out.p), known), active);
+  if (kFlagsOf < Result >> 1) registers.write(action.flag_results[1], Truth::of(all_or_none(out.q), known), active);
+}
+
+/// Makes any action run in the widest vectors.
+template <Action::Run Run>
+void vectorised(const Action& action, Registers& registers, LaneMask active) {
+  in_widest_vectors<Run, const Action&, Registers&, LaneMask>(action, registers, active);
+}
+
+/// Runs `Compute` on the action's first `Sources` sources and `Conditions` conditions: once, if the lanes agree.
+template <auto Compute, int Sources, int Conditions = 0>
+void lanewise(const Action& action, Registers& registers, LaneMask active) {
+  vectorised<run_lanes<Compute, Sources, Conditions>>(action, registers, active);
 }
 
 }  // namespace smsp::exec

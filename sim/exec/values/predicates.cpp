@@ -1,7 +1,8 @@
-// Comparisons and predicate logic, with the guesses that stand in when data is not known.
+// Comparisons and predicate logic.
 #include <algorithm>
 #include <cmath>
 
+#include "exec/values/comparison_guesses.hpp"
 #include "exec/values/decoder.hpp"
 #include "exec/values/formats.hpp"
 #include "exec/values/lanewise.hpp"
@@ -9,33 +10,18 @@
 namespace smsp::exec {
 namespace {
 
-// A comparison's mode: the outcomes for which it holds, and what an unknown operand is taken to be.
-constexpr Word kLess = 1;
-constexpr Word kEqual = 2;
-constexpr Word kGreater = 4;
-constexpr Word kUnordered = 8;
-constexpr Word kOutcomes = 0xf;
-constexpr Word kFlushed = 0x10;
-constexpr Word kTypicalReal = 0x20;
-constexpr Word kTypicalCount = 0x40;
-constexpr Word kTypicalHalf = 0x80;
-constexpr Word kOfBf16 = 0x100;
-
-/// Unknown data is taken to be an ordinary number, for which no library routine leaves its fast path.
-constexpr double kOrdinaryReal = 0.75;
-constexpr Word kOrdinaryCount = 2;
-
 // Truth tables are functions of these.
 constexpr Word kFirst = 0xf0;
 constexpr Word kSecond = 0xcc;
 constexpr Word kThird = 0xaa;
 
+/// With no branch, so that it vectorises.
 template <typename Number>
 Word outcome(Number a, Number b) {
-  return a < b ? kLess : a == b ? kEqual : a > b ? kGreater : kUnordered;
+  const Word ordered = Word{a < b} * kLess | Word{a == b} * kEqual | Word{a > b} * kGreater;
+  return ordered | Word{ordered == 0} * kUnordered;
 }
 
-/// With no branch, so that it vectorises.
 template <typename Integer>
 Word outcome_of_integers(Integer a, Integer b) {
   return kEqual - Word{a < b} * (kEqual - kLess) + Word{a > b} * (kGreater - kEqual);
@@ -54,8 +40,6 @@ Word order_extremes(Lane in) {
   return a == b ? outcome(std::signbit(b), std::signbit(a)) : outcome(a, b);
 }
 
-HalfFormat compared_format(Word mode) { return (mode & kOfBf16) != 0 ? kBf16 : kFp16; }
-
 /// One half of each operand is zero.
 Word order_halves(Lane in) {
   const auto number = [&](Word bits) { return compared_format(in.mode).decode(bits | bits >> 16); };
@@ -70,68 +54,26 @@ Word order_division(Lane in) {
   return a <= -103 || a >= 128 || b <= -126 || b >= 125 || a - b <= -125 || a - b >= 127 ? kLess : kGreater;
 }
 
-constexpr LaneMask kEvenLanes = 0x55555555;
-
-template <auto Order>
+template <Order OrderOf>
 bool holds(Lane in) {
-  return (Order(in) & in.mode) != 0;
+  return (OrderOf(in) & in.mode) != 0;
 }
 
-/// Ordinary data falls on both sides of a threshold of this size, such as the one at which tanhf changes its formula.
-bool splits_ordinary_numbers(Word threshold) {
-  const float size = std::abs(std::bit_cast<float>(threshold));
-  return size >= 0.25F && size <= 2;
+LaneMask left_unknown(const Action& action, const Registers& registers, LaneMask active) {
+  return active & ~registers.test({action.flag_results[0]}).known;
 }
 
-/// Sources 0 and 1 are compared; a double has its high word two sources on.
-template <auto Order, int Sources>
+template <Order OrderOf, int Sources>
 void compare(const Action& action, Registers& registers, LaneMask active) {
-  lanewise<holds<Order>, Sources>(action, registers, active);
-  const Flag flag = action.flag_results[0];
-  const LaneMask unknown = active & ~registers.test({flag}).known;
-  if (unknown == 0) return;
-
-  const int lane = first_lane(unknown);
-  const auto is_known = [&](int side) {
-    return (registers.known(action.sources[side].slot) & registers.known(action.sources[side + 2].slot) &
-            kLaneBit[lane]) != 0;
-  };
-  if (Sources == 2 && (action.mode & (kTypicalReal | kTypicalHalf)) == kTypicalReal && is_known(1) &&
-      splits_ordinary_numbers(registers.read(action.sources[1], lane))) {
-    const auto lanes_if = [&](Word outcome, LaneMask lanes) { return (action.mode & outcome) != 0 ? lanes : 0; };
-    return registers.write(flag, {lanes_if(kLess, kEvenLanes) | lanes_if(kGreater, ~kEvenLanes), 0}, unknown);
-  }
-  Word likely_outcomes = kLess | kGreater;
-  if ((action.mode & (kTypicalReal | kTypicalCount | kTypicalHalf)) != 0 && (is_known(0) || is_known(1))) {
-    const Word real = Sources == 4 ? high_word(std::bit_cast<Wide>(kOrdinaryReal)) : from_single(kOrdinaryReal);
-    Word typical = (action.mode & kTypicalReal) != 0 ? real : kOrdinaryCount;
-    if ((action.mode & kTypicalHalf) != 0) typical = compared_format(action.mode).encode(kOrdinaryReal);
-    likely_outcomes = Order(gather<Sources>(action.mode, [&](int index) {
-      if (is_known(index % 2)) return registers.read(action.sources[index], lane);
-      return index >= Sources - 2 ? typical : 0;
-    }));
-    if (likely_outcomes == kEqual) likely_outcomes = kLess | kGreater;
-  }
-  const Word holding = likely_outcomes & action.mode;
-  registers.write(flag, {all_or_none(holding != 0), 0, all_or_none(holding == 0 || holding == likely_outcomes)},
-                  unknown);
+  lanewise<holds<OrderOf>, Sources>(action, registers, active);
+  const LaneMask unknown = left_unknown(action, registers, active);
+  if (unknown != 0) guess_comparison(action, registers, unknown, OrderOf, Sources);
 }
 
 void check_division(const Action& action, Registers& registers, LaneMask active) {
   lanewise<holds<order_division>, 2>(action, registers, active);
-  const Flag flag = action.flag_results[0];
-  const LaneMask unknown = active & ~registers.test({flag}).known;
-  LaneMask slow = 0;
-  const auto guess_from = [&](const Source& source, Word Lane::*side) {
-    for_each_lane(unknown & registers.known(source.slot), [&](int lane) {
-      Lane in{.a = from_single(kOrdinaryReal), .b = from_single(kOrdinaryReal)};
-      in.*side = registers.read(source, lane);
-      if (order_division(in) == kLess) slow |= kLaneBit[lane];
-    });
-  };
-  guess_from(action.sources[0], &Lane::a);
-  guess_from(action.sources[1], &Lane::b);
-  registers.write(flag, {slow, 0, kAllLanes}, unknown);
+  const LaneMask unknown = left_unknown(action, registers, active);
+  if (unknown != 0) guess_division(action, registers, unknown, order_division);
 }
 
 /// The lanes in which the table can give 1, when each input may be anything outside its lanes of `sure`.
@@ -209,12 +151,6 @@ void emit_comparison(Decoder& d, Action comparison, std::array<Flag, 2> results,
           .mode = joined(d, kFirst) | opposite << 8});
 }
 
-/// An integer that is compared with a huge immediate is a float's bits. Any other is a count or an index.
-bool is_huge_immediate(const Operand& operand) {
-  return operand.kind == OperandKind::integer &&
-         std::abs(std::int64_t{as_signed(static_cast<Word>(operand.value))}) >= 0xfffff;
-}
-
 void compare_pairs(Decoder& d, std::array<Flag, 2> results) {
   const SourcePair a = d.integer_pair();
   const SourcePair b = d.integer_pair();
@@ -236,7 +172,7 @@ void decode_compare_integers(Decoder& d) {
                 .linear = true,
                 .mode = outcomes_of(d)};
   for (int side = 0; side < 2; ++side) {
-    if (!d.has("EX")) action.mode |= is_huge_immediate(d.peek()) ? kTypicalReal : kTypicalCount;
+    if (!d.has("EX")) action.mode |= typical_of_integers(d.peek());
     action.sources[side] = d.integer();
   }
   emit_comparison(d, action, results);

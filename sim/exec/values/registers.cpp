@@ -1,6 +1,22 @@
 #include "exec/values/registers.hpp"
 
+#include "exec/values/vector_width.hpp"
+
 namespace smsp::exec {
+namespace {
+
+void write_words(Registers& registers, Slot slot, const LaneWords& words, LaneMask known, LaneMask active) {
+  LaneWords copy = words;
+  registers.write_inline(slot, copy, known, active);
+}
+
+void write_value(Registers& registers, Slot slot, Word value, LaneMask known, LaneMask active) {
+  LaneWords words;
+  words.fill(value);
+  registers.write_inline(slot, words, known, active);
+}
+
+}  // namespace
 
 Registers::Registers(std::span<const Slot> slots, LaneMask lanes)
     : alive(lanes), slots_(slots), headers_(slots.back() + 1), rows_(slots.size()) {
@@ -10,20 +26,19 @@ Registers::Registers(std::span<const Slot> slots, LaneMask lanes)
 }
 
 void Registers::write(Slot slot, const LaneWords& words, LaneMask known, LaneMask active) {
-  if (slot == kSink) return;
-  Header& header = headers_[slot];
-  LaneWords merged = words;
-  if ((alive & ~active) != 0) {
-    const LaneWords& old = lanes(slot);
-    for (int lane = 0; lane < kWarpLanes; ++lane) {
-      merged[lane] = blend(all_or_none((active & kLaneBit[lane]) != 0), merged[lane], old[lane]);
-    }
-    known = blend(active, known, header.known);
-  }
-  Word differences = 0;
-  for (const Word word : merged) differences |= word ^ merged[0];
-  rows_[header.row] = merged;
-  header = {.scalar = merged[0], .known = known, .uniform = differences == 0, .row = header.row};
+  in_widest_vectors<write_words, Registers&, Slot, const LaneWords&, LaneMask, LaneMask>(*this, slot, words, known,
+                                                                                         active);
+}
+
+[[gnu::noinline]] void Registers::write_some_lanes(Slot slot, Word value, LaneMask known, LaneMask active) {
+  in_widest_vectors<write_value, Registers&, Slot, Word, LaneMask, LaneMask>(*this, slot, value, known, active);
+}
+
+void Registers::clear(LaneMask lanes) {
+  for (const Slot slot : slots_.subspan(kFirstBarrier)) headers_[slot] = {.row = headers_[slot].row};
+  flags_ = {};
+  flags_[kTrue].bits = kAllLanes;
+  alive = lanes;
 }
 
 bool Registers::holds_as(const Registers& other, Slot slot) const {

@@ -104,6 +104,7 @@ struct Source {
 
   static Source immediate(Word value) { return {.flip = value}; }
   [[nodiscard]] Word apply(Word value) const { return ((value & keep) ^ flip) + plus; }
+  [[nodiscard]] bool changes_nothing() const { return (~keep | flip | plus) == 0; }
 };
 
 struct Condition {
@@ -127,7 +128,8 @@ class Registers {
     bool operator==(const Spill&) const = default;
   };
 
-  /// Only `slots`, which ascend and must outlive it, are ever touched. All start as zero.
+  /// Only `slots` are ever touched. They ascend, start with all the special registers, and must outlive it.
+  /// All start as zero.
   Registers(std::span<const Slot> slots, LaneMask lanes);
 
   [[nodiscard]] LaneMask known(Slot slot) const { return headers_[slot].known; }
@@ -138,21 +140,51 @@ class Registers {
   [[nodiscard]] Word read(const Source& source, int lane) const { return source.apply(word(source.slot, lane)); }
   const LaneWords& lanes(Slot slot) {
     Header& header = headers_[slot];
-    if (!header.spread) rows_[header.row].fill(header.scalar);
+    if (!header.spread) rows_[header.row].words.fill(header.scalar);
     header.spread = true;
-    return rows_[header.row];
+    return rows_[header.row].words;
+  }
+  /// A source's value in each lane. `room` holds it, unless a register does.
+  [[gnu::always_inline]] const LaneWords& lanes(const Source& source, LaneWords& room) const {
+    if (uniform(source.slot)) {
+      room.fill(source.apply(scalar(source.slot)));
+      return room;
+    }
+    const LaneWords& words = row(source.slot);
+    if (source.changes_nothing()) return words;
+    const Source change = source;
+    for (int lane = 0; lane < kWarpLanes; ++lane) room[lane] = change.apply(words[lane]);
+    return room;
+  }
+  /// For changing all lanes in place.
+  LaneWords& lanes_to_change(Slot slot) {
+    lanes(slot);
+    headers_[slot].uniform = false;
+    return rows_[headers_[slot].row].words;
   }
 
   void write(Slot slot, Word value, LaneMask known, LaneMask active) {
     if ((alive & ~active) == 0) {
       headers_[slot] = {.scalar = value, .known = known, .spread = false, .row = headers_[slot].row};
     } else if (slot != kSink) {
-      LaneWords words;
-      words.fill(value);
-      write(slot, words, known, active);
+      write_some_lanes(slot, value, known, active);
     }
   }
   void write(Slot slot, const LaneWords& words, LaneMask known, LaneMask active);
+  /// The same, for code that already runs in the widest vectors. It leaves anything in `words`.
+  [[gnu::always_inline]] void write_inline(Slot slot, LaneWords& words, LaneMask known, LaneMask active) {
+    if (slot == kSink) return;
+    Header& header = headers_[slot];
+    if ((alive & ~active) != 0) {
+      const LaneWords& old = lanes(slot);
+      for (int lane = 0; lane < kWarpLanes; ++lane) {
+        words[lane] = blend(all_or_none((active & kLaneBit[lane]) != 0), words[lane], old[lane]);
+      }
+      known = blend(active, known, header.known);
+    }
+    rows_[header.row].words = words;
+    header = {.scalar = words[0], .known = known, .uniform = are_alike(words), .spread = true, .row = header.row};
+  }
   void set_known(Slot slot, LaneMask known, LaneMask lanes) {
     headers_[slot].known = blend(lanes, known, headers_[slot].known);
   }
@@ -168,6 +200,9 @@ class Registers {
            blend(active, truth.likely, old.likely)};
   }
   void forget(Flag flag, LaneMask lanes) { flags_[flag].known &= ~lanes; }
+
+  /// Makes it a new warp's again: the predicates and all but the special registers are zero.
+  void clear(LaneMask lanes);
 
   /// Whether a slot has the same words as in `other`.
   [[nodiscard]] bool holds_as(const Registers& other, Slot slot) const;
@@ -189,15 +224,27 @@ class Registers {
     Word scalar = 0;
     LaneMask known = kAllLanes;
     bool uniform = true;
-    bool spread = true;  ///< its row is up to date
+    bool spread = false;  ///< its row is up to date
     std::uint16_t row = 0;
   };
 
-  [[nodiscard]] const LaneWords& row(Slot slot) const { return rows_[headers_[slot].row]; }
+  /// No vector then lies across two cache lines.
+  struct alignas(64) Row {
+    LaneWords words;
+  };
+
+  [[gnu::always_inline]] static bool are_alike(const LaneWords& words) {
+    if (words.front() != words.back()) return false;  // which settles it for nearly all that differ
+    Word differences = 0;
+    for (const Word word : words) differences |= word ^ words[0];
+    return differences == 0;
+  }
+  [[nodiscard]] const LaneWords& row(Slot slot) const { return rows_[headers_[slot].row].words; }
+  void write_some_lanes(Slot slot, Word value, LaneMask known, LaneMask active);
 
   std::span<const Slot> slots_;
   std::vector<Header> headers_;
-  std::vector<LaneWords> rows_;  ///< few, since looking ahead copies them often
+  std::vector<Row> rows_;  ///< few, since looking ahead copies them often
   std::array<Truth, kFlags> flags_{};
 };
 

@@ -48,6 +48,13 @@ std::string_view function_name_in(std::string_view text) {
   return text.substr(0, colon);
 }
 
+/// A relocation may wrap its symbol, as in fun@R_CUDA_G64(counter).
+std::string_view symbol_in(std::string_view item) {
+  if (!item.starts_with("fun@") || !item.ends_with(')')) return item;
+  item.remove_suffix(1);
+  return item.substr(item.find('(') + 1);
+}
+
 void append_little_endian(std::string& bytes, std::uint64_t value, int width) {
   for (int byte = 0; byte < width; ++byte) bytes.push_back(static_cast<char>(value >> (8 * byte)));
 }
@@ -70,7 +77,11 @@ void AttributeReader::read(const Line& line, const std::string& file, const std:
   if (record_ != Record::other) {
     Statement statement = split_statement(line, file);
     const std::string_view directive = statement.body.word();
-    if (statement.kind == Statement::Kind::directive) read_data(directive, statement.body);
+    if (record_ == Record::variables) {
+      read_variable(statement.label, directive, statement.body);
+    } else if (statement.kind == Statement::Kind::directive) {
+      read_data(directive, statement.body);
+    }
   }
   if (stored_bytes_ > limits::kFunctionBytes) {
     scanner.fail(fmt::format("the kernels' attributes are past the limit of {} MiB", limits::kFunctionBytes >> 20));
@@ -85,6 +96,9 @@ void AttributeReader::begin_section(Scanner scanner) {
     bank_offset_ = 0;
     key_.first = scanner.accept(".") ? section_name(scanner) : "";
     if (bank_ != 0) record_ = Record::constants;
+  } else if (scanner.accept(".nv.global")) {
+    record_ = Record::variables;
+    variable_ = nullptr;
   } else if (scanner.accept(".nv.shared.")) {
     record_ = Record::shared;
     key_.first = section_name(scanner);
@@ -153,11 +167,37 @@ void AttributeReader::read_constants(std::string_view directive, Scanner scanner
           !bank.runs.empty() && bank.runs.rbegin()->first + std::ssize(bank.runs.rbegin()->second) == bank_offset_;
       append_little_endian(adjoins ? bank.runs.rbegin()->second : bank.runs[bank_offset_], *value, width);
     } else if (directive == "dword") {
-      bank.symbols[bank_offset_] = item;
+      bank.symbols[bank_offset_] = symbol_in(item);
     }
     stored_bytes_ += item.size();
     bank_offset_ += width;
   }
+}
+
+/// Times do not depend on variables, so one that is past the limit is only left out.
+void AttributeReader::read_variable(std::string_view label, std::string_view directive, Scanner scanner) {
+  constexpr std::uint64_t kLargestVariable = std::uint64_t{1} << 40;
+  GlobalVariables& variables = variables_[key_.second];
+  if (!label.empty()) {
+    variable_bytes_ += label.size() + kEntryBytes;
+    variable_ = label.starts_with('.') ? nullptr : &(variables[std::string(label)] = {});
+  }
+  if (variable_ == nullptr) return;
+  if (directive == "zero") variable_->bytes += std::min(parse_unsigned(scanner.word()).value_or(0), kLargestVariable);
+  const int width = width_of(directive);
+  for (bool more = width > 0; more; more = scanner.accept(",")) {
+    const std::string_view item = take_list_item(scanner);
+    const std::optional<std::uint64_t> value = parse_unsigned(item);
+    variable_bytes_ += variable_->bytes - variable_->initial.size() + width + (value ? 0 : item.size() + kEntryBytes);
+    if (variable_bytes_ > limits::kFunctionBytes) break;
+    if (!value) variable_->symbols[static_cast<int>(variable_->bytes)] = symbol_in(item);
+    variable_->initial.resize(variable_->bytes);
+    append_little_endian(variable_->initial, value.value_or(0), width);
+    variable_->bytes += width;
+  }
+  if (variable_bytes_ <= limits::kFunctionBytes) return;
+  std::erase_if(variables, [&](const auto& entry) { return &entry.second == variable_; });
+  variable_ = nullptr;
 }
 
 /// Takes the record once all its bytes have come. Its first four hold its kind and its length.
@@ -197,6 +237,9 @@ void AttributeReader::fill_in(Program& program) const {
     return entry != kernels_.end() ? entry : kernels_.find({name, ""});
   };
   if (const auto module = find(""); module != kernels_.end()) program.constants = module->second.constants;
+  if (const auto module = variables_.find(program.target); module != variables_.end()) {
+    program.variables = std::make_shared<const GlobalVariables>(module->second);
+  }
   const auto entry = find(program.name);
   if (entry == kernels_.end()) return;
   const Attributes& attributes = entry->second;

@@ -15,7 +15,7 @@ namespace smsp {
 /// spaces and commas of its own.
 std::string_view section_name(const Scanner& scanner);
 
-/// Reads nvdisasm's .nv.info, .nv.shared and .nv.constant sections, and the lines of cuobjdump -res-usage.
+/// Reads nvdisasm's .nv.info, .nv.shared, .nv.constant and .nv.global sections, and the lines of cuobjdump -res-usage.
 class AttributeReader {
  public:
   /// Each line outside the code, in order. `target` is the one last named.
@@ -35,6 +35,7 @@ class AttributeReader {
     max_threads,
     shared,
     constants,
+    variables,
   };
 
   struct Attributes {
@@ -53,6 +54,7 @@ class AttributeReader {
   void read_usage(Scanner scanner);
   void read_data(std::string_view directive, Scanner scanner);
   void read_constants(std::string_view directive, Scanner scanner);
+  void read_variable(std::string_view label, std::string_view directive, Scanner scanner);
   void end_record();
   Attributes& current();
 
@@ -63,6 +65,9 @@ class AttributeReader {
   std::string bytes_;  ///< of the record so far
   int bank_ = 0;
   int bank_offset_ = 0;
+  std::map<std::string, GlobalVariables> variables_;  ///< by target
+  GlobalVariable* variable_ = nullptr;                ///< the one being read
+  std::size_t variable_bytes_ = 0;
 };
 
 }  // namespace smsp

@@ -87,19 +87,29 @@ void append_callee(Program& program, Program callee) {
 Program read_listing(FunctionText& text, const ReadOptions& options) {
   Program program = read_code(text.lines, std::move(text.program), options, text.assumptions);
   std::map<std::string, std::int64_t> entries;
+  const auto entry_of = [&](const std::string& name, std::vector<Line>& lines) {
+    const auto [entry, is_new] = entries.emplace(name, std::ssize(program.instructions));
+    if (is_new) {
+      append_callee(program,
+                    read_code(lines, {.file = program.file, .target = program.target}, options, text.assumptions));
+      if (entry->second == std::ssize(program.instructions)) entry->second = Operand::kOutside;
+    }
+    return entry->second;
+  };
   // The program grows as it is searched, so a callee's own callees are found too.
   for (std::size_t index = 0; index < program.instructions.size(); ++index) {
     const Instruction& call = program.instructions[index];
     if (call.traits().transfer != Transfer::call || call.operands.empty() || call.target()) continue;
-    const auto lines = text.device_functions.find(call.operands.back().name);
-    if (call.operands.back().kind != OperandKind::target || lines == text.device_functions.end()) continue;
-    const auto [entry, is_new] = entries.emplace(lines->first, std::ssize(program.instructions));
-    if (is_new) {
-      append_callee(program, read_code(lines->second, {.file = program.file, .target = program.target}, options,
-                                       text.assumptions));
-      if (entry->second == std::ssize(program.instructions)) entry->second = Operand::kOutside;
+    if (call.operands.back().kind == OperandKind::reg) {
+      // A pointer can lead to any function of the module.
+      for (auto& [name, lines] : text.device_functions) {
+        if (program.instructions.size() + lines.size() <= limits::kInstructions / 2) entry_of(name, lines);
+      }
+    } else if (const auto lines = text.device_functions.find(call.operands.back().name);
+               call.operands.back().kind == OperandKind::target && lines != text.device_functions.end()) {
+      const std::int64_t entry = entry_of(lines->first, lines->second);
+      program.instructions[index].operands.back().value = entry;
     }
-    program.instructions[index].operands.back().value = entry->second;
   }
   return program;
 }

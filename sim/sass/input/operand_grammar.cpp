@@ -98,9 +98,13 @@ void parse_number(Scanner& scanner, Operand& operand, bool negative) {
   }
 }
 
-/// What the linker fills in: `(name), 32@lo(name) and 32@hi(name).
+/// What the linker fills in: `(name), 32@lo(name) and 32@hi(name), which gets the modifier HI.
 bool accept_symbol(Scanner& scanner, Operand& operand) {
-  if (!scanner.accept("`") && !scanner.accept("32@lo") && !scanner.accept("32@hi")) return false;
+  if (scanner.accept("32@hi")) {
+    operand.modifiers.emplace_back("HI");
+  } else if (!scanner.accept("`") && !scanner.accept("32@lo")) {
+    return false;
+  }
   operand.name = take_parenthesis(scanner);
   return true;
 }

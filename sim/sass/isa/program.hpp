@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,14 @@ struct ConstantData {
   std::map<int, std::string> symbols;  ///< the variables and functions whose addresses the loader puts in, by offset
 };
 
+/// A variable in global memory, such as a __device__ array or the format of a printf().
+struct GlobalVariable {
+  std::uint64_t bytes = 0;
+  std::string initial;                 ///< its first bytes; the rest are zeros
+  std::map<int, std::string> symbols;  ///< as in ConstantData
+};
+using GlobalVariables = std::map<std::string, GlobalVariable>;
+
 struct Program {
   std::string name;  ///< as in the binary, so perhaps mangled
   std::string file;
@@ -36,11 +45,12 @@ struct Program {
   std::optional<int> registers;
   std::optional<int> shared_bytes;  ///< static, without the part that CUDA reserves
   std::vector<Parameter> parameters;
-  std::optional<int> parameter_base;      ///< where they start in constant bank 0
-  std::optional<Dim3> cluster;            ///< __cluster_dims__
-  std::optional<Dim3> required_block;     ///< .reqntid
-  std::optional<int> max_threads;         ///< __launch_bounds__
-  std::map<int, ConstantData> constants;  ///< by bank, for all but bank 0
+  std::optional<int> parameter_base;                 ///< where they start in constant bank 0
+  std::optional<Dim3> cluster;                       ///< __cluster_dims__
+  std::optional<Dim3> required_block;                ///< .reqntid
+  std::optional<int> max_threads;                    ///< __launch_bounds__
+  std::map<int, ConstantData> constants;             ///< by bank, for all but bank 0
+  std::shared_ptr<const GlobalVariables> variables;  ///< of its module, by name
 
   [[nodiscard]] Location location_of(const Instruction& at) const { return {file, at.line, at.column}; }
 };

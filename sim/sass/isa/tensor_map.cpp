@@ -6,10 +6,14 @@ namespace smsp {
 namespace {
 
 // By CUtensorMapDataType.
-constexpr std::array<int, 13> kElementBytes = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
-constexpr std::array<std::uint32_t, 13> kStoredTypes = {0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 8, 7, 8};
+constexpr std::array<int, 16> kElementBits = {8, 16, 32, 32, 64, 64, 16, 32, 64, 16, 32, 32, 32, 4, 4, 6};
+constexpr std::array<std::uint32_t, 16> kStoredTypes = {0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 8, 7, 8, 11, 12, 13};
 
-constexpr int kFirstTf32Type = 11;
+constexpr int kTf32Type = 11;
+constexpr int kFlushedTf32Type = 12;
+constexpr int kFirstPaddedType = 14;
+/// The swizzles after this one are variants of it, which another field tells apart.
+constexpr int kSwizzle128 = 3;
 
 constexpr std::uint64_t kStrideUnit = 16;
 // The words in which each group of fields starts.
@@ -29,10 +33,16 @@ int signed_field(std::uint32_t word, int first_bit, int bits) {
 
 }  // namespace
 
-int TensorMap::element_bytes() const { return kElementBytes.at(type); }
+int TensorMap::element_bytes() const { return (kElementBits.at(type) + 7) / 8; }
+
+std::uint64_t TensorMap::bytes_of(std::uint64_t elements) const {
+  return interleave != 0 ? elements * (8U << interleave) : elements * kElementBits.at(type) / 8;
+}
+
+bool TensorMap::is_padded() const { return type >= kFirstPaddedType; }
 
 std::uint64_t TensorMap::box_bytes() const {
-  const std::uint64_t row = std::uint64_t{box[0]} * element_bytes();
+  const std::uint64_t row = bytes_of(box[0]);
   if (im2col) return row * im2col->pixels;
   std::uint64_t bytes = row;
   for (int axis = 1; axis < rank; ++axis) bytes *= (box[axis] + element_strides[axis] - 1) / element_strides[axis];
@@ -43,9 +53,10 @@ int TensorMap::im2col_bits() const { return 16 / std::max(rank - 2, 1); }
 
 TensorMap::Words TensorMap::encode() const {
   Words words{static_cast<std::uint32_t>(address), static_cast<std::uint32_t>(address >> 32)};
-  words[kFormatWord] =
-      (im2col ? 1 : 0) | (rank - 1) << 4 | kStoredTypes.at(type) << 7 | swizzle << 13 | l2_promotion << 17;
-  words[kFormatWord] |= (type >= kFirstTf32Type ? 1 : 0) << 16;
+  words[kFormatWord] = (im2col ? 1 : 0) | (rank - 1) << 4 | kStoredTypes.at(type) << 7 | interleave << 11 |
+                       std::min(swizzle, kSwizzle128) << 13 | (fills_with_nan ? 1 : 0) << 15 |
+                       (type == kTf32Type || type == kFlushedTf32Type ? 1 : 0) << 16 | l2_promotion << 17 |
+                       std::max(swizzle - kSwizzle128, 0) << 19;
   words[kElementStridesWord] = (box[0] - 1) << 24;
   for (int axis = 0; axis < rank; ++axis) {
     words[kFirstDimensionWord + axis] = static_cast<std::uint32_t>(dimensions[axis] - 1);
@@ -73,10 +84,14 @@ std::optional<TensorMap> TensorMap::decode(const Words& words) {
                 .rank = static_cast<int>(field(format, 4, 3)) + 1,
                 .type = static_cast<int>(stored_type - kStoredTypes.begin()),
                 .swizzle = static_cast<int>(field(format, 13, 2)),
-                .l2_promotion = static_cast<int>(field(format, 17, 2))};
+                .l2_promotion = static_cast<int>(field(format, 17, 2)),
+                .interleave = static_cast<int>(field(format, 11, 2)),
+                .fills_with_nan = field(format, 15, 1) != 0};
+  if (map.swizzle == kSwizzle128) map.swizzle += static_cast<int>(field(format, 19, 2));
   const bool is_im2col = field(format, 0, 1) != 0;
   if (map.rank > kMostDimensions || stored_type == kStoredTypes.end() || (is_im2col && map.rank < 3)) return {};
-  if (field(format, 16, 1) != 0) map.type = kFirstTf32Type + (field(format, 7, 4) == kStoredTypes.back() ? 1 : 0);
+  if (field(format, 16, 1) != 0)
+    map.type = field(format, 7, 4) == kStoredTypes[kTf32Type] ? kTf32Type : kFlushedTf32Type;
   map.box[0] = field(words[kElementStridesWord], 24, 8) + 1;
   for (int axis = 0; axis < map.rank; ++axis) {
     map.dimensions[axis] = std::uint64_t{words[kFirstDimensionWord + axis]} + 1;

@@ -30,13 +30,20 @@ struct TensorMap {
   int type = 0;          ///< a CUtensorMapDataType
   int swizzle = 0;       ///< a CUtensorMapSwizzle
   int l2_promotion = 0;  ///< a CUtensorMapL2promotion
+  int interleave = 0;    ///< a CUtensorMapInterleave
+  bool fills_with_nan = false;
   PerDimension<std::uint64_t> dimensions{1, 1, 1, 1, 1};
   PerDimension<std::uint64_t> strides{};  ///< in bytes; the first is not stored, since elements lie side by side
   PerDimension<std::uint32_t> box{1, 1, 1, 1, 1};  ///< with im2col only the first counts: the channels of a pixel
   PerDimension<std::uint32_t> element_strides{1, 1, 1, 1, 1};
   std::optional<Im2col> im2col;
 
+  /// A type of 4 or 6 bits counts as one byte.
   [[nodiscard]] int element_bytes() const;
+  /// What that many steps along the first axis take in global memory.
+  [[nodiscard]] std::uint64_t bytes_of(std::uint64_t elements) const;
+  /// Whether shared memory gives 16 bytes to each 16 elements of 4 or 6 bits.
+  [[nodiscard]] bool is_padded() const;
   /// What one copy brings to shared memory, the elements out of bounds included.
   [[nodiscard]] std::uint64_t box_bytes() const;
   /// The bits of each corner, and of each offset that an im2col copy adds.

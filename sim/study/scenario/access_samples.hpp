@@ -5,7 +5,7 @@
 #include <mutex>
 #include <tuple>
 
-#include "exec/sample_accesses.hpp"
+#include "timing/lowering/sample_accesses.hpp"
 
 namespace smsp {
 

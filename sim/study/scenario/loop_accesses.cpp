@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "exec/sample_accesses.hpp"
 #include "sass/analysis/loop_body.hpp"
 #include "sass/input/read.hpp"
 #include "support/text.hpp"
+#include "timing/lowering/sample_accesses.hpp"
 
 namespace smsp {
 namespace {

@@ -1,4 +1,4 @@
-#include "exec/sample_accesses.hpp"
+#include "timing/lowering/sample_accesses.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,31 @@
+// A kernel, decoded with every instruction for one launch.
+#pragma once
+
+#include <vector>
+
+#include "exec/compute/operation.hpp"
+
+namespace smsp::exec::computing {
+
+struct Code {
+  /// The straight run of actions from some instruction on, and the operation that ends it.
+  struct Stretch {
+    const Action* first_action = nullptr;
+    const Action* end_action = nullptr;
+    std::uint32_t last = 0;  ///< the operation's instruction
+    Condition guard;
+    const Operation* operation = nullptr;
+  };
+
+  /// An instruction that cannot be computed becomes an operation that throws, since it may never be reached.
+  explicit Code(const LoadedLaunch& launch);
+  Code(const Code&) = delete;  // its stretches point into it
+  Code& operator=(const Code&) = delete;
+
+  std::vector<Action> actions;
+  std::vector<Operation> operations;  ///< by instruction, and one more for a listing that lacks its EXIT
+  std::vector<Stretch> stretches;     ///< likewise
+  std::vector<Slot> slots;            ///< the registers that a warp needs, in ascending order
+};
+
+}  // namespace smsp::exec::computing

@@ -1,0 +1,18 @@
+# What the executor needs beyond a library's usual settings.
+find_package(hwy REQUIRED)
+target_link_libraries(smsp_exec PUBLIC hwy::hwy)
+
+# No result may depend on the vector width, so nothing is fused. The other two let loops over lanes vectorise.
+target_compile_options(smsp_exec PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+
+# As one file it would take too long, so each of its folders is one.
+set_target_properties(smsp_exec PROPERTIES UNITY_BUILD_MODE GROUP)
+get_target_property(sources smsp_exec SOURCES)
+foreach(source IN LISTS sources)
+  string(REGEX MATCH "/exec/(values|compute/instructions|compute/matrices|compute)/" folder ${source})
+  string(MAKE_C_IDENTIFIER "exec${CMAKE_MATCH_1}" group)
+  # Highway includes this file in itself, once for each vector width.
+  if(NOT source MATCHES "/kernels.cpp$")
+    set_source_files_properties(${source} TARGET_DIRECTORY smsp_exec PROPERTIES UNITY_GROUP ${group})
+  endif()
+endforeach()

@@ -1,0 +1,25 @@
+// What tells a warp where in its grid it is.
+#pragma once
+
+#include "exec/values/constant_bank.hpp"
+
+namespace smsp::exec {
+
+struct WarpPlace {
+  std::uint64_t block = 0;  ///< counts through the grid, x first
+  int warp = 0;             ///< within its block
+  int rank = 0;             ///< of the block in its cluster
+  Word resident = 0;        ///< numbers the warps that an SM holds at once
+
+  bool operator==(const WarpPlace&) const = default;
+};
+
+LaneMask lanes_of_warp(const Dim3& block, int warp);
+
+/// Those that are the same in every block.
+void set_thread_registers(const LaunchShape& shape, int warp, Registers& registers);
+void set_block_registers(const LaunchShape& shape, const WarpPlace& where, Registers& registers);
+/// Sets kThreadInGrid, which no GPU has. It seeds the stand-ins for unknown data.
+void number_threads_in_grid(const LaunchShape& shape, const WarpPlace& where, Registers& registers);
+
+}  // namespace smsp::exec
