@@ -189,14 +189,21 @@ class LibraryCall(Record):
     microseconds: float | None
     origin: str
     launches_before: int
+    device: int
 
 
 class CaptureResult(Study):
-    """All launches of a capture. `microseconds` is the sum of those that ran and of the library calls."""
+    """All launches of a capture. `microseconds` is the sum of those that ran and of the library calls.
+
+    With several devices, it is that of the busiest.
+    """
 
     microseconds: float
     library_microseconds: float | None
     library_calls: list[LibraryCall]
+    devices: list[Record]
+    launches_cut: int | None
+    warnings: list[str]
     _kinds = {"library_calls": LibraryCall}
     _query: _native.Query | None = None
 

@@ -59,6 +59,9 @@ def simulate(kernel: Kernel | Source, *,
 
 
 def _warn_of_failures(study: Study) -> None:
+    for capture in (study, study.get("before", {}), study.get("after", {})):
+        for warning in capture.get("warnings", []):
+            warnings.warn(warning, stacklevel=3)
     for error in study.failures():
         warnings.warn(f"a launch is missing from the capture's microseconds: {error}", stacklevel=3)
 

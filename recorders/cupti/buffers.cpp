@@ -58,7 +58,13 @@ std::set<std::uint64_t> steering_pointers(const std::vector<Allocation>& allocat
   };
   std::map<Slot, std::uint64_t> pointers;
   add_pointers({0, 0}, parameters, is_pointer, pointers);
-  return pointers_used(limits.steering(), pointers).pointers;
+  std::set<std::uint64_t> steering;
+  for (const std::set<Slot>& origins : limits.steering()) {
+    for (const auto& [slot, pointer] : pointers) {
+      if (origins.contains(slot) || origins.contains({0, kAnyOffset})) steering.insert(pointer);
+    }
+  }
+  return steering;
 }
 
 /// Each buffer ends at the next pointer. A tensor of a pool may be far smaller than that, so its start is wanted.

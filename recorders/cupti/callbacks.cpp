@@ -250,8 +250,9 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
     const Sizes grid = {static_cast<std::uint32_t>(kernel.gridX), static_cast<std::uint32_t>(kernel.gridY),
                         static_cast<std::uint32_t>(kernel.gridZ)};
     guarded([&] {
-      session->recorder.ended(kernel.correlationId, kernel.name, grid, session->graphs.lineage_of(kernel.graphNodeId),
-                              kernel.end - kernel.start);
+      session->recorder.ended(kernel.correlationId,
+                              {kernel.name, grid, kernel.graphNodeId, session->graphs.lineage_of(kernel.graphNodeId),
+                               kernel.end - kernel.start});
     });
   }
   std::free(buffer);

@@ -59,7 +59,7 @@ void Recorder::before(std::uint32_t call, std::vector<Step> steps, CUstream stre
   }
   if (under_way.empty()) return;
   const std::scoped_lock lock(mutex_);
-  flights_[call].splice(flights_[call].end(), flights);
+  calls_[call].flights.splice(calls_[call].flights.end(), flights);
 }
 
 void Recorder::after(std::uint32_t call, bool succeeded) {
@@ -69,8 +69,8 @@ void Recorder::after(std::uint32_t call, bool succeeded) {
     const std::scoped_lock lock(mutex_);
     // Copies may still be on their way to the snapshots, so those are never given back.
     static auto* const abandoned = new std::list<Flight>;
-    abandoned->splice(abandoned->end(), flights_[call]);
-    flights_.erase(call);
+    abandoned->splice(abandoned->end(), calls_[call].flights);
+    calls_.erase(call);
     return;
   }
   const std::optional<std::string> device = current_device();
@@ -101,23 +101,19 @@ void Recorder::after(std::uint32_t call, bool succeeded) {
   }
 }
 
-void Recorder::ended(std::uint32_t call, std::string_view kernel, const Sizes& grid,
-                     const std::set<std::uint64_t>& node_ids, std::uint64_t nanoseconds) {
-  Flight flight;
+void Recorder::ended(std::uint32_t call, End end) {
+  std::vector<std::pair<Flight, std::uint64_t>> landed;
   {
     const std::scoped_lock lock(mutex_);
-    const auto of_call = flights_.find(call);
-    if (of_call == flights_.end()) return;
-    std::list<Flight>& flights = of_call->second;
-    auto same = std::ranges::find_if(flights, [&](const Flight& one) { return node_ids.contains(one.node_id); });
-    if (same == flights.end()) {
-      same = std::ranges::find_if(flights, [&](const Flight& one) { return one.kernel == kernel && one.grid == grid; });
-    }
-    if (same == flights.end()) return;
-    flight = std::move(*same);
-    flights.erase(same);
-    if (flights.empty()) flights_.erase(of_call);
+    const auto of_call = calls_.find(call);
+    if (of_call == calls_.end()) return;
+    landed = of_call->second.take(std::move(end));
+    if (of_call->second.flights.empty()) calls_.erase(of_call);
   }
+  for (const auto& [flight, nanoseconds] : landed) add_outcome(flight, nanoseconds);
+}
+
+void Recorder::add_outcome(const Flight& flight, std::uint64_t nanoseconds) {
   if (!flight.place) return;
   nlohmann::json keys = {{"measured_microseconds", static_cast<double>(nanoseconds) / 1000}};
   for (const auto& [buffer, snapshot] : flight.contents) {
@@ -135,7 +131,7 @@ void Recorder::ended(std::uint32_t call, std::string_view kernel, const Sizes& g
 
 bool Recorder::waiting() {
   const std::scoped_lock lock(mutex_);
-  return !flights_.empty();
+  return !calls_.empty();
 }
 
 bool Recorder::keeps_code(const KernelCall& call) const {
@@ -167,7 +163,7 @@ AddressOrigins Recorder::steering_of(const KernelCall& call) {
   if (!cubin) return {};
   LaunchRecord launch = call.launch;
   launch.cubin = cubin->blob(journal_);
-  const std::pair key(launch.cubin, launch.kernel);
+  const std::tuple key(launch.cubin, launch.kernel, launch.grid);
   std::unique_lock lock(mutex_);
   if (const auto known = steering_.find(key); known != steering_.end()) return known->second;
   lock.unlock();

@@ -1,14 +1,15 @@
 // Follows each launch from the call that makes it to the kernel's end.
 #pragma once
 
-#include <list>
 #include <map>
 #include <mutex>
 #include <set>
+#include <tuple>
 
 #include "common/journal.hpp"
 #include "cupti/buffers.hpp"
 #include "cupti/contents.hpp"
+#include "cupti/flights.hpp"
 #include "cupti/graphs.hpp"
 #include "cupti/modules.hpp"
 
@@ -24,24 +25,14 @@ class Recorder {
   void before(std::uint32_t call, std::vector<Step> steps, CUstream stream);
   /// After that call, on the same thread.
   void after(std::uint32_t call, bool succeeded);
-  /// When CUPTI reports that one of the call's kernels has run. `node_ids` are those of its graph node, if any.
-  void ended(std::uint32_t call, std::string_view kernel, const Sizes& grid, const std::set<std::uint64_t>& node_ids,
-             std::uint64_t nanoseconds);
+  /// When CUPTI reports that one of the call's kernels has run.
+  void ended(std::uint32_t call, End end);
 
   /// Whether a recorded launch has not been reported yet.
   bool waiting();
 
  private:
-  /// A kernel on its way. One that the filters left out has no place, and only keeps a graph's kernels in step.
-  struct Flight {
-    std::string kernel;
-    Sizes grid;
-    std::uint64_t node_id = 0;
-    std::optional<Place> place;
-    std::map<std::size_t, Snapshot> contents;     ///< by index in the launch's buffers
-    std::map<std::uint64_t, Snapshot> constants;  ///< by offset in their bank
-  };
-
+  void add_outcome(const Flight& flight, std::uint64_t nanoseconds);
   [[nodiscard]] bool keeps_code(const KernelCall& call) const;
   std::shared_ptr<LoadedCubin> cubin_of(CUfunction function, const std::string& kernel, CUmodule& module);
   void copy_constants(const KernelCall& call, CUstream stream, Flight& flight);
@@ -55,8 +46,8 @@ class Recorder {
   Modules& modules_;
   Staging staging_;
   std::mutex mutex_;
-  std::map<std::uint32_t, std::list<Flight>> flights_;
-  std::map<std::pair<std::string, std::string>, AddressOrigins> steering_;  ///< by cubin and kernel
+  std::map<std::uint32_t, FlightsOfCall> calls_;
+  std::map<std::tuple<std::string, std::string, Sizes>, AddressOrigins> steering_;  ///< by cubin, kernel and grid
   std::map<CUdevice, std::string> devices_;
 };
 

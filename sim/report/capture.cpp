@@ -48,7 +48,7 @@ std::vector<Cell> cells_of(std::size_t index, const CaptureResult& capture) {
   }
   cells.insert(cells.end(), {grouped(result->gpu->blocks), grouped(result->gpu->threads_per_block),
                              fmt::format("{:.1f}", result->microseconds), has_guesses(*result) ? "~" : "",
-                             ratio(result->microseconds, capture.microseconds)});
+                             ratio(result->microseconds, capture.devices[launch.device].microseconds)});
   if (const auto measured = result->measured_microseconds) {
     cells.insert(cells.end(), {fmt::format("{:.1f}", *measured), signed_error(result->microseconds, *measured)});
   }
@@ -63,7 +63,7 @@ std::vector<Cell> cells_of(const LibraryCall& call, const CaptureResult& capture
           "",
           time ? fmt::format("{:.1f}", *time) : "unknown",
           "*",
-          ratio(time.value_or(0), capture.microseconds)};
+          ratio(time.value_or(0), capture.devices[call.device].microseconds)};
 }
 
 Table launch_table(const CaptureResult& capture, bool with_measured) {
@@ -75,20 +75,28 @@ Table launch_table(const CaptureResult& capture, bool with_measured) {
                {"", Column::Kind::label},
                {"share"}}};
   if (with_measured) table.columns.insert(table.columns.end(), {{"measured"}, {"error"}});
+  const auto add = [&](std::vector<Cell> cells, std::size_t device) {
+    cells.resize(table.columns.size(), "");
+    if (capture.devices.size() > 1) cells.back() = std::to_string(device);
+    table.add(std::move(cells));
+  };
+  if (capture.devices.size() > 1) table.columns.push_back({"device"});
   auto call = capture.library_calls.begin();
   for (std::size_t index = 0; index <= capture.launches.size(); ++index) {
-    for (; call != capture.library_calls.end() && call->launches_before == index; ++call) {
-      table.add(cells_of(*call, capture));
-    }
-    if (index < capture.launches.size()) table.add(cells_of(index, capture));
+    for (; call != capture.library_calls.end() && call->launches_before == index; ++call)
+      add(cells_of(*call, capture), call->device);
+    if (index < capture.launches.size()) add(cells_of(index, capture), capture.launches[index].device);
   }
-  for (Row& row : table.rows) row.cells.resize(table.columns.size(), "");
   return table;
 }
 
 std::string headline_of(const CaptureResult& capture) {
   const std::size_t ran = capture.launches.size() - capture.failures();
-  std::string text = fmt::format("{:.1f} us in {} launch{}", capture.microseconds, grouped(ran), ran == 1 ? "" : "es");
+  const std::string where = capture.devices.size() > 1 ? fmt::format("on the busiest of {} devices, which together ran",
+                                                                     capture.devices.size())
+                                                       : "in";
+  std::string text =
+      fmt::format("{:.1f} us {} {} launch{}", capture.microseconds, where, grouped(ran), ran == 1 ? "" : "es");
   if (!capture.library_calls.empty()) text += " and " + counted(capture.library_calls.size(), "library call");
   if (capture.failures() > 0) text += fmt::format("; {} more failed", grouped(capture.failures()));
   return text;
@@ -96,7 +104,6 @@ std::string headline_of(const CaptureResult& capture) {
 
 void add_measurements(Document& document, const CaptureResult& capture, const Measured& sums) {
   const bool has_calls = !capture.library_calls.empty();
-  if (has_calls) document.say(library_time_in_words(capture));
   if (sums.count == 0) return;
   std::string subject = has_calls ? "For the launches the GPU" : "The GPU";
   if (sums.count < capture.launches.size() - capture.failures()) {
@@ -106,16 +113,34 @@ void add_measurements(Document& document, const CaptureResult& capture, const Me
                            signed_error(sums.predicted, sums.measured)));
 }
 
-}  // namespace
-
 std::string library_time_in_words(const CaptureResult& capture) {
+  double microseconds = 0;
+  for (const LibraryCall& call : capture.library_calls) microseconds += call.measured_microseconds.value_or(0);
   std::string text = fmt::format(
       "Library calls have no code, so their {:.1f} us are as measured during the capture, whatever GPU is simulated.",
-      capture.library_microseconds());
+      microseconds);
   const auto untimed =
       std::ranges::count_if(capture.library_calls, [](const LibraryCall& call) { return !call.measured_microseconds; });
   if (untimed > 0) text += fmt::format(" The sum lacks {} that the GPU did not time.", counted(untimed, "call"));
   return text;
+}
+
+}  // namespace
+
+std::vector<std::string> remarks_on(const CaptureResult& capture) {
+  std::vector<std::string> remarks;
+  remarks.reserve(capture.warnings.size());
+  for (const std::string& warning : capture.warnings) remarks.push_back("Warning: " + warning);
+  if (capture.launches_cut > 0) {
+    remarks.push_back(fmt::format("The capture was cut short: the program made {} more launch{}, which the time lacks.",
+                                  grouped(capture.launches_cut), capture.launches_cut == 1 ? "" : "es"));
+  }
+  for (std::size_t index = 0; capture.devices.size() > 1 && index < capture.devices.size(); ++index) {
+    const CaptureResult::Device& device = capture.devices[index];
+    remarks.push_back(fmt::format("Device {} takes {:.1f} us on {}.", index, device.microseconds, device.arch));
+  }
+  if (!capture.library_calls.empty()) remarks.push_back(library_time_in_words(capture));
+  return remarks;
 }
 
 Document report_of(const CaptureResult& capture) {
@@ -123,6 +148,7 @@ Document report_of(const CaptureResult& capture) {
   const std::string settings = capture.settings.empty() ? "" : " with " + listed(capture.settings);
   document.heading(fmt::format("{} on {}{}", capture.file, capture.arch, settings));
   document.answer(headline_of(capture));
+  for (std::string& remark : remarks_on(capture)) document.say(std::move(remark));
   const Measured sums = measured_in(capture);
   add_measurements(document, capture, sums);
   if (!capture.launches.empty()) document.aside("--launch N shows one of them, and what limits it.");
@@ -144,7 +170,7 @@ Document report_of(const CaptureResult& capture) {
       continue;
     }
     for (const Guess& guess : std::get<Result>(outcome).guesses) {
-      if (!guess.address) append_new(general, {guess.text});
+      if (!guess.address && std::ranges::count(capture.warnings, guess.text) == 0) append_new(general, {guess.text});
     }
   }
   add_assumptions(document, general);

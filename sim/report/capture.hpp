@@ -8,7 +8,7 @@ namespace smsp {
 
 Document report_of(const CaptureResult& capture);
 
-/// Says how much of the sum is no prediction.
-std::string library_time_in_words(const CaptureResult& capture);
+/// What a reader must know about its time: what it lacks, which part is measured, and how the devices share it.
+std::vector<std::string> remarks_on(const CaptureResult& capture);
 
 }  // namespace smsp

@@ -152,7 +152,7 @@ Document report_of(const CaptureComparison& comparison) {
                               decimal(comparison.after.microseconds), decimal(comparison.before.microseconds)));
   add_gate(document, comparison.gate);
   for (const auto& [letter, side] : {std::pair("A", &comparison.before), {"B", &comparison.after}}) {
-    if (!side->library_calls.empty()) document.item(fmt::format("{}: {}", letter, library_time_in_words(*side)));
+    for (const std::string& remark : remarks_on(*side)) document.item(fmt::format("{}: {}", letter, remark));
     add_failures(document, letter, *side);
   }
   document.aside("--launch N compares one of them in full, and lists its assumptions.");

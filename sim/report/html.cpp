@@ -91,8 +91,9 @@ std::string to_html(const CaptureResult& capture) {
   for (const auto& [first, count, microseconds] : distinct) {
     const CaptureResult::Row& row = capture.launches[first];
     body += folded_summary(
-        fmt::format("{}, {} us: launch {}{}, {}", percent(ratio(microseconds, capture.microseconds)),
-                    decimal(microseconds), first, count > 1 ? fmt::format(" and {} like it", count - 1) : "",
+        fmt::format("{}, {} us: launch {}{}, {}",
+                    percent(ratio(microseconds, capture.devices[row.device].microseconds)), decimal(microseconds),
+                    first, count > 1 ? fmt::format(" and {} like it", count - 1) : "",
                     short_kernel_name(row.kernel, kLongestNameOnPage)),
         std::get<Result>(row.outcome));
   }

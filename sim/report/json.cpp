@@ -40,6 +40,7 @@ Json json_of(const LimitPair& pair);
 Json json_of(const UnfinishedWhatIf& what_if);
 Json json_of(const Gate& gate);
 Json json_of(const LibraryCall& call);
+Json json_of(const CaptureResult::Device& device);
 
 template <class Value>
 requires std::is_arithmetic_v<Value> || std::is_convertible_v<Value, std::string_view> Json
@@ -386,7 +387,12 @@ Json json_of(const LibraryCall& call) {
       .put("microseconds", call.measured_microseconds)
       .put("origin", std::string_view(call.measured_microseconds ? "measured" : "unknown"))
       .put("launches_before", call.launches_before)
+      .put("device", call.device)
       .done();
+}
+
+Json json_of(const CaptureResult::Device& device) {
+  return JsonObject().put("arch", device.arch).put("microseconds", device.microseconds).done();
 }
 
 JsonObject object_of(const CaptureResult& capture) {
@@ -394,9 +400,13 @@ JsonObject object_of(const CaptureResult& capture) {
   for (const CaptureResult::Row& row : capture.launches) {
     const auto* result = std::get_if<Result>(&row.outcome);
     launches.push_back(result != nullptr ? object_of(*result).done() : json_of(std::get<InputError>(row.outcome)));
+    if (capture.devices.size() > 1) launches.back()["device"] = row.device;
   }
   JsonObject object;
   object.put("schema", kSchema).put("microseconds", capture.microseconds).nest("launches", std::move(launches));
+  if (capture.devices.size() > 1) object.put("devices", capture.devices);
+  if (capture.launches_cut > 0) object.put("launches_cut", capture.launches_cut);
+  object.put_unless_empty("warnings", capture.warnings);
   if (!capture.library_calls.empty()) {
     object.put("library_microseconds", capture.library_microseconds()).put("library_calls", capture.library_calls);
   }

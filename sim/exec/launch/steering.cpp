@@ -3,16 +3,11 @@
 #include <algorithm>
 
 #include "exec/launch/slice.hpp"
-#include "exec/launch/walk.hpp"
 #include "exec/occupancy.hpp"
 #include "sass/isa/effects.hpp"
 
 namespace smsp::exec {
 namespace {
-
-/// In the units of Walk::effort. It decides only how closely a capture is trimmed, and how long saving it takes.
-constexpr std::uint64_t kMostSteeringEffort = 40'000'000;
-constexpr std::uint64_t kMostSteeringSteps = 2'000'000;
 
 void add_global_reads(std::span<const Action> actions, std::set<std::uint32_t>& instructions) {
   for (const Action& action : actions) {
@@ -21,21 +16,6 @@ void add_global_reads(std::span<const Action> actions, std::set<std::uint32_t>& 
         action.addressing == Addressing::own_shared || action.addressing == Addressing::cluster_shared;
     if (reads && !is_shared) instructions.insert(action.instruction);
   }
-}
-
-/// By instruction. A slow path is a call, and the functions that a kernel calls follow its own code.
-std::vector<SideEffect> effects_but_slow_paths(const Plan& plan) {
-  std::uint32_t first_called = kNowhere;
-  for (const StepEnd& stop : plan.stops) {
-    if (stop.effect.kind == SideEffect::Kind::call) first_called = std::min(first_called, stop.effect.target);
-  }
-  std::vector<SideEffect> effects(plan.starts.size());
-  for (const StepEnd& stop : plan.stops) {
-    const bool is_about_call = stop.fork.shorter.has_value() || stop.instruction >= first_called;
-    const bool is_slow_path = stop.effect.forks() && stop.fork.loop < 0 && is_about_call;
-    if (!is_slow_path) effects[stop.instruction] = stop.effect;
-  }
-  return effects;
 }
 
 bool reads_variable(const Instruction& instruction, const ConstantWrite& variable) {
@@ -67,8 +47,13 @@ std::set<std::uint32_t> loads_that_may_steer(const CompiledKernel& kernel, const
 
   ActionLists actions(plan.starts.size());
   for (const Action& action : plan.actions) actions[action.instruction].push_back(action);
+  const std::vector<bool> is_slow_path = slow_path_branches(plan);
+  std::vector<SideEffect> effects(actions.size());
+  for (const StepEnd& stop : plan.stops) {
+    if (!is_slow_path[stop.instruction]) effects[stop.instruction] = stop.effect;
+  }
   std::set<std::uint32_t> instructions;
-  for (const auto& needed : slice(kernel.graph, effects_but_slow_paths(plan), actions, Roots::effects)) {
+  for (const auto& needed : slice(kernel.graph, effects, actions, Roots::effects)) {
     add_global_reads(needed, instructions);
   }
   return instructions;
@@ -83,28 +68,18 @@ bool needs_constant(const Plan& plan, const ConstantWrite& variable) {
          });
 }
 
-SteeringReads steering_reads(const Plan& plan) {
-  const auto has_tensor_map = [](const StepEnd& stop) { return stop.effect.has_tensor_map; };
-  if (steering_loads(plan).empty() && std::ranges::none_of(plan.stops, has_tensor_map)) return {};
-
-  // Which block gets which ticket depends on the timing.
-  SteeringReads reads{.complete = !plan.draws_tickets};
-  Execution execution(plan);
-  execution.initial_memory.bytes_read = &reads.bytes;
-  TicketCounters counters;
-  const std::uint64_t clusters = plan.shape.grid_in_clusters().size();
-  std::uint64_t cluster = 0;
-  try {
-    for (std::uint64_t effort = 0; cluster < clusters && effort < kMostSteeringEffort; ++cluster) {
-      Walk walk(execution, cluster, Tickets(counters), {});
-      reads.complete &= walk.proceed(kMostSteeringSteps) == Walk::State::ended;
-      effort += walk.effort();
-    }
-  } catch (const InputError&) {
-    // Simulating the launch tells what is wrong.
+/// A slow path is a call, and the functions that a kernel calls follow its own code.
+std::vector<bool> slow_path_branches(const Plan& plan) {
+  std::uint32_t first_called = kNowhere;
+  for (const StepEnd& stop : plan.stops) {
+    if (stop.effect.kind == SideEffect::Kind::call) first_called = std::min(first_called, stop.effect.target);
   }
-  reads.complete &= cluster == clusters;
-  return reads;
+  std::vector<bool> branches(plan.starts.size());
+  for (const StepEnd& stop : plan.stops) {
+    const bool is_about_call = stop.fork.shorter.has_value() || stop.instruction >= first_called;
+    branches[stop.instruction] = stop.effect.forks() && stop.fork.loop < 0 && is_about_call;
+  }
+  return branches;
 }
 
 }  // namespace smsp::exec

@@ -1,12 +1,13 @@
-// Finds the data that steers a launch: what its branches and addresses are computed from. No other data can change its
-// time.
+// Finds in the code the data that may steer a launch: what its branches and addresses can be computed from. No other
+// data can change its time. A register that is written under a guard counts as keeping its old value, so this finds too
+// much.
 #pragma once
 
 #include <cstdint>
 #include <set>
+#include <vector>
 
 #include "exec/launch/plan.hpp"
-#include "exec/values/followed_memory.hpp"
 
 namespace smsp::exec {
 
@@ -20,12 +21,7 @@ std::set<std::uint32_t> loads_that_may_steer(const CompiledKernel& kernel, const
 /// Whether the plan needs any of these bytes of a constant bank.
 bool needs_constant(const Plan& plan, const ConstantWrite& variable);
 
-struct SteeringReads {
-  BytesRead bytes;
-  bool complete = true;  ///< if not, the blocks that were not executed may read more
-};
-
-/// Executes the launch's blocks, as far as a fixed effort allows.
-SteeringReads steering_reads(const Plan& plan);
+/// By instruction: whether it is a branch into the slow path of a division or the like, or one within that path.
+std::vector<bool> slow_path_branches(const Plan& plan);
 
 }  // namespace smsp::exec

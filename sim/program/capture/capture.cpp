@@ -20,6 +20,7 @@ using Json = nlohmann::json;
 
 constexpr int kCaptureVersion = 1;
 constexpr std::uint64_t kMostCaptureBytes = std::uint64_t{512} << 20;
+constexpr std::size_t kMostDevices = 256;
 constexpr int kDeepestNesting = 32;
 constexpr std::uint64_t kMostParameterBytes = 32'764;
 constexpr std::uint64_t kMostInt = Field::kMostInt;
@@ -204,6 +205,7 @@ Capture parse_capture(std::string_view text, const std::string& file) {
   if (const auto gpu = root.find("gpu"); gpu && !gpu->text().empty()) capture.gpu = gpu->text();
   root.expect_keys(kCaptureKeys);
   for (const Field& device : root.items_of("devices")) capture.devices.push_back(device.text());
+  if (capture.devices.size() > kMostDevices) root["devices"].refuse(fmt::format("the limit is {}", kMostDevices));
   if (capture.devices.empty()) capture.devices.push_back(capture.gpu.value_or(""));
   if (const auto cut = root.find("launches_cut")) capture.launches_cut = cut->count(0, kMostAddress);
 

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 
 #include "program/record/file_names.hpp"
 #include "program/record/files.hpp"
@@ -21,9 +22,11 @@ namespace fs = std::filesystem;
 /// The name appears in one step, and replaces a link instead of following it.
 void put_file(const fs::path& from, const fs::path& to) {
   const fs::path partial = to.parent_path() / fmt::format(".partial.{}", getpid());
-  std::error_code failure;
+  const std::string bytes = read_file(from);
   fs::remove(partial);
-  if (!fs::copy_file(from, partial, failure)) {
+  // std::filesystem::copy_file reports a full disk as an input/output error.
+  if (!std::ofstream(partial, std::ios::binary).write(bytes.data(), std::ssize(bytes)).flush()) {
+    const std::error_code failure(errno, std::generic_category());
     // A second name for the file needs no room, if both folders are on the same full disk.
     std::error_code elsewhere;
     fs::remove(partial);

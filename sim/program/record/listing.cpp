@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <fstream>
+#include <system_error>
 
 #include "sass/input/elf.hpp"
 #include "sass/input/toolkit.hpp"
@@ -49,6 +51,10 @@ std::string without_initializers(std::string image) {
 std::string listing_of(const std::filesystem::path& cubin, const std::string& kernel) {
   ScratchFolder scratch(kernel);
   std::ifstream listing(disassemble(cubin, Form::binary, {.kernel = kernel}, scratch).listing);
+  // On a full disk nvdisasm stops writing and still succeeds, so one more line has to fit.
+  if (!(std::ofstream(scratch.output(), std::ios::app) << '\n' << std::flush)) {
+    throw InputError({scratch.folder().parent_path()}, std::generic_category().message(errno));
+  }
   return cut_listing(listing, kernel);
 }
 

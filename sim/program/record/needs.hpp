@@ -1,10 +1,13 @@
-// What a prediction needs of one launch's data.
+// What a prediction needs of one launch's data. Everything here throws InputError for a launch that CUDA would refuse.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
-#include "exec/launch/launch.hpp"
+#include "exec/compiled_kernel.hpp"
+#include "program/record/pointers.hpp"
+#include "sass/isa/launch.hpp"
 
 namespace smsp::record {
 
@@ -13,6 +16,11 @@ struct Needs {
   std::vector<bool> constants;       ///< by constant
 };
 
-Needs needs_of(const PreparedLaunch& prepared, const Launch& launch);
+/// Data is needed if the launch runs otherwise without it.
+Needs needs_of(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch, const Arch& arch);
+
+/// For a launch whose contents are yet to be copied: where those that it may need are found.
+AddressOrigins origins_of_needs(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch,
+                                const Arch& arch);
 
 }  // namespace smsp::record

@@ -25,23 +25,4 @@ void add_pointers(Slot first, std::string_view bytes, IsPointer is_pointer, std:
   }
 }
 
-struct PointersUsed {
-  std::set<std::uint64_t> pointers;
-  bool others = false;  ///< an address comes from none of them, so from memory
-};
-
-inline PointersUsed pointers_used(const AddressOrigins& accesses, const std::map<Slot, std::uint64_t>& pointers) {
-  PointersUsed used;
-  for (const std::set<Slot>& origins : accesses) {
-    bool found = false;
-    for (const auto& [slot, pointer] : pointers) {
-      if (!origins.contains(slot) && !origins.contains({slot.first, kAnyOffset})) continue;
-      used.pointers.insert(pointer);
-      found = true;
-    }
-    used.others |= !found;
-  }
-  return used;
-}
-
 }  // namespace smsp::record

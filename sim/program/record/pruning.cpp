@@ -8,13 +8,11 @@
 
 #include "arch/cards.hpp"
 #include "arch/load.hpp"
-#include "exec/launch/steering.hpp"
 #include "program/record/cubin.hpp"
 #include "program/record/file_names.hpp"
 #include "program/record/files.hpp"
 #include "program/record/needs.hpp"
 #include "program/record/protocol.hpp"
-#include "program/record/stores.hpp"
 #include "sass/input/read.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -116,9 +114,7 @@ AddressOrigins Pruner::steering(const json& launch) {
   const CapturedLaunch& captured = capture.launches.front();
   const Program program = program_of(captured);
   const Arch& arch = arch_of("", program.target);
-  const auto kernel = compiled(program, arch);
-  return trace_addresses(program, kernel->layout.parameters,
-                         exec::loads_that_may_steer(*kernel, captured.launch, arch));
+  return origins_of_needs(compiled(program, arch), captured.launch, arch);
 }
 
 /// The stored code lacks the first values of __constant__ variables, so a launch that has no later value gets those.
@@ -178,7 +174,7 @@ std::optional<std::string> Pruner::prune(JournalContents& journal) {
       for_each_index(indices.size(), [&](std::size_t each) {
         const Launch& launch = capture.launches[indices[each]].launch;
         try {
-          outcomes[indices[each]] = needs_of(PreparedLaunch(kernel, launch, arch), launch);
+          outcomes[indices[each]] = needs_of(kernel, launch, arch);
         } catch (const InputError& error) {
           outcomes[indices[each]] = error;
         }

@@ -61,7 +61,7 @@ CaptureWriter::Written write_what_fits(JournalContents& journal, const std::file
       if (const std::uint64_t cut = recorded.past_count + recorded.lost; cut > 0) more["launches_cut"] = cut;
       CaptureWriter::Written written = writer.write(journal.gpu, journal.launches, more);
       if (unpruned && writer.failure().empty()) recorded.notes.push_back(*unpruned);
-      recorded.pruned = pruner != nullptr && !unpruned;
+      recorded.pruned = pruner != nullptr && !unpruned && writer.failure().empty();
       return written;
     } catch (const InputError& error) {
       const bool had_contents = drop_contents(journal.launches, folder);

@@ -103,7 +103,7 @@ Range range_over_phases(const CaptureResult& capture) {
   Range sum{measured, measured};
   for (const CaptureResult::Row& row : capture.launches) {
     const auto* result = std::get_if<Result>(&row.outcome);
-    if (result == nullptr) continue;
+    if (result == nullptr || row.device != capture.busiest) continue;
     const double weight = ratio(result->microseconds, capture.microseconds);
     const Range range = range_over_phases(*result);
     sum = {sum.lowest + weight * range.lowest, sum.highest + weight * range.highest};

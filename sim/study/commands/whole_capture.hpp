@@ -12,14 +12,23 @@ struct CaptureResult {
   struct Row {
     std::string kernel;  ///< demangled
     std::variant<Result, InputError> outcome;
+    std::size_t device = 0;
+  };
+  struct Device {
+    std::string arch;
+    double microseconds = 0;  ///< the sum of its launches that ran and of its library calls
   };
 
   std::string file;
-  std::string arch;
+  std::string arch;  ///< of the busiest device
   std::vector<std::string> settings;
   std::vector<Row> launches;
   std::vector<LibraryCall> library_calls;  ///< with demangled names
-  double microseconds = 0;                 ///< the sum of the launches that ran and of the library calls
+  std::vector<Device> devices;
+  std::size_t busiest = 0;  ///< of the devices, which work side by side
+  double microseconds = 0;  ///< of that device
+  std::uint64_t launches_cut = 0;
+  std::vector<std::string> warnings;
 
   /// The part of `microseconds` that was measured, and not predicted.
   [[nodiscard]] double library_microseconds() const;

@@ -14,7 +14,7 @@
 namespace smsp {
 
 LaunchSequence::LaunchSequence(const Sources& sources, const Arch& arch, const Query& query, const Progress& progress)
-    : capture_(*sources.capture), entries_(capture_.launches.size()) {
+    : capture_(*sources.capture), device_(sources.device), entries_(capture_.launches.size()) {
   compile_code(*sources.captured_code, arch, query);
   // --trips, --taken and --access name addresses in one kernel, so they apply only to the chosen launch.
   const KernelQuery& options = query.kernels.front();
@@ -25,7 +25,7 @@ LaunchSequence::LaunchSequence(const Sources& sources, const Arch& arch, const Q
   std::size_t done = 0;
   for_each_index(entries_.size(), [&](std::size_t index) {
     Entry& entry = entries_[index];
-    if (!entry.fault && capture_.launches[index].first_alike == index) {
+    if (entry.code != nullptr && !entry.fault && capture_.launches[index].first_alike == index) {
       Launch launch = capture_.launches[index].launch;
       if (index == steered) launch.data = options.data;
       try {
@@ -37,13 +37,22 @@ LaunchSequence::LaunchSequence(const Sources& sources, const Arch& arch, const Q
     const std::scoped_lock lock(mutex);
     if (progress) progress(++done, entries_.size());
   });
+  follow_l2(arch, query.cold);
+}
 
+void LaunchSequence::follow_l2(const Arch& arch, bool cold) {
   std::vector<const grid::Grid*> grids;
+  std::vector<std::size_t> grids_before = {0};  // by launch
   for (std::size_t index = 0; index < entries_.size(); ++index) {
     entries_[index] = entries_[capture_.launches[index].first_alike];
     if (entries_[index].grid) grids.push_back(entries_[index].grid.get());
+    grids_before.push_back(grids.size());
   }
-  std::vector<grid::Conditions> conditions = simulate_l2(grids, arch, query.cold);
+  std::vector<grid::Interlude> interludes;
+  for (const LibraryCall& call : capture_.library_calls) {
+    if (call.device == device_) interludes.push_back({grids_before[call.launches_before], call.buffers});
+  }
+  std::vector<grid::Conditions> conditions = simulate_l2(grids, arch, cold, interludes);
   auto next = conditions.begin();
   for (Entry& entry : entries_) {
     if (entry.grid) entry.conditions = std::move(*next++);
@@ -54,7 +63,7 @@ void LaunchSequence::compile_code(const CapturedCode& inputs, const Arch& arch, 
   std::vector<std::pair<const CapturedLaunch*, Code*>> to_compile;
   for (std::size_t index = 0; index < entries_.size(); ++index) {
     const CapturedLaunch& captured = capture_.launches[index];
-    if (captured.fault) continue;
+    if (captured.fault || captured.device != device_) continue;
     const auto [code, is_new] = code_.try_emplace({captured.code, captured.kernel});
     if (is_new) to_compile.emplace_back(&captured, &code->second);
     entries_[index].code = &code->second;

@@ -1,4 +1,4 @@
-// The launches of a capture, each made ready to run after those before it.
+// The launches of a capture on one device, each made ready to run after those before it.
 #pragma once
 
 #include "study/scenario/scenario.hpp"
@@ -28,9 +28,11 @@ class LaunchSequence {
     std::optional<InputError> fault;
   };
 
+  void follow_l2(const Arch& arch, bool cold);
   void compile_code(const CapturedCode& inputs, const Arch& arch, const Query& query);
 
   const Capture& capture_;
+  std::size_t device_;
   std::map<std::pair<std::filesystem::path, std::string>, Code> code_;  ///< by file and kernel
   std::vector<Entry> entries_;
 };

@@ -37,10 +37,11 @@ std::shared_ptr<const grid::Grid> execute_grid(std::shared_ptr<const CompiledKer
   return grid;
 }
 
-std::vector<grid::Conditions> simulate_l2(std::span<const grid::Grid* const> launches, const Arch& arch, bool cold) {
+std::vector<grid::Conditions> simulate_l2(std::span<const grid::Grid* const> launches, const Arch& arch, bool cold,
+                                          std::span<const grid::Interlude> interludes) {
   const ActivityTimer timer(Activity::l2);
   log_line(fmt::format("simulating L2 for one line in {}", grid::kLineSampling));
-  return grid::conditions_in_sequence(launches, arch, cold);
+  return grid::conditions_in_sequence(launches, arch, cold, interludes);
 }
 
 }  // namespace smsp

@@ -14,6 +14,7 @@ std::shared_ptr<const grid::Grid> execute_grid(std::shared_ptr<const CompiledKer
                                                const Arch& arch, bool every_block);
 
 /// Runs the requests of consecutive launches through L2, and returns the conditions that each launch then runs in.
-std::vector<grid::Conditions> simulate_l2(std::span<const grid::Grid* const> launches, const Arch& arch, bool cold);
+std::vector<grid::Conditions> simulate_l2(std::span<const grid::Grid* const> launches, const Arch& arch, bool cold,
+                                          std::span<const grid::Interlude> interludes = {});
 
 }  // namespace smsp

@@ -125,9 +125,10 @@ Scenario scenario_with_no_kernel(const Sources& sources, const Query& query) {
 
 Scenario make_scenario(const Sources& sources, const Query& query) {
   if (sources.capture) {
-    Scenario scenario = scenario_with_no_kernel(sources, query);
     const std::size_t index = chosen_launch(*sources.capture, query.kernels.front());
-    scenario.subjects.push_back(LaunchSequence(sources, scenario.arch, query).subject(index, scenario.assumptions));
+    const Sources own = on_device(sources, sources.capture->launches[index].device, query);
+    Scenario scenario = scenario_with_no_kernel(own, query);
+    scenario.subjects.push_back(LaunchSequence(own, scenario.arch, query).subject(index, scenario.assumptions));
     return scenario;
   }
   Scenario scenario = scenario_with_given_control(sources, query);

@@ -41,14 +41,15 @@ Input input_of(const KernelQuery& kernel, const std::optional<std::string>& targ
 
 /// The capture's own GPU, unless the query names another.
 void choose_gpu_of_capture(Sources& sources, const Query& query) {
-  const std::optional<std::string>& gpu = sources.capture->gpu;
-  const std::optional<std::string> own = gpu ? card_named(*gpu) : std::nullopt;
+  const std::string& gpu = sources.capture->devices[sources.device];
+  const std::optional<std::string> own = gpu.empty() ? std::nullopt : card_named(gpu);
+  sources.assumptions = sources.capture->warnings;
   sources.arch = query.arch.value_or(own.value_or(std::string(kDefaultArch)));
   if (query.arch || own) return;
-  if (gpu) {
+  if (!gpu.empty()) {
     throw InputError(
         {sources.capture->file},
-        fmt::format("its GPU, {}, is not modelled; choose one with --arch, from those that smsp gpus lists", *gpu));
+        fmt::format("its GPU, {}, is not modelled; choose one with --arch, from those that smsp gpus lists", gpu));
   }
   sources.assumptions.push_back(
       fmt::format("The capture names no GPU, so {} was assumed; --arch chooses another.", kDefaultArch));
@@ -94,6 +95,12 @@ Arch arch_for(const std::string& which, const std::vector<Setting>& settings) {
       shipped.contains(which) ? shipped.at(which) : shipped.emplace(which, load_arch(which)).first->second;
   lock.unlock();
   return kept;
+}
+
+Sources on_device(Sources sources, std::size_t device, const Query& query) {
+  sources.device = device;
+  choose_gpu_of_capture(sources, query);
+  return sources;
 }
 
 bool names_capture(const KernelQuery& kernel) {

@@ -20,6 +20,7 @@ struct Sources {
   std::string arch;  ///< as load_arch takes it
   std::vector<Input> inputs;
   std::optional<Capture> capture;  ///< in place of the inputs
+  std::size_t device = 0;          ///< the one of the capture's that `arch` stands for
   std::shared_ptr<const CapturedCode> captured_code;
   std::vector<std::string> assumptions;
   std::shared_ptr<AccessSamples> samples;  ///< only of a loaded kernel
@@ -30,6 +31,9 @@ Sources read_files(const Query& query);
 
 /// Reads the files likewise, and falls back on the default GPU.
 Sources read_sources(const Query& query);
+
+/// The same capture, for the launches of another of its devices.
+Sources on_device(Sources sources, std::size_t device, const Query& query);
 
 bool names_capture(const KernelQuery& kernel);
 

@@ -59,15 +59,28 @@ Work Grid::total_work() const {
 
 std::uint64_t Grid::code_bytes() const { return launch->kernel().roles.size() * kInstructionBytes; }
 
-std::vector<Conditions> conditions_in_sequence(std::span<const Grid* const> launches, const Arch& arch, bool cold) {
+std::vector<Conditions> conditions_in_sequence(std::span<const Grid* const> launches, const Arch& arch, bool cold,
+                                               std::span<const Interlude> interludes) {
   if (launches.empty()) return {};
   L2Cache l2(arch);
+  const auto pass_interludes = [&](std::size_t launches_before) {
+    auto next = std::ranges::lower_bound(interludes, launches_before, {}, &Interlude::launches_before);
+    for (; next != interludes.end() && next->launches_before == launches_before; ++next)
+      pass_through_l2(next->buffers, l2);
+  };
   if (!cold) {
-    for (const Grid* grid : launches) pass_through_l2(grid->requests, l2);
+    for (std::size_t index = 0; index <= launches.size(); ++index) {
+      pass_interludes(index);
+      if (index < launches.size()) pass_through_l2(launches[index]->requests, l2);
+    }
   }
   std::vector<Conditions> all;
   for (const Grid* grid : launches) {
-    if (cold) l2 = L2Cache(arch);
+    if (cold) {
+      l2 = L2Cache(arch);
+    } else {
+      pass_interludes(all.size());
+    }
     const Grid* before = launches[(all.size() + launches.size() - 1) % launches.size()];
     const bool follows_like_load =
         !cold && (before->launch->kernel().lowers_clock || !grid->launch->kernel().lowers_clock);

@@ -42,8 +42,15 @@ struct Conditions {
   bool operator==(const Conditions&) const = default;
 };
 
+/// Work between launches whose code is not known.
+struct Interlude {
+  std::size_t launches_before = 0;
+  std::span<const Buffer> buffers;
+};
+
 /// The launches run back to back, over and over: each finds what those before it left, and the first what the last
-/// left. With `cold`, each starts with an empty L2 instead.
-std::vector<Conditions> conditions_in_sequence(std::span<const Grid* const> launches, const Arch& arch, bool cold);
+/// left. With `cold`, each starts with an empty L2 instead. The interludes are in order.
+std::vector<Conditions> conditions_in_sequence(std::span<const Grid* const> launches, const Arch& arch, bool cold,
+                                               std::span<const Interlude> interludes);
 
 }  // namespace smsp::grid

@@ -9,7 +9,6 @@
 
 #include "exec/launch/walk.hpp"
 #include "support/parallel.hpp"
-#include "timing/sm/base/scatter.hpp"
 
 namespace smsp::grid {
 namespace {
@@ -27,8 +26,7 @@ constexpr double kWavesInHead = 2.5;
 /// The smallest share of a cluster that is executed. Less would show little but its prologue.
 constexpr double kLeastDepth = 1.0 / 128;
 
-/// Exactly one of each aligned run of lines, so that any dense buffer is sampled in proportion.
-bool is_sampled(std::uint64_t line) { return line % kLineSampling == scatter(line / kLineSampling) % kLineSampling; }
+bool is_sampled(std::uint64_t line) { return line == sampled_line(line / kLineSampling); }
 
 /// Executes one cluster, and keeps its record.
 class Recorder {

@@ -6,11 +6,15 @@
 #include <vector>
 
 #include "timing/lowering/launch_job.hpp"
+#include "timing/sm/base/scatter.hpp"
 
 namespace smsp::grid {
 
 /// L2 is simulated for one line of every so many, and is as many times smaller.
 inline constexpr int kLineSampling = 32;
+
+/// Exactly one of each aligned run of lines is sampled, so that any dense buffer is sampled in proportion.
+inline std::uint64_t sampled_line(std::uint64_t run) { return run * kLineSampling + scatter(run) % kLineSampling; }
 
 /// One instruction's use of a sampled line.
 struct Touch {

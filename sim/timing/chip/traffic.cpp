@@ -139,4 +139,21 @@ Traffic pass_through_l2(const Requests& requests, L2Cache& l2) {
   return traffic;
 }
 
+void pass_through_l2(std::span<const Buffer> buffers, L2Cache& l2) {
+  constexpr std::uint64_t kRunBytes = exec::kLineBytes * kLineSampling;
+  constexpr std::uint8_t kWholeLine = 0xf;
+  double bytes = 0;
+  for (const Buffer& buffer : buffers) bytes += static_cast<double>(buffer.bytes.value_or(0));
+  const double share = std::min(1.0, static_cast<double>(l2.capacity() * kRunBytes) / std::max(bytes, 1.0));
+  for (const Buffer& buffer : buffers) {
+    const std::uint64_t end = buffer.address + buffer.bytes.value_or(0);
+    const std::uint64_t start = end - static_cast<std::uint64_t>(share * static_cast<double>(buffer.bytes.value_or(0)));
+    for (std::uint64_t run = start / kRunBytes; run * kRunBytes < end; ++run) {
+      const std::uint64_t line = sampled_line(run);
+      const auto half = static_cast<std::uint8_t>(l2.has_halves() ? run % 2 : 0);
+      l2.access({.line = line, .sectors = kWholeLine, .half = half});
+    }
+  }
+}
+
 }  // namespace smsp::grid

@@ -24,4 +24,7 @@ struct Traffic {
 /// Leaves the cache as the launch would.
 Traffic pass_through_l2(const Requests& requests, L2Cache& l2);
 
+/// For work of which only the buffers are known. It is taken to read them once, side by side, so their ends stay.
+void pass_through_l2(std::span<const Buffer> buffers, L2Cache& l2);
+
 }  // namespace smsp::grid

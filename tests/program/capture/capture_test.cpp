@@ -5,6 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "catch.hpp"
+#include "report/capture.hpp"
+#include "report/json.hpp"
+#include "report/text.hpp"
 #include "sass/input/process.hpp"
 #include "smsp/simulate.hpp"
 #include "study/commands/whole_capture.hpp"
@@ -90,6 +93,24 @@ TEST_CASE("A launch finds in L2 what the one before it wrote, until others push 
   CHECK(gpu_of(result.launches[1]).device_read_bytes == 0);
 }
 
+TEST_CASE("A library call leaves its buffers in L2, and pushes out what was there") {
+  const CaptureFolder folder;
+  const auto read_after = [&](const Json& buffers) {
+    Json launch = copy_between(0, 1);
+    launch["id"] = 5;
+    const Json calls = {
+        {{"id", 3}, {"name", "flush"}, {"buffers", Json::array({{{"address", 1 << 30}, {"bytes", 1 << 30}}})}},
+        {{"id", 4}, {"name", "gemm"}, {"buffers", buffers}, {"measured_microseconds", 20}}};
+    folder.write("capture.json",
+                 Json{{"version", 1}, {"launches", Json::array({launch})}, {"library_calls", calls}}.dump());
+    const CaptureResult result = simulate_capture({.kernels = {{.file = folder.path().string()}}});
+    CHECK(result.microseconds == std::get<Result>(result.launches[0].outcome).microseconds + 20);
+    return gpu_of(result.launches[0]).device_read_bytes;
+  };
+  CHECK(read_after(Json::array()) > 3 << 20);
+  CHECK(read_after(copy_between(0, 1)["buffers"]) == 0);
+}
+
 TEST_CASE("One launch of a capture has the result of its row") {
   const CaptureFolder folder;
   Request request = folder.request_for({copy_between(0, 1), copy_between(1, 2)});
@@ -154,10 +175,69 @@ TEST_CASE("A capture cannot name a file outside its folder") {
   const CaptureFolder folder;
   fs::copy(folder.path() / "kernels.sass", folder.path() / "../outside.sass");
   fs::create_symlink("../outside.sass", folder.path() / "link.sass");
+  fs::create_directory_symlink("..", folder.path() / "up");
   for (const std::string& name :
-       {std::string("../outside.sass"), std::string("link.sass"), (folder.path() / "kernels.sass").string()}) {
+       std::vector<std::string>{"../outside.sass", "link.sass", "up/outside.sass", "nope/../up/outside.sass",
+                                "nope/../link.sass", folder.path() / "kernels.sass"}) {
+    const Json file = {{"address", 0}, {"bytes", 1}, {"bank", 3}, {"offset", 0}, {"content", name}};
     CHECK(says(folder.fault_with("code", name), "outside the capture's folder"));
+    CHECK(says(folder.fault_with("buffers", Json::array({file})), "outside the capture's folder"));
+    CHECK(says(folder.fault_with("constants", Json::array({file})), "outside the capture's folder"));
   }
+  CHECK(folder.fault_with("code", "up/capture/kernels.sass") == "none");
+  fs::rename(folder.path() / "capture.json", folder.path() / "../capture.json");
+  fs::create_symlink("../capture.json", folder.path() / "capture.json");
+  CHECK(says(folder.fault(), "outside the capture's folder"));
+}
+
+TEST_CASE("Reading a capture starts no compiler, whatever its source file is called") {
+  const CaptureFolder folder;
+  const std::string cuda = "#include \"../x.h\"\n__global__ void copy() {}\n";
+  const std::string ptx = ".version 8.0\n.target sm_90\n.address_size 64\n.visible .entry copy() { ret; }\n";
+  for (const auto& [name, source] : {std::pair("k.cu", cuda), {"k.sass", cuda}, {"k.ptx", ptx}, {"k.txt", ptx}}) {
+    folder.write(name, source);
+    CHECK(says(folder.fault_with("code", name), "starts no compiler"));
+  }
+}
+
+TEST_CASE("Each device has its own GPU, its own L2 and its own sum") {
+  const CaptureFolder folder;
+  std::vector<Json> launches = {copy_between(0, 1), copy_between(1, 2), copy_between(1, 2)};
+  launches[1]["device"] = 1;
+  folder.write(
+      "capture.json",
+      Json{{"version", 1}, {"devices", {"NVIDIA H100 80GB HBM3", "NVIDIA H200"}}, {"launches", launches}}.dump());
+  const CaptureResult both = simulate_capture({.kernels = {{.file = folder.path().string()}}});
+  const Result second = simulate({.kernels = {{.file = folder.path().string(), .launch = 1}}});
+  CHECK(second.arch == "h200");
+  REQUIRE(both.devices.size() == 2);
+  CHECK(both.devices[1].microseconds == second.microseconds);
+  CHECK(says(to_text(report_of(both)), "on the busiest of 2 devices"));
+  CHECK(Json::parse(to_json(both))["launches"][1]["device"] == 1);
+
+  folder.write("capture.json", Json{{"version", 1}, {"launches", {launches[0], launches[2]}}}.dump());
+  CHECK(both.microseconds == simulate_capture({.kernels = {{.file = folder.path().string()}}}).microseconds);
+  CHECK(says(folder.fault_with("device", 1), "launches[0].device: expected a whole number from 0 to 0"));
+}
+
+TEST_CASE("A report names each unknown key with the nearest known one, and says that a capture was cut") {
+  const CaptureFolder folder;
+  Json launch = copy_between(0, 1);
+  launch["dynamic_shared"] = 200'000;
+  launch["buffers"][1]["contnet"] = "x";
+  folder.write("capture.json",
+               Json{{"version", 1}, {"GPU", "A100"}, {"launches_cut", 12}, {"launches", {launch, launch}}}.dump());
+  const CaptureResult result = simulate_capture({.kernels = {{.file = folder.path().string()}}});
+  REQUIRE(result.warnings.size() == 3);
+  CHECK(says(result.warnings[0], "did you mean gpu?"));
+  CHECK(says(result.warnings[1],
+             "launches[0].buffers[1]: the key \"contnet\" is unknown, and was ignored; did you mean content?"));
+  CHECK(says(result.warnings[2], "did you mean dynamic_shared_bytes?"));
+  CHECK(says(to_text(report_of(result)), "dynamic_shared_bytes"));
+  CHECK(says(to_text(report_of(result)), "the program made 12 more launches"));
+  CHECK(Json::parse(to_json(result))["launches_cut"] == 12);
+  const Result one = simulate({.kernels = {{.file = folder.path().string(), .launch = 1}}});
+  CHECK(std::ranges::count(one.assumptions, result.warnings[2]) == 1);
 }
 
 TEST_CASE("A fault in a capture names its place and its cause") {
@@ -174,7 +254,7 @@ TEST_CASE("A fault in a capture names its place and its cause") {
   CHECK(says(folder.fault(), "nests"));
 }
 
-TEST_CASE("A byte-order mark and keys that are not known change nothing") {
+TEST_CASE("A byte-order mark and keys that are not known do not stop a capture") {
   const CaptureFolder folder;
   CHECK(folder.fault_with("stream", 7) == "none");
   folder.write("capture.json",

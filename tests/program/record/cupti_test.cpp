@@ -78,8 +78,9 @@ TEST_CASE("A launch that a closed library makes is stored as a call with no code
   CHECK(has(run.reply.err, "Captured 2 launches of 1 kernel and 1 library call."));
 
   const auto report = nlohmann::json::parse(shell.run("smsp simulate out --json").out);
-  CHECK(report["library_calls"].dump() ==
-        R"([{"launches_before":1,"library":"cuBLAS","microseconds":4.0,"name":"variant","origin":"measured"}])");
+  CHECK(
+      report["library_calls"].dump() ==
+      R"([{"device":0,"launches_before":1,"library":"cuBLAS","microseconds":4.0,"name":"variant","origin":"measured"}])");
   CHECK(report["microseconds"].get<double>() == Approx(report["launches"][0]["microseconds"].get<double>() + 4 +
                                                        report["launches"][1]["microseconds"].get<double>()));
   CHECK(has(shell.run("smsp simulate out").out, "* marks a library call"));
@@ -128,10 +129,10 @@ TEST_CASE("On a GPU each node of a graph gets its own duration, and a child grap
   const Shell shell;
   if (lacks_tools(shell)) return;
   const Captured run = on_fake_driver(shell, "", "graph");
-  REQUIRE(run.launches.size() == 4);
-  for (std::size_t launch = 0; launch < 4; ++launch) {
-    CHECK(run.launches[launch]["measured_microseconds"] == 1 + launch % 2);
-    CHECK(run.buffer(launch, 0)["bytes"] == (launch == 2 ? 1 << 20 : 4));
+  REQUIRE(run.launches.size() == 8);
+  for (std::size_t launch = 0; launch < 8; ++launch) {
+    CHECK(run.launches[launch]["measured_microseconds"] == 1 + launch % 4);
+    CHECK(run.buffer(launch, 0)["bytes"] == (launch == 4 ? 1 << 20 : 4));
   }
 }
 

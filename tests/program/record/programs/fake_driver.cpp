@@ -17,6 +17,7 @@ struct CUfunc_st {
 
 struct CUgraphNode_st : fake::Node {
   std::array<void*, 2> parameters{};
+  std::uint64_t id = 0;
 };
 
 struct CUgraph_st {
@@ -73,6 +74,7 @@ void report_end(std::uint32_t id, CUfunction function, unsigned blocks, std::uin
   state.ended.push_back(record);
 }
 
+/// As on a GPU, nothing ties the copy of a child graph's node to its original.
 void copy_kernels(CUgraph graph, CUgraphExec executable) {
   for (CUgraphNode_st& node : graph->nodes) {
     if (node.child != nullptr) {
@@ -80,6 +82,8 @@ void copy_kernels(CUgraph graph, CUgraphExec executable) {
       continue;
     }
     CUpti_GraphData cloned{.node = &executable->kernels.emplace_back(node), .originalNode = &node};
+    cloned.node->id = state.next_id++;
+    if (graph != executable->graph) continue;
     const CUpti_ResourceData resource{.resourceDescriptor = &cloned};
     state.callback(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, &resource);
   }
@@ -129,6 +133,7 @@ CUgraph graph_of(const std::vector<Node>& nodes) {
   CUgraph_st& graph = state.graphs.emplace_back();
   for (const Node& node : nodes) {
     CUgraphNode_st& added = graph.nodes.emplace_back(CUgraphNode_st{node});
+    added.id = state.next_id++;
     added.parameters = {&added.in, &added.in};
   }
   return &graph;
@@ -208,7 +213,7 @@ CUptiResult cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t, CUpti_
 }
 
 CUptiResult cuptiGetGraphNodeId(CUgraphNode node, std::uint64_t* nodeId) {
-  *nodeId = reinterpret_cast<std::uint64_t>(node);
+  *nodeId = node->id;
   return CUPTI_SUCCESS;
 }
 

@@ -46,10 +46,11 @@ int main(int /*argc*/, char** argv) {
     return 0;
   }
   if (scene == "graph") {
+    CUgraph child = fake::graph_of({{first, small, 1000}, {first, small, 2000}});
     CUgraphExec graph =
-        fake::instantiate(fake::graph_of({{.child = fake::graph_of({{first, small, 1000}})}, {first, small, 2000}}));
+        fake::instantiate(fake::graph_of({{.child = child}, {first, small, 3000}, {first, small, 4000}}));
     fake::launch(graph);
-    fake::set_child(graph, fake::graph_of({{first, large}}));
+    fake::set_child(graph, fake::graph_of({{first, large}, {first, small}}));
     fake::launch(graph);
     return 0;
   }
