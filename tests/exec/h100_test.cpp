@@ -1,15 +1,13 @@
 // The kernels of validation/semantics must compute, execute and conflict as they did on an H100.
-#include <boost/crc.hpp>
 #include <fstream>
 #include <sstream>
 
 #include "exec/launch/warp_executor.hpp"
-#include "exec/launched.hpp"
+#include "exec/semantics.hpp"
+#include "exec/values/vector_width.hpp"
 
 namespace smsp {
 namespace {
-
-const std::string kSemantics = SMSP_SOURCE_DIR "/validation/semantics/";
 
 /// What is not exact, as the share that it may be off by. Everything else must match to the count.
 double allowed_miss(std::string_view line) {
@@ -62,105 +60,82 @@ std::vector<Measured> measured_from(std::string_view source) {
   return all;
 }
 
-/// No path depends on a stored value, so each store of a result becomes a sleep for that long.
-Program with_results_in_sight(const Measured& measured, const std::string& target) {
-  const std::string file = fmt::format("{}sass/{}.{}.sass", kSemantics, measured.source, target);
-  Program program = read_file(file, {.kernel = measured.kernel}).kernels.front().program;
-  for (Instruction& instruction : program.instructions) {
-    if (instruction.opcode != "STG" || !instruction.has("STRONG")) continue;
-    instruction.opcode = "NANOSLEEP";
-    instruction.operands = {instruction.operands.back()};
-  }
-  return program;
-}
-
-/// A row for each result, with a word for each thread.
-class ResultRows {
- public:
-  explicit ResultRows(std::size_t threads) : filled_(threads) {}
-
-  void add(std::size_t thread, std::uint32_t value) {
-    if (filled_[thread] == rows_.size()) rows_.emplace_back(filled_.size());
-    rows_[filled_[thread]++][thread] = value;
-  }
-  [[nodiscard]] std::vector<std::uint32_t> checksums() const {
-    std::vector<std::uint32_t> all;
-    for (const auto& row : rows_) {
-      boost::crc_32_type crc;
-      crc.process_bytes(row.data(), row.size() * sizeof(row[0]));
-      all.push_back(crc.checksum());
-    }
-    return all;
-  }
-
- private:
-  std::vector<std::size_t> filled_;
-  std::vector<std::vector<std::uint32_t>> rows_;
-};
-
-Outcome execute_grid(const Measured& measured, const std::string& target = "sm_90") {
-  const Program program = with_results_in_sight(measured, target);
-  const Arch arch = load_arch(target);
-  const PreparedLaunch launch(std::make_shared<const CompiledKernel>(program, arch), measured.launch, arch);
+/// The instructions and the wavefronts, as timing finds them.
+Outcome execute_grid(const Measured& measured) {
+  const Program program = semantics_kernel(measured.source, measured.kernel, "sm_90");
+  const PreparedLaunch launch(std::make_shared<const CompiledKernel>(program, h100()), measured.launch, h100());
   exec::Execution execution(launch.timing_plan());
-  const exec::LaunchShape& shape = launch.shape();
-  const std::uint64_t warps = shape.warps();
-  ResultRows results(shape.grid.size() * shape.block.size());
+  const std::uint64_t warps = launch.shape().warps();
   Outcome outcome;
-  for (std::uint64_t index = 0; index < shape.grid.size() * warps; ++index) {
+  for (std::uint64_t index = 0; index < launch.shape().grid.size() * warps; ++index) {
     exec::FollowedMemory memory(execution.plan.constants, execution.plan.buffers, nullptr, nullptr);
     exec::WarpExecutor warp(execution, {index / warps, static_cast<int>(index % warps)}, &memory);
     for (Step step; step.details.flow != Flow::exit;) {
       warp.next(step);
       outcome.instructions += step.last - step.first + 1;
-      const Instruction& last = program.instructions[step.last];
-      if (step.touched().empty() && last.opcode != "LDC") outcome.wavefronts += step.details.wavefronts;
-      exec::for_each_lane(last.opcode == "NANOSLEEP" ? step.details.lanes : 0, [&](int lane) {
-        results.add(index * kWarpLanes + lane, warp.registers().word(exec::slot_of(last.operands[0].reg), lane));
-      });
+      if (step.touched().empty() && program.instructions[step.last].opcode != "LDC")
+        outcome.wavefronts += step.details.wavefronts;
     }
   }
-  outcome.checksums = results.checksums();
   return outcome;
 }
 
-void check_results(const Outcome& ours, const Outcome& theirs, std::optional<std::size_t> except = {}) {
-  for (std::size_t row = 0; row < ours.checksums.size(); ++row) {
+void check_results(const Measured& measured, const std::string& target) {
+  INFO(target << ": " << measured.line);
+  Launch launch = measured.launch;
+  launch.arguments.erase(launch.arguments.begin());
+  launch.arguments.front() = long_word(0);
+  ResultRows results(launch.grid->size() * launch.block.size());
+  // No sm_100 is modelled, but its parameters lie where those of sm_120 do.
+  const Arch arch = load_arch(target == "sm_100a" ? "sm_120" : target);
+  results.compute(semantics_kernel(measured.source, measured.kernel, target), arch, launch);
+  const std::vector<std::uint32_t> ours = results.checksums();
+  // The last results of these need sm_80.
+  const std::size_t lacking = target != "sm_75"                   ? 0
+                              : measured.kernel == "packed"       ? 4
+                              : measured.kernel == "across_lanes" ? 3
+                                                                  : 0;
+  REQUIRE(ours.size() + lacking == measured.outcome.checksums.size());
+  for (std::size_t row = 0; row < ours.size(); ++row) {
     INFO("result " << row);
-    if (row == except) continue;
-    CHECK(ours.checksums[row] == theirs.checksums.at(row));
+    CHECK(ours[row] == measured.outcome.checksums[row]);
   }
 }
 
-TEST_CASE("Arithmetic on random and edge operands gives the H100's bits, in as many instructions") {
+TEST_CASE("Arithmetic on random and edge operands gives the H100's bits, for whichever target it is compiled") {
+  const std::string target = GENERATE("sm_75", "sm_86", "sm_90", "sm_120");
+  for (const Measured& measured : measured_from("operations")) check_results(measured, target);
+}
+
+TEST_CASE("Narrow types and rare modifiers give the H100's bits, on each target that has them") {
+  const auto [target, kernels] = GENERATE(
+      table<std::string, std::size_t>({{"sm_75", 2}, {"sm_86", 3}, {"sm_90", 5}, {"sm_100a", 5}, {"sm_120a", 5}}));
+  const std::vector<Measured> from_oldest = measured_from("forms");
+  for (std::size_t index = 0; index < kernels; ++index) check_results(from_oldest.at(index), target);
+}
+
+TEST_CASE("Narrower vectors give the same bits") {
+  const exec::VectorWidth widest = exec::vector_width;
+  const std::shared_ptr<void> restore(nullptr, [&](void*) { exec::vector_width = widest; });
+  exec::vector_width = std::min(widest, GENERATE(exec::VectorWidth::baseline, exec::VectorWidth::avx2));
+  for (const Measured& measured : measured_from("operations")) check_results(measured, "sm_90");
+  for (const Measured& measured : measured_from("forms")) check_results(measured, "sm_100a");
+}
+
+TEST_CASE("Arithmetic on random and edge operands takes as many instructions as on the H100") {
   for (const Measured& measured : measured_from("operations")) {
     INFO(measured.line);
-    const Outcome ours = execute_grid(measured);
-    CHECK(ours.checksums.size() == measured.outcome.checksums.size());
-    check_results(ours, measured.outcome);
-    CHECK(ours.instructions == measured.outcome.instructions);
-  }
-}
-
-TEST_CASE("The same source gives the same bits when it is compiled for older targets") {
-  const std::string target = GENERATE("sm_75", "sm_86");
-  constexpr std::size_t kNewerThanTuring = 4;    // the last results of some kernels
-  constexpr std::size_t kFromConstantBank = 31;  // the result that needs c[0x2], which no listing holds
-  for (const Measured& measured : measured_from("operations")) {
-    INFO(target << ": " << measured.line);
-    const Outcome ours = execute_grid(measured, target);
-    CHECK(ours.checksums.size() + (target == "sm_75" ? kNewerThanTuring : 0) >= measured.outcome.checksums.size());
-    const bool has_literal = target == "sm_75" && measured.kernel == "singles";
-    check_results(ours, measured.outcome, has_literal ? std::optional(kFromConstantBank) : std::nullopt);
+    CHECK(execute_grid(measured).instructions == measured.outcome.instructions);
   }
 }
 
 TEST_CASE("Lanes part and join where they do on the H100, and guesses follow the fast paths of library routines") {
   for (const Measured& measured : measured_from("flow")) {
     INFO(measured.line);
-    const Outcome ours = execute_grid(measured);
-    CHECK(ours.checksums == measured.outcome.checksums);
-    CHECK(std::abs(ours.instructions / measured.outcome.instructions - 1) <= allowed_miss(measured.line));
+    // The listing lacks the table of jump_table.
+    if (!measured.outcome.checksums.empty() && measured.kernel != "jump_table") check_results(measured, "sm_90");
+    CHECK(std::abs(execute_grid(measured).instructions / measured.outcome.instructions - 1) <=
+          allowed_miss(measured.line));
   }
 }
 

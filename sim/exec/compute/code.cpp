@@ -16,9 +16,10 @@ namespace {
 const OperationSemantics* find_operation(std::string_view opcode) {
   static const auto table = [] {
     std::unordered_map<std::string_view, const OperationSemantics*> all;
-    for (const auto part : {control_operations(), barrier_operations(), special_operations(),
-                            load_and_store_operations(), atomic_operations(), mbarrier_operations(),
-                            bulk_copy_operations(), matrix_move_operations(), mma_operations(), wgmma_operations()}) {
+    for (const auto part :
+         {control_operations(), barrier_operations(), special_operations(), load_and_store_operations(),
+          atomic_operations(), mbarrier_operations(), bulk_copy_operations(), matrix_move_operations(),
+          mma_operations(), wgmma_operations(), texture_operations(), surface_operations()}) {
       for (const OperationSemantics& semantics : part) all[semantics.opcode] = &semantics;
     }
     return all;
@@ -52,6 +53,7 @@ std::optional<std::string> obstacle_in(const Decoder& decoder) {
     return "the value of this constant is not known; the listing of nvdisasm has a kernel's own constants, and that of "
            "cuobjdump does not";
   }
+  if (decoder.lacks_nan_bits) return "only the encoding tells which NaN this is; make the listing with nvdisasm -hex";
   if (decoder.refused || std::ranges::count(decoder.actions, Action::Kind::data, &Action::kind) > 0) {
     return fmt::format("smsp cannot compute the value of {}", decoder.instruction.text);
   }

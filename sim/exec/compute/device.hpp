@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "exec/compute/texture.hpp"
+
 namespace smsp::exec {
 
 /// A range of global memory, and the host's memory that stands for it.
@@ -32,7 +34,8 @@ struct Device {
   /// The addresses of the __device__ variables of the kernel's module. Any other variable that the kernel's listing
   /// defines lasts for the one launch.
   std::map<std::string, std::uint64_t> variables;
-  DeviceHeap* heap = nullptr;  ///< with none, the launch gets a heap that ends with it
+  std::map<std::uint64_t, Texture> textures;  ///< and surfaces, by the value of their objects
+  DeviceHeap* heap = nullptr;                 ///< with none, the launch gets a heap that ends with it
 
   /// Takes the text of each printf(), and the message of each failed assert().
   std::function<void(std::string_view text)> print;

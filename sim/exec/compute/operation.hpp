@@ -39,6 +39,8 @@ std::span<const OperationSemantics> bulk_copy_operations();
 std::span<const OperationSemantics> matrix_move_operations();
 std::span<const OperationSemantics> mma_operations();
 std::span<const OperationSemantics> wgmma_operations();
+std::span<const OperationSemantics> texture_operations();
+std::span<const OperationSemantics> surface_operations();
 
 /// For a form that has no semantics here.
 inline Operation refuse(OperationDecoder& d) {

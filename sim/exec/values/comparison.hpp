@@ -13,6 +13,8 @@ inline constexpr Word kUnordered = 8;
 inline constexpr Word kOutcomes = 0xf;
 inline constexpr Word kFlushed = 0x10;
 inline constexpr Word kOfBf16 = 0x100;
+inline constexpr Word kFirstIsSingle = 0x200;  ///< though halves are compared
+inline constexpr Word kSecondIsSingle = 0x400;
 
 // What its operands stand for, which matters only when one of them is unknown.
 inline constexpr Word kTypicalReal = 0x20;

@@ -1,7 +1,9 @@
 // Instructions whose result in one lane depends on the others.
 #include <algorithm>
+#include <functional>
 
 #include "exec/values/decoder.hpp"
+#include "exec/values/floating.hpp"
 #include "exec/values/lanewise.hpp"
 
 namespace smsp::exec {
@@ -23,31 +25,35 @@ LaneMask reach(Flag flag, LaneMask active) { return flag >= kFirstUniformPredica
 enum Shuffle : Word { kIndexed, kUp, kDown, kButterfly };
 
 void shuffle(const Action& action, Registers& registers, LaneMask active) {
-  const Source& value = action.sources[0];
-  const Source& offset = action.sources[1];
-  const Source& limits = action.sources[2];
-  const LaneMask steered = registers.known(offset.slot) & registers.known(limits.slot);
-  LaneWords words{};
-  LaneMask known = 0;
+  alignas(64) std::array<LaneWords, 3> room;
+  const LaneWords& values = registers.lanes(action.sources[0], room[0]);
+  const LaneWords& offsets = registers.lanes(action.sources[1], room[1]);
+  const LaneWords& limits = registers.lanes(action.sources[2], room[2]);
+  const Word mode = action.mode;
+  alignas(64) LaneWords from;
   LaneMask in_range = 0;
-  for_each_lane(active, [&](int lane) {
-    const int b = static_cast<int>(registers.read(offset, lane) & 31);
-    const Word c = registers.read(limits, lane);
-    const Word segment = c >> 8 & 31;
-    const auto bound = static_cast<int>(blend(segment, lane, c & 31));
-    const std::array<int, 4> sources = {static_cast<int>(blend(segment, lane, b)), lane - b, lane + b, lane ^ b};
-    const bool valid = action.mode == kUp ? sources[kUp] >= bound : sources[action.mode] <= bound;
-    const int from = valid ? sources[action.mode] : lane;
-    words[lane] = registers.read(value, from);
-    known |= (registers.known(value.slot) >> from & 1) << lane;
+  for (Word lane = 0; lane < kWarpLanes; ++lane) {
+    const Word b = offsets[lane] & 31;
+    const Word segment = limits[lane] >> 8 & 31;
+    const Word bound = blend(segment, lane, limits[lane] & 31);
+    const Word wanted = choose(mode == kIndexed, blend(segment, lane, b),
+                               choose(mode == kButterfly, lane ^ b, lane + choose(mode == kUp, -b, b)));
+    const bool valid = as_signed(choose(mode == kUp, wanted - bound, bound - wanted)) >= 0;
+    from[lane] = choose(valid, wanted, lane);
     in_range |= all_or_none(valid) & kLaneBit[lane];
-  });
-  registers.write(action.results[0], words, known & steered, active);
+  }
+  alignas(64) LaneWords words;
+  for (int lane = 0; lane < kWarpLanes; ++lane) words[lane] = values[from[lane]];
+  const LaneMask known_values = registers.known(action.sources[0].slot);
+  LaneMask known = 0;
+  for (int lane = 0; lane < kWarpLanes; ++lane) known |= -(known_values >> from[lane] & 1) & kLaneBit[lane];
+  const LaneMask steered = registers.known(action.sources[1].slot) & registers.known(action.sources[2].slot);
+  registers.write_inline(action.results[0], words, known & steered, active);
   registers.write(action.flag_results[0], Truth::of(in_range, steered), active);
 }
 
 void decode_shuffle(Decoder& d) {
-  d.emit({.run = shuffle,
+  d.emit({.run = vectorised<shuffle>,
           .flag_results = {d.flag_result(), kFlagSink},
           .results = {d.result(), kSink},
           .mode = variant_of(d, {"IDX", "UP", "DOWN", "BFLY"}),
@@ -109,46 +115,59 @@ void decode_match(Decoder& d) {
   d.emit(action);
 }
 
-enum Reduction : Word { kOr, kXor, kSum, kMin, kMax, kAnd, kOfSigned = 8 };
+enum Reduction : Word { kOr, kXor, kSum, kMin, kMax, kAnd, kOfSigned = 8, kOfSingles = 16, kOfNans = 32 };
 
 void reduce(const Action& action, Registers& registers, LaneMask active) {
+  const Word reduction = action.mode % kOfSigned;
+  const auto fold = [&](Word total, auto combine) {
+    for_each_lane(active, [&](int lane) { total = combine(total, registers.read(action.sources[0], lane)); });
+    registers.write(action.results[0], total, known_throughout(registers.known(action.sources[0].slot), active),
+                    kAllLanes);
+  };
+  if (reduction == kOr) return fold(0, std::bit_or<>());
+  if (reduction == kXor) return fold(0, std::bit_xor<>());
+  if (reduction == kSum) return fold(0, std::plus<>());
+  if (reduction == kAnd) return fold(~Word{0}, std::bit_and<>());
   const Word bias = (action.mode & kOfSigned) != 0 ? 0x80000000 : 0;
-  Word total = registers.read(action.sources[0], first_lane(active));
-  for_each_lane(active & (active - 1), [&](int lane) {
-    const Word x = registers.read(action.sources[0], lane);
-    const bool less = (x ^ bias) < (total ^ bias);
-    const std::array<Word, 6> results = {total | x,        total ^ x,        total + x,
-                                         less ? x : total, less ? total : x, total & x};
-    total = results[action.mode & ~kOfSigned];
+  fold(registers.read(action.sources[0], first_lane(active)), [&](Word a, Word b) {
+    if ((action.mode & kOfSingles) == 0) return ((a ^ bias) < (b ^ bias)) == (reduction == kMin) ? a : b;
+    return extreme_real(a, b, kSingleInfinity, reduction == kMin, (action.mode & kOfNans) != 0);
   });
-  registers.write(action.results[0], total, known_throughout(registers.known(action.sources[0].slot), active),
-                  kAllLanes);
 }
 
 void decode_reduce(Decoder& d) {
-  const bool plain = d.instruction.modifiers.empty();
-  const Word reduction = plain ? kAnd : variant_of(d, {"OR", "XOR", "SUM", "MIN", "MAX", "AND"});
-  d.emit({.run = reduce,
-          .results = {d.result(), kSink},
-          .mode = reduction | d.bit_if("S32", kOfSigned),
-          .sources = {d.integer()}});
+  Action action{.run = reduce, .results = {d.result(), kSink}, .sources = {d.integer()}};
+  if (d.has("MINABS") || d.has("MAXABS")) {
+    action.mode = d.has("MINABS") ? kMin : kMax;
+    action.sources[0].keep = ~kSingleSign;
+  } else {
+    action.mode = d.instruction.modifiers.empty() ? kAnd : variant_of(d, {"OR", "XOR", "SUM", "MIN", "MAX", "AND"});
+  }
+  action.mode |= d.bit_if("S32", kOfSigned) | d.bit_if("F32", kOfSingles) | d.bit_if("NAN", kOfNans);
+  d.emit(action);
 }
 
-/// Gives the whole warp its first active lane's value. The predicate marks the lanes that held another.
+/// Gives the whole warp its first active lane's value. The predicate marks the lanes that held another,
+/// and those of the condition.
 void broadcast(const Action& action, Registers& registers, LaneMask active) {
   const int lane = first_lane(active);
   const LaneMask known = registers.known(action.sources[0].slot);
   if (action.flag_results[0] != kFlagSink) {
-    registers.write(action.flag_results[0], {~peers(action, registers, active, lane), known_throughout(known, active)},
-                    active);
+    const Truth marked = registers.test(action.conditions[0]);
+    registers.write(
+        action.flag_results[0],
+        {~peers(action, registers, active, lane) | marked.bits, known_throughout(known, active) & marked.known},
+        active);
   }
   registers.write(action.results[0], registers.read(action.sources[0], lane), known_throughout(known, kLaneBit[lane]),
                   reach(action.results[0], active));
 }
 
 void decode_broadcast(Decoder& d) {
+  const Flag flag = d.flag_result();
   d.emit({.run = broadcast,
-          .flag_results = {d.flag_result(), kFlagSink},
+          .conditions = {d.has("OR") ? Condition{flag} : kNever},
+          .flag_results = {flag, kFlagSink},
           .results = {d.result(), kSink},
           .sources = {d.integer()}});
 }
@@ -190,14 +209,15 @@ void decode_barrier_result(Decoder& d) {
 
 std::span<const Semantics> cross_lane_semantics() {
   static constexpr auto kTable = std::to_array<Semantics>({
-      {"SHFL", decode_shuffle},
-      {"VOTE", decode_vote},
-      {"VOTEU", decode_vote},
-      {"MATCH", decode_match},
-      {"REDUX", decode_reduce},
-      {"R2UR", decode_broadcast},
-      {"BMOV", decode_barrier_move},
-      {"B2R", decode_barrier_result},
+      {"SHFL", decode_shuffle, "IDX UP DOWN BFLY"},
+      {"VOTE", decode_vote, "ANY ALL EQ"},
+      {"VOTEU", decode_vote, "ANY ALL EQ"},
+      {"MATCH", decode_match, "ANY ALL U64"},
+      {"REDUX", decode_reduce, "OR XOR SUM MIN MAX AND S32 U32"},
+      {"CREDUX", decode_reduce, "MIN MAX MINABS MAXABS S32 U32 F32 NAN"},
+      {"R2UR", decode_broadcast, "OR BROADCAST"},
+      {"BMOV", decode_barrier_move, "32 CLEAR"},
+      {"B2R", decode_barrier_result, "RESULT"},
       {"ELECT", decode_elect},
   });
   return kTable;

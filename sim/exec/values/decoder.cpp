@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
+#include <utility>
 
 #include "exec/values/formats.hpp"
 #include "sass/isa/effects.hpp"
@@ -10,8 +11,6 @@
 
 namespace smsp::exec {
 namespace {
-
-constexpr Word kSignBit = 0x80000000;
 
 bool is_predicate(Register reg) {
   return reg.file == RegisterFile::predicate || reg.file == RegisterFile::uniform_predicate;
@@ -23,18 +22,19 @@ bool is_number(const Operand& operand) {
 
 Source with_float_signs(Source source, const Operand& operand) {
   if (operand.absolute) {
-    source.keep &= ~kSignBit;
-    source.flip &= ~kSignBit;
+    source.keep &= ~kSingleSign;
+    source.flip &= ~kSingleSign;
   }
-  if (operand.negated) source.flip ^= kSignBit;
+  if (operand.negated) source.flip ^= kSingleSign;
   return source;
 }
 
 const Semantics* find_semantics(std::string_view opcode) {
   static const auto table = [] {
     std::unordered_map<std::string_view, const Semantics*> all;
-    for (const auto part : {integer_semantics(), floating_semantics(), predicate_semantics(), move_semantics(),
-                            load_semantics(), cross_lane_semantics()}) {
+    for (const auto part : {integer_semantics(), bit_semantics(), min_max_semantics(), floating_semantics(),
+                            half_semantics(), special_function_semantics(), conversion_semantics(), packing_semantics(),
+                            predicate_semantics(), move_semantics(), load_semantics(), cross_lane_semantics()}) {
       for (const Semantics& semantics : part) all[semantics.opcode] = &semantics;
     }
     return all;
@@ -43,6 +43,25 @@ const Semantics* find_semantics(std::string_view opcode) {
   // The uniform datapath has the same instructions, with a U in front.
   if (found == table.end() && opcode.starts_with('U')) found = table.find(opcode.substr(1));
   return found == table.end() ? nullptr : found->second;
+}
+
+bool lists_all(std::string_view list, const std::vector<std::string>& words) {
+  return std::ranges::all_of(words, [&](const std::string& word) {
+    for (std::size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
+      const std::size_t end = at + word.size();
+      if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+    }
+    return false;
+  });
+}
+
+void refuse_what_is_unlisted(const Semantics& semantics, Decoder& decoder) {
+  if (semantics.modifiers == Semantics::kUnchecked) return;
+  decoder.allow_only(semantics.modifiers);
+  const auto is_listed = [&](const Operand& operand) {
+    return lists_all(semantics.operand_modifiers, operand.modifiers);
+  };
+  if (!decoder.at_end() || !std::ranges::all_of(decoder.instruction.operands, is_listed)) decoder.refuse();
 }
 
 void toss_up(const Action& action, Registers& registers, LaneMask active) {
@@ -68,6 +87,11 @@ void forget_results(Decoder& decoder) {
 
 bool has_modifier(const Operand& operand, std::string_view modifier) {
   return std::find(operand.modifiers.begin(), operand.modifiers.end(), modifier) != operand.modifiers.end();
+}
+
+Word first_byte_of(const Operand& operand) {
+  if (has_modifier(operand, "B2") || has_modifier(operand, "H1")) return 2;
+  return has_modifier(operand, "B1") ? 1 : has_modifier(operand, "B3") ? 3 : 0;
 }
 
 Slot slot_of(Register reg, int after) {
@@ -98,7 +122,16 @@ Condition guard_of(const Instruction& instruction) { return {flag_of(instruction
 
 const Operand& Decoder::peek() const {
   static const Operand absent;
+  if (without_signs_ && without_signs_at_ == next_) return *without_signs_;
   return at_end() ? absent : instruction.operands[next_];
+}
+
+Signs Decoder::take_signs() {
+  Operand operand = peek();
+  const Signs signs{std::exchange(operand.negated, false), std::exchange(operand.absolute, false)};
+  without_signs_ = std::move(operand);
+  without_signs_at_ = next_;
+  return signs;
 }
 
 bool Decoder::at_predicate() const { return peek().kind == OperandKind::reg && is_predicate(peek().reg); }
@@ -108,6 +141,10 @@ const Operand& Decoder::take() {
   const Operand& operand = peek();
   ++next_;
   return operand;
+}
+
+void Decoder::allow_only(std::string_view modifiers) {
+  if (!lists_all(modifiers, instruction.modifiers)) refuse();
 }
 
 Slot Decoder::result() { return result_pair()[0]; }
@@ -165,6 +202,8 @@ SourcePair Decoder::integer_pair() {
 Source Decoder::single() {
   const Operand& operand = take();
   if (!is_number(operand)) return with_float_signs(plain(operand, 0), operand);
+  if (std::isnan(operand.real) && operand.value != 0) return Source::immediate(static_cast<Word>(operand.value));
+  lacks_nan_bits |= std::isnan(operand.real) && instruction.opcode.ends_with("FSEL");
   return Source::immediate(std::bit_cast<Word>(static_cast<float>(operand.real)));
 }
 
@@ -175,18 +214,34 @@ SourcePair Decoder::double_pair() {
   return {Source::immediate(low_word(bits)), Source::immediate(high_word(bits))};
 }
 
-Halves Decoder::halves() {
+Source Decoder::signed_halves(const Operand& operand) {
   constexpr Word kSigns = 0x80008000;
-  const Operand& operand = take();
-  if (is_number(operand)) {
-    const HalfFormat format = has("BF16_V2") ? kBf16 : kFp16;
-    return {Source::immediate(format.encode(operand.real) << 16 | format.encode((has("F32") ? operand : take()).real))};
-  }
-  if (has_modifier(operand, "F32")) refuse();
   Source source = plain(operand, 0);
   source.keep = operand.absolute ? ~kSigns : ~Word{0};
   source.flip = (source.flip & source.keep) ^ (operand.negated ? kSigns : 0);
-  return {source, has_modifier(operand, "H0_H0") ? 0U : has_modifier(operand, "H1_H1") ? 3U : 2U};
+  return source;
+}
+
+Halves Decoder::halves() {
+  if (has_modifier(peek(), "F32")) return {single(), Halves::kOneSingle};
+  const Operand& operand = take();
+  if (is_number(operand)) {
+    const FloatFormat& format = has("BF16_V2") ? kBf16 : kFp16;
+    return {Source::immediate(format.encode(operand.real) << 16 |
+                              format.encode((has("F32") && !is_number(peek()) ? operand : take()).real))};
+  }
+  if (has_modifier(operand, "H0_NH1")) {  // swapped, with the sign of the source's high half turned
+    Source source = signed_halves(operand);
+    source.flip ^= kSingleSign;
+    return {source, 1};
+  }
+  return {signed_halves(operand), has_modifier(operand, "H0_H0") ? 0U : has_modifier(operand, "H1_H1") ? 3U : 2U};
+}
+
+Halves Decoder::half(const FloatFormat& format) {
+  const Operand& operand = take();
+  if (is_number(operand)) return {Source::immediate(format.encode(operand.real)), 0};
+  return {signed_halves(operand), has_modifier(operand, "H1") ? 3U : 0U};
 }
 
 Address Decoder::address(bool wide) {
@@ -215,8 +270,11 @@ void Decoder::emit(Action action) {
 
 void decode_values(Decoder& decoder) {
   const Semantics* semantics = find_semantics(decoder.instruction.opcode);
-  if (semantics != nullptr) semantics->decode(decoder);
-  if (semantics != nullptr && !decoder.refused) return;
+  if (semantics != nullptr) {
+    semantics->decode(decoder);
+    refuse_what_is_unlisted(*semantics, decoder);
+    if (!decoder.refused) return;
+  }
   decoder.refused = true;
   decoder.actions.clear();
   forget_results(decoder);

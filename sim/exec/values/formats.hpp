@@ -59,7 +59,7 @@ struct FloatFormat {
   [[nodiscard]] constexpr int bits() const { return int{is_signed} + exponent_bits + fraction_bits + padding_bits; }
 
   /// Exact. Bits above the format's own are ignored.
-  [[nodiscard, gnu::always_inline]] constexpr float decode(Word word) const {
+  [[nodiscard]] constexpr float decode(Word word) const {
     const Word size = word >> padding_bits & all_ones();
     const Word sign = word >> padding_bits << (31 - exponent_bits - fraction_bits) & (is_signed ? kSingleSign : 0);
     Word single = (size << (23 - fraction_bits)) + ((least_exponent() - 1) << 23);
@@ -77,8 +77,7 @@ struct FloatFormat {
   /// With `finite`, which is PTX's .satfinite, what lies past the range becomes the largest number. A NaN becomes all
   /// ones without the sign: the canonical NaN, or the largest number of a format that has no NaN.
   template <typename Real>
-  [[nodiscard, gnu::always_inline]] constexpr Word encode(Real value, Rounding rounding = Rounding::nearest,
-                                                          bool finite = false) const {
+  [[nodiscard]] constexpr Word encode(Real value, Rounding rounding = Rounding::nearest, bool finite = false) const {
     Word single = 0;
     if constexpr (std::is_same_v<Real, float>) {
       single = std::bit_cast<Word>(value);
@@ -129,6 +128,7 @@ inline constexpr FloatFormat kE2m1{2, 1, FloatFormat::Specials::none};
 inline constexpr FloatFormat kUe8m0{8, 0, FloatFormat::Specials::one_nan, false};
 inline constexpr FloatFormat kUe4m3{4, 3, FloatFormat::Specials::one_nan, false};
 
-using HalfFormat = FloatFormat;
+/// What an instruction on halves makes of an operand with .F32.
+constexpr Word half_of_single(Word single) { return kFp16.encode(to_single(single), Rounding::zero); }
 
 }  // namespace smsp::exec

@@ -288,20 +288,20 @@ void decode_mbarrier_state(Decoder& d) {
 
 std::span<const Semantics> load_semantics() {
   static constexpr auto kTable = std::to_array<Semantics>({
-      {"LD", decode_load},
-      {"LDG", decode_load},
-      {"LDS", decode_load},
-      {"ST", decode_store},
-      {"STG", decode_store},
-      {"STS", decode_store},
-      {"STAS", decode_store},
-      {"STSM", decode_overwrite},
-      {"LDGSTS", decode_overwrite},
-      {"REDAS", decode_overwrite},
-      {"ATOMS", decode_shared_atomic},
-      {"ATOM", decode_global_atomic},
-      {"ATOMG", decode_global_atomic},
-      {"SYNCS", decode_mbarrier_state},
+      {"LD", decode_load, Semantics::kUnchecked},
+      {"LDG", decode_load, Semantics::kUnchecked},
+      {"LDS", decode_load, Semantics::kUnchecked},
+      {"ST", decode_store, Semantics::kUnchecked},
+      {"STG", decode_store, Semantics::kUnchecked},
+      {"STS", decode_store, Semantics::kUnchecked},
+      {"STAS", decode_store, Semantics::kUnchecked},
+      {"STSM", decode_overwrite, Semantics::kUnchecked},
+      {"LDGSTS", decode_overwrite, Semantics::kUnchecked},
+      {"REDAS", decode_overwrite, Semantics::kUnchecked},
+      {"ATOMS", decode_shared_atomic, Semantics::kUnchecked},
+      {"ATOM", decode_global_atomic, Semantics::kUnchecked},
+      {"ATOMG", decode_global_atomic, Semantics::kUnchecked},
+      {"SYNCS", decode_mbarrier_state, Semantics::kUnchecked},
   });
   return kTable;
 }

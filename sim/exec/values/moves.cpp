@@ -24,6 +24,7 @@ void decode_move(Decoder& d) {
   // Only calls need the address of code, and they keep a stack of their own.
   const bool code = d.peek().kind == OperandKind::target || d.peek().kind == OperandKind::name;
   const SourcePair sources = code ? SourcePair{} : d.has("64") ? d.integer_pair() : SourcePair{d.integer()};
+  if (code) d.take();
   for (int word = 0; word < (d.has("64") ? 2 : 1); ++word) {
     d.emit(code ? unknown_value(results[word], kZero, 0) : move(results[word], sources[word]));
   }
@@ -223,17 +224,17 @@ Action unknown_value(Slot result, Slot seed, Word salt, Word keep) {
 
 std::span<const Semantics> move_semantics() {
   static constexpr auto kTable = std::to_array<Semantics>({
-      {"MOV", decode_move},
+      {"MOV", decode_move, "64", "HI"},
       {"S2R", decode_special},
       {"S2UR", decode_special},
-      {"CS2R", decode_special},
-      {"CS2UR", decode_special},
-      {"LDC", decode_load_constant},
-      {"LDCU", decode_load_constant},
-      {"USETMAXREG", decode_allocate_registers},
-      {"LDL", decode_load_local},
-      {"STL", decode_store_local},
-      {"QSPC", decode_query_space},
+      {"CS2R", decode_special, "32"},
+      {"CS2UR", decode_special, "32"},
+      {"LDC", decode_load_constant, "U8 S8 U16 S16 32 64 128"},
+      {"LDCU", decode_load_constant, "U8 S8 U16 S16 32 64 128"},
+      {"USETMAXREG", decode_allocate_registers, Semantics::kUnchecked},
+      {"LDL", decode_load_local, Semantics::kUnchecked},
+      {"STL", decode_store_local, Semantics::kUnchecked},
+      {"QSPC", decode_query_space, Semantics::kUnchecked},
   });
   return kTable;
 }

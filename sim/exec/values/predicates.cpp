@@ -1,6 +1,7 @@
 // Comparisons and predicate logic.
 #include <algorithm>
 #include <cmath>
+#include <string>
 
 #include "exec/values/comparison_guesses.hpp"
 #include "exec/values/decoder.hpp"
@@ -32,18 +33,26 @@ Word order_unsigned(Lane in) { return outcome_of_integers(in.a, in.b); }
 Word order_singles(Lane in) { return outcome(to_single(in.a, in.has(kFlushed)), to_single(in.b, in.has(kFlushed))); }
 Word order_doubles(Lane in) { return outcome(to_double(in.a, in.c), to_double(in.b, in.d)); }
 
-/// .MIN and .MAX hold when the first is the one to take: a number rather than a NaN, and -0 lies below 0.
+/// .MIN and .MAX hold when the first is the one to take: a number rather than a NaN, and -0 lies below 0. Their second
+/// result tells that both are NaNs.
 Word order_extremes(Lane in) {
-  const double a = to_double(in.a, in.c);
-  const double b = to_double(in.b, in.d);
-  if (std::isnan(b)) return kLess | kGreater;
-  return a == b ? outcome(std::signbit(b), std::signbit(a)) : outcome(a, b);
+  const bool first_is_nan = std::isnan(to_double(in.a, in.c));
+  const bool second_is_nan = std::isnan(to_double(in.b, in.d));
+  const Word ordered = order_doubles(in);
+  const Word of_numbers = choose(ordered == kEqual, outcome_of_integers(in.d >> 31, in.c >> 31), ordered & ~kUnordered);
+  return choose(second_is_nan, choose(first_is_nan, kUnordered, kLess | kGreater), of_numbers);
 }
 
-/// One half of each operand is zero.
+/// One half of each operand is zero. A half at the top of a word is ordered as the float with those bits, and only the
+/// bits of its NaNs begin lower.
 Word order_halves(Lane in) {
-  const auto number = [&](Word bits) { return compared_format(in.mode).decode(bits | bits >> 16); };
-  return outcome(number(in.a), number(in.b));
+  const auto number = [&](Word word, Word is_single) {
+    const Word bits = choose(in.has(is_single), half_of_single(word), word | word >> 16) << 16;
+    const Word size = bits & ~kSingleSign;
+    const bool nan = size > (in.has(kOfBf16) ? kSingleInfinity : 0x7c000000);
+    return to_single(choose(nan, kCanonicalNan, bits & ~all_or_none(in.has(kFlushed) & (size < 0x04000000))));
+  };
+  return outcome(number(in.a, kFirstIsSingle), number(in.b, kSecondIsSingle));
 }
 
 /// FCHK: "less" when a / b needs the slow path, because an operand or the quotient is near the end of the range.
@@ -144,9 +153,11 @@ void emit_comparison(Decoder& d, Action comparison, std::array<Flag, 2> results,
             .flag_results = {kScratchA, kFlagSink},
             .mode = kFirst | (kSecond & kThird)});
   }
-  const Word opposite = d.has("MIN") || d.has("MAX") ? 0 : joined(d, ~kFirst);  // there it would flag two NaNs
+  const bool flags_nans = (d.has("MIN") || d.has("MAX")) && results[1] != kFlagSink;
+  if (flags_nans) emit_into(kScratchB, (mode & ~kOutcomes) | kUnordered);
+  const Word opposite = joined(d, flags_nans ? kSecond : ~kFirst);
   d.emit({.run = combine,
-          .conditions = {Condition{kScratchA}, {}, other},
+          .conditions = {Condition{kScratchA}, {flags_nans ? kScratchB : kTrue}, other},
           .flag_results = results,
           .mode = joined(d, kFirst) | opposite << 8});
 }
@@ -202,13 +213,16 @@ void decode_compare_doubles(Decoder& d) {
 
 /// Leaves the outcome of each half, joined with one more predicate, in kScratchA and kScratchB.
 void compare_halves(Decoder& d) {
-  if (d.has("FTZ")) d.refuse();
-  const Word mode = outcomes_of(d) | kTypicalHalf | d.bit_if("BF16_V2", kOfBf16);
+  if (d.has("FTZ") && d.has("BF16_V2")) d.refuse();
   const std::array<Halves, 2> operands = {d.halves(), d.halves()};
+  const Word mode = outcomes_of(d) | kTypicalHalf | d.bit_if("BF16_V2", kOfBf16) | d.bit_if("FTZ", kFlushed) |
+                    (operands[0].order == Halves::kOneSingle ? kFirstIsSingle : 0) |
+                    (operands[1].order == Halves::kOneSingle ? kSecondIsSingle : 0);
   const Condition other = d.condition();
   for (int half = 0; half < 2; ++half) {
     const auto flag = static_cast<Flag>(kScratchA + half);
     const auto alone = [&](const Halves& operand) {
+      if (operand.order == Halves::kOneSingle) return operand.source;
       const Word mask = 0xffffU << 16 * (operand.order >> half & 1);
       return Source{operand.source.slot, operand.source.keep & mask, operand.source.flip & mask};
     };
@@ -225,7 +239,6 @@ void compare_halves(Decoder& d) {
 }
 
 void decode_compare_halves(Decoder& d) {
-  if (d.has("H_AND")) return d.refuse();
   const std::array<Flag, 2> results = {d.flag_result(), d.flag_result()};
   compare_halves(d);
   d.emit({.run = combine,
@@ -294,10 +307,10 @@ void decode_set_single(Decoder& d) {
 
 bool test_bits(Lane in) { return in.a != 0; }
 
-Action bit_to_flag(Flag flag, Slot slot, int bit) {
+Action bit_to_flag(Flag flag, const Source& source, int bit) {
   return {.run = lanewise<test_bits, 1>,
           .flag_results = {flag, kFlagSink},
-          .sources = {Source{.slot = slot, .keep = Word{1} << bit}}};
+          .sources = {Source{.slot = source.slot, .keep = Word{1} << bit, .flip = source.flip & Word{1} << bit}}};
 }
 
 void decode_predicate_logic(Decoder& d) {
@@ -307,7 +320,7 @@ void decode_predicate_logic(Decoder& d) {
       action.conditions[index] = d.condition();
     } else {  // R0.SIGN
       action.conditions[index].flag = static_cast<Flag>(kScratchA + index);
-      d.emit(bit_to_flag(action.conditions[index].flag, d.integer().slot, 31));
+      d.emit(bit_to_flag(action.conditions[index].flag, d.integer(), 31));
     }
   }
   action.mode = d.integer().flip & 0xff;
@@ -315,23 +328,24 @@ void decode_predicate_logic(Decoder& d) {
   d.emit(action);
 }
 
-/// .B0 to .B3: the byte that holds the predicates.
-template <typename Has>
-int first_bit_of_byte(Has has) {
-  return has("B1") ? 8 : has("B2") ? 16 : has("B3") ? 24 : 0;
-}
-
 int first_flag(const Decoder& d) { return d.instruction.opcode[0] == 'U' ? kFirstUniformPredicate : kFirstPredicate; }
 
 /// The predicates P0 to P6 that the last operand names; all, if there is none.
-Word predicate_mask(Decoder& d) { return (d.at_end() ? ~Word{0} : d.integer().flip) & 0x7f; }
+Word predicate_mask(Decoder& d) {
+  const Source mask = d.at_end() ? Source::immediate(~Word{0}) : d.integer();
+  if (mask.slot != kZero) d.refuse();
+  return mask.flip & 0x7f;
+}
 
 void decode_register_to_predicates(Decoder& d) {
   d.take();
-  const int first = first_bit_of_byte([&](std::string_view byte) { return has_modifier(d.peek(), byte); });
-  const Slot slot = d.integer().slot;
+  const auto first = static_cast<int>(8 * first_byte_of(d.peek()));
+  const Source source = d.integer();
   for_each_lane(predicate_mask(d),
-                [&](int bit) { d.emit(bit_to_flag(static_cast<Flag>(first_flag(d) + bit), slot, first + bit)); });
+                [&](int bit) { d.emit(bit_to_flag(static_cast<Flag>(first_flag(d) + bit), source, first + bit)); });
+  // The guard may be among them, and must hold for all.
+  std::stable_partition(d.actions.begin(), d.actions.end(),
+                        [](const Action& each) { return each.flag_results[0] != each.guard.flag; });
 }
 
 Word insert_flag(Lane in) { return blend(in.mode, all_or_none(in.p), in.a); }
@@ -339,7 +353,7 @@ Word insert_flag(Lane in) { return blend(in.mode, all_or_none(in.p), in.a); }
 void decode_predicates_to_register(Decoder& d) {
   const Slot result = d.result();
   d.take();
-  const int first = first_bit_of_byte([&](std::string_view byte) { return d.has(byte); });
+  const int first = d.has("B1") ? 8 : d.has("B2") ? 16 : d.has("B3") ? 24 : 0;
   d.emit(move(result, d.at_end() ? Source{} : d.integer()));
   for_each_lane(predicate_mask(d), [&](int bit) {
     d.emit({.run = lanewise<insert_flag, 1, 1>,
@@ -353,21 +367,27 @@ void decode_predicates_to_register(Decoder& d) {
 }  // namespace
 
 std::span<const Semantics> predicate_semantics() {
-  static constexpr auto kTable = std::to_array<Semantics>({
-      {"ISETP", decode_compare_integers},
-      {"FSETP", decode_compare_singles},
-      {"DSETP", decode_compare_doubles},
-      {"HSETP2", decode_compare_halves},
-      {"HSET2", decode_set_halves},
-      {"FSET", decode_set_single},
+  static const std::string relations = "F LT EQ LE GT NE GE T AND OR XOR ";
+  static const std::string of_integers = relations + "S32 U32 S64 U64 EX";
+  static const std::string of_reals = relations + "NUM NAN LTU EQU LEU GTU NEU GEU ";
+  static const std::string of_singles = of_reals + "FTZ BF";
+  static const std::string of_doubles = of_reals + "MIN MAX";
+  static const std::string of_halves = of_singles + " BM BF16_V2";
+  static const auto kTable = std::to_array<Semantics>({
+      {"ISETP", decode_compare_integers, of_integers},
+      {"FSETP", decode_compare_singles, of_singles},
+      {"DSETP", decode_compare_doubles, of_doubles},
+      {"HSETP2", decode_compare_halves, of_halves, kHalfSelectors},
+      {"HSET2", decode_set_halves, of_halves, kHalfSelectors},
+      {"FSET", decode_set_single, of_singles},
       {"FCHK", decode_check_division},
-      {"SEL", decode_select_integers},
+      {"SEL", decode_select_integers, "64"},
       {"FSEL", decode_select<&Decoder::single>},
-      {"PLOP3", decode_predicate_logic},
-      {"R2P", decode_register_to_predicates},
-      {"UR2UP", decode_register_to_predicates},
-      {"P2R", decode_predicates_to_register},
-      {"UP2UR", decode_predicates_to_register},
+      {"PLOP3", decode_predicate_logic, "LUT", "SIGN"},
+      {"R2P", decode_register_to_predicates, "", "B0 B1 B2 B3"},
+      {"UR2UP", decode_register_to_predicates, "", "B0 B1 B2 B3"},
+      {"P2R", decode_predicates_to_register, "B0 B1 B2 B3"},
+      {"UP2UR", decode_predicates_to_register, "B0 B1 B2 B3"},
   });
   return kTable;
 }

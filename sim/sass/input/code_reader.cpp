@@ -83,8 +83,8 @@ void CodeReader::read_instructions(Statement statement, const MemoryHint& hint) 
   if (statement.diff_mark == '+') ++added_;
   after_fence_ = after_source_line_ = false;
   for (auto rest = read_instruction(statement, hint); rest; rest = read_instruction(statement, hint)) {
+    if (const auto word = accept_encoding_word(*rest)) builder_.add_first_word(*word);
     // A paste that has lost its line breaks has both words of an encoding here.
-    accept_encoding_word(*rest);
     if (const auto word = accept_encoding_word(*rest)) builder_.add_word(*word);
     const auto next = statement_after_semicolon(*rest);
     if (!next) return;

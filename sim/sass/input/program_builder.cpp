@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <boost/algorithm/string/split.hpp>
+#include <cmath>
 #include <map>
 
 #include "sass/input/control_notation.hpp"
@@ -51,6 +53,17 @@ void ProgramBuilder::add_label(std::string_view label) {
 }
 
 void ProgramBuilder::add_cases(std::string_view labels) { tables_[size() - 1] = labels; }
+
+/// The compiler selects the high word of a double with FSEL. That of an infinity is printed as QNAN, like any other
+/// NaN.
+void ProgramBuilder::add_first_word(std::uint64_t word) {
+  Instruction& instruction = program_.instructions.back();
+  const auto immediate = static_cast<std::uint32_t>(word >> 32);
+  if (!instruction.opcode.ends_with("FSEL") || !std::isnan(std::bit_cast<float>(immediate))) return;
+  for (Operand& operand : instruction.operands) {
+    if (std::isnan(operand.real)) operand.value = immediate;
+  }
+}
 
 void ProgramBuilder::add_word(std::uint64_t word) { words_.push_back({size(), word}); }
 

@@ -26,6 +26,8 @@ class ProgramBuilder {
   void add_label(std::string_view label);
   /// The labels in the jump table of the last instruction, with commas between them.
   void add_cases(std::string_view labels);
+  /// The first half of the last instruction's encoding.
+  void add_first_word(std::uint64_t word);
   /// A word of encoding on a line of its own: the last instruction's second half, or the control word of the next few.
   void add_word(std::uint64_t word);
   /// Instructions are 8 bytes long, in groups of seven behind a control word.

@@ -38,7 +38,7 @@ struct Operand {
   Register reg;                             ///< the register; of an address or a constant, its base
   Register uniform{RegisterFile::uniform};  ///< the uniform register that an address adds
   std::optional<Register> descriptor;       ///< desc[UR4], gdesc[UR4]
-  std::int64_t value = 0;                   ///< an integer, an offset, or a target's index in the program
+  std::int64_t value = 0;                   ///< an integer, an offset, a target's index in the program, or a NaN's bits
   double real = 0;                          ///< a number's value; set for integers too, as "FADD R0, R0, 1" means 1.0
   int bank = 0;
   bool negated = false;   ///< -R2
