@@ -136,6 +136,18 @@ class Loading(unittest.TestCase):
             self.assertEqual(smsp.load(Path(cubin.name).read_bytes()).parameter_bytes, [8, 4])
         self.assertEqual(smsp.load(source.read_text(), form="cuda").parameter_bytes, [8, 4])
 
+    def test_a_capture_has_its_library_calls_and_warns_of_unknown_keys(self):
+        call = {"name": "gemm", "library": "cuBLAS", "measured_microseconds": 4.5, "bufers": []}
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "capture.json").write_text(json.dumps({"version": 1, "launches": [], "library_calls": [call]}))
+            capture = smsp.load(folder)
+        with self.assertWarnsRegex(UserWarning, "did you mean buffers"):
+            result = smsp.simulate(capture)
+        self.assertEqual((result.microseconds, result.library_microseconds), (4.5, 4.5))
+        self.assertEqual((result.library_calls[0].library, result.library_calls[0].origin), ("cuBLAS", "measured"))
+        with self.assertWarnsRegex(UserWarning, "did you mean buffers"):
+            self.assertEqual(smsp.compare(capture, capture).speedup, 1)
+
     def test_a_capture_needs_its_files_no_more(self):
         def launch(code, count):
             return {"kernel": "uneven", "code": code, "grid": [2, 1, 1], "block": [32, 1, 1],
