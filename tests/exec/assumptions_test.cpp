@@ -19,8 +19,7 @@ std::string counted_loop_round(const std::string& branch) {
 TEST_CASE("A loop that ends on loaded data runs 8 times, or as --trips says") {
   const Launched guessed(kDataLoop);
   CHECK(guessed.at("BRA").size() == 8);
-  CHECK(guessed.assumptions() ==
-        "A loop whose exit depends on loaded data runs 8 times: BRA at 0x50; --trips 0x50=N changes that.");
+  CHECK(guessed.assumptions() == Made{{Assumed::trips, 0x50}});
   const Launched told(kDataLoop, one_warp({}, {.trips = {{0x50, 3}}}));
   CHECK(told.at("BRA").size() == 3);
   CHECK(told.assumptions().empty());
@@ -41,13 +40,13 @@ TEST_CASE("A loop with two entries does not take in the code before it, so a bra
     middle: @P0 BRA top
     out:    EXIT)");
   CHECK(launched.at("BAR").size() == 8);
-  CHECK(launched.assumptions().starts_with("A branch that depends on loaded data is never taken: BRA at 0x40;"));
+  CHECK(launched.assumptions().at(0) == Made::value_type{Assumed::not_taken, 0x40});
 }
 
 TEST_CASE("A counted loop is not left early on loaded data, unless --trips says when") {
   const Launched guessed(counted_loop_round("@P0 BRA out"));
   CHECK(guessed.at("BAR").size() == 100);
-  CHECK(guessed.assumptions().starts_with("A counted loop is not left early on loaded data: BRA at 0x60;"));
+  CHECK(guessed.assumptions() == Made{{Assumed::no_early_exit, 0x60}});
   CHECK(Launched(counted_loop_round("@P0 BRA out"), one_warp({}, {.trips = {{0x60, 30}}})).at("BAR").size() == 29);
 }
 
@@ -55,16 +54,14 @@ TEST_CASE("A loop that polls succeeds at once") {
   const std::string poll = GENERATE("LDG.E.STRONG.GPU R0, [R2.64]", "CS2R.32 R0, SR_CLOCKLO");
   const Launched launched("top: " + poll + "\nISETP.NE.AND P0, PT, R0, RZ, PT\n@P0 BRA top\nEXIT");
   CHECK(launched.at("BRA").size() == 1);
-  CHECK(launched.assumptions().starts_with("A loop that polls memory or the clock succeeds at once: BRA at 0x20;"));
+  CHECK(launched.assumptions() == Made{{Assumed::polled_once, 0x20}});
 }
 
 TEST_CASE("Loaded data is taken to be an ordinary number") {
   const auto taken = [](const std::string& comparison) {
     const Launched launched(kLoaded + comparison + "\n@P0 BRA on\nNOP\non: EXIT");
     const bool jumps = launched.at("BRA").at(0).details.flow == Flow::jump;
-    CHECK(launched.assumptions() == fmt::format("A branch that depends on loaded data is {} taken: BRA at 0x40; "
-                                                "--taken 0x40=SHARE changes that.",
-                                                jumps ? "always" : "never"));
+    CHECK(launched.assumptions() == Made{{jumps ? Assumed::taken : Assumed::not_taken, 0x40}});
     return jumps;
   };
   CHECK(taken("ISETP.NE.AND P0, PT, R0, RZ, PT"));
@@ -80,7 +77,7 @@ TEST_CASE("The answer of __syncthreads_or is guessed to be no") {
     const Launched run(kLoaded + "BAR.RED.OR 0x0, P1\nB2R.RESULT RZ, P0\n" + guard +
                        " BRA end\nBAR.SYNC 0x0\nend: EXIT");
     const bool skipped = run.at("BAR").size() == 1;
-    CHECK(run.assumptions().starts_with("A branch that depends on loaded data"));
+    CHECK(run.assumptions().at(0).first == (skipped ? Assumed::taken : Assumed::not_taken));
     return skipped;
   };
   CHECK(skips("@!P0"));
@@ -124,8 +121,7 @@ TEST_CASE("An address from loaded data is random within its buffer, or as --acce
   const auto lines = [&](std::uint64_t bytes, const DataBehaviour& data = {}) {
     const Launched launched(gather, one_warp({buffer(bytes)}, data));
     const int count = launched.at("LDG").back().details.line_count;
-    CHECK(launched.assumptions().ends_with("LDG at 0x50; --access 0x50=coalesced|broadcast|random changes that.") ==
-          data.access.empty());
+    CHECK(launched.assumptions() == (data.access.empty() ? Made{{Assumed::random_data, 0x50}} : Made()));
     return count;
   };
   CHECK(lines(1 << 30) == 32);
@@ -154,14 +150,13 @@ TEST_CASE("A flag must name an instruction of its kind, and is reported when it 
         "--trips and --taken both name 0x50");
   const Launched idle(kLoaded + "EXIT", one_warp({}, {.access = {{0x20, AccessPattern::broadcast}}}));
   CHECK(idle.steps().size() == 2);
-  CHECK(idle.assumptions() ==
-        "--trips, --taken or --access has no effect, as no loaded data decides there: LDS at 0x20.");
+  CHECK(idle.assumptions() == Made{{Assumed::unused_flag, 0x20}});
 }
 
 TEST_CASE("An instruction with no semantics is reported only if a path needs its result") {
   const auto assumed = [](const std::string& use) { return Launched("FSWZADD R0, R1, R2, 0x0\n" + use).assumptions(); };
   CHECK(assumed("FADD R0, R0, R0").empty());
-  CHECK(assumed("NANOSLEEP R0") == "A result is not computed, and is treated as loaded data: FSWZADD at 0x0.");
+  CHECK(assumed("NANOSLEEP R0") == Made{{Assumed::no_semantics, 0x0}});
 }
 
 TEST_CASE("A missing argument is an error if a branch needs it, and names the parameter") {
@@ -178,7 +173,7 @@ TEST_CASE("A missing argument is an error if a branch needs it, and names the pa
 
 TEST_CASE("A missing argument that only an address needs is an assumption") {
   CHECK(Launched("LDC.64 R2, c[0x0][0x210]\nLDG.E R0, [R2.64]\nEXIT").assumptions() ==
-        "A parameter has no --arg, and is treated as loaded data: LDC at 0x0.");
+        Made{{Assumed::missing_argument, 0x0}});
 }
 
 TEST_CASE("Arguments are naturally aligned, and must agree with the parameters of a binary") {

@@ -212,7 +212,7 @@ TEST_CASE("Without its table, a switch has its cases from the last to the first,
       end: EXIT)",
                             one_warp({word(4 * entry)}));
     const std::string text = launched.sleeps();
-    CHECK(launched.assumptions().ends_with("the last first: BRX at 0x20."));
+    CHECK(launched.assumptions() == Made{{Assumed::case_order, 0x20}});
     return text.substr(0, 1);
   };
   CHECK(sleeps(0) == "0");

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "arch/load.hpp"
@@ -13,6 +14,10 @@
 #include "timing/lowering/prepare.hpp"
 
 namespace smsp {
+
+using exec::Assumed;
+/// Assumptions, each with its address.
+using Made = std::vector<std::pair<Assumed, std::uint64_t>>;
 
 inline const Arch& h100() {
   static const Arch arch = load_arch("h100");
@@ -63,12 +68,11 @@ class Launched {
     return text;
   }
 
-  /// Those of the paths that have run so far, one to a line.
-  [[nodiscard]] std::string assumptions() const {
-    std::string text;
-    for (const std::string& sentence : exec::sentences_of(kernel_.guesses(), program_))
-      text += (text.empty() ? "" : "\n") + sentence;
-    return text;
+  /// Those of the paths that have run so far.
+  [[nodiscard]] Made assumptions() const {
+    Made made;
+    for (const exec::Assumption& each : kernel_.guesses()) made.emplace_back(each.what, each.address);
+    return made;
   }
 
  private:

@@ -1,13 +1,11 @@
-// What paths had to assume, by instruction, and how a report words it.
+// What paths had to assume, by instruction. study/wording/guesses.cpp puts each kind into words.
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "sass/isa/program.hpp"
-#include "smsp/guess.hpp"
 
 namespace smsp::exec {
 
@@ -16,6 +14,7 @@ inline constexpr std::uint64_t kDefaultTrips = 8;
 /// What unknown addresses range over in a buffer whose size is not given.
 inline constexpr std::uint64_t kDefaultBufferBytes = std::uint64_t{16} << 20;
 
+/// A report lists them in this order.
 enum class Assumed : std::uint8_t {
   taken,
   not_taken,
@@ -41,6 +40,17 @@ enum class Assumed : std::uint8_t {
   unused_flag,
 };
 
+/// Whether it can change which barriers a warp comes to, and so cause a deadlock.
+bool can_change_barriers(Assumed what);
+
+/// It names its instruction in full, since an error that carries it may outlive the program.
+struct Assumption {
+  Assumed what = Assumed::taken;
+  std::uint32_t instruction = 0;
+  std::uint64_t address = 0;
+  std::string opcode;
+};
+
 class Assumptions {
  public:
   explicit Assumptions(std::size_t instructions) : made_(instructions), retracted_(instructions) {}
@@ -54,7 +64,7 @@ class Assumptions {
   void merge(const Assumptions& other);
 
   /// By kind, and then by address.
-  [[nodiscard]] std::vector<Guess> list(const Program& program) const;
+  [[nodiscard]] std::vector<Assumption> list(const Program& program) const;
 
  private:
   static std::uint32_t bit(Assumed what) { return 1U << static_cast<int>(what); }
@@ -62,15 +72,5 @@ class Assumptions {
   std::vector<std::uint32_t> made_;
   std::vector<std::uint32_t> retracted_;
 };
-
-/// Combines the guesses of the untimed run of all blocks with those of the timed runs of a few. The result is sorted
-/// and has no duplicates.
-std::vector<Guess> merged(Assumptions of_survey, const Program& program, std::span<const Guess> of_runs);
-
-/// A sentence for each kind, with the addresses that it was made for. Guesses with no address keep their own text.
-std::vector<std::string> sentences_of(std::span<const Guess> guesses, const Program& program);
-
-/// The first lines of the message about a deadlock, which say whether one of these guesses may be its cause.
-std::string describe_deadlock(std::span<const Guess> guesses);
 
 }  // namespace smsp::exec

@@ -4,6 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
+
+#include "exec/launch/deadlock.hpp"
 
 namespace smsp::exec {
 namespace {
@@ -53,23 +56,23 @@ void Cluster::time_out_one_wait() {
 void Cluster::report_deadlock() const {
   const Plan& plan = execution_.plan;
   const int warps = plan.shape.warps();
-  std::map<std::pair<std::uint64_t, std::uint32_t>, std::vector<int>> places;
+  std::map<std::pair<std::uint64_t, std::uint32_t>, std::vector<int>> warps_by_wait;
   for (int number = 0; number < size(); ++number) {
     if (has_ended(number)) continue;
     // A warp at a barrier has already passed its instruction.
     const std::uint32_t waiting =
         std::max<std::uint32_t>(warps_[number].pc(), 1) - (synchronisation_.holds(number) ? 1 : 0);
-    places[{plan.shape.block_of(index_, number / warps), waiting}].push_back(number % warps);
+    warps_by_wait[{plan.shape.block_of(index_, number / warps), waiting}].push_back(number % warps);
   }
-  const bool guessed = std::ranges::any_of(warps_, &WarpExecutor::has_guessed);
-  std::string message = describe_deadlock(guessed ? execution_.assumptions.list(plan.program) : std::vector<Guess>{});
-  for (const auto& [place, numbers] : places) {
-    const Instruction& instruction = plan.program.instructions.at(place.second);
-    message += fmt::format("\n  block {}, warp{} {}:\n    waiting at {:#x} (line {}): {}", place.first,
+  std::string message;
+  for (const auto& [wait, numbers] : warps_by_wait) {
+    const Instruction& instruction = plan.program.instructions.at(wait.second);
+    message += fmt::format("\n  block {}, warp{} {}:\n    waiting at {:#x} (line {}): {}", wait.first,
                            numbers.size() > 1 ? "s" : "", fmt::join(numbers, " "), instruction.address,
                            instruction.line, instruction.text);
   }
-  throw InputError(message);
+  const bool guessed = std::ranges::any_of(warps_, &WarpExecutor::has_guessed);
+  throw Deadlock(message, guessed ? execution_.assumptions.list(plan.program) : std::vector<Assumption>());
 }
 
 }  // namespace smsp::exec

@@ -38,7 +38,7 @@ class Cluster {
   }
 
   /// Call this when no warp can make a step. It lets one warp's mbarrier wait time out, as try_wait does on the GPU,
-  /// and throws InputError for a deadlock once such time-outs have stopped helping.
+  /// and throws Deadlock once such time-outs have stopped helping.
   void time_out_one_wait();
 
  private:

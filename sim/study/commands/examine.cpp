@@ -12,6 +12,7 @@
 #include "study/scenario/runs.hpp"
 #include "study/timeline/overview.hpp"
 #include "study/timeline/timeline.hpp"
+#include "study/wording/guesses.hpp"
 #include "study/wording/verdict.hpp"
 #include "support/log.hpp"
 #include "support/parallel.hpp"
@@ -141,6 +142,16 @@ void add_phases(Result& result, const Scenario& scenario, int phases, std::span<
   }
 }
 
+void add_guesses(Result& result, const Scenario& scenario, const Outcome& outcome, std::size_t kernel) {
+  if (const std::optional<TooManyWarps>& excess = outcome.too_many_warps[kernel]) {
+    const Guess& guess = result.guesses.emplace_back(guess_of_too_many_warps(excess->warps, excess->registers));
+    assume(result.assumptions, scenario, kernel, guess.text);
+  }
+  for (const std::string& text : sentences_of(outcome.guesses[kernel]))
+    assume(result.assumptions, scenario, kernel, text);
+  for (const exec::Assumption& assumption : outcome.guesses[kernel]) result.guesses.push_back(guess_of(assumption));
+}
+
 }  // namespace
 
 void remark(Result& result, std::string_view text) {
@@ -148,7 +159,11 @@ void remark(Result& result, std::string_view text) {
   result.guesses.push_back({"remark", std::nullopt, std::string(text)});
 }
 
-Result examine(const Sources& sources, const Query& query) { return examine(make_scenario(sources, query), query); }
+Result examine(const Sources& sources, const Query& query) try {
+  return examine(make_scenario(sources, query), query);
+} catch (const exec::Deadlock& deadlock) {
+  throw InputError(describe_deadlock(deadlock));
+}
 
 Result examine(const Scenario& scenario, const Query& query) {
   std::optional<InstructionProfiler> profiler;
@@ -170,14 +185,11 @@ Result examine(const Scenario& scenario, const Query& query) {
     KernelResult& kernel = result.kernels.emplace_back(kernel_result(scenario, index, outcome));
     if (profiler && lists) kernel.listing = profiler->listing(index);
     kernel.source_lines = sum_by_source_line(scenario.subjects[index].kernel.program, kernel.listing);
-    for (const auto& text : exec::sentences_of(outcome.guesses[index], scenario.subjects[index].kernel.program)) {
-      assume(result.assumptions, scenario, index, text);
-    }
+    add_guesses(result, scenario, outcome, index);
     append_new(result.unjudged, scenario.subjects[index].unjudged);
-    std::ranges::copy(outcome.guesses[index], std::back_inserter(result.guesses));
   }
   if (result.gpu) {
-    result.microseconds_range = range_of_duration(result.microseconds, result.guesses, scenario.arch);
+    result.microseconds_range = range_of_duration(result.microseconds, outcome.guesses.front(), scenario.arch);
     result.measured_microseconds = scenario.subjects.front().measured_microseconds;
     result.gpu->sms = scenario.arch.sms;
     add_throughput(result, scenario, usage);

@@ -48,8 +48,8 @@ Role role_at(const Evidence& evidence, std::size_t index) { return evidence.grid
 bool is_spill(const Instruction& instruction) { return instruction.opcode == "LDL" || instruction.opcode == "STL"; }
 
 bool rests_on_guess(const Evidence& evidence, std::size_t index) {
-  return std::ranges::any_of(evidence.result.guesses, [&](const Guess& guess) {
-    return guess.address == code_of(evidence).instructions[index].address && guess.kind != "guard";
+  return std::ranges::any_of(evidence.what_if.guesses(), [&](const exec::Assumption& guess) {
+    return guess.instruction == index && guess.what != exec::Assumed::guard;
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "exec/launch/deadlock.hpp"
 #include "support/log.hpp"
 #include "support/parallel.hpp"
 #include "support/ratio.hpp"
@@ -18,6 +19,8 @@ std::vector<UnfinishedWhatIf> run_what_ifs(std::span<const WhatIfRun> runs) {
       runs[index].run();
     } catch (const RunStopped& stop) {
       unfinished[index] = {runs[index].name, stop.cause};
+    } catch (const exec::Deadlock&) {
+      unfinished[index] = {runs[index].name, exec::Deadlock::kCause};
     }
   });
   std::erase_if(unfinished, [](const UnfinishedWhatIf& each) { return each.cause.empty(); });

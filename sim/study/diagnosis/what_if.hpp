@@ -16,7 +16,7 @@ struct WhatIfRun {
   std::function<void()> run;
 };
 
-/// Runs them on all cores, and returns those that threw RunStopped. A changed GPU or kernel can deadlock where the real
+/// Runs them on all cores, and returns those that stopped early. A changed GPU or kernel can deadlock where the real
 /// one does not, so that is no error of the user's.
 std::vector<UnfinishedWhatIf> run_what_ifs(std::span<const WhatIfRun> runs);
 
@@ -49,6 +49,7 @@ class LaunchWhatIf {
   /// The relative time if all SMs had an equal part of the work, at the pace of this one.
   [[nodiscard]] double evenly_spread(int sms) const;
 
+  [[nodiscard]] std::span<const exec::Assumption> guesses() const { return outcome_.guesses.front(); }
   [[nodiscard]] const grid::SmGroup& group() const { return *outcome_.last_group; }
 
  private:

@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "exec/launch/deadlock.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 #include "timing/chip/prediction.hpp"
@@ -16,11 +17,11 @@ namespace smsp {
 namespace {
 
 /// Warps of one block that stand at the same instruction share a line.
-std::string describe_stop(const RunStopped& stop, std::span<const Subject> subjects) {
+std::string describe_positions(const RunStopped& stop, std::span<const Subject> subjects) {
   std::map<std::tuple<int, std::uint64_t, std::uint32_t, Stall>, std::vector<int>> warps_by_position;
   for (const auto& at : stop.warps)
     warps_by_position[{at.warp.job, at.warp.block, at.op, at.reason}].push_back(at.warp.warp);
-  std::string message = stop.message() == RunStopped::kDeadlock ? exec::describe_deadlock(stop.guesses) : stop.what();
+  std::string message;
   for (auto& [position, warps] : warps_by_position) {
     const auto& [job, block, op, reason] = position;
     std::sort(warps.begin(), warps.end());
@@ -32,6 +33,12 @@ std::string describe_stop(const RunStopped& stop, std::span<const Subject> subje
                            instruction.address, instruction.line, instruction.text);
   }
   return message;
+}
+
+[[noreturn]] void throw_with_positions(const RunStopped& stop, std::span<const Subject> subjects) {
+  const std::string positions = describe_positions(stop, subjects);
+  if (stop.cause == RunStopped::kDeadlock) throw exec::Deadlock(positions, stop.guesses);
+  throw RunStopped(stop, stop.cause + positions);
 }
 
 Residency residency_of(const grid::Grid& grid, std::uint64_t blocks) {
@@ -68,11 +75,12 @@ Outcome run_on_gpu(const Arch& arch, const Subject& subject, const RunOptions& o
             .gpu = gpu_result(*subject.grid, subject.conditions.traffic, prediction),
             .occupancy = {residency_of(*subject.grid, prediction.last_sm.blocks)},
             .guesses = {std::move(prediction.guesses)},
+            .too_many_warps = {std::nullopt},
             .last_group = prediction.last_sm.group,
             .clock_share = prediction.last_sm.clock_share,
             .simulated_sms = prediction.simulated_sms};
   } catch (const RunStopped& stop) {
-    throw RunStopped(stop, describe_stop(stop, {&subject, 1}));
+    throw_with_positions(stop, {&subject, 1});
   }
 }
 
@@ -100,13 +108,14 @@ Outcome run_on_one_sm(const Arch& arch, std::span<const Subject> subjects, const
     outcome.simulated = outcome.counts = run(arch, jobs, options);
   } catch (RunStopped& stop) {
     for (const PreparedKernel& kernel : prepared) std::ranges::copy(kernel.guesses(), std::back_inserter(stop.guesses));
-    throw RunStopped(stop, describe_stop(stop, subjects));
+    throw_with_positions(stop, subjects);
   }
   outcome.microseconds =
       ratio(outcome.counts.cycles, arch.chip.fixed_clock_mhz > 0 ? arch.chip.fixed_clock_mhz : arch.clock_mhz);
   for (std::size_t index = 0; index < subjects.size(); ++index) {
-    const std::vector<Guess> guesses = prepared[index].guesses();
+    const std::vector<exec::Assumption> guesses = prepared[index].guesses();
     outcome.guesses.push_back(subjects[index].grid ? grid::all_guesses(*subjects[index].grid, guesses) : guesses);
+    outcome.too_many_warps.push_back(prepared[index].too_many_warps);
   }
   return outcome;
 }

@@ -1,4 +1,4 @@
-// Single runs of the model. A run that stops throws a RunStopped whose message says where each warp is.
+// Single runs of the model. A run that stops throws exec::Deadlock or RunStopped, which says where each warp is.
 #pragma once
 
 #include <optional>
@@ -8,6 +8,7 @@
 
 #include "smsp/result.hpp"
 #include "study/scenario/scenario.hpp"
+#include "timing/lowering/prepare.hpp"
 
 namespace smsp {
 
@@ -18,8 +19,9 @@ struct Outcome {
   double microseconds = 0;
   std::optional<GpuResult> gpu;  ///< of a launch that has the GPU to itself
   bool fit_together = true;
-  std::vector<std::optional<Residency>> occupancy;  ///< for each kernel
-  std::vector<std::vector<Guess>> guesses;          ///< for each kernel
+  std::vector<std::optional<Residency>> occupancy;          ///< for each kernel
+  std::vector<std::vector<exec::Assumption>> guesses;       ///< for each kernel
+  std::vector<std::optional<TooManyWarps>> too_many_warps;  ///< for each kernel
 
   // With `gpu`: what it takes to run the SM that ends last again.
   const grid::SmGroup* last_group = nullptr;

@@ -106,7 +106,7 @@ class Predictor {
     prediction.elapsed_cycles = std::max(cycles, floor) + last_start + arch_.chip.launch_nanoseconds * mhz / 1000;
     prediction.microseconds = prediction.elapsed_cycles / mhz;
     if (observer_ != nullptr && groups_.size() > 1) observe(*groups_[&last_run() - runs_.data()]);
-    std::vector<Guess> guesses;
+    std::vector<exec::Assumption> guesses;
     for (const SmRun& run : runs_) guesses.insert(guesses.end(), run.guesses.begin(), run.guesses.end());
     prediction.guesses = all_guesses(grid_, guesses);
     prediction.last_sm = last_run();
@@ -191,8 +191,10 @@ const SmGroup& busiest_group(const Grid& grid) {
   return *std::ranges::max_element(grid.schedule.groups, {}, &SmGroup::load);
 }
 
-std::vector<Guess> all_guesses(const Grid& grid, std::span<const Guess> of_run) {
-  return exec::merged(grid.survey.assumptions, grid.launch->kernel().program, of_run);
+std::vector<exec::Assumption> all_guesses(const Grid& grid, std::span<const exec::Assumption> of_run) {
+  exec::Assumptions all = grid.survey.assumptions;
+  for (const exec::Assumption& assumption : of_run) all.note(assumption.instruction, assumption.what);
+  return all.list(grid.launch->kernel().program);
 }
 
 }  // namespace smsp::grid

@@ -11,7 +11,7 @@ struct Prediction {
   double elapsed_cycles = 0;  ///< with the launch's own cost
   double clock_mhz = 0;
   double microseconds = 0;
-  std::vector<Guess> guesses;
+  std::vector<exec::Assumption> guesses;
   int simulated_sms = 0;
 };
 
@@ -23,6 +23,6 @@ Prediction predict(const Grid& grid, const Conditions& conditions, const Arch& a
 const SmGroup& busiest_group(const Grid& grid);
 
 /// Those of the survey and of a run, in order and each once.
-std::vector<Guess> all_guesses(const Grid& grid, std::span<const Guess> of_run);
+std::vector<exec::Assumption> all_guesses(const Grid& grid, std::span<const exec::Assumption> of_run);
 
 }  // namespace smsp::grid

@@ -20,7 +20,7 @@ struct SmRun {
   Counts counts;             ///< for all of the SM's blocks
   std::uint64_t blocks = 0;  ///< those
   Counts simulated;          ///< for the ones that were simulated, which is what an observer saw
-  std::vector<Guess> guesses;
+  std::vector<exec::Assumption> guesses;
   const SmGroup* group = nullptr;
   double clock_share = 1;  ///< as in its setting
 };

@@ -7,18 +7,26 @@
 #include <vector>
 
 #include "arch/arch.hpp"
+#include "exec/launch/assumptions.hpp"
 #include "exec/occupancy.hpp"
 #include "sass/isa/workload.hpp"
-#include "smsp/guess.hpp"
 #include "timing/sm/run.hpp"
 
 namespace smsp {
+
+/// More warps on a sub-partition than its registers hold. They run all the same: a sweep over warps asks what more of
+/// them would buy.
+struct TooManyWarps {
+  int warps = 0;
+  int registers = 0;  ///< of a thread
+};
 
 struct PreparedKernel {
   Job job;
   std::optional<Occupancy> occupancy;  ///< of a launch
   /// What had to be assumed. Complete only after a run, since paths meet unknown data as they go.
-  std::function<std::vector<Guess>()> guesses;
+  std::function<std::vector<exec::Assumption>()> guesses;
+  std::optional<TooManyWarps> too_many_warps;  ///< of a loop or a trace
 };
 
 /// Every instruction must have a known opcode and a control code. The result serves one thread at a time. A launch runs

@@ -228,24 +228,18 @@ PreparedKernel prepare_script(const Program& program, const Script& script, cons
   check_script(script, sub_partitions, arch);
   const int warps = script.warps * sub_partitions;
 
-  // The warps run even when their registers would not fit: a sweep over warps asks what more of them would buy.
-  std::vector<Guess> guesses;
+  PreparedKernel prepared;
   const int registers = registers_of(program);
   if (occupancy_of(footprint_of(script.warps * arch.sub_partitions, registers, 0, arch.capacity), arch).blocks == 0) {
-    guesses.push_back(
-        {"warps_do_not_fit", std::nullopt,
-         fmt::format("{} warps with {} registers a thread would not fit in a sub-partition; they run as if they did.",
-                     script.warps, registers)});
+    prepared.too_many_warps = {script.warps, registers};
   }
-
-  PreparedKernel prepared;
   prepared.job.block.warps = warps;
   prepared.job.sub_partitions = sub_partitions;
   prepared.job.warps_alike = true;
   prepared.job.path =
       [plan = std::make_shared<const Itinerary>(plan_itinerary(program, script, arch, warps * kWarpLanes))](
           std::uint64_t /*block*/, int /*warp*/, int /*rank*/) { return std::make_unique<ScriptPath>(plan); };
-  prepared.guesses = [guesses] { return guesses; };
+  prepared.guesses = [] { return std::vector<exec::Assumption>(); };
   return prepared;
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "arch/arch.hpp"
-#include "smsp/guess.hpp"
+#include "exec/launch/deadlock.hpp"
 #include "support/error.hpp"
 #include "timing/sm/base/counts.hpp"
 #include "timing/sm/base/job.hpp"
@@ -25,7 +25,7 @@ struct RunOptions {
 /// A run that deadlocked or passed its limit, with where each warp stood.
 class RunStopped : public InputError {
  public:
-  static constexpr const char* kDeadlock = "the warps wait for each other, and none can go on";
+  static constexpr const char* kDeadlock = exec::Deadlock::kCause;
 
   struct Position {
     WarpId warp;
@@ -40,7 +40,7 @@ class RunStopped : public InputError {
 
   std::string cause;  ///< in a few words
   std::vector<Position> warps;
-  std::vector<Guess> guesses;  ///< that their paths had made, for whoever knows them to add
+  std::vector<exec::Assumption> guesses;  ///< that their paths had made, for whoever knows them to add
 };
 
 Counts run(const Arch& arch, std::span<const Job> jobs, const RunOptions& options = {});
