@@ -206,7 +206,7 @@ Result examine(const Scenario& scenario, const Query& query) {
   if (query.phases > 1) add_phases(result, scenario, query.phases, alone);
   if (query.timeline) result.timeline = record_timeline(scenario, *query.timeline, outcome);
   if (query.explain) add_explanation(result, scenario, outcome, usage);
-  result.verdict = verdict_of(result);
+  result.verdict = verdict_of(result, scenario.early_reads);
   return result;
 }
 

@@ -5,6 +5,7 @@
 
 #include "study/commands/examine.hpp"
 #include "study/scenario/launch_sequence.hpp"
+#include "study/wording/guesses.hpp"
 #include "support/parallel.hpp"
 
 namespace smsp {
@@ -32,6 +33,8 @@ CaptureResult::Device simulate_device(const Sources& sources, const Query& query
         scenario.subjects.push_back(sequence.subject(index, scenario.assumptions));
         rows[index].outcome = examine(scenario, query);
       }
+    } catch (const exec::Deadlock& deadlock) {
+      rows[index].outcome = InputError(describe_deadlock(deadlock));
     } catch (const InputError& error) {
       rows[index].outcome = error;
     }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <span>
+
 #include "sass/analysis/early_reads.hpp"
 #include "sass/isa/legality.hpp"
 #include "support/text.hpp"
@@ -10,16 +12,14 @@ namespace smsp {
 namespace {
 
 constexpr std::size_t kEarlyReadsListed = 5;
-/// In a note, this stands between the instruction and the cause.
-constexpr std::string_view kTooSoon = " too soon: ";
 
-std::string place_of(const Instruction& instruction) {
+std::string cited(const Instruction& instruction) {
   return instruction.line > 0 ? fmt::format("`{}` in line {}", instruction.text, instruction.line)
                               : fmt::format("`{}` at {:#x}", instruction.text, instruction.address);
 }
 
 std::string cause_of(const EarlyRead& read, const Instruction& producer) {
-  const std::string writer = place_of(producer);
+  const std::string writer = cited(producer);
   switch (read.cause) {
     case EarlyRead::Cause::stall_counts:
       return fmt::format("{} needs at least {} cycles, and the stall counts give it {}", writer, read.needed,
@@ -47,37 +47,27 @@ std::vector<std::string> check_legality(const Program& program, bool is_trace) {
     const std::optional<std::string> cause = why_illegal(instruction);
     if (!cause) continue;
     if (!is_trace) throw InputError(program.location_of(instruction), *cause, instruction.written);
-    return {fmt::format("A GPU would refuse {}: {}. It is timed as written.", place_of(instruction), *cause)};
+    return {fmt::format("A GPU would refuse {}: {}. It is timed as written.", cited(instruction), *cause)};
   }
   return {};
 }
 
-std::vector<std::string> notes_on_early_reads(const Kernel& kernel, bool is_trace, const Arch& arch) {
+std::vector<EarlyReadNote> notes_on_early_reads(const Kernel& kernel, bool is_trace, const Arch& arch) {
   const auto& code = kernel.program.instructions;
   const std::string& target = kernel.program.target;
   const auto is_own = [&](const std::string& own) { return target.starts_with(own); };
   if (target.starts_with("sm_") && std::ranges::none_of(arch.targets, is_own)) return {};
   const std::vector<EarlyRead> reads = find_early_reads(kernel.program, flow_of(kernel, is_trace), arch);
-  std::vector<std::string> notes;
+  std::vector<EarlyReadNote> notes;
   for (const EarlyRead& read : std::span(reads).first(std::min(reads.size(), kEarlyReadsListed))) {
-    notes.push_back(fmt::format("{} reads {}{}{}.", place_of(code[read.reader]), name_of(read.read), kTooSoon,
-                                cause_of(read, code[read.producer])));
+    notes.push_back({fmt::format("{} reads {}", cited(code[read.reader]), name_of(read.read)),
+                     cause_of(read, code[read.producer])});
   }
   if (reads.size() > kEarlyReadsListed) {
-    notes.push_back(fmt::format("{} more read a result{}--derive-control chooses new control codes.",
-                                grouped(reads.size() - kEarlyReadsListed), kTooSoon));
+    notes.push_back({fmt::format("{} more read a result", grouped(reads.size() - kEarlyReadsListed)),
+                     "--derive-control chooses new control codes"});
   }
   return notes;
-}
-
-std::string warning_of_early_reads(std::span<const std::string> assumptions) {
-  std::vector<std::string> readers;
-  for (const std::string& note : assumptions) {
-    if (const std::size_t end = note.find(kTooSoon); end != std::string::npos) readers.push_back(note.substr(0, end));
-  }
-  if (readers.empty()) return {};
-  return fmt::format("A GPU would compute wrong results with these control codes: {} too soon.",
-                     joined(readers, " too soon; "));
 }
 
 }  // namespace smsp

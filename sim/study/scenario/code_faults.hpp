@@ -1,7 +1,6 @@
 // What is wrong with the input's code itself: people edit SASS and its control codes by hand.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -14,11 +13,13 @@ namespace smsp {
 /// same, and this returns a note.
 std::vector<std::string> check_legality(const Program& program, bool is_trace);
 
+struct EarlyReadNote {
+  std::string read;  ///< "`FADD R0, R1, R2` in line 3 reads R1"
+  std::string cause;
+};
+
 /// A note for each of the first few instructions that the control codes let read a result too soon. Codes
 /// that were chosen for another GPU are not judged.
-std::vector<std::string> notes_on_early_reads(const Kernel& kernel, bool is_trace, const Arch& arch);
-
-/// What a verdict says if such notes are among the assumptions. Empty if none is.
-std::string warning_of_early_reads(std::span<const std::string> assumptions);
+std::vector<EarlyReadNote> notes_on_early_reads(const Kernel& kernel, bool is_trace, const Arch& arch);
 
 }  // namespace smsp

@@ -30,6 +30,8 @@ LaunchSequence::LaunchSequence(const Sources& sources, const Arch& arch, const Q
       if (index == steered) launch.data = options.data;
       try {
         entry.grid = execute_grid(entry.code->kernel, launch, arch, query.every_block);
+      } catch (const exec::Deadlock& deadlock) {
+        entry.deadlock = deadlock;
       } catch (const InputError& error) {
         entry.fault = error;
       }
@@ -103,6 +105,7 @@ std::size_t LaunchSequence::first_alike(std::size_t index) const {
 Subject LaunchSequence::subject(std::size_t index, std::vector<std::string>& assumptions) const {
   const Entry& entry = entries_[index];
   if (entry.fault) throw InputError(*entry.fault);
+  if (entry.deadlock) throw exec::Deadlock(*entry.deadlock);
   const CapturedLaunch& captured = capture_.launches[index];
   append_new(assumptions, entry.code->assumptions);
   return {.kernel = {entry.code->kernel->program, captured.launch},

@@ -1,6 +1,7 @@
 // The launches of a capture on one device, each made ready to run after those before it.
 #pragma once
 
+#include "exec/launch/deadlock.hpp"
 #include "study/scenario/scenario.hpp"
 
 namespace smsp {
@@ -26,6 +27,7 @@ class LaunchSequence {
     std::shared_ptr<const grid::Grid> grid;
     grid::Conditions conditions;
     std::optional<InputError> fault;
+    std::optional<exec::Deadlock> deadlock;  ///< kept whole, for its assumptions to be put into words
   };
 
   void follow_l2(const Arch& arch, bool cold);

@@ -74,6 +74,7 @@ Scenario scenario_with_given_control(const Sources& sources, const Query& query)
   const Arch real = query.settings.empty() ? scenario.arch : load_arch(sources.arch);
   const bool may_share_samples = is_as_shipped(sources.arch, query.settings);
   std::vector<std::vector<std::string>> assumed;
+  std::vector<std::vector<EarlyReadNote>> early_reads;
   for (std::size_t file = 0; file < sources.inputs.size(); ++file) {
     const Input& input = sources.inputs[file];
     const KernelQuery& options = query.kernels[file];
@@ -86,11 +87,16 @@ Scenario scenario_with_given_control(const Sources& sources, const Query& query)
       auto& notes = assumed.emplace_back(choose_run(subject, options, scenario.arch, input.is_trace, samples));
       notes.insert(notes.begin(), input.assumptions.begin(), input.assumptions.end());
       append_new(notes, check_legality(kernel.program, input.is_trace));
-      if (!query.derive_control) append_new(notes, notes_on_early_reads(kernel, input.is_trace, real));
+      early_reads.emplace_back();
+      if (!query.derive_control) early_reads.back() = notes_on_early_reads(kernel, input.is_trace, real);
     }
   }
   for (std::size_t kernel = 0; kernel < assumed.size(); ++kernel) {
     for (const auto& text : assumed[kernel]) assume(scenario.assumptions, scenario, kernel, text);
+    for (const auto& [read, cause] : early_reads[kernel]) {
+      assume(scenario.assumptions, scenario, kernel, fmt::format("{} too soon: {}.", read, cause));
+      assume(scenario.early_reads, scenario, kernel, read);
+    }
   }
   return scenario;
 }

@@ -36,6 +36,7 @@ struct Scenario {
   std::vector<Subject> subjects;
   RunOptions options;
   std::vector<std::string> assumptions;
+  std::vector<std::string> early_reads;  ///< those that the control codes allow, for the verdict to warn of
 };
 
 /// Called after each item of a long study, by one thread at a time.

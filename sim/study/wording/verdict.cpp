@@ -6,7 +6,6 @@
 #include <map>
 
 #include "study/metrics/figures.hpp"
-#include "study/scenario/code_faults.hpp"
 #include "study/wording/launch_verdict.hpp"
 #include "study/wording/terms.hpp"
 #include "support/ratio.hpp"
@@ -136,16 +135,21 @@ std::string verdict_on_speed(const Result& result) {
   return verdict_from_limits(result.limits);
 }
 
+std::string warn_of(const std::vector<std::string>& early_reads) {
+  if (early_reads.empty()) return {};
+  return fmt::format(" A GPU would compute wrong results with these control codes: {} too soon.",
+                     joined(early_reads, " too soon; "));
+}
+
 }  // namespace
 
-std::string verdict_of(const Result& result) {
-  const std::string warning = warning_of_early_reads(result.assumptions);
+std::string verdict_of(const Result& result, const std::vector<std::string>& early_reads) {
   std::vector<std::string> unjudged;
   for (const std::string& resource : result.unjudged) unjudged.push_back(resource_in_words(resource));
   const std::string reservation =
       unjudged.empty() ? "" : fmt::format(" Not judged, for lack of addresses: {}.", listed(unjudged));
   return verdict_on_speed(result) + name_bank_conflicts(result) + reservation + name_unfinished(result) +
-         (warning.empty() ? "" : " " + warning);
+         warn_of(early_reads);
 }
 
 }  // namespace smsp
