@@ -9,7 +9,7 @@ endif()
 
 file(READ ${ROOT}/docs/tour.md tour)
 file(GLOB_RECURSE files ${ROOT}/sim/* ${ROOT}/include/* ${ROOT}/recorders/* ${ROOT}/tests/* ${ROOT}/scripts/*
-     ${ROOT}/benchmark/*)
+     ${ROOT}/benchmark/* ${ROOT}/examples/* ${ROOT}/fuzz/* ${ROOT}/python/* ${ROOT}/validation/*)
 string(REGEX MATCHALL "[a-z_][a-z0-9_/-]*[.](cpp|hpp|sh|py)" named "${tour}")
 foreach(name IN LISTS named)
   if(NOT "${files};" MATCHES "/${name};")
