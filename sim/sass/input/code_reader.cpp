@@ -57,7 +57,7 @@ std::string lines_in_words(std::span<const int> lines) {
 
 }  // namespace
 
-void refuse_prose(const Scanner& place) { place.fail("expected an instruction; start a comment with // or #"); }
+void refuse_prose(const Scanner& where) { where.fail("expected an instruction; start a comment with // or #"); }
 
 void CodeReader::read(const Statement& statement, const MemoryHint& hint) {
   if (statement.diff_mark == '-' && statement.kind != Statement::Kind::prose) {

@@ -10,7 +10,7 @@
 
 namespace smsp {
 
-[[noreturn]] void refuse_prose(const Scanner& place);
+[[noreturn]] void refuse_prose(const Scanner& where);
 
 class CodeReader {
  public:

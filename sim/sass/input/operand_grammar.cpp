@@ -128,10 +128,10 @@ void parse_address_term(Scanner& scanner, Operand& operand) {
     const auto sum = static_cast<std::uint64_t>(operand.value) + (negative ? 0 - magnitude : magnitude);
     operand.value = static_cast<std::int64_t>(sum);
   } else if (const auto reg = accept_register(scanner)) {
-    Register& place = reg->file == RegisterFile::uniform ? operand.uniform : operand.reg;
-    if (reg->file != place.file || !place.is_fixed())
+    Register& field = reg->file == RegisterFile::uniform ? operand.uniform : operand.reg;
+    if (reg->file != field.file || !field.is_fixed())
       start.fail("an address adds one general and one uniform register");
-    place = *reg;
+    field = *reg;
     parse_register_modifiers(scanner, operand);
   } else {
     operand.name = scanner.word();  // people write [a] for "some address"
@@ -190,7 +190,7 @@ void parse_named(Scanner& scanner, Operand& operand) {
                                       "MATEXIT", "MCOLLECTIVE", "OPT_STACK", "API_CALL_DEPTH"});
   if (!known) {
     start.fail(
-        fmt::format("expected a register, a number or an address, not '{}'; write one such as R4 in its place, or ...",
+        fmt::format("expected a register, a number or an address, not '{}'; write one such as R4 in its field, or ...",
                     scanner.since(start)));
   }
   parse_modifiers(scanner);
