@@ -1,9 +1,11 @@
 // Textures and surfaces must give what they gave on the card, in validation/semantics/textures.txt.
+#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <map>
 #include <sstream>
 
+#include "exec/compute/textures/sampler.hpp"
 #include "exec/semantics.hpp"
 #include "exec/values/formats.hpp"
 
@@ -114,6 +116,23 @@ TEST_CASE("Textures and surfaces give the card's bits, in every layout, address 
     ++cases;
   }
   CHECK(cases > 100);
+}
+
+TEST_CASE("A filter treats special values as the card did") {
+  const std::array<float, 8> texels = {1, INFINITY, 2, NAN, 1e-40F, 3e-40F, -0.0F, -0.0F};
+  const exec::Texture texture{.image = {.extent = {8, 1, 1}}, .filters = true};
+  const exec::computing::Sampler sampler(texture, std::as_bytes(std::span(texels)).data());
+  const auto [x, bits] = GENERATE(table<float, std::uint32_t>({{0.5, 0x3f800000},
+                                                               {1, 0x7f800000},
+                                                               {2.5, 0x40000000},
+                                                               {3, 0x7fffffff},
+                                                               {4.5, 0},
+                                                               {7, 0x80000000},
+                                                               {NAN, 0x3f800000},
+                                                               {INFINITY, 0x80000000},
+                                                               {-INFINITY, 0x3f800000}}));
+  INFO(x);
+  CHECK(sampler.sample({.at = {x}})[0] == bits);
 }
 
 /// The error's number and the first line of its message, for a surface of 4 by 2 floats.

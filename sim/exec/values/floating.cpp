@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "exec/values/rounding.hpp"
 
@@ -114,47 +115,84 @@ void decode_extreme_single(Decoder& d) {
   emit_floating<Compute, Sources, 1, 0, kFlush>(d, action);
 }
 
-double signed_double(Word low, Word high, Word signs) { return to_double(low, with_signs(high, signs)); }
+double sum_of_doubles(double a, double b, double /*c*/) { return a + b; }
+double product_of_doubles(double a, double b, double /*c*/) { return a * b; }
+double fusion_of_doubles(double a, double b, double c) { return std::fma(a, b, c); }
 
 /// A NaN among the operands comes out quiet: that of b before that of c, and that of a last.
-template <int Operands, typename Operation>
-Wide on_doubles(Lane in, Operation operation) {
-  const auto result = std::bit_cast<Wide>(operation(signed_double(in.a, in.b, detail_of(in.mode, 0)),
-                                                    signed_double(in.c, in.d, detail_of(in.mode, 1)),
-                                                    signed_double(in.e, in.f, detail_of(in.mode, 2))));
-  // In words, of which a vector holds twice as many.
-  Word low = low_word(result);
-  Word high = high_word(result);
-  const auto prefer_nan = [&](Word nan_low, Word nan_high, Word given_low, Word given_high) {
-    const bool nan = as_signed((nan_high & ~kSingleSign) | std::min(nan_low, 1U)) > 0x7ff00000;
-    low = choose(nan, given_low, low);
-    high = choose(nan, given_high | 0x80000, high);
+template <auto Operation>
+Wide on_doubles(Lane in) {
+  const auto operand = [&](Word low, Word high, int index) {
+    return to_double(low, with_signs(high, detail_of(in.mode, index)));
   };
-  prefer_nan(low, high, 0, 0xfff00000);
-  prefer_nan(in.a, in.b, in.a, in.b);
-  if (Operands == 3) prefer_nan(in.e, in.f, in.e, in.f);
-  prefer_nan(in.c, in.d, in.c, in.d);
-  return join(low, high);
+  const double result = Operation(operand(in.a, in.b, 0), operand(in.c, in.d, 1), operand(in.e, in.f, 2));
+  if (!std::isnan(result)) return std::bit_cast<Wide>(result);
+  for (const Wide bits : {join(in.c, in.d), join(in.e, in.f), join(in.a, in.b)}) {
+    if (std::isnan(std::bit_cast<double>(bits))) return bits | Wide{1} << 51;
+  }
+  return Wide{0xfff8} << 48;
 }
 
-Wide add_doubles(Lane in) {
-  return on_doubles<2>(in, [](double a, double b, double /*c*/) { return a + b; });
-}
-Wide multiply_doubles(Lane in) {
-  return on_doubles<2>(in, [](double a, double b, double /*c*/) { return a * b; });
-}
-Wide fuse_doubles(Lane in) {
-  return on_doubles<3>(in, [](double a, double b, double c) { return std::fma(a, b, c); });
+/// The common case, in which the lanes differ, all is known and no NaN comes out. Words that are first laid side by
+/// side become doubles much sooner than words that are joined by shifts.
+template <auto Operation, int Sources>
+void run_ordinary_doubles(const Action& action, Registers& registers, LaneMask active, bool& done) {
+  alignas(64) std::array<LaneWords, 2> room;
+  alignas(64) std::array<std::array<Word, 2 * kWarpLanes>, Sources / 2> pairs;
+  for (int index = 0; index < Sources / 2; ++index) {
+    const LaneWords& low = registers.lanes(action.sources[2 * index], room[0]);
+    const LaneWords& high = registers.lanes(action.sources[2 * index + 1], room[1]);
+    const Word signs = detail_of(action.mode, index);
+    for (int lane = 0; lane < kWarpLanes; ++lane) {
+      pairs[index][2 * lane] = low[lane];
+      pairs[index][2 * lane + 1] = with_signs(high[lane], signs);
+    }
+  }
+  for (int lane = 0; lane < kWarpLanes; ++lane) {
+    std::array<double, 3> in{};
+    for (int index = 0; index < Sources / 2; ++index) std::memcpy(&in[index], &pairs[index][2 * lane], sizeof(double));
+    const double result = Operation(in[0], in[1], in[2]);
+    std::memcpy(&pairs[0][2 * lane], &result, sizeof result);
+  }
+  LaneMask nans = 0;
+  for (int lane = 0; lane < kWarpLanes; ++lane) {
+    room[0][lane] = pairs[0][2 * lane];
+    room[1][lane] = pairs[0][2 * lane + 1];
+    nans |= all_or_none(as_signed(room[1][lane] & ~kSingleSign) > 0x7ff00000) & kLaneBit[lane];  // all are quiet
+  }
+  done = (nans & active) == 0;
+  for (int word = 0; word < 2 && done; ++word)
+    registers.write_inline(action.results[word], room[word], kAllLanes, active);
 }
 
-template <auto Compute, int Sources>
+template <auto Operation, int Sources>
+void run_doubles(const Action& action, Registers& registers, LaneMask active) {
+  LaneMask known = kAllLanes;
+  bool uniform = true;
+  for (int index = 0; index < Sources; ++index) {
+    known &= registers.known(action.sources[index].slot);
+    uniform &= registers.uniform(action.sources[index].slot);
+  }
+  bool done = false;
+  if (known == kAllLanes && !uniform) {
+    in_widest_vectors<run_ordinary_doubles<Operation, Sources>, const Action&, Registers&, LaneMask, bool&>(
+        action, registers, active, done);
+  }
+  if (!done) compute_if_known<on_doubles<Operation>, Sources, 0>(action, registers, active);
+}
+
+template <auto Operation, int Sources>
 void decode_doubles(Decoder& d) {
-  Action action{.results = d.result_pair()};
+  constexpr Action::Run kRun = run_doubles<Operation, Sources>;
+  Action action{.run = floating_mode(d) == 0 ? kRun : with_host_rounding<kRun>,
+                .kind = Action::Kind::floating,
+                .results = d.result_pair(),
+                .mode = floating_mode(d)};
   for (int index = 0; index < Sources; index += 2) {
     action.mode |= as_detail(take_sign_detail(d), index / 2);
     std::ranges::copy(d.double_pair(), action.sources.begin() + index);
   }
-  emit_arithmetic<Compute, Sources>(d, action);
+  d.emit(action);
 }
 
 }  // namespace
@@ -170,9 +208,9 @@ std::span<const Semantics> floating_semantics() {
       {"FFMA2", decode_two_singles<fuse_singles, 6>, "RM RP RZ FTZ", kPairs},
       {"FMNMX", decode_extreme_single<extreme_single, 2>, "FTZ NAN XORSIGN"},
       {"FMNMX3", decode_extreme_single<extreme_of_three_singles, 3>, "FTZ NAN"},
-      {"DADD", decode_doubles<add_doubles, 4>, "RN RM RP RZ"},
-      {"DMUL", decode_doubles<multiply_doubles, 4>, "RN RM RP RZ"},
-      {"DFMA", decode_doubles<fuse_doubles, 6>, "RN RM RP RZ"},
+      {"DADD", decode_doubles<sum_of_doubles, 4>, "RN RM RP RZ"},
+      {"DMUL", decode_doubles<product_of_doubles, 4>, "RN RM RP RZ"},
+      {"DFMA", decode_doubles<fusion_of_doubles, 6>, "RN RM RP RZ"},
   });
   return kTable;
 }

@@ -124,7 +124,7 @@ Sampler::Numbers Sampler::numbers_of(const std::byte* texel) const {
   for (int channel = 0; channel < image.channels; ++channel) {
     const Word word =
         widened(image, texel != nullptr ? channel_bits(image, texel, channel) : border_bits(texture_, channel));
-    numbers[channel] = image.kind == ChannelKind::floating ? double{to_single(word)} : as_signed(word);
+    numbers[channel] = image.kind == ChannelKind::floating ? double{to_single(word, true)} : as_signed(word);
     if (is_srgb(texture_, channel)) numbers[channel] = 255 * from_srgb(numbers[channel] / 255);
   }
   return numbers;
@@ -164,7 +164,7 @@ void Sampler::add_slice(Numbers& sum, const Image& image, const Position& positi
     const bool cuts = image.kind == ChannelKind::floating && step != 0 && std::isfinite(step);
     for (int corner = 0; corner < 4; ++corner) {
       const double number = texels[corner][channel];
-      sum[channel] += weights[corner] * (cuts ? std::trunc(number / step) * step : number);
+      if (weights[corner] != 0) sum[channel] += weights[corner] * (cuts ? std::trunc(number / step) * step : number);
     }
   }
 }
@@ -211,7 +211,7 @@ Texel Sampler::sample(const TexturePoint& point) const {
         find(first, {position[0] >> kFractionBits, position[1] >> kFractionBits, position[2] >> kFractionBits}));
   }
   const int smaller = between_levels ? fraction_of(level) : 0;
-  Numbers sum{};
+  Numbers sum = {-0.0, -0.0, -0.0, -0.0};  // which leaves the sign of a zero as it is
   add_level(sum, first, point, kWholeWeight - smaller);
   if (smaller != 0) add_level(sum, first.level(1), point, smaller);
   Texel words{};

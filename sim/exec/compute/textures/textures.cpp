@@ -34,14 +34,19 @@ bool suits(const TextureRead& read, const Image& image) {
          (shape == Image::Shape::cubes) == read.of_cubes;
 }
 
+/// Layers of one row count as a height.
+Texel sizes_of(const Image& image, Word level) {
+  const auto [width, height, depth] = image.level(std::min(level, image.levels - 1)).extent;
+  if (image.shape == Image::Shape::linear) return {width};
+  if (image.shape == Image::Shape::layers && image.extent[1] == 1) return {width, depth, 0, image.levels};
+  return {width, height, image.shape == Image::Shape::plane ? 0 : depth, image.levels};
+}
+
 Texel read_lane(const TextureRead& read, const Texture& texture, const Sampler& sampler, const Registers& registers,
                 int lane) {
   const auto word = [&](const Source& source) { return registers.read(source, lane); };
   const Image& image = texture.image;
-  if (read.kind == TextureRead::Kind::size) {
-    const auto [width, height, depth] = image.level(std::min(word(read.level), image.levels - 1)).extent;
-    return image.shape == Image::Shape::linear ? Texel{width} : Texel{width, height, depth, image.levels};
-  }
+  if (read.kind == TextureRead::Kind::size) return sizes_of(image, word(read.level));
   if (!suits(read, image)) return {};
   TexturePoint point{.layer = word(read.layer), .level = to_single(word(read.level))};
   std::array<std::int64_t, 3> index{0, 0, std::min(point.layer, image.extent[2] - 1)};
