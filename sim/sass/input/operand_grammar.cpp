@@ -190,7 +190,7 @@ void parse_named(Scanner& scanner, Operand& operand) {
                                       "MATEXIT", "MCOLLECTIVE", "OPT_STACK", "API_CALL_DEPTH"});
   if (!known) {
     start.fail(
-        fmt::format("expected a register, a number or an address, not '{}'; write one such as R4 in its field, or ...",
+        fmt::format("expected a register, a number or an address, not '{}'; write one such as R4 in its place, or ...",
                     scanner.since(start)));
   }
   parse_modifiers(scanner);
