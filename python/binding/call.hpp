@@ -39,6 +39,7 @@ auto interruptibly(Work work) {
   return outcome.get();
 }
 
+void bind_compute(py::module_& module);
 void bind_options(py::module_& module);
 void bind_studies(py::module_& module);
 

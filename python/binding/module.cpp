@@ -65,4 +65,5 @@ PYBIND11_MODULE(_native, module) {
   bind_gpu(module);
   bind_options(module);
   bind_studies(module);
+  bind_compute(module);
 }

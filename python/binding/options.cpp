@@ -16,7 +16,7 @@ void bind_arguments(py::module_& module) {
   py::class_<arg::Pointer>(module, "Pointer").def(py::init<std::shared_ptr<arg::Buffer>, std::uint64_t>());
   py::class_<arg::ByValue>(module, "ByValue").def(py::init<int, Bytes, std::optional<int>>());
   py::class_<arg::TensorMap>(module, "TensorMap")
-      .def(py::init<std::string, Sizes, Sizes, Sizes, int, int, arg::Pointer>());
+      .def(py::init<std::string, Sizes, Sizes, Sizes, int, int, arg::Pointer, bool>());
 }
 
 }  // namespace

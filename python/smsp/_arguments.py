@@ -1,7 +1,9 @@
 """From Python's numbers, arrays and tensors to a kernel's arguments."""
 import ctypes
 import operator
+import re
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from . import _native
@@ -29,28 +31,41 @@ def struct(content: Any, alignment: int | None = None) -> _native.ByValue:
     return _native.ByValue(len(image), image, alignment)
 
 
+@dataclass(frozen=True)
+class TensorMap:
+    """As `tensor_map` returns it. Its base becomes a pointer along with the other arguments of a call."""
+
+    type: str
+    dimensions: list[int]
+    box: list[int]
+    strides: list[int]
+    swizzle: int
+    base: Any
+
+
 def tensor_map(type: str, dimensions: Sequence[int], box: Sequence[int], *, strides: Sequence[int] = (),
-               swizzle: int = 0, base: _native.Pointer | None = None) -> _native.TensorMap:
+               swizzle: int = 0, base: Any = None) -> TensorMap:
     """A CUtensorMap, as in tensor_map("bf16", (4096, 8192), (64, 128), swizzle=128).
 
     As in cuTensorMapEncodeTiled, the innermost dimension comes first, and `strides` has the bytes of all the others.
-    By default the tensor is dense. `base` is a `ptr` with a size, for a tensor that other arguments use too.
+    By default the tensor is dense. `base` is the array or the tensor, or a `ptr` with a size that others use too.
     """
     sizes = [[_count("a tensor map's size", size) for size in each] for each in (dimensions, box, strides)]
-    return _native.TensorMap(type, sizes[0], sizes[1], sizes[2], swizzle, 0, base or ptr())
+    return TensorMap(type, sizes[0], sizes[1], sizes[2], swizzle, ptr() if base is None else base)
 
 
 def is_tensor(value: Any) -> bool:
     return hasattr(value, "data_ptr")
 
 
-def _bytes_in_memory(view: memoryview) -> bytes:
+def _checked(view: memoryview) -> memoryview:
     """A kernel gets a pointer and no shape, so it sees the elements in the order in which they lie."""
     if not view.contiguous:
         raise InputError("the array has gaps or an unusual order; give numpy.ascontiguousarray(array)")
-    if view.format.startswith((">", "!")) or view.format == "O":
+    types = re.sub(":[^:]*:", "", view.format)  # without the names of a struct's fields
+    if any(mark in types for mark in ">!O"):
         raise InputError("the array does not hold little-endian numbers, as a GPU's memory does")
-    return view.tobytes("A")
+    return view
 
 
 def _bytes_spanned(tensor: Any) -> int | None:
@@ -61,15 +76,20 @@ def _bytes_spanned(tensor: Any) -> int | None:
 
 
 class Memory:
-    """The buffers of one call. Views of one tensor share theirs, and each content is copied once."""
+    """The buffers of one call. Views of one tensor share theirs, and each content is copied once, if at all."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_place: bool = False) -> None:
+        self.in_place = in_place
         # An entry keeps its owner alive, so that no other object can take its identity.
         self._buffers: dict[Hashable, tuple[Any, _native.Buffer]] = {}
 
     def value_of(self, value: Any) -> Value:
         if isinstance(value, (_native.Pointer, _native.ByValue, _native.TensorMap)):
             return value
+        if isinstance(value, TensorMap):
+            base = value.base if isinstance(value.base, _native.Pointer) else self.pointer_to(value.base)
+            return _native.TensorMap(value.type, value.dimensions, value.box, value.strides, value.swizzle, 0, base,
+                                     False)
         if value is None:
             return _native.ByValue(8, bytes(8), None)
         if isinstance(value, int) and not -1 << 63 <= value < 1 << 64:
@@ -92,22 +112,34 @@ class Memory:
         if hasattr(array, "untyped_storage"):
             return _native.Pointer(self._buffer_of_storage(array), array.storage_offset() * array.element_size())
         if id(array) not in self._buffers:
-            size, content = (_bytes_spanned(array), None) if is_tensor(array) else (
-                None, _bytes_in_memory(memoryview(array)))
-            if size is None and content is None:
+            if not is_tensor(array):
+                buffer = self._buffer_with(_checked(memoryview(array)))
+            elif (size := _bytes_spanned(array)) is not None or self.in_place:
+                buffer = self._buffer_without_content(size)
+            else:
                 return ptr()
-            self._buffers[id(array)] = array, _native.Buffer(size, content)
+            self._buffers[id(array)] = array, buffer
         return _native.Pointer(self._buffers[id(array)][1], 0)
+
+    def _buffer_with(self, view: memoryview) -> _native.Buffer:
+        return _native.buffer_in_place(view) if self.in_place else _native.Buffer(None, view.tobytes("A"))
+
+    def _buffer_without_content(self, size: int | None) -> _native.Buffer:
+        if self.in_place:
+            raise InputError("only an array or a CPU tensor has values to compute with")
+        return _native.Buffer(size, None)
 
     def _buffer_of_storage(self, tensor: Any) -> _native.Buffer:
         storage = tensor.untyped_storage()
         # A meta tensor has no address to know it by.
         key = ("storage", storage._cdata)
         if key not in self._buffers:
-            content = None
             if storage.device.type == "cpu":
-                content = bytes((ctypes.c_char * storage.nbytes()).from_address(storage.data_ptr()))
-            self._buffers[key] = storage, _native.Buffer(storage.nbytes(), content)
+                memory = (ctypes.c_char * storage.nbytes()).from_address(storage.data_ptr())
+                buffer = self._buffer_with(memoryview(memory))
+            else:
+                buffer = self._buffer_without_content(storage.nbytes())
+            self._buffers[key] = storage, buffer
         return self._buffers[key][1]
 
     def values_of(self, arguments: Sequence[Any]) -> list[Value]:

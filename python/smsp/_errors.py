@@ -1,4 +1,4 @@
-"""The one kind of failure that is the user's to mend."""
+"""The failures that are the user's to mend."""
 
 
 class InputError(ValueError):
@@ -12,3 +12,13 @@ class InputError(ValueError):
         self.message = message
         self.file = file
         self.line = line
+
+
+class KernelFault(RuntimeError):
+    """A launch that would fail on a GPU too. `cuda_error` is the number of the cudaError_t that it would give."""
+
+    __module__ = "smsp"
+
+    def __init__(self, text: str, cuda_error: int = 0) -> None:
+        super().__init__(text)
+        self.cuda_error = cuda_error

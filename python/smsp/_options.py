@@ -45,9 +45,7 @@ def _neighbours(kernels: Any) -> list[_native.KernelRun]:
     runs = []
     for each in kernels if isinstance(kernels, list) else [kernels]:
         kernel, keywords = each if isinstance(each, tuple) else (each, {})
-        options = _native.KernelOptions()
-        _fill([options], keywords)
-        runs.append(_native.KernelRun(loaded(kernel), options))
+        runs.append(_native.KernelRun(loaded(kernel), kernel_options(keywords)))
     return runs
 
 
@@ -80,6 +78,12 @@ def _fill(targets: Sequence[object], keywords: Mapping[str, Any]) -> None:
             raise
         except (AttributeError, TypeError, ValueError) as error:
             raise InputError(f"{name} cannot be {value!r}") from error
+
+
+def kernel_options(keywords: Mapping[str, Any]) -> _native.KernelOptions:
+    options = _native.KernelOptions()
+    _fill([options], keywords)
+    return options
 
 
 def query_of(kernel: Kernel | Source, keywords: Mapping[str, Any]) -> _native.Query:

@@ -1,5 +1,6 @@
-"""Predicts and tunes Triton kernels with no GPU.
+"""Runs, predicts and tunes Triton kernels with no GPU.
 
+    smsp.triton.compute(matmul, grid, a, b, c, M, N, K, BM=128, num_warps=8)  # leaves the product in c
     smsp.triton.predict(matmul, grid, a, b, c, M, N, K, BM=128, num_warps=8).microseconds
 
     @smsp.triton.autotune(configs=[...], key=["M", "N", "K"], top_k=3)
@@ -10,10 +11,10 @@ if importlib.util.find_spec("triton") is None:
     raise ModuleNotFoundError("smsp.triton needs Triton: pip install triton", name="triton")
 
 from ._autotuner import Autotuner, autotune
-from ._launch import DoesNotFit, Launch, compile, predict
+from ._launch import DoesNotFit, Launch, compile, compute, predict
 from ._ranking import LeftOut, Prediction, Ranking, rank
 from ._tensors import EmptyTensor, empty
 from ._version import UntestedTriton
 
 __all__ = ["Autotuner", "DoesNotFit", "EmptyTensor", "Launch", "LeftOut", "Prediction", "Ranking", "UntestedTriton",
-           "autotune", "compile", "empty", "predict", "rank"]
+           "autotune", "compile", "compute", "empty", "predict", "rank"]

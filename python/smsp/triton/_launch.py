@@ -1,4 +1,4 @@
-"""One call of a Triton kernel, compiled and simulated."""
+"""One call of a Triton kernel, compiled, and simulated or computed."""
 import math
 import operator
 import os
@@ -10,6 +10,7 @@ import triton
 
 from .. import _native
 from .._arguments import Memory, Value
+from .._compute import compute as compute_launch
 from .._errors import InputError
 from .._kernel import Kernel, load
 from .._results import Result
@@ -74,7 +75,7 @@ class Call:
                  memory: Memory) -> None:
         self._arch = arch
         self._gpu = _native.Gpu(arch)
-        self._specialisation = specialise(kernel, args, kwargs, self._gpu.capability)
+        self._specialisation = specialise(kernel, args, kwargs, self._gpu.capability, memory.in_place)
         values = self._specialisation.values
         sizes = grid(values) if callable(grid) else grid
         self._grid = [operator.index(size) for size in (sizes if isinstance(sizes, (tuple, list)) else [sizes])]
@@ -123,3 +124,20 @@ def predict(kernel: Any, grid: Any, /, *args: Any, **kwargs: Any) -> Result:
     """
     kwargs, ours = split_keywords(kernel, kwargs)
     return Call(kernel, grid, args, kwargs, ours["arch"], Memory()).compile().simulate(**ours)
+
+
+def compute(kernel: Any, grid: Any, /, *args: Any, **kwargs: Any) -> int:
+    """Runs kernel[grid](*args, **kwargs) on the CPU, and leaves the results in its CPU tensors and NumPy arrays.
+
+    It runs the SASS that the GPU would, and takes `arch` as `predict` does. Returns the number of warp instructions.
+    Raises KernelFault where the launch would fail on a GPU too, DoesNotFit, InputError, or Triton's own errors.
+    """
+    kwargs, ours = split_keywords(kernel, kwargs)
+    for name in set(ours) - {"arch"}:
+        raise TypeError(f"{name} is a keyword of predict, and not of compute")
+    memory = Memory(in_place=True)
+    launch = Call(kernel, grid, args, kwargs, ours["arch"], memory).compile()
+    if 0 in launch.grid:
+        return 0
+    return compute_launch(launch.kernel, grid=launch.grid, block=launch.block, cluster=launch.cluster, smem=launch.smem,
+                          args=launch.args, arch=launch.arch)

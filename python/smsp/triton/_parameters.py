@@ -33,7 +33,8 @@ class Descriptor:
             raise InputError("tensor descriptors of packed 4-bit numbers are not modelled")
         strides = [stride * layout["elem_size"] for stride in self.strides[-2::-1]]
         return [_native.TensorMap(_TENSOR_MAP_TYPES[layout["elem_type"]], self.shape[::-1], layout["block_size"][::-1],
-                                  strides, _SWIZZLE_BYTES[layout["swizzle"]], _L2_PROMOTION_BYTES, self.base), *sizes]
+                                  strides, _SWIZZLE_BYTES[layout["swizzle"]], _L2_PROMOTION_BYTES, self.base,
+                                  self.pads_with_nan), *sizes]
 
 
 def flattened(kind: Any, value: Any, memory: Memory) -> Iterator[Value | Descriptor]:

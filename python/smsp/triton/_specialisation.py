@@ -42,7 +42,8 @@ def _with_heuristics(kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any])
     return kwargs
 
 
-def specialise(kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any], capability: int) -> Specialisation:
+def specialise(kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any], capability: int,
+               in_place: bool) -> Specialisation:
     """Triton's own binder decides which numbers become constants, and which arguments are multiples of 16."""
     warn_if_untested()
     function = jit_function_in(kernel)
@@ -59,7 +60,8 @@ def specialise(kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any], capab
         kwargs["debug"] = kwargs.get("debug", function.debug) or triton.knobs.runtime.debug
         kwargs["instrumentation_mode"] = triton.knobs.compilation.instrumentation_mode
         bind = triton.runtime.jit.create_function_from_signature(function.signature, function.params, backend)
-        bound, hints, rest = bind(*map(as_triton_sees, args), **{name: as_triton_sees(kwargs[name]) for name in kwargs})
+        seen = {name: as_triton_sees(value, in_place) for name, value in kwargs.items()}
+        bound, hints, rest = bind(*as_triton_sees(args, in_place), **seen)
         options, types, constants, attributes = function._pack_args(backend, kwargs, bound, hints, rest)
         source_type = triton.compiler.ASTSource
         if function.is_gluon():

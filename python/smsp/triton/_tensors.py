@@ -37,6 +37,7 @@ class EmptyTensor:
 
     shape: tuple[int, ...]
     dtype: ElementType
+    address: int = 0
 
     def stride(self, dimension: int | None = None) -> Any:
         strides = tuple(math.prod(self.shape[after:]) for after in range(1, len(self.shape) + 1))
@@ -49,8 +50,8 @@ class EmptyTensor:
         return self.dtype.itemsize
 
     def data_ptr(self) -> int:
-        """Aligned, as every allocation on a GPU is."""
-        return 0
+        """By default aligned, as every allocation on a GPU is."""
+        return self.address
 
 
 def empty(shape: int | Sequence[int], dtype: Any = "float32") -> EmptyTensor:
@@ -58,9 +59,10 @@ def empty(shape: int | Sequence[int], dtype: Any = "float32") -> EmptyTensor:
     return EmptyTensor((shape,) if isinstance(shape, int) else tuple(shape), element_type(dtype))
 
 
-def as_triton_sees(value: Any) -> Any:
-    """Triton takes no NumPy array, so one is specialised as its copy on the GPU would be."""
+def as_triton_sees(value: Any, in_place: bool) -> Any:
+    """Triton takes no NumPy array, so one is specialised as its copy on the GPU would be, or else as it lies."""
     if type(value) is tuple:
-        return tuple(map(as_triton_sees, value))
-    is_array = hasattr(value, "__array_interface__") and hasattr(value, "__len__")
-    return empty(value.shape, value.dtype) if is_array else value
+        return tuple(as_triton_sees(item, in_place) for item in value)
+    if not hasattr(value, "__array_interface__") or not hasattr(value, "__len__"):
+        return value
+    return EmptyTensor(value.shape, element_type(value.dtype), value.__array_interface__["data"][0] if in_place else 0)

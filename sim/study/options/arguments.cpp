@@ -61,14 +61,16 @@ int tensor_type_named(const std::string& name) {
   throw InputError(fmt::format("--arg tensormap: unknown type '{}'; the types are {}", name, fmt::join(names, ", ")));
 }
 
-/// TYPE:DIMS:BOX, and then perhaps a swizzle. The tensor is dense, and its innermost dimension comes first.
+/// TYPE:DIMS:BOX, and then perhaps a swizzle and @FILE. The tensor is dense, and its innermost dimension comes first.
 Argument parse_tensor_map(std::string_view value) {
   constexpr auto kSwizzles = std::to_array<std::string_view>({"swizzle0", "swizzle32", "swizzle64", "swizzle128"});
-  const std::vector<std::string> parts = split_at(value, ":");
+  const std::size_t file = value.find(":@");
+  const std::vector<std::string> parts = split_at(value.substr(0, file), ":");
   const auto* swizzle = parts.size() == 4 ? std::ranges::find(kSwizzles, parts[3]) : kSwizzles.begin();
   if (parts.size() < 3 || parts.size() > 4 || swizzle == kSwizzles.end()) {
     throw InputError(fmt::format(
-        "--arg tensormap: expected TYPE:DIMS:BOX[:swizzle32|64|128], such as bf16:4096x8192:64x128, got '{}'", value));
+        "--arg tensormap: expected TYPE:DIMS:BOX[:swizzle32|64|128][:@FILE], such as bf16:4096x8192:64x128, got '{}'",
+        value));
   }
   arg::TensorMap map{.type = parts[0], .swizzle_bytes = kSwizzleBytes.at(swizzle - kSwizzles.begin())};
   for (const std::string& size : split_at(parts[1], "x,")) {
@@ -77,7 +79,12 @@ Argument parse_tensor_map(std::string_view value) {
   for (const std::string& size : split_at(parts[2], "x,")) {
     map.box.push_back(parse_count("--arg tensormap", size, 1, kLargestBox));
   }
-  return tensor_map_argument(map);
+  Argument argument = tensor_map_argument(map);
+  if (file == std::string_view::npos) return argument;
+  argument.content = read_data_file(std::string(value.substr(file + 2)));
+  if (argument.content->size() == argument.buffer_bytes) return argument;
+  throw InputError(fmt::format("--arg tensormap: the tensor has {} bytes, but its file {}", *argument.buffer_bytes,
+                               argument.content->size()));
 }
 
 void require_of_map(bool holds, std::string_view cause) {
@@ -123,6 +130,7 @@ Argument tensor_map_argument(const arg::TensorMap& description) {
                 .type = tensor_type_named(description.type),
                 .swizzle = index_among(description.swizzle_bytes, kSwizzleBytes, "swizzle"),
                 .l2_promotion = index_among(description.l2_promotion_bytes, kPromotionBytes, "L2 promotion")};
+  map.fills_with_nan = description.fills_with_nan;
   std::uint64_t bytes = map.element_bytes();
   for (std::size_t axis = 0; axis < rank; ++axis) {
     const std::uint64_t size = description.dimensions[axis];

@@ -11,14 +11,14 @@
 namespace smsp {
 namespace {
 
-const arg::Pointer* pointer_in(const arg::Value& value) {
-  const auto* map = std::get_if<arg::TensorMap>(&value);
-  return map != nullptr ? &map->base : std::get_if<arg::Pointer>(&value);
-}
-
 Buffer buffer_behind(const arg::Pointer& pointer) {
   if (!pointer.buffer) return {};
-  const auto& [bytes, content] = *pointer.buffer;
+  const auto& [bytes, content, memory, read_only] = *pointer.buffer;
+  if (memory) {
+    return {
+        .bytes = memory->size(),
+        .content = std::make_shared<const std::string>(reinterpret_cast<const char*>(memory->data()), memory->size())};
+  }
   if (bytes.value_or(0) > kLargestBuffer)
     throw InputError(fmt::format("a buffer has at most {} bytes", kLargestBuffer));
   if (!content) return {.bytes = bytes};
@@ -69,6 +69,8 @@ class ArgumentFitter {
       const auto image = std::bit_cast<std::array<char, TensorMap::kBytes>>(argument.map->encode());
       argument.kind = Argument::Kind::opaque;
       argument.content = std::make_shared<const std::string>(image.begin(), image.end());
+    } else {
+      argument.content = buffer_behind(description.base).content;
     }
     return argument;
   }
@@ -122,6 +124,11 @@ class ArgumentFitter {
 };
 
 }  // namespace
+
+const arg::Pointer* pointer_in(const arg::Value& value) {
+  const auto* map = std::get_if<arg::TensorMap>(&value);
+  return map != nullptr ? &map->base : std::get_if<arg::Pointer>(&value);
+}
 
 void append_arguments(Launch& launch, std::span<const arg::Value> values, const Program& program) {
   ArgumentFitter fitter(launch, values, program);

@@ -9,6 +9,9 @@
 
 namespace smsp {
 
+/// The value itself, or a tensor map's base. Null for any other.
+const arg::Pointer* pointer_in(const arg::Value& value);
+
 /// They come after the arguments that the launch has already. Throws InputError.
 void append_arguments(Launch& launch, std::span<const arg::Value> values, const Program& program);
 
