@@ -53,10 +53,11 @@ Decoded decode_program(const CompiledKernel& kernel, const ConstantBank& constan
     if (kernel.failed_assertions.contains(index)) effect.kind = SideEffect::Kind::failed_assertion;
     effect.is_sm80_mbarrier |= has_sm80_mbarriers && instruction.opcode == "LDS" && effect.shape.bytes == 4;
     if (!scope.for_timing && !matters_to_survey(effect)) effect = {};
-    if (!scope.for_timing && effect.kind == SideEffect::Kind::async_copy) effect.shared = {};
+    const bool carries = scope.carriers.contains(index);
+    if (!scope.for_timing && effect.kind == SideEffect::Kind::async_copy && !carries) effect.shared = {};
 
     Decoder for_values(instruction, constants);
-    for_values.follows_memory = scope.followed[index];
+    for_values.follows_memory = scope.followed[index] && !carries;
     if (effect.kind == SideEffect::Kind::call_outside) {
       constexpr int kResultRegister = 4;
       for (int word = 0; word < 2; ++word) {
@@ -117,7 +118,14 @@ bool has_action(std::span<const Action> actions, Action::Kind kind) {
   return std::ranges::find(actions, kind, &Action::kind) != actions.end();
 }
 
+bool loads_from_shared_memory(const std::vector<Action>& actions) {
+  return std::ranges::any_of(actions, [](const Action& action) {
+    return action.kind == Action::Kind::load && action.addressing != Addressing::global;
+  });
+}
+
 void lay_out(Plan& plan, const Decoded& decoded, const ActionLists& needed, const Scope& scope) {
+  const bool needs_shared_memory = std::ranges::any_of(needed, loads_from_shared_memory);
   for (std::uint32_t index = 0; index < needed.size(); ++index) {
     const auto first_action = static_cast<std::uint32_t>(plan.actions.size());
     plan.starts.push_back({first_action, static_cast<std::uint32_t>(plan.stops.size())});
@@ -132,14 +140,16 @@ void lay_out(Plan& plan, const Decoded& decoded, const ActionLists& needed, cons
                           .effect = effect,
                           .fork = plan.kernel.graph.forks[index],
                           .buffer = scope.buffer_of_access.empty() ? nullptr : scope.buffer_of_access[index],
-                          .draws_ticket = has_action(needed[index], Action::Kind::ticket)});
+                          .draws_ticket = has_action(needed[index], Action::Kind::ticket),
+                          .carries_data = needs_shared_memory && scope.carriers.contains(index)});
     if (effect.is_access()) plan.memos += effect.kind == SideEffect::Kind::async_copy ? 2 : 1;
     if (effect.forks()) ++plan.counters;
   }
   plan.slots = slots_in_use(plan);
   plan.draws_tickets = has_action(plan.actions, Action::Kind::ticket);
-  plan.warps_interact =
-      plan.kernel.has_mbarriers || plan.draws_tickets || has_action(plan.actions, Action::Kind::store);
+  plan.warps_interact = plan.kernel.has_mbarriers || plan.draws_tickets ||
+                        has_action(plan.actions, Action::Kind::store) ||
+                        std::ranges::any_of(plan.stops, &StepEnd::carries_data);
 }
 
 /// Finds the instruction that --trips, --taken or --access names. `suits` says which instructions the flag applies to.

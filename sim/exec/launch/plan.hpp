@@ -1,6 +1,8 @@
 // A launch, decoded and sliced once for all its warps. It does not change while they run.
 #pragma once
 
+#include <set>
+
 #include "exec/compiled_kernel.hpp"
 #include "exec/launch/assumptions.hpp"
 
@@ -21,6 +23,7 @@ struct StepEnd {
   std::optional<AccessPattern> pattern;
   const Buffer* buffer = nullptr;  ///< the buffer that an access through unknown data stays in
   bool draws_ticket = false;
+  bool carries_data = false;  ///< a copy whose known data a load from shared memory may need
 };
 
 /// What a plan computes, beyond the way that each warp takes.
@@ -29,6 +32,7 @@ struct Scope {
   bool for_timing = true;
   std::vector<bool> followed;  ///< by instruction: the loads that look for known data, and the stores that keep it
   std::vector<const Buffer*> buffer_of_access;  ///< by instruction
+  std::set<std::uint32_t> carriers;             ///< the copies to shared memory that take known data along
 };
 
 struct Plan {

@@ -34,6 +34,9 @@ bool reads_variable(const Instruction& instruction, const ConstantWrite& variabl
 std::set<std::uint32_t> steering_loads(const Plan& plan) {
   std::set<std::uint32_t> instructions;
   add_global_reads(plan.actions, instructions);
+  for (const StepEnd& stop : plan.stops) {
+    if (stop.carries_data) instructions.insert(stop.instruction);
+  }
   return instructions;
 }
 

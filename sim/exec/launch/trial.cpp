@@ -47,11 +47,28 @@ std::vector<bool> worth_following(const Plan& plan, const MemoryTrial& trial, st
   return followed;
 }
 
+std::set<std::uint32_t> copies_worth_trying(const CompiledKernel& kernel, const Buffers& buffers) {
+  std::set<std::uint32_t> copies;
+  for (std::uint32_t index = 0; index < kernel.roles.size() && buffers.any_content(); ++index) {
+    if (kernel.roles[index] == Role::bulk_copy) copies.insert(index);
+  }
+  return copies;
+}
+
+/// Keeps those that brought a known value to a load.
+std::set<std::uint32_t> copies_worth_carrying(const MemoryTrial& trial, const std::set<std::uint32_t>& tried) {
+  std::set<std::uint32_t> copies;
+  for (const auto& [reader, store] : trial.stores_read) {
+    if (trial.gave_known[reader] && tried.contains(store)) copies.insert(store);
+  }
+  return copies;
+}
+
 }  // namespace
 
 Trial try_launch(const CompiledKernel& kernel, const ConstantBank& constants, const Buffers& buffers,
                  const DataBehaviour& data, std::uint64_t clusters_at_once) {
-  const Scope everything{.followed = worth_trying(kernel, buffers)};
+  const Scope everything{.followed = worth_trying(kernel, buffers), .carriers = copies_worth_trying(kernel, buffers)};
   const Plan plan(kernel, constants, buffers, data, everything);
   MemoryTrial trial(plan.starts.size());
   Execution execution(plan, &trial);
@@ -70,7 +87,8 @@ Trial try_launch(const CompiledKernel& kernel, const ConstantBank& constants, co
     }
   }
   return {{.followed = worth_following(plan, trial, everything.followed, whole),
-           .buffer_of_access = execution.buffer_of_access},
+           .buffer_of_access = execution.buffer_of_access,
+           .carriers = copies_worth_carrying(trial, everything.carriers)},
           execution.shared_reach};
 }
 

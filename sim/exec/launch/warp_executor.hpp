@@ -10,6 +10,7 @@
 namespace smsp::exec {
 
 class Synchronisation;
+struct TensorBox;
 
 /// Holds a warp's register values and control flow, and knows nothing of timing, which is the model's Warp. If the warp
 /// interacts with no other, a copy can run on independently, which is how a path looks ahead.
@@ -65,7 +66,7 @@ class WarpExecutor {
   bool wait_for_phase(const StepEnd& stop, LaneMask lanes, Step::Details& details);
   bool read_mbarrier_word(const StepEnd& stop, Step::Details& details);
   void bulk_copy(const StepEnd& stop, Step::Details& details);
-  std::optional<std::uint32_t> tensor_copy(const StepEnd& stop, LaneMask lanes);
+  std::optional<TensorBox> box_of(const StepEnd& stop, LaneMask lanes);
   [[nodiscard]] int rank_named_by(std::uint64_t shared_address) const;
 
   Execution* execution_;

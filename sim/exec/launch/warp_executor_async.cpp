@@ -1,5 +1,6 @@
 // What a warp does to mbarriers, and the bulk copies that it starts.
 #include "exec/launch/addresses.hpp"
+#include "exec/launch/carried_data.hpp"
 #include "exec/launch/synchronisation.hpp"
 #include "exec/launch/tensor_box.hpp"
 #include "exec/launch/warp_executor.hpp"
@@ -17,8 +18,10 @@ constexpr Word kBulkUnitBytes = 16;
 constexpr int kMulticastShift = 16;
 constexpr int kMostClusterBlocks = 16;
 
-std::uint64_t in_shared_window(Word rank, Word offset) {
-  return start_of(kSharedRegion) | rank << kWindowBits | offset;
+bool has_known_source(const SideEffect& copy, const Registers& registers, int lane) {
+  LaneMask known = lanes_with_address(copy.address, registers);
+  for (const Source& coordinate : copy.coordinates) known &= registers.known(coordinate.slot);
+  return (known & kLaneBit[lane]) != 0;
 }
 
 }  // namespace
@@ -140,8 +143,8 @@ bool WarpExecutor::read_mbarrier_word(const StepEnd& stop, Step::Details& detail
   return true;
 }
 
-/// Lists the lines of the box, and returns its size; nothing if the tensor map is not known.
-std::optional<std::uint32_t> WarpExecutor::tensor_copy(const StepEnd& stop, LaneMask lanes) {
+/// Nothing if the tensor map is not known.
+std::optional<TensorBox> WarpExecutor::box_of(const StepEnd& stop, LaneMask lanes) {
   const SideEffect& effect = stop.effect;
   if ((lanes & ~lanes_with_address(effect.address, registers_)) != 0) return std::nullopt;
   const std::uint64_t address = address_in_lane(effect.address, registers_, first_lane(lanes));
@@ -158,8 +161,7 @@ std::optional<std::uint32_t> WarpExecutor::tensor_copy(const StepEnd& stop, Lane
   Coordinates first{};
   for (std::size_t axis = 0; axis < first.size(); ++axis)
     first[axis] = as_signed(value(stop, effect.coordinates[axis], lanes));
-  append_lines_of_box(*map, first, map->im2col ? value(stop, effect.operand, lanes) : 0, execution_->copied);
-  return map->box_bytes();
+  return TensorBox{*map, first, map->im2col ? value(stop, effect.operand, lanes) : 0};
 }
 
 void WarpExecutor::bulk_copy(const StepEnd& stop, Step::Details& details) {
@@ -168,10 +170,12 @@ void WarpExecutor::bulk_copy(const StepEnd& stop, Step::Details& details) {
   std::vector<LineAccess>& lines = execution_->copied;
   lines.clear();
   details.signal = effect.signal;
-  if (effect.has_tensor_map) {
-    const std::optional<std::uint32_t> bytes = tensor_copy(stop, details.lanes);
-    if (!bytes) guess(stop, effect.signal == Signal::copy_in ? Assumed::tensor_load : Assumed::tensor_store);
-    details.bytes = bytes.value_or(0);
+  const std::optional<TensorBox> box = effect.has_tensor_map ? box_of(stop, details.lanes) : std::nullopt;
+  if (box) {
+    append_lines_of_box(box->map, box->first, box->offsets, lines);
+    details.bytes = box->map.box_bytes();
+  } else if (effect.has_tensor_map) {
+    guess(stop, effect.signal == Signal::copy_in ? Assumed::tensor_load : Assumed::tensor_store);
   } else {
     details.bytes = value(stop, effect.amount, details.lanes) * kBulkUnitBytes;
     if (effect.signal != Signal::pay)
@@ -197,6 +201,13 @@ void WarpExecutor::bulk_copy(const StepEnd& stop, Step::Details& details) {
   details.ranks = receivers == kLaneBit[where_.rank] ? 0 : receivers;
   const Word destination = registers_.read(effect.destination, lane) & kWindowMask;
   for_each_lane(receivers, [&](int rank) { registers_.memory->forget_shared(rank, destination, details.bytes); });
+  if (!stop.carries_data || effect.signal != Signal::copy_in || !has_known_source(effect, registers_, lane)) return;
+  const Carrier carrier(*registers_.memory, stop.instruction);
+  for_each_lane(receivers, [&](int rank) {
+    const std::uint64_t to = in_shared_window(rank, destination);
+    box ? carrier.copy_box(to, *box)
+        : carrier.copy_bytes(to, address_in_lane(effect.address, registers_, lane), details.bytes);
+  });
 }
 
 }  // namespace smsp::exec

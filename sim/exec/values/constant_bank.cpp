@@ -124,7 +124,7 @@ void ConstantBank::put_argument(const Argument& argument, std::int64_t offset, B
       return put_number(offset, buffers.place(argument.buffer_bytes, argument.content), argument.bytes);
     case Argument::Kind::tensor_map: {
       TensorMap map = *argument.map;
-      map.address = buffers.place(argument.buffer_bytes, nullptr);
+      map.address = buffers.place(argument.buffer_bytes, argument.content);
       const auto image = std::bit_cast<std::array<char, TensorMap::kBytes>>(map.encode());
       return put(0, offset, {image.data(), image.size()});
     }
