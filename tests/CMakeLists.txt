@@ -42,6 +42,7 @@ smsp_tests(exec smsp_chip smsp_input)
 smsp_tests(timing/sm smsp_chip smsp_input)
 smsp_tests(timing/chip smsp_report)
 smsp_tests(program/capture smsp_report)
+smsp_tests(program/device smsp_device smsp_chip smsp_input)
 smsp_tests(study smsp_report)
 smsp_tests(report smsp_report)
 

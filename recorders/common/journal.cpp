@@ -10,8 +10,8 @@
 #include <fstream>
 #include <system_error>
 
+#include "program/record/channel.hpp"
 #include "program/record/file_names.hpp"
-#include "program/record/questions.hpp"
 
 namespace smsp::record {
 namespace {
@@ -85,16 +85,9 @@ void Journal::name_gpu(const std::string& name, const std::string& device) {
 }
 
 nlohmann::json Journal::ask(const char* kind, const nlohmann::json& about) const {
-  const sockaddr_un address = socket_address(folder_ / kSocketFile);
-  const int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  nlohmann::json reply;
-  if (connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) {
-    send_message(connection, {{kind, about}});
-    reply = receive_message(connection);
-  }
-  close(connection);
-  if (reply.contains("answer")) return reply["answer"];
-  throw std::runtime_error(reply.contains("error") ? reply["error"].get<std::string>() : "smsp capture has ended");
+  const Channel channel(folder_ / kSocketFile);
+  channel.send({{kind, about}});
+  return answer_in(channel.receive());
 }
 
 void Journal::note(const std::string& text) {

@@ -23,6 +23,7 @@ const ErrorWords& words_for(cudaError_t error) {
       SMSP_ERROR(cudaSuccess, "no error"),
       SMSP_ERROR(cudaErrorInvalidValue, "invalid argument"),
       SMSP_ERROR(cudaErrorMemoryAllocation, "out of memory"),
+      SMSP_ERROR(cudaErrorInitializationError, "initialization error"),
       SMSP_ERROR(cudaErrorInvalidSymbol, "invalid device symbol"),
       SMSP_ERROR(cudaErrorInvalidDevice, "invalid device ordinal"),
       SMSP_ERROR(cudaErrorInvalidDeviceFunction, "invalid device function"),
@@ -33,6 +34,15 @@ const ErrorWords& words_for(cudaError_t error) {
       SMSP_ERROR(cudaErrorCooperativeLaunchTooLarge, "too many blocks in cooperative launch"),
       SMSP_ERROR(cudaErrorInvalidClusterSize, "invalid cluster size"),
       SMSP_ERROR(cudaErrorGraphExecUpdateFailure, "the graph does not match the executable graph"),
+      SMSP_ERROR(cudaErrorIllegalAddress, "an illegal memory access was encountered"),
+      SMSP_ERROR(cudaErrorLaunchTimeout, "the launch timed out and was terminated"),
+      SMSP_ERROR(cudaErrorAssert, "device-side assert triggered"),
+      SMSP_ERROR(cudaErrorHardwareStackError, "hardware stack error"),
+      SMSP_ERROR(cudaErrorIllegalInstruction, "an illegal instruction was encountered"),
+      SMSP_ERROR(cudaErrorMisalignedAddress, "misaligned address"),
+      SMSP_ERROR(cudaErrorInvalidAddressSpace, "operation not supported on global/shared address space"),
+      SMSP_ERROR(cudaErrorInvalidPc, "invalid program counter"),
+      SMSP_ERROR(cudaErrorLaunchFailure, "unspecified launch failure"),
       SMSP_ERROR(cudaErrorUnknown, "unknown error"),
   };
 #undef SMSP_ERROR
@@ -92,12 +102,24 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* leastPriority, int* greatestPr
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   return api([&] {
     result(total) = kReportedMemoryBytes;
-    result(free) = *total - std::min(*total, gpu().memory.device_bytes());
+    result(free) = *total - std::min(*total, ask("device_bytes").get<size_t>());
   });
 }
 
-cudaError_t cudaGetLastError() { return std::exchange(last_error(), cudaSuccess); }
-cudaError_t cudaPeekAtLastError() { return last_error(); }
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+  return api([&] {
+    if (limit == cudaLimitMallocHeapSize) ask("heap", value);
+  });
+}
+
+cudaError_t cudaPeekAtLastError() { return sticky_error() != cudaSuccess ? sticky_error().load() : last_error(); }
+
+cudaError_t cudaGetLastError() {
+  const cudaError_t error = cudaPeekAtLastError();
+  last_error() = cudaSuccess;
+  return error;
+}
+
 const char* cudaGetErrorName(cudaError_t error) { return words_for(error).name; }
 const char* cudaGetErrorString(cudaError_t error) { return words_for(error).text; }
 

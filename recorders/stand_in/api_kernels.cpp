@@ -63,7 +63,7 @@ void __cudaRegisterManagedVar(void** handle, void** pointer, char* /*address*/, 
 }
 
 char __cudaInitModule(void** handle) {
-  return static_cast<char>(api([&] { gpu().modules.load(module_of(handle)); }) == cudaSuccess);
+  return static_cast<char>(api([&] { Modules::load(module_of(handle)); }) == cudaSuccess);
 }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {

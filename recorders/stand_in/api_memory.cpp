@@ -7,7 +7,7 @@ using namespace smsp::record;
 namespace {
 
 cudaError_t allocate(void** pointer, size_t bytes, MemoryKind kind) {
-  return api([&] { result(pointer) = pointer_to(gpu().memory.allocate(bytes, kind)); });
+  return api([&] { result(pointer) = allocate_memory(bytes, kind); });
 }
 
 char* inside_variable(const void* symbol, size_t offset, size_t bytes) {
@@ -35,22 +35,25 @@ cudaError_t cudaMallocPitch(void** devPtr, size_t* pitch, size_t width, size_t h
   constexpr size_t kRowAlignment = 512;
   return api([&] {
     result(pitch) = (width + kRowAlignment - 1) / kRowAlignment * kRowAlignment;
-    result(devPtr) = pointer_to(gpu().memory.allocate(*pitch * height, MemoryKind::device));
+    result(devPtr) = allocate_memory(*pitch * height, MemoryKind::device);
   });
 }
 
 cudaError_t cudaHostRegister(void* ptr, size_t size, unsigned) {
-  return api([&] { gpu().memory.adopt(address_of(ptr), size); });
+  return api([&] { ask("adopt", {{"address", address_of(ptr)}, {"bytes", size}}); });
 }
 
 cudaError_t cudaFree(void* devPtr) {
-  return api([&] { gpu().memory.release(address_of(devPtr)); });
+  return api([&] {
+    if (devPtr != nullptr) ask("synchronise");
+    ask("release", address_of(devPtr));
+  });
 }
 
 /// A graph that is being captured uses the memory whenever it is launched, so there it stays.
 cudaError_t cudaFreeAsync(void* devPtr, cudaStream_t hStream) {
   return api([&] {
-    if (!gpu().capturing.contains(hStream)) gpu().memory.release(address_of(devPtr));
+    if (!gpu().capturing.contains(hStream)) ask("release", address_of(devPtr));
   });
 }
 
@@ -59,7 +62,7 @@ cudaError_t cudaHostUnregister(void* ptr) { return cudaFree(ptr); }
 
 cudaError_t cudaHostGetDevicePointer(void** pDevice, void* pHost, unsigned) {
   return api([&] {
-    require(gpu().memory.find(address_of(pHost)) != nullptr);
+    require(kind_of(pHost).has_value());
     result(pDevice) = pHost;
   });
 }
@@ -67,14 +70,14 @@ cudaError_t cudaHostGetDevicePointer(void** pDevice, void* pHost, unsigned) {
 /// The struct is longer in CUDA 13 than in 12, so only the members of both are written.
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* ptr) {
   return api([&] {
-    const Allocation* allocation = gpu().memory.find(address_of(ptr));
+    const std::optional<MemoryKind> kind = kind_of(ptr);
     const std::map<MemoryKind, cudaMemoryType> types = {{MemoryKind::device, cudaMemoryTypeDevice},
                                                         {MemoryKind::managed, cudaMemoryTypeManaged},
                                                         {MemoryKind::pinned, cudaMemoryTypeHost},
                                                         {MemoryKind::registered, cudaMemoryTypeHost}};
-    result(attributes).type = allocation == nullptr ? cudaMemoryTypeUnregistered : types.at(allocation->kind);
+    result(attributes).type = kind ? types.at(*kind) : cudaMemoryTypeUnregistered;
     attributes->device = 0;
-    attributes->devicePointer = allocation == nullptr ? nullptr : const_cast<void*>(ptr);
+    attributes->devicePointer = kind ? const_cast<void*>(ptr) : nullptr;
     attributes->hostPointer = attributes->type == cudaMemoryTypeDevice ? nullptr : const_cast<void*>(ptr);
   });
 }
@@ -91,12 +94,7 @@ cudaError_t cudaMemcpy2DAsync(void* dst, size_t dpitch, const void* src, size_t 
                               cudaMemcpyKind, cudaStream_t stream) {
   return api([&] {
     require(width <= dpitch && width <= spitch);
-    gpu().submit(stream, [=] {
-      for (size_t row = 0; row < height; ++row) {
-        gpu().memory.copy(address_of(dst) + row * dpitch, address_of(src) + row * spitch, width);
-      }
-      gpu().timeline.add_transfer(gpu().transfer_between(dst, src), width * height);
-    });
+    gpu().submit(stream, gpu().copy_of({address_of(dst), address_of(src), width, height, dpitch, spitch}));
   });
 }
 
@@ -106,7 +104,7 @@ cudaError_t cudaMemcpy2D(void* dst, size_t dpitch, const void* src, size_t spitc
 }
 
 cudaError_t cudaMemsetAsync(void* devPtr, int value, size_t count, cudaStream_t stream) {
-  return api([&] { gpu().submit(stream, gpu().fill_of(devPtr, value, count)); });
+  return cudaMemset2DAsync(devPtr, count, value, count, 1, stream);
 }
 
 cudaError_t cudaMemset(void* devPtr, int value, size_t count) {
@@ -116,10 +114,9 @@ cudaError_t cudaMemset(void* devPtr, int value, size_t count) {
 cudaError_t cudaMemset2DAsync(void* devPtr, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
   return api([&] {
     require(width <= pitch);
-    gpu().submit(stream, [=] {
-      for (size_t row = 0; row < height; ++row) gpu().memory.fill(address_of(devPtr) + row * pitch, value, width);
-      gpu().timeline.add_transfer(Transfer::fill, width * height);
-    });
+    gpu().submit(
+        stream,
+        gpu().fill_of({.to = address_of(devPtr), .width = width, .height = height, .to_pitch = pitch, .value = value}));
   });
 }
 

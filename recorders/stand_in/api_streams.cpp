@@ -1,4 +1,5 @@
-// The runtime's calls on streams, events and graphs. Work is done as it is queued, so nothing is ever waited for.
+// The runtime's calls on streams, events and graphs. Work goes to smsp in the order of the calls, so to wait
+// for any of it is to wait for all.
 #include <algorithm>
 
 #include "stand_in/gpu.hpp"
@@ -44,9 +45,11 @@ Work launch_in(const cudaKernelNodeParams* node) {
 extern "C" {
 
 cudaError_t cudaDeviceSynchronize() {
-  return api([] { gpu().memory.host_has_waited(); });
+  return api([] { ask("synchronise"); });
 }
 
+cudaError_t cudaDeviceReset() { return cudaDeviceSynchronize(); }
+cudaError_t cudaThreadExit() { return cudaDeviceSynchronize(); }
 cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaDeviceSynchronize(); }
 cudaError_t cudaStreamQuery(cudaStream_t) { return cudaDeviceSynchronize(); }
@@ -62,7 +65,10 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* pStream, unsigned) { return 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* pStream, unsigned, int) { return cudaStreamCreate(pStream); }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  return api([&] { result(event) = new CUevent_st{.is_timed = (flags & cudaEventDisableTiming) == 0}; });
+  return api([&] {
+    result(event) = new CUevent_st{.is_timed = (flags & cudaEventDisableTiming) == 0};
+    gpu().has_timed_events |= (*event)->is_timed;
+  });
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, cudaEventDefault); }
@@ -83,6 +89,7 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) 
     for (cudaEvent_t event : {start, end}) {
       require(object_at(event).is_timed && event->position, cudaErrorInvalidResourceHandle);
     }
+    ask("synchronise");
     result(ms) = static_cast<float>(gpu().timeline.microseconds_between(*start->position, *end->position) / 1000);
   });
 }
@@ -96,11 +103,16 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void* userData) {
-  return api([&] { gpu().submit(stream, [=] { fn(userData); }); });
+  return api([&] {
+    gpu().submit(stream, [=] {
+      ask("synchronise");
+      fn(userData);
+    });
+  });
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* userData, unsigned) {
-  return api([&] { callback(stream, cudaSuccess, userData); });
+  return api([&] { callback(stream, cudaDeviceSynchronize(), userData); });
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode) {

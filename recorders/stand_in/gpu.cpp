@@ -15,31 +15,22 @@ void Gpu::submit(cudaStream_t stream, Work work) {
 Work Gpu::launch_of(const void* stub, LaunchRecord shape, void** arguments, cudaStream_t stream) {
   Kernel& kernel = modules.kernel(stub);
   return [this, &kernel, stream, launch = prepare_launch(kernel, std::move(shape), arguments)] {
-    timeline.add_launch(execute_launch(kernel, launch, memory), stream);
+    timeline.add_launch(queue_launch(kernel, launch, has_timed_events), stream);
   };
 }
 
-Transfer Gpu::transfer_between(const void* to, const void* from) const {
-  const Allocation* target = memory.find(address_of(to));
-  const Allocation* source = memory.find(address_of(from));
-  if (target == nullptr || source == nullptr) return Transfer::pageable;
-  const auto is_on_device = [](const Allocation* side) {
-    return side->kind == MemoryKind::device || side->kind == MemoryKind::managed;
-  };
-  return is_on_device(target) && is_on_device(source) ? Transfer::within_device : Transfer::pinned;
+Work Gpu::copy_of(const Rows& rows) {
+  return [rows, this] { timeline.add_transfer(copy_rows(rows), rows.width * rows.height); };
 }
 
 Work Gpu::copy_of(void* to, const void* from, std::size_t bytes) {
-  return [=, this] {
-    memory.copy(address_of(to), address_of(from), bytes);
-    timeline.add_transfer(transfer_between(to, from), bytes);
-  };
+  return copy_of({.to = address_of(to), .from = address_of(from), .width = bytes});
 }
 
-Work Gpu::fill_of(void* to, int value, std::size_t bytes) {
-  return [=, this] {
-    memory.fill(address_of(to), static_cast<std::uint8_t>(value), bytes);
-    timeline.add_transfer(Transfer::fill, bytes);
+Work Gpu::fill_of(const Rows& rows) {
+  return [rows, this] {
+    ask("fill", rows);
+    timeline.add_transfer(Transfer::fill, rows.width * rows.height);
   };
 }
 

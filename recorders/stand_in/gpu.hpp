@@ -4,11 +4,13 @@
 #include <cuda_runtime_api.h>
 
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
 
 #include "stand_in/host.hpp"
+#include "stand_in/memory.hpp"
 #include "stand_in/modules.hpp"
 #include "stand_in/refusal.hpp"
 #include "stand_in/timeline.hpp"
@@ -31,14 +33,14 @@ struct Gpu {
   /// Does the work now, unless the stream is being captured into a graph.
   void submit(cudaStream_t stream, Work work);
   Work launch_of(const void* stub, LaunchRecord shape, void** arguments, cudaStream_t stream);
+  Work copy_of(const Rows& rows);
   Work copy_of(void* to, const void* from, std::size_t bytes);
-  Work fill_of(void* to, int value, std::size_t bytes);
-  [[nodiscard]] Transfer transfer_between(const void* to, const void* from) const;
+  Work fill_of(const Rows& rows);
 
   std::recursive_mutex mutex;
-  Memory memory;
-  Modules modules{memory};
+  Modules modules;
   Timeline timeline;
+  bool has_timed_events = false;
   std::map<cudaStream_t, Graph*> capturing;
 };
 

@@ -1,6 +1,9 @@
 // The stand-in's ties to the outside: `smsp capture`, and the user's terminal.
 #pragma once
 
+#include <driver_types.h>
+
+#include <atomic>
 #include <string>
 
 #include "common/journal.hpp"
@@ -10,8 +13,12 @@ namespace smsp::record {
 
 Journal& journal();
 
-/// Throws std::runtime_error with smsp's words when there is no answer.
+/// On the way it lets smsp read and write this process's memory, and prints what kernels have printed. Throws a
+/// Refusal, or std::runtime_error with smsp's words.
 nlohmann::json ask(const char* kind, const nlohmann::json& about = {});
+
+/// The error of a kernel that has failed, which nothing clears.
+std::atomic<cudaError_t>& sticky_error();
 
 const DeviceFacts& device();
 

@@ -44,92 +44,16 @@ void check_launch(Kernel& kernel, const LaunchRecord& launch) {
         cudaErrorInvalidClusterSize, "its grid is not a whole number of clusters");
 }
 
-/// What a launch finds in memory and in its constant banks.
-class Inputs {
- public:
-  Inputs(Kernel& kernel, const std::string& parameters, Memory& memory) : memory_(memory) {
-    add_slots(0, 0, parameters);
-    const Module& module = *kernel.module;
-    for (const auto& [name, variable] : module.cubin->variables) {
-      if (!variable.constant || variable.extent.bytes == 0) continue;
-      const Piece piece = memory.pieces_of(*memory.find(module.addresses.at(name)), most_bytes_).front();
-      if (piece.content == nullptr || !piece.content->blob) continue;
-      constants.push_back({{"bank", kUserBank}, {"offset", variable.extent.offset}, {"content", *piece.content->blob}});
-      if (!piece.content->pointers.empty()) add_slots(kUserBank, variable.extent.offset, memory.read(piece.buffer));
-    }
-    for (const auto& [slot, name] : kernel.stores().variables) {
-      if (!module.addresses.contains(name)) continue;
-      const std::uint64_t address = module.addresses.at(name);
-      const std::string bytes(reinterpret_cast<const char*>(&address), sizeof address);
-      constants.push_back({{"bank", slot.first}, {"offset", slot.second}, {"content", journal().store(bytes)}});
-      add_slots(slot.first, slot.second, bytes);
-    }
+/// The capture may keep less than the events' times rest on.
+nlohmann::json with_content_up_to(std::uint64_t most_bytes, nlohmann::json launch) {
+  nlohmann::json kept;
+  for (const nlohmann::json& content : launch["contents"]) {
+    if (launch["buffers"][content[0].get<std::size_t>()]["bytes"] <= most_bytes) kept.push_back(content);
   }
-
-  std::map<Slot, std::uint64_t> direct;  ///< the pointers in constant banks
-  std::set<std::uint64_t> indirect;      ///< those in the buffers that they lead to
-  std::map<std::uint64_t, Piece> pieces;
-  nlohmann::json constants;
-
- private:
-  void add_slots(int bank, std::uint64_t offset, std::string_view bytes) {
-    std::uint64_t value = 0;
-    for (std::size_t at = 0; at + sizeof value <= bytes.size(); at += sizeof value) {
-      std::memcpy(&value, bytes.data() + at, sizeof value);
-      if (add_allocation(value)) direct[{bank, static_cast<int>(offset + at)}] = value;
-    }
-  }
-
-  bool add_allocation(std::uint64_t pointer) {
-    const Allocation* allocation = memory_.find(pointer);
-    if (allocation == nullptr || pieces.contains(allocation->address)) return allocation != nullptr;
-    const std::vector<Piece> found = memory_.pieces_of(*allocation, most_bytes_);
-    for (const Piece& piece : found) pieces[piece.buffer.address] = piece;
-    for (const Piece& piece : found) {
-      if (piece.content == nullptr) continue;
-      for (const std::uint64_t inner : piece.content->pointers) {
-        if (add_allocation(inner)) indirect.insert(inner);
-      }
-    }
-    return true;
-  }
-
-  Memory& memory_;
-  /// The events' times rest on these contents, even where the capture is to keep less.
-  std::uint64_t most_bytes_ = std::max(journal().settings().content_bytes, kDefaultContentBytes);
-};
-
-std::set<std::uint64_t> written_pointers(const Stores& stores, const Inputs& inputs) {
-  std::set<std::uint64_t> written;
-  bool elsewhere = !stores.traced;
-  for (const std::set<Slot>& origins : stores.addresses) {
-    bool found = false;
-    for (const auto& [slot, pointer] : inputs.direct) {
-      if (origins.contains(slot) || origins.contains({slot.first, kAnyOffset})) written.insert(pointer);
-      found |= origins.contains(slot);
-    }
-    elsewhere |= !found;
-  }
-  if (!elsewhere) return written;
-  // A store that leads back to none of the pointers takes its address from memory, or from a tensor map.
-  written.insert(inputs.indirect.begin(), inputs.indirect.end());
-  for (const auto& [slot, pointer] : inputs.direct) {
-    if (!stores.named.contains(slot)) written.insert(pointer);
-  }
-  return written;
-}
-
-nlohmann::json with_contents(const LaunchRecord& launch, const Inputs& inputs, std::uint64_t most_bytes) {
-  nlohmann::json json = to_json(launch);
-  std::size_t index = 0;
-  for (const auto& [address, piece] : inputs.pieces) {
-    if (piece.content != nullptr && piece.content->blob && piece.buffer.bytes <= most_bytes) {
-      json["contents"].push_back({index, *piece.content->blob});
-    }
-    ++index;
-  }
-  if (most_bytes > 0 && !inputs.constants.empty()) json["constants"] = inputs.constants;
-  return json;
+  launch.erase("contents");
+  if (!kept.empty()) launch["contents"] = std::move(kept);
+  if (most_bytes == 0) launch.erase("constants");
+  return launch;
 }
 
 }  // namespace
@@ -151,17 +75,13 @@ LaunchRecord prepare_launch(Kernel& kernel, LaunchRecord shape, void** arguments
   return launch;
 }
 
-nlohmann::json execute_launch(Kernel& kernel, LaunchRecord launch, Memory& memory) {
-  const Inputs inputs(kernel, launch.parameters, memory);
-  for (const auto& [address, piece] : inputs.pieces) launch.buffers.push_back(piece.buffer);
-  if (const auto place = journal().admit(launch.kernel)) {
-    journal().add(*place, with_contents(launch, inputs, journal().settings().content_bytes));
-  }
-  nlohmann::json whole = with_contents(launch, inputs, UINT64_MAX);
-
-  std::set<std::uint64_t> read;
-  for (const auto& [slot, pointer] : inputs.direct) read.insert(pointer);
-  memory.forget(written_pointers(kernel.stores(), inputs), read);
+nlohmann::json queue_launch(const Kernel& kernel, const LaunchRecord& launch, bool may_time) {
+  const std::uint64_t content_bytes = journal().settings().content_bytes;
+  const std::optional<Place> place = journal().admit(launch.kernel);
+  nlohmann::json whole = to_json(launch);
+  const bool is_timed = may_time || (place && content_bytes > 0);
+  whole.update(ask("launch", {{"record", whole}, {"module", kernel.module->number}, {"is_timed", is_timed}}));
+  if (place) journal().add(*place, with_content_up_to(content_bytes, whole));
   return whole;
 }
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <fstream>
 #include <iterator>
+#include <set>
 
 #include "stand_in/host.hpp"
+#include "stand_in/memory.hpp"
 #include "stand_in/refusal.hpp"
 
 namespace smsp::record {
@@ -62,30 +64,19 @@ OccupancyAnswer Kernel::occupancy(int threads, std::uint64_t dynamic_shared_byte
   return answer->second;
 }
 
-const Stores& Kernel::stores() {
-  if (!traced_stores) traced_stores = ask("stores", {{"cubin", module->blob}, {"kernel", name}}).get<Stores>();
-  return *traced_stores;
-}
-
 void Modules::load(Module& module) {
   if (module.cubin) return;
-  module.blob = ask("cubin", journal().store(fat_binary_in(module.fat_binary)));
+  std::set<std::string> managed;
+  for (const auto& [name, pointer] : module.managed) managed.insert(name);
+  if (!managed.empty()) map_shared_memory();
+  const nlohmann::json loaded =
+      ask("module", {{"fat_binary", journal().store(fat_binary_in(module.fat_binary))}, {"managed", managed}});
+  module.blob = loaded.at("cubin");
+  module.number = loaded.at("number");
+  loaded.at("addresses").get_to(module.addresses);
   std::ifstream file(journal().folder() / kBlobFolder / module.blob, std::ios::binary);
-  const std::string image(std::istreambuf_iterator<char>(file), {});
-  module.cubin = read_cubin(image);
-  for (const auto& [name, variable] : module.cubin->variables) {
-    const auto managed = std::ranges::find(module.managed, name, &std::pair<std::string, void**>::first);
-    const bool is_managed = managed != module.managed.end();
-    const std::uint64_t bytes = variable.extent.bytes;
-    const std::uint64_t address = memory_.allocate(bytes, is_managed ? MemoryKind::managed : MemoryKind::device);
-    if (variable.initializer) {
-      memory_.copy(address, address_of(image.data() + *variable.initializer), bytes);
-    } else {
-      memory_.fill(address, 0, bytes);
-    }
-    module.addresses[name] = address;
-    if (is_managed) *managed->second = pointer_to(address);
-  }
+  module.cubin = read_cubin(std::string(std::istreambuf_iterator<char>(file), {}));
+  for (const auto& [name, pointer] : module.managed) *pointer = pointer_to(module.addresses[name]);
 }
 
 Kernel& Modules::kernel(const void* stub) {
@@ -103,8 +94,11 @@ Kernel& Modules::kernel(const void* stub) {
 
 Buffer Modules::variable(const void* shadow) {
   // The host reaches a __managed__ variable at its true address.
-  const Allocation* managed = memory_.find(address_of(shadow));
-  if (managed != nullptr && managed->kind == MemoryKind::managed) return {managed->address, managed->bytes};
+  for (Module& module : modules_) {
+    for (const auto& [name, pointer] : module.managed) {
+      if (module.cubin && *pointer == shadow) return {address_of(shadow), module.cubin->variables[name].extent.bytes};
+    }
+  }
   const auto found = variables_.find(shadow);
   require(found != variables_.end(), cudaErrorInvalidSymbol);
   const auto& [module, name] = found->second;

@@ -5,9 +5,9 @@
 #include <map>
 #include <optional>
 
+#include "common/launch.hpp"
 #include "program/record/cubin.hpp"
 #include "program/record/questions.hpp"
-#include "stand_in/memory.hpp"
 
 namespace smsp::record {
 
@@ -15,6 +15,7 @@ namespace smsp::record {
 struct Module {
   const void* fat_binary = nullptr;  ///< nvcc's wrapper around it
   std::string blob;
+  int number = 0;  ///< by which smsp knows it
   std::optional<Cubin> cubin;
   std::map<std::string, std::uint64_t> addresses;       ///< of its variables
   std::vector<std::pair<std::string, void**>> managed;  ///< the host's pointers to its __managed__ variables
@@ -37,27 +38,21 @@ struct Kernel {
   [[nodiscard]] int largest_cluster() const;
   [[nodiscard]] OccupancyAnswer occupancy(int threads, std::uint64_t dynamic_shared_bytes,
                                           int cluster_blocks = 1) const;
-  const Stores& stores();
-
-  std::optional<Stores> traced_stores;
 };
 
 class Modules {
  public:
-  explicit Modules(Memory& memory) : memory_(memory) {}
-
   Module& add(const void* fat_binary) { return modules_.emplace_back(Module{fat_binary}); }
   void add_kernel(Module& module, const void* stub, const char* name) { kernels_[stub] = {&module, name}; }
   void add_variable(Module& module, const void* shadow, const char* name) { variables_[shadow] = {&module, name}; }
 
-  void load(Module& module);
+  static void load(Module& module);
 
   /// These throw a Refusal for an address that was not registered.
   Kernel& kernel(const void* stub);
   Buffer variable(const void* shadow);
 
  private:
-  Memory& memory_;
   std::list<Module> modules_;
   std::map<const void*, Kernel> kernels_;
   std::map<const void*, std::pair<Module*, std::string>> variables_;

@@ -69,6 +69,13 @@ void tell_gaps(const record::Recording& recording, const record::Recorded& recor
   if (recording.no_gpu && recorded.launches > 0 && !recorded.used_events) {
     tell("Only CUDA events give predicted times; any that the program took from the host's clock mean nothing.");
   }
+  const device::LaunchCounts& values = recorded.values;
+  if (const std::uint64_t left = values.launched - values.computed - values.repeated;
+      left > 0 && !recording.no_values) {
+    tell(fmt::format(
+        "{} of {} {} never computed{}.", grouped(left), launches_in_words(values.launched), left == 1 ? "was" : "were",
+        recording.all_values ? "" : ", so a fault there would go unseen; --all-values computes every launch"));
+  }
   for (const std::string& note : recorded.notes) tell(note);
 }
 
@@ -83,7 +90,7 @@ bool asks_for_a_report(const Command& command) {
 }  // namespace
 
 int perform_capture(const record::Recording& recording) {
-  const record::Recorded recorded = record::record(recording);
+  const record::Recorded recorded = record::record(recording, tell);
   if (recorded.launches > 0) tell_contents(recording, recorded);
   tell_gaps(recording, recorded);
   return recorded.ending.status;
@@ -108,9 +115,11 @@ int perform_run(const Command& command) {
                               .content_bytes = record::kDefaultContentBytes,  // this capture is not kept
                               .no_gpu = true,
                               .arch = gpu,
-                              .settings = request.settings};
+                              .settings = request.settings,
+                              .no_values = command.recording.no_values,
+                              .all_values = command.recording.all_values};
   recording.command.insert(recording.command.end(), command.arguments.begin(), command.arguments.end());
-  const record::Recorded recorded = record::record(recording);
+  const record::Recorded recorded = record::record(recording, tell);
   tell_gaps(recording, recorded);
   if (recorded.launches == 0) {
     if (recorded.ending.status != 0 || !command.json) return recorded.ending.status;

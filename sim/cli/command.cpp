@@ -84,6 +84,17 @@ class OptionGroup {
   std::string title_;
 };
 
+void add_value_options(OptionGroup& group, record::Recording& recording) {
+  group.flag("--no-values", "kernels compute nothing, which gives times sooner", recording.no_values);
+  group.flag("--all-values", "compute every launch, even if nothing reads its results", recording.all_values);
+}
+
+void check_value_options(const record::Recording& recording, bool runs_without_gpu, std::string_view needed) {
+  if (recording.no_values && recording.all_values) throw InputError("give --no-values or --all-values, and not both");
+  if ((recording.no_values || recording.all_values) && !runs_without_gpu)
+    throw InputError(fmt::format("--no-values and --all-values need {}", needed));
+}
+
 void take_swept_warps(Command& command, const std::string& list) {
   const std::size_t file = command.request.kernels.size() - 1;
   std::vector<int> warps;
@@ -121,6 +132,7 @@ void declare_kernel_options(CLI::App& app, Verb verb, Command& command) {
 
   if (verb == Verb::simulate) {
     input.flag("--run", "CUDA source: run its main with no GPU, with any arguments after --", command.run);
+    add_value_options(input, command.recording);
   }
 
   OptionGroup loop(app, "Kernel options for a loop or a trace");
@@ -242,6 +254,7 @@ void declare_capture_options(CLI::App& app, record::Recording& recording) {
   no_gpu.flag("--no-gpu", "run a program built with -cudart shared; its events give predicted times", recording.no_gpu);
   no_gpu.text("--arch", "NAME|FILE", "the GPU that it sees (default: h100)", recording.arch);
   no_gpu.texts("--set", "KEY=VALUE", "change one value of the architecture", recording.settings);
+  add_value_options(no_gpu, recording);
 }
 
 void declare_options(CLI::App& app, Verb verb, Command& command) {
@@ -326,6 +339,7 @@ Command parse_capture(const VerbHelp& help, const std::vector<std::string>& word
     throw InputError(
         "--arch and --set need --no-gpu here; to try a capture on another GPU, give them to smsp simulate");
   }
+  check_value_options(command.recording, command.recording.no_gpu, "--no-gpu");
   if (dashes != words.end()) command.recording.command.assign(dashes + 1, words.end());
   command.verb = Verb::capture;
   return command;
@@ -378,6 +392,7 @@ Command parse_command(const std::vector<std::string>& words) {
     if (!parse_part(help, {begin + 1, end}, command)) return command;
     begin = end;
   }
+  check_value_options(command.recording, command.run, "--run");
   command.verb = help.verb;
   return command;
 }

@@ -8,7 +8,6 @@
 
 #include "cli/capture_verb.hpp"
 #include "cli/output.hpp"
-#include "cli/progress.hpp"
 #include "report/capture.hpp"
 #include "report/comparison.hpp"
 #include "report/gpus.hpp"
@@ -22,6 +21,7 @@
 #include "study/options/request.hpp"
 #include "study/timeline/timeline.hpp"
 #include "support/error.hpp"
+#include "support/progress.hpp"
 
 namespace smsp {
 namespace {

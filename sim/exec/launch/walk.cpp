@@ -61,7 +61,7 @@ std::int64_t Walk::clock() const {
   return next_to_draw_ ? cluster_->clock(*next_to_draw_) : std::ranges::max(blocks_, {}, &BlockWork::clock).clock;
 }
 
-inline void Walk::record(int rank, const Step& step, std::int64_t clock) {
+inline void Walk::record(int rank, const WarpExecutor& warp, const Step& step, std::int64_t clock) {
   const Plan& plan = execution_.plan;
   const StepEnd& stop = plan.stop_at(step.last);
   const Step::Details& details = step.details;
@@ -74,7 +74,8 @@ inline void Walk::record(int rank, const Step& step, std::int64_t clock) {
   const std::uint32_t bytes =
       details.sectors > 0 ? details.bytes : std::popcount(details.lanes) * stop.effect.shape.bytes;
   const bool stores = role == Role::global_store || role == Role::global_atomic || details.signal == Signal::copy_out;
-  visit_({lines, step.last, bytes, stores, rank, std::max(std::popcount(details.ranks), 1), clock});
+  visit_({lines, step.last, bytes, stores, rank, std::max(std::popcount(details.ranks), 1), clock, details.lanes,
+          &warp.registers()});
 }
 
 Walk::State Walk::walk_one_by_one(std::uint64_t most_steps) {
@@ -90,7 +91,7 @@ Walk::State Walk::walk_one_by_one(std::uint64_t most_steps) {
       const std::uint64_t last_step = steps_ + steps_per_warp;
       do {
         warp.next(step);
-        record(rank, step, work.add(plan.kernel.work_of(step.first, step.last)).serial_cycles);
+        record(rank, warp, step, work.add(plan.kernel.work_of(step.first, step.last)).serial_cycles);
         leaps.after(plan, warp, step, work);
       } while (step.details.flow != Flow::exit && steps_ < last_step && work.serial_cycles < kMostWork);
       blocks_[rank].sum.add(work);
@@ -113,7 +114,7 @@ Walk::State Walk::walk_together(std::uint64_t most_steps) {
       const int rank = warp / plan.shape.warps();
       for (int count = 0; count < kStepsInARow && cluster_->step(warp, step); ++count) {
         blocks_[rank].sum.add(plan.kernel.work_of(step.first, step.last));
-        record(rank, step, cluster_->clock(warp));
+        record(rank, cluster_->warp(warp), step, cluster_->clock(warp));
       }
     }
     if (steps_ > before) continue;

@@ -17,6 +17,8 @@ struct Touched {
   int rank = 0;
   int receivers = 1;       ///< of a multicast
   std::int64_t clock = 0;  ///< of its warp, in serial cycles from the cluster's start
+  LaneMask lanes = 0;
+  const Registers* registers = nullptr;  ///< of its warp, after the instruction
 };
 
 using TouchVisitor = std::function<void(const Touched&)>;
@@ -50,7 +52,7 @@ class Walk {
  private:
   State walk_one_by_one(std::uint64_t most_steps);
   State walk_together(std::uint64_t most_steps);
-  void record(int rank, const Step& step, std::int64_t clock);
+  void record(int rank, const WarpExecutor& warp, const Step& step, std::int64_t clock);
 
   Execution& execution_;
   std::uint64_t index_;

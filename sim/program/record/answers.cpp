@@ -6,11 +6,9 @@
 
 #include "arch/cards.hpp"
 #include "exec/occupancy.hpp"
-#include "program/record/cubin.hpp"
 #include "program/record/fat_binary.hpp"
 #include "program/record/files.hpp"
 #include "program/record/protocol.hpp"
-#include "program/record/stores.hpp"
 #include "sass/input/process.hpp"
 #include "sass/input/read.hpp"
 #include "support/process.hpp"
@@ -26,17 +24,6 @@ Answers::Answers(Arch arch, std::vector<std::string> model_options, std::string 
       folder_(std::move(folder)),
       writer_(writer) {
   if (arch_.targets.empty()) throw InputError(fmt::format("{} names no target, so no program runs on it", arch_.name));
-}
-
-nlohmann::json Answers::answer(const nlohmann::json& question) {
-  const std::string kind = question.begin().key();
-  const nlohmann::json& about = question.front();
-  if (kind == "device") return device();
-  if (kind == "occupancy") return occupancy(about);
-  if (kind == "cubin") return cubin(about);
-  if (kind == "stores") return stores(about.at("cubin"), about.at("kernel"));
-  gave_times_ = true;
-  return microseconds(about.at("launches"), about.at("cold"));
 }
 
 DeviceFacts Answers::device() const {
@@ -73,18 +60,9 @@ std::string Answers::cubin(const std::string& fat_binary) {
   return name;
 }
 
-Stores Answers::stores(const std::string& cubin, const std::string& kernel) {
-  const int parameter_base = read_cubin(read_file(folder_ / kBlobFolder / cubin)).kernels.at(kernel).parameter_base;
-  try {
-    const Input input = smsp::read_file(folder_ / writer_.code_of(cubin, kernel), {.kernel = kernel});
-    return trace_stores(input.kernels.front().program, parameter_base);
-  } catch (const InputError&) {
-    return {};  // the launch is still recorded, and simulating it tells what is wrong
-  }
-}
-
 /// The simulator runs as a process of its own, exactly as it would for the user.
 std::vector<double> Answers::microseconds(const std::vector<nlohmann::json>& launches, bool cold) {
+  gave_times_ = true;
   std::vector<std::string> command = {own_command(), "simulate", writer_.write(arch_.name, launches).capture, "--json"};
   command.insert(command.end(), model_options_.begin(), model_options_.end());
   if (cold) command.emplace_back("--cold");
@@ -102,7 +80,7 @@ std::vector<double> Answers::microseconds(const std::vector<nlohmann::json>& lau
   std::vector<double> times;
   for (const nlohmann::json& run : report["launches"]) {
     const std::string kernel = short_kernel_name(demangled(launches.at(times.size())["kernel"]), kLongestName);
-    if (run.contains("error")) throw InputError(fmt::format("{}: {}", kernel, message_of(run)));
+    if (run.contains("error")) throw UntimedLaunch(times.size(), fmt::format("{}: {}", kernel, message_of(run)));
     times.push_back(run.at("microseconds"));
     for (const nlohmann::json& guess : run.at("guesses")) {
       if (guess.contains("address") && !guess["address"].is_null()) first_guesses_.emplace(kernel, guess.at("text"));

@@ -9,8 +9,16 @@
 #include "arch/arch.hpp"
 #include "program/record/capture_writer.hpp"
 #include "program/record/questions.hpp"
+#include "support/error.hpp"
 
 namespace smsp::record {
+
+/// One of the launches cannot be simulated.
+struct UntimedLaunch : InputError {
+  UntimedLaunch(std::size_t launch, const std::string& cause) : InputError(cause), index(launch) {}
+
+  std::size_t index;
+};
 
 class Answers {
  public:
@@ -18,8 +26,12 @@ class Answers {
   Answers(Arch arch, std::vector<std::string> model_options, std::string program, std::filesystem::path folder,
           CaptureWriter& writer);
 
-  /// Throws InputError.
-  nlohmann::json answer(const nlohmann::json& question);
+  // These throw InputError.
+  [[nodiscard]] DeviceFacts device() const;
+  [[nodiscard]] OccupancyAnswer occupancy(const OccupancyQuestion& question) const;
+  /// From the blob of a fat binary to that of the cubin which this GPU would run.
+  std::string cubin(const std::string& fat_binary);
+  std::vector<double> microseconds(const std::vector<nlohmann::json>& launches, bool cold);
 
   /// These two may be called once no more questions come.
   [[nodiscard]] bool gave_times() const { return gave_times_; }
@@ -27,12 +39,6 @@ class Answers {
   [[nodiscard]] std::vector<std::string> guesses() const;
 
  private:
-  [[nodiscard]] DeviceFacts device() const;
-  [[nodiscard]] OccupancyAnswer occupancy(const OccupancyQuestion& question) const;
-  std::string cubin(const std::string& fat_binary);
-  Stores stores(const std::string& cubin, const std::string& kernel);
-  std::vector<double> microseconds(const std::vector<nlohmann::json>& launches, bool cold);
-
   Arch arch_;
   std::vector<std::string> model_options_;
   std::string program_;

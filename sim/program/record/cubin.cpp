@@ -85,6 +85,29 @@ void read_symbols(const elf::File& file, Cubin& cubin) {
   }
 }
 
+/// Before sm_90 a relocation has no addend of its own, and finds it in its place.
+void read_pointers(const elf::File& file, const Elf64_Shdr& relocations, Cubin& cubin) {
+  if (relocations.sh_info >= file.sections.size()) throw elf::Damaged("the cubin relocates a section that it lacks");
+  const Elf64_Shdr& section = file.sections[relocations.sh_info];
+  std::map<std::uint64_t, CubinVariable*> by_end;
+  for (auto& [name, variable] : cubin.variables) {
+    if (variable.extent.bytes > 0 && variable.initializer == section.sh_offset + variable.extent.offset)
+      by_end[variable.extent.offset + variable.extent.bytes] = &variable;
+  }
+  const std::string_view entries = file.content_of(relocations);
+  const bool has_addends = relocations.sh_type == SHT_RELA;
+  for (std::size_t at = 0; at < entries.size(); at += has_addends ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel)) {
+    const auto entry = value_at<Elf64_Rel>(entries, at);
+    const auto holder = by_end.lower_bound(entry.r_offset + sizeof(std::uint64_t));
+    if (holder == by_end.end() || holder->second->extent.offset > entry.r_offset) continue;
+    if (ELF64_R_SYM(entry.r_info) >= file.symbols.size()) throw elf::Damaged("the cubin names a symbol that it lacks");
+    holder->second->pointers.push_back(
+        {entry.r_offset - holder->second->extent.offset, file.name_of(file.symbols[ELF64_R_SYM(entry.r_info)]),
+         has_addends ? value_at<Elf64_Rela>(entries, at).r_addend
+                     : value_at<std::int64_t>(file.content_of(section), entry.r_offset)});
+  }
+}
+
 }  // namespace
 
 Cubin read_cubin(std::string_view image) {
@@ -102,6 +125,9 @@ Cubin read_cubin(std::string_view image) {
     };
     if (name.starts_with(".note.nv.cu"))
       cubin.ptx_capability = value_at<std::uint16_t>(file.content_of(section), kPtxCapabilityInNote);
+    const bool relocates = section.sh_type == SHT_REL || section.sh_type == SHT_RELA;
+    if (relocates && (name.ends_with(".nv.global.init") || name.ends_with(".nv.constant3")))
+      read_pointers(file, section, cubin);
     if (name == ".nv.info") read_file_info(file, file.content_of(section), cubin);
     if (CubinKernel* kernel = kernel_after(".nv.info.")) read_kernel_info(file.content_of(section), *kernel);
     if (CubinKernel* kernel = kernel_after(".nv.shared.")) kernel->shared_bytes = static_cast<int>(section.sh_size);

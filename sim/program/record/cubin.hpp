@@ -29,10 +29,18 @@ struct CubinKernel {
   std::optional<std::array<std::uint32_t, 3>> cluster;  ///< from __cluster_dims__
 };
 
+/// An address that the loader puts into a variable's first value.
+struct CubinPointer {
+  std::uint64_t offset = 0;  ///< in the variable
+  std::string symbol;        ///< a variable or a function
+  std::int64_t addend = 0;
+};
+
 struct CubinVariable {
   Extent extent;  ///< in its section
   bool constant = false;
   std::optional<std::uint64_t> initializer;  ///< where its first value is in the file; without one it starts as zeros
+  std::vector<CubinPointer> pointers;
 };
 
 struct Cubin {

@@ -8,7 +8,7 @@
 #include "exec/launch/launch.hpp"
 #include "exec/launch/steering.hpp"
 #include "program/record/cubin.hpp"
-#include "program/record/stores.hpp"
+#include "program/record/origins.hpp"
 
 namespace smsp::record {
 namespace {
@@ -31,7 +31,7 @@ std::set<std::uint64_t> pointers_within_reach(const exec::Plan& plan, const Laun
     add_pointers({write.bank, write.offset}, *write.content, is_pointer, pointers);
   }
   std::set<std::uint64_t> reached;
-  for (const auto& origins : trace_addresses(plan.program, plan.kernel.layout.parameters, exec::steering_loads(plan))) {
+  for (const auto& origins : trace_addresses(plan.kernel, exec::steering_loads(plan))) {
     for (const Slot& slot : origins) {
       if (pointers.contains(slot)) reached.insert(pointers.at(slot));
     }
@@ -137,7 +137,7 @@ AddressOrigins origins_of_needs(const std::shared_ptr<const CompiledKernel>& ker
   if (loads.empty()) return {};
   const PreparedLaunch prepared(kernel, launch, arch);
   if (!exec::Course(prepared.timing_plan(), kEffortWhileRunning).has_guesses()) return {};
-  return trace_addresses(kernel->program, kernel->layout.parameters, loads);
+  return trace_addresses(*kernel, loads);
 }
 
 }  // namespace smsp::record

@@ -1,19 +1,15 @@
-// What the stand-in runtime asks of `smsp capture`, which has the architecture, the toolkit and the simulator. Each
-// connection to the socket carries one question as {KIND: ...}, and one {"answer": ...} or {"error": MESSAGE}.
+// What the stand-in runtime asks of `smsp capture`, which has the architecture, the toolkit, the simulator and the
+// device's memory. A question is {KIND: ...}. Its reply ends with an "answer", an "error" with a message, or a
+// "refusal" with a cudaError_t, which may be "sticky". Before that come any number of these:
+//   {"read": [ADDRESS, BYTES]}, to which the stand-in sends those bytes of its process;
+//   {"write": [ADDRESS, BYTES]}, followed by the bytes;
+//   {"print": TEXT} and {"print_error": TEXT}, from a kernel.
 #pragma once
 
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
 #include <cstdint>
-#include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <string>
-#include <vector>
+#include <utility>
 
 #include "arch/host.hpp"
 
@@ -68,44 +64,26 @@ using Slot = std::pair<int, int>;
 /// Stands for all of a bank, which an instruction reads at a computed offset.
 inline constexpr int kAnyOffset = -1;
 
-/// The answer to "stores", which names a cubin and a kernel.
-struct Stores {
-  bool traced = false;                    ///< if not, the kernel may write through any pointer
-  std::set<std::set<Slot>> addresses;     ///< for each store to global memory, the slots that its address may come from
-  std::set<Slot> named;                   ///< every slot that an instruction reads by its offset
-  std::map<Slot, std::string> variables;  ///< those that hold the address of a __device__ variable
+/// "copy" and "fill". A copy is answered with the MemoryKind of its target and of its source, each null for plain host
+/// memory.
+struct Rows {
+  std::uint64_t to = 0;
+  std::uint64_t from = 0;
+  std::uint64_t width = 0;  ///< in bytes
+  std::uint64_t height = 1;
+  std::uint64_t to_pitch = 0;
+  std::uint64_t from_pitch = 0;
+  int value = 0;  ///< of a fill
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stores, traced, addresses, named, variables)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rows, to, from, width, height, to_pitch, from_pitch, value)
 
-// "cubin" names the blob of a fat binary, and is answered with the blob of the cubin that this GPU would run.
-// "microseconds" has "launches" as the journal would, and "cold", and is answered with each launch's duration.
-
-inline sockaddr_un socket_address(const std::string& path) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  path.copy(address.sun_path, sizeof address.sun_path - 1);
-  return address;
-}
-
-/// Sends the message and closes that direction. A peer that has gone is no error.
-inline void send_message(int socket, const nlohmann::json& message) {
-  const std::string text = message.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  for (std::size_t sent = 0; sent < text.size();) {
-    const ssize_t count = send(socket, text.data() + sent, text.size() - sent, MSG_NOSIGNAL);
-    if (count < 0 && errno != EINTR) break;
-    if (count > 0) sent += count;
-  }
-  shutdown(socket, SHUT_WR);
-}
-
-/// A message that was cut short is a discarded value.
-inline nlohmann::json receive_message(int socket) {
-  std::string text;
-  std::array<char, 1 << 12> block{};
-  for (ssize_t count = 0; (count = read(socket, block.data(), block.size())) != 0;) {
-    if (count < 0 && errno != EINTR) break;
-    if (count > 0) text.append(block.data(), count);
-  }
-  return nlohmann::json::parse(text, nullptr, false);
-}
+// "allocate" has "bytes" and a "kind", and is answered with the address. "adopt" has "address" and "bytes".
+// "release" and "kind" have an address, "heap" has a size, and "device_bytes" and "synchronise" have nothing.
+// "shared_file" is answered with the path of the managed and pinned memory.
+// "module" has the blob of a "fat_binary" and the names of its "managed" variables. It is answered with a "number", the
+// blob of the "cubin" that this GPU would run, and the "addresses" of its variables.
+// "launch" has a "record" as the journal would, its "module", and whether it "is_timed". It is answered with the
+// record's "buffers", "contents" and "constants". "microseconds" has "launches" as the journal would, and "cold", and
+// is answered with each launch's duration.
 
 }  // namespace smsp::record

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/split.hpp>
 #include <cstdlib>
 
@@ -14,6 +15,7 @@
 #include "program/record/pruning.hpp"
 #include "program/record/saving.hpp"
 #include "program/record/server.hpp"
+#include "program/record/session.hpp"
 #include "sass/input/process.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -68,11 +70,22 @@ void prepare(const fs::path& folder, const Recording& recording) {
   reserve_room(folder);
 }
 
+/// The recorder on a GPU has one kind of question.
+class SteeringAnswers final : public Conversation {
+ public:
+  explicit SteeringAnswers(Pruner& pruner) : pruner_(pruner) {}
+
+  nlohmann::json reply_to(const nlohmann::json& question) override {
+    return {{"answer", pruner_.steering(question.at("steering"))}};
+  }
+
+ private:
+  Pruner& pruner_;
+};
+
 Recorded run_on_gpu(const Recording& recording, const fs::path& folder, Pruner& pruner) {
   const fs::path recorder = find_recorder("libsmsp_cupti.so", "the CUDA Toolkit and its CUPTI");
-  const Server server(folder / kSocketFile, [&](const nlohmann::json& question) -> nlohmann::json {
-    return pruner.steering(question.at("steering"));
-  });
+  const Server server(folder / kSocketFile, [&](const Channel&) { return std::make_unique<SteeringAnswers>(pruner); });
   return {run_program(recording.command, {{kFolderVariable, folder}, {"CUDA_INJECTION64_PATH", recorder}},
                       recording.output_to_error)};
 }
@@ -92,12 +105,25 @@ Arch arch_seen_by(const Recording& recording) {
   return load_arch(recording.arch.value_or(kDefaultGpu), settings);
 }
 
-Recorded run_without_gpu(const Recording& recording, const Arch& arch, const fs::path& folder, CaptureWriter& writer) {
+device::ContextOptions context_options_of(const Recording& recording) {
+  using device::Values;
+  const std::uint64_t content_bytes = recording.content_bytes.value_or(0);
+  return {.values = recording.no_values    ? Values::none
+                    : recording.all_values ? Values::all
+                                           : Values::on_demand,
+          // The events' times rest on the contents, even where the capture is to keep less.
+          .content_bytes = std::max(content_bytes, kDefaultContentBytes),
+          .any_content_bytes = content_bytes};
+}
+
+Recorded run_without_gpu(const Recording& recording, const Arch& arch, const fs::path& folder, CaptureWriter& writer,
+                         const Tell& tell) {
   std::vector<std::string> model_options = {"--arch", recording.arch.value_or(kDefaultGpu)};
   for (const std::string& setting : recording.settings) model_options.insert(model_options.end(), {"--set", setting});
   Answers answers(arch, model_options, recording.command.front(), folder, writer);
+  VirtualGpu gpu{arch, folder, context_options_of(recording), answers, Kernels(arch, folder, writer), tell};
   std::optional<Server> server(std::in_place, folder / kSocketFile,
-                               [&](const nlohmann::json& question) { return answers.answer(question); });
+                               [&](const Channel& channel) { return std::make_unique<Session>(channel, gpu); });
 
   // The loader splits its variables at spaces and colons, so it gets a link in place of the folder's real name.
   const fs::path stand_in = find_recorder("libsmsp_stand_in.so", "the CUDA Toolkit");
@@ -108,13 +134,14 @@ Recorded run_without_gpu(const Recording& recording, const Arch& arch, const fs:
                                      {"LD_LIBRARY_PATH", prefixed("LD_LIBRARY_PATH", libraries)},
                                      {"LD_PRELOAD", prefixed("LD_PRELOAD", libraries / stand_in.filename())}},
                                     recording.output_to_error);
+  if (recording.all_values && ending.signal == 0) server->finish();
   server.reset();
-  return {.ending = ending, .used_events = answers.gave_times(), .notes = answers.guesses()};
+  return {.ending = ending, .used_events = answers.gave_times(), .values = gpu.counts, .notes = answers.guesses()};
 }
 
 }  // namespace
 
-Recorded record(const Recording& recording) try {
+Recorded record(const Recording& recording, const Tell& tell) try {
   const Destination destination(recording.folder, recording.replace);
   const ScratchFolder scratch(recording.folder);
   const fs::path& folder = scratch.folder();
@@ -122,7 +149,8 @@ Recorded record(const Recording& recording) try {
   CaptureWriter writer(folder, recording.content_bytes.value_or(0) > 0);
   const std::optional<Arch> arch = recording.no_gpu ? std::optional(arch_seen_by(recording)) : std::nullopt;
   Pruner pruner(folder, writer, arch);
-  Recorded recorded = arch ? run_without_gpu(recording, *arch, folder, writer) : run_on_gpu(recording, folder, pruner);
+  Recorded recorded =
+      arch ? run_without_gpu(recording, *arch, folder, writer, tell) : run_on_gpu(recording, folder, pruner);
   save(recording, folder, writer, recording.content_bytes ? nullptr : &pruner, destination, recorded);
   return recorded;
 } catch (const fs::filesystem_error& error) {

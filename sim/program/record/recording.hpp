@@ -2,10 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "program/device/values.hpp"
 #include "program/record/child.hpp"
 
 namespace smsp::record {
@@ -29,6 +31,8 @@ struct Recording {
   bool no_gpu = false;
   std::optional<std::string> arch;
   std::vector<std::string> settings;  ///< KEY=VALUE
+  bool no_values = false;
+  bool all_values = false;
 };
 
 struct Recorded {
@@ -45,10 +49,14 @@ struct Recorded {
   std::size_t measured = 0;
   std::size_t kernels = 0;
   std::uint64_t content_bytes = 0;
+  device::LaunchCounts values;  ///< with no GPU
   std::vector<std::string> notes;
 };
 
+/// Takes a sentence for the user while the program runs.
+using Tell = std::function<void(const std::string& sentence)>;
+
 /// Throws InputError. A folder that cannot take the capture is refused before the program starts.
-Recorded record(const Recording& recording);
+Recorded record(const Recording& recording, const Tell& tell);
 
 }  // namespace smsp::record

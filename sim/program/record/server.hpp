@@ -3,27 +3,46 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "program/record/channel.hpp"
+
 namespace smsp::record {
 
-/// Answers one question at a time, on a thread of its own, for as long as it lives.
+/// smsp's side of one connection.
+class Conversation {
+ public:
+  virtual ~Conversation() = default;
+
+  /// Returns the last message of the reply. An exception becomes an {"error": MESSAGE}.
+  virtual nlohmann::json reply_to(const nlohmann::json& question) = 0;
+  /// The other side has asked nothing for a second.
+  virtual void idle() {}
+  virtual void end() {}
+};
+
+/// Answers one question at a time, on a thread of its own.
 class Server {
  public:
-  using Answer = std::function<nlohmann::json(const nlohmann::json& question)>;
+  using Start = std::function<std::unique_ptr<Conversation>(const Channel&)>;
 
   /// Throws InputError.
-  Server(const std::filesystem::path& socket_file, Answer answer);
+  Server(const std::filesystem::path& socket_file, Start start);
+  /// Cancels the work in hand, unless `finish` has been called.
   ~Server();
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
 
+  /// Waits for the work in hand, and ends every conversation.
+  void finish();
+
  private:
-  void serve(const Answer& answer) const;
+  void serve(const Start& start) const;
 
   int socket_;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace smsp::record

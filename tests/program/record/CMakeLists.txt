@@ -19,7 +19,14 @@ add_custom_command(OUTPUT scenes scenes_static scenes.cubin DEPENDS programs/sce
                    COMMAND ${CMAKE_COMMAND} -E copy scenes.sm_90.cubin scenes.cubin
                    COMMAND ${nvcc} scenes.o -cudart shared -o scenes
                    COMMAND ${nvcc} scenes.o -cudart static -o scenes_static)
-add_custom_target(record_programs DEPENDS scenes)
+function(smsp_cuda_program name source)
+  add_custom_command(OUTPUT ${name} DEPENDS programs/${source}
+                     COMMAND ${nvcc} -cudart shared ${ARGN} ${CMAKE_CURRENT_SOURCE_DIR}/programs/${source} -o ${name})
+endfunction()
+smsp_cuda_program(values values.cu -lineinfo)
+smsp_cuda_program(values_linked values.cu -rdc=true)
+smsp_cuda_program(primitives primitives.cu)
+add_custom_target(record_programs DEPENDS scenes values values_linked primitives)
 add_dependencies(test_record record_programs)
 
 add_test(NAME record_with_toolkit COMMAND test_record [toolkit])

@@ -13,6 +13,8 @@ TEST_CASE("A capture that cannot work is refused before the program starts") {
       {"-o out --arch a100 --", "--arch and --set need --no-gpu"},
       {"-o out --no-gpu --arch h10 --", "no GPU or readable file is named h10"},
       {"-o out --no-gpu --set sms --", "KEY=VALUE"},
+      {"-o out --no-values --", "--no-values and --all-values need --no-gpu"},
+      {"-o out --no-gpu --no-values --all-values --", "and not both"},
       {"-o out --count 0 --", "--count"},
       {"-o out --nogpu --", "did you mean --no-gpu"},
   }));

@@ -154,10 +154,10 @@ a cooperative grid that does not fit: cudaErrorCooperativeLaunchTooLarge
   CHECK(mapped.buffer(0, offset)["bytes"] == 300 * 1024);
 }
 
-TEST_CASE("With no GPU, what the host wrote is known until a kernel may have written over it", "[toolkit]") {
+TEST_CASE("With no values, what the host wrote is known until a kernel may have written over it", "[toolkit]") {
   const Shell shell;
   if (lacks_tools(shell)) return;
-  const Captured run(shell, "--no-gpu" + kAllContent, kScenes + "contents");
+  const Captured run(shell, "--no-gpu --no-values" + kAllContent, kScenes + "contents");
   REQUIRE(run.launches.size() == 6);
   CHECK(run.content(0, kOut) == bytes_of({0, 0, 0, 0}));
   CHECK(run.content(1, kOut) == "unknown");
@@ -167,16 +167,12 @@ TEST_CASE("With no GPU, what the host wrote is known until a kernel may have wri
   CHECK(run.content(5, kIn) == "unknown");  // written through a pointer that was loaded from memory
   CHECK(run.reply.err.starts_with("input ends with 4\nsmsp: Kernels compute nothing"));
   CHECK(count_in(run.reply.err, "Kernels compute nothing") == 1);
-
-  const Captured arena(shell, "--no-gpu" + kAllContent, kScenes + "arena");
-  CHECK(arena.content(1, kIn) == bytes_of({1, 2, 3, 4}));
-  CHECK(arena.content(1, kOut) == "unknown");
 }
 
 TEST_CASE("With no GPU, a kernel's __device__ and __managed__ variables are among its buffers", "[toolkit]") {
   const Shell shell;
   if (lacks_tools(shell)) return;
-  const Captured run(shell, "--no-gpu" + kAllContent, kScenes + "variables");
+  const Captured run(shell, "--no-gpu --no-values" + kAllContent, kScenes + "variables");
   std::set<std::string> contents;
   for (const auto& buffer : run.launches.at(0)["buffers"]) contents.insert(run.content(buffer));
   CHECK(contents == std::set{bytes_of({77}), bytes_of({5})});

@@ -18,10 +18,11 @@ TEST_CASE("Events give the simulated time of the launches between them", "[toolk
   CHECK(of_10000_trips - of_1000_launches / 1000 == Approx((3.5 + 1.3 - 0.85) / 1000).epsilon(0.01));
 }
 
-TEST_CASE("A time that rests on what another kernel would have computed is called a guess", "[toolkit]") {
+TEST_CASE("A time rests on what another kernel has computed, and with no values is called a guess", "[toolkit]") {
   const Shell shell;
   if (lacks_tools(shell)) return;
-  CHECK(has(Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR "/scenes guessed").reply.err,
+  CHECK_FALSE(has(Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR "/scenes guessed").reply.err, "guesses"));
+  CHECK(has(Captured(shell, "--no-gpu --no-values", SMSP_PROGRAM_DIR "/scenes guessed").reply.err,
             "The time of chase rests on guesses"));
 }
 

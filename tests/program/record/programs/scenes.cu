@@ -125,14 +125,6 @@ void contents() {
   copy<<<1, 4>>>({'j', target, job.out}, 0);
 }
 
-void arena() {
-  int* all;
-  CHECK(cudaMalloc(&all, 4096));
-  const int in[] = {1, 2, 3, 4};
-  CHECK(cudaMemcpy(all, in, sizeof in, cudaMemcpyHostToDevice));
-  for (int repeat = 0; repeat < 2; ++repeat) copy<<<1, 4>>>({'j', all, all + 512}, 0);
-}
-
 void variables() {
   const int times = 77;
   CHECK(cudaMemcpyToSymbol(device_trips, &times, sizeof times));
@@ -353,7 +345,6 @@ int main(int argc, char** argv) {
                                                     {"huge", huge},
                                                     {"events", events},
                                                     {"unsupported", unsupported},
-                                                    {"arena", arena},
                                                     {"guessed", guessed},
                                                     {"variables", variables},
                                                     {"tensor_map", tensor_map},

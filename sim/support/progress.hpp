@@ -10,7 +10,7 @@ namespace smsp {
 class ProgressLine {
  public:
   /// `items` names what is counted, if anything is: "points".
-  explicit ProgressLine(std::string items = "");
+  explicit ProgressLine(std::string items = "", std::string activity = "simulating");
 
   void operator()(std::size_t done, std::size_t total) {
     done_ = done;
@@ -21,6 +21,7 @@ class ProgressLine {
   void show_until(const std::stop_token& stop) const;
 
   std::string items_;
+  std::string activity_;
   std::atomic<std::size_t> done_ = 0;
   std::atomic<std::size_t> total_ = 0;
   std::jthread thread_;

@@ -1,4 +1,4 @@
-#include "cli/progress.hpp"
+#include "support/progress.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -11,7 +11,8 @@
 
 namespace smsp {
 
-ProgressLine::ProgressLine(std::string items) : items_(std::move(items)) {
+ProgressLine::ProgressLine(std::string items, std::string activity)
+    : items_(std::move(items)), activity_(std::move(activity)) {
   // The lines of --verbose would run into this one, and they show progress themselves.
   if (isatty(STDERR_FILENO) != 0 && !is_logging())
     thread_ = std::jthread([this](const std::stop_token& stop) { show_until(stop); });
@@ -24,7 +25,7 @@ void ProgressLine::show_until(const std::stop_token& stop) const {
   int seconds = 0;
   while (!timer.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); })) {
     const std::string count = total_ > 0 ? fmt::format(", {} of {} {}", done_.load(), total_.load(), items_) : "";
-    fmt::print(stderr, "\r\033[Ksimulating: {} s{}", ++seconds, count);
+    fmt::print(stderr, "\r\033[K{}: {} s{}", activity_, ++seconds, count);
   }
   if (seconds > 0) fmt::print(stderr, "\r\033[K");
 }

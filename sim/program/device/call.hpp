@@ -1,0 +1,49 @@
+// A kernel, and a launch of it apart from what it finds in memory.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "program/device/digest.hpp"
+#include "program/device/footprint.hpp"
+#include "program/device/reach.hpp"
+#include "sass/isa/launch.hpp"
+#include "support/error.hpp"
+
+namespace smsp::device {
+
+struct Kernel {
+  std::string name;                            ///< for messages
+  std::shared_ptr<const CompiledKernel> code;  ///< null if it cannot be read
+  std::optional<InputError> unreadable;
+  Reach reach{.reads_anywhere = true, .writes_anywhere = true};
+};
+
+/// The variables of one source file, or of several that were linked.
+struct Module {
+  std::map<std::string, std::uint64_t> addresses;
+  std::map<int, std::uint64_t> constants;  ///< the addresses of the __constant__ ones, by their offset in the bank
+};
+
+struct Call {
+  const Kernel* kernel = nullptr;
+  const Module* module = nullptr;
+  Launch launch;  ///< with its parameter area and its constants
+  Digest digest = 0;
+  bool is_new = true;  ///< the program has not made the same call before
+
+  /// A rough number of warp instructions.
+  [[nodiscard]] std::uint64_t effort() const;
+  /// Null if data decides it. It is found once.
+  const Footprint* footprint(const Arch& arch);
+
+  std::uint64_t instructions = 0;  ///< when it was last computed
+
+ private:
+  bool has_looked_for_footprint_ = false;
+  std::optional<Footprint> footprint_;
+};
+
+}  // namespace smsp::device

@@ -1,0 +1,139 @@
+#include "program/device/context.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace smsp::device {
+namespace {
+
+constexpr std::size_t kMostCalls = 1 << 16;
+
+Digest digest_of_text(const std::string& text) { return digest_of(std::as_bytes(std::span(text))); }
+
+Digest digest_of_shape(const Kernel& kernel, const Module& module, const Launch& launch) {
+  std::vector<std::uint64_t> parts = {std::bit_cast<std::uintptr_t>(&kernel), std::bit_cast<std::uintptr_t>(&module),
+                                      digest_of_text(*launch.arguments.front().content),
+                                      static_cast<std::uint64_t>(launch.shared_bytes.value_or(0)), launch.cooperative};
+  for (const Dim3& sizes : {*launch.grid, launch.block, launch.cluster.value_or(Dim3{})})
+    parts.insert(parts.end(), {sizes.x, sizes.y, sizes.z});
+  return digest_of_parts(parts);
+}
+
+}  // namespace
+
+Context::Context(const Arch& arch, Host& host, const ContextOptions& options)
+    : options_(options),
+      host_memory_(host),
+      queue_(arch, host, host_memory_, store_),
+      memory_(host, host_memory_, store_, queue_, options.spare_bytes),
+      tables_(memory_, host_memory_, queue_),
+      timing_data_(arch, host, host_memory_, memory_, queue_, options.content_bytes) {}
+
+/// Null if a kernel that computes nothing has written it.
+Content Context::constant_content(const Allocation& variable) {
+  if (intersects(memory_.stale, variable.range)) return nullptr;
+  queue_.compute(*variable.contents);
+  auto& [digest, content] = constants_[variable.address()];
+  if (std::exchange(digest, *variable.contents->digest()) != digest || !content)
+    content = std::make_shared<const std::string>(variable.contents->text());
+  return content;
+}
+
+std::shared_ptr<Call> Context::call_of(const Kernel& kernel, const Module& module, Launch launch) {
+  std::vector<Digest> parts = {digest_of_shape(kernel, module, launch)};
+  for (const auto& [offset, address] : module.constants) {
+    const Content content = constant_content(*memory_.find(address));
+    if (content) launch.constants.push_back({kVariablesBank, offset, content});
+    parts.push_back(content ? constants_[address].first : 0);
+  }
+  for (const auto& [slot, name] : kernel.reach.variables) {
+    const auto variable = module.addresses.find(name);
+    if (variable == module.addresses.end()) continue;
+    const auto bytes = std::bit_cast<std::array<char, sizeof(std::uint64_t)>>(variable->second);
+    launch.constants.push_back(
+        {slot.first, slot.second, std::make_shared<const std::string>(bytes.begin(), bytes.end())});
+  }
+  if (calls_.size() >= kMostCalls) calls_.clear();
+  const Digest digest = digest_of_parts(parts);
+  std::shared_ptr<Call>& call = calls_[digest];
+  if (call) {
+    call->is_new = false;
+    return call;
+  }
+  call = std::make_shared<Call>();
+  call->kernel = &kernel;
+  call->module = &module;
+  call->launch = std::move(launch);
+  call->digest = digest;
+  return call;
+}
+
+void Context::enqueue(const std::shared_ptr<Call>& call, const Targets::Uses& uses) {
+  const Reach& reach = call->kernel->reach;
+  const auto launch = std::make_shared<QueuedLaunch>();
+  launch->call = call;
+  // What malloc() returns depends on all earlier calls of it, so those launches keep their order.
+  launch->is_urgent = options_.values == Values::all || reach.prints || reach.uses_heap || uses.is_in_doubt;
+  for (const auto& [allocation, use] : uses.allocations) {
+    Region& region = launch->regions.emplace_back(Region{allocation->range, allocation->name, use.writes, use.varies,
+                                                         allocation->is_freed, allocation->contents});
+    if (!use.writes || !allocation->contents) continue;
+    allocation->contents = std::make_shared<Contents>(launch->promise(region));
+    memory_.known += allocation->range;
+  }
+  queue_.add(launch);
+}
+
+TimedInputs Context::launch(const Kernel& kernel, const Module& module, Launch launch, bool is_timed) {
+  exec::DeviceHeap& heap = queue_.runner.heap;
+  if (kernel.reach.uses_heap && heap.address == 0)
+    heap = {memory_.allocate(heap_bytes_, MemoryKind::device, "the heap of malloc()"), heap_bytes_};
+  const std::shared_ptr<Call> call = call_of(kernel, module, std::move(launch));
+  Targets targets(*call, memory_, tables_, heap.address);
+
+  TimedInputs inputs;
+  std::vector<TimedBuffer> contents = is_timed ? timing_data_.contents_for(*call, targets) : std::vector<TimedBuffer>();
+  for (const ConstantWrite& write : call->launch.constants) {
+    const std::optional<std::string> file = is_timed ? timing_data_.file_with(*write.content) : std::nullopt;
+    if (file) inputs.constants.push_back({write.bank, write.offset, *file});
+  }
+  const Targets::Uses uses = targets.uses();
+  Allocations listed = targets.direct();
+  for (const Access& access : kernel.reach.accesses) listed.merge(targets.find(access.origins, false).allocations);
+  if (is_timed) timing_data_.add_at_hand(listed, options_.any_content_bytes, contents);
+  inputs.buffers = buffers_of(listed, contents);
+
+  ++queue_.runner.counts.launched;
+  if (options_.values != Values::none) {
+    enqueue(call, uses);
+    return inputs;
+  }
+  for (const auto& [allocation, use] : uses.allocations) {
+    if (!use.writes || allocation->is_freed) continue;
+    memory_.known -= allocation->range;
+    memory_.stale += allocation->range;
+  }
+  return inputs;
+}
+
+void Context::synchronise() {
+  queue_.settle();
+  if (memory_.stale.empty()) return;
+  for (const auto& [address, allocation] : memory_.allocations()) {
+    if (allocation.is_host_visible()) memory_.host_reads(allocation.range);
+  }
+}
+
+bool Context::may_be_awaited() const { return queue_.has_results_for_host() && !memory_.has_registered_memory(); }
+
+void Context::end_call() {
+  memory_.trim();
+  host_memory_.hand_back();
+}
+
+void Context::set_heap_bytes(std::uint64_t bytes) {
+  if (queue_.runner.heap.address != 0) throw Refused{};
+  heap_bytes_ = bytes;
+}
+
+}  // namespace smsp::device

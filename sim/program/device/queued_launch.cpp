@@ -1,0 +1,72 @@
+#include "program/device/queued_launch.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "exec/launch/access.hpp"
+
+namespace smsp::device {
+namespace {
+
+/// The whole region if little of it would be left out, since a whole one can be computed in place.
+Ranges parts_worth_cutting(const Ranges& touched, const Range& region) {
+  constexpr std::uint64_t kLeastShareLeftOut = 16;
+  const Ranges parts = touched & region;
+  const std::uint64_t left_out = bytes_in(region) - boost::icl::length(parts);
+  return left_out < bytes_in(region) / kLeastShareLeftOut ? Ranges(region) : parts;
+}
+
+/// What the launch needs of `whole` in that part.
+std::shared_ptr<Contents> needed_of(const Region& whole, const Range& part, const Ranges& unread) {
+  const Ranges dropped = unread & part;
+  if (part == whole.range && dropped.empty()) return whole.before;
+  auto needed = std::make_shared<Contents>(whole.before->slice(part.lower() - whole.range.lower(), bytes_in(part)));
+  for (const Range& range : dropped)
+    needed->assign(range.lower() - part.lower(), Contents::filled(bytes_in(range), {}));
+  return needed;
+}
+
+}  // namespace
+
+std::shared_ptr<Value> QueuedLaunch::promise(Region& region) {
+  auto value = std::make_shared<Value>();
+  value->bytes = bytes_in(region.range);
+  value->producer = shared_from_this();
+  region.after = value;
+  return value;
+}
+
+void QueuedLaunch::narrow(const Footprint& footprint) {
+  const Ranges touched = footprint.may_read + footprint.may_write;
+  // Whatever it touches beyond its regions is a fault, whose message should name whole allocations.
+  Ranges outside = touched;
+  for (const Region& region : regions) {
+    const std::uint64_t sectors = (region.range.upper() + exec::kSectorBytes - 1) / exec::kSectorBytes;
+    if (!region.is_freed) outside -= Range(region.range.lower(), sectors * exec::kSectorBytes);
+  }
+  if (!outside.empty()) return;
+
+  const std::shared_ptr<QueuedLaunch> alive = shared_from_this();
+  const Ranges unread = footprint.overwritten - footprint.may_read;
+  for (Region& whole : std::exchange(regions, {})) {
+    if (!whole.before || whole.varies) {
+      regions.push_back(std::move(whole));
+      continue;
+    }
+    const auto result = std::make_shared<Contents>(*whole.before);
+    for (const Range& part : parts_worth_cutting(touched, whole.range)) {
+      Region& region =
+          regions.emplace_back(Region{.range = part,
+                                      .name = whole.name,
+                                      .may_write = whole.may_write && intersects(footprint.may_write, part),
+                                      .before = needed_of(whole, part, unread)});
+      if (region.may_write) result->assign(part.lower() - whole.range.lower(), Contents(promise(region)));
+    }
+    if (const std::shared_ptr<Value> promised = whole.after.lock(); promised && promised->producer) {
+      promised->producer.reset();
+      promised->parts = result;
+    }
+  }
+}
+
+}  // namespace smsp::device

@@ -1,0 +1,139 @@
+#include "program/device/timing_data.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "exec/compute/fault.hpp"
+
+namespace smsp::device {
+namespace {
+
+/// All that a process computes for short branches and counters, in warp instructions: about a second.
+constexpr std::uint64_t kEffortForMinorData = 20'000'000;
+constexpr std::size_t kMostParts = 16;
+
+}  // namespace
+
+std::optional<std::string> TimingData::file_with(std::string_view bytes) {
+  const Digest digest = digest_of(std::as_bytes(std::span(bytes)));
+  if (const auto kept = files_.find(digest); kept != files_.end()) return kept->second;
+  if (!host_.has_room_for(bytes.size())) return std::nullopt;
+  return files_[digest] = host_.keep(bytes);
+}
+
+bool TimingData::can_spare(const Contents& contents) {
+  return Queue::costs_at_most(contents, kEffortForMinorData - std::min(kEffortForMinorData, spent_on_minor_data_));
+}
+
+std::optional<std::string> TimingData::file_of(const Allocation& allocation, const Range& part, bool may_compute) {
+  if (allocation.is_host_visible()) {
+    if (queue_.is_busy_with(part, false) && !may_compute) return std::nullopt;
+    if (queue_.is_busy_with(part, false)) queue_.settle();
+    const auto bytes = host_memory_.view(allocation.range).subspan(part.lower() - allocation.address(), bytes_in(part));
+    return file_with({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  }
+  const Contents contents = allocation.contents_of(part);
+  const auto kept = [&] { return contents.digest() && files_.contains(*contents.digest()); };
+  if (!kept()) {
+    if ((!may_compute && !contents.is_computed()) || !host_.has_room_for(bytes_in(part))) return std::nullopt;
+    queue_.compute(contents);
+  }
+  if (!kept()) {
+    const std::optional<std::string> file = file_with(contents.text());
+    if (!file) return std::nullopt;
+    files_[*contents.digest()] = *file;
+  }
+  return files_[*contents.digest()];
+}
+
+void TimingData::add_parts(Call& call, const Allocation& allocation, bool varies, bool is_minor,
+                           std::vector<TimedBuffer>& buffers) {
+  const auto as_written = memory_.known & allocation.range;
+  Ranges joined(as_written);
+  // Other arrays may share the allocation, and be dear to compute.
+  const bool is_dear = allocation.contents && !allocation.contents->digest() &&
+                       !Queue::costs_at_most(*allocation.contents, call.effort());
+  if (!is_minor && !varies && (is_dear || bytes_in(allocation.range) > most_bytes_)) {
+    if (const Footprint* footprint = call.footprint(arch_)) joined &= footprint->may_read;
+  }
+  std::vector<Range> parts;
+  for (const Range& run : joined) {
+    if (bytes_in(run) <= most_bytes_) {
+      parts.push_back(run);
+    } else {
+      const auto is_small = [&](const Range& part) { return bytes_in(part) <= most_bytes_; };
+      std::ranges::copy_if(as_written & run, std::back_inserter(parts), is_small);
+    }
+  }
+  // The rows of a pitched array, say. What lies between them is never read.
+  if (parts.size() > kMostParts) {
+    const Range all(parts.front().lower(), parts.back().upper());
+    if (bytes_in(all) > most_bytes_ || intersects(memory_.stale, all)) return;
+    parts = {all};
+  }
+  for (const Range& part : parts) {
+    // A repeat finds what it has written itself, and would be simulated anew for each such content.
+    const bool may_compute =
+        !is_minor || (call.is_new && allocation.contents && can_spare(allocation.contents_of(part)));
+    const std::uint64_t before = queue_.runner.counts.instructions;
+    if (std::optional<std::string> file = file_of(allocation, part, may_compute))
+      buffers.push_back({part, std::move(file)});
+    if (is_minor) spent_on_minor_data_ += queue_.runner.counts.instructions - before;
+  }
+}
+
+std::vector<TimedBuffer> TimingData::contents_for(Call& call, Targets& targets) {
+  const Reach& reach = call.kernel->reach;
+  std::vector<TimedBuffer> buffers;
+  try {
+    const Allocations deciding = targets.find(reach.deciding, true).allocations;
+    Allocations varying;
+    for (const Access& access : reach.accesses) {
+      if (access.varies) varying.merge(targets.find(access.origins, false).allocations);
+    }
+    for (Allocation* allocation : deciding) add_parts(call, *allocation, varying.contains(allocation), false, buffers);
+    for (Allocation* allocation : targets.find(reach.minor, false).allocations) {
+      if (!deciding.contains(allocation)) add_parts(call, *allocation, true, true, buffers);
+    }
+  } catch (const exec::KernelFault&) {
+    throw;
+  } catch (const InputError& error) {
+    host_.tell(
+        fmt::format("The time of {} is guessed, as its data cannot be computed: {}", call.kernel->name, error.what()));
+  }
+  return buffers;
+}
+
+void TimingData::add_at_hand(const Allocations& allocations, std::uint64_t most_bytes,
+                             std::vector<TimedBuffer>& contents) {
+  if (most_bytes == 0) return;
+  for (const Allocation* allocation : allocations) {
+    Ranges parts(memory_.known & allocation->range);
+    for (const TimedBuffer& given : contents) parts -= given.range;
+    for (const Range& part : parts.iterative_size() <= kMostParts ? parts : Ranges()) {
+      if (bytes_in(part) > most_bytes) continue;
+      if (std::optional<std::string> file = file_of(*allocation, part, false))
+        contents.push_back({part, std::move(file)});
+    }
+  }
+}
+
+std::vector<TimedBuffer> buffers_of(const Allocations& allocations, std::vector<TimedBuffer> contents) {
+  std::ranges::sort(contents, {}, [](const TimedBuffer& buffer) { return buffer.range.lower(); });
+  std::vector<TimedBuffer> buffers;
+  for (const Allocation* allocation : allocations) {
+    if (allocation->is_freed) continue;
+    std::uint64_t next = allocation->address();
+    for (const TimedBuffer& part : contents) {
+      if (!contains(allocation->range, part.range)) continue;
+      if (part.range.lower() > next) buffers.push_back({{next, part.range.lower()}});
+      buffers.push_back(part);
+      next = part.range.upper();
+    }
+    if (next < allocation->range.upper()) buffers.push_back({{next, allocation->range.upper()}});
+  }
+  return buffers;
+}
+
+}  // namespace smsp::device

@@ -1,0 +1,54 @@
+// Gives the timing of a launch the data that decides it, and computes no more for that than it has to.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "program/device/targets.hpp"
+
+namespace smsp::device {
+
+/// An allocation, or a part of one.
+struct TimedBuffer {
+  Range range;
+  std::optional<std::string> file;  ///< with its content, as Host::keep names it
+};
+
+class TimingData {
+ public:
+  /// No content is kept of a range over `most_bytes`.
+  TimingData(const Arch& arch, Host& host, HostMemory& host_memory, Memory& memory, Queue& queue,
+             std::uint64_t most_bytes)
+      : arch_(arch), host_(host), host_memory_(host_memory), memory_(memory), queue_(queue), most_bytes_(most_bytes) {}
+
+  /// The known parts of the allocations whose data can decide the call's time. Throws KernelFault.
+  std::vector<TimedBuffer> contents_for(Call& call, Targets& targets);
+
+  /// Adds the other known parts of up to `most_bytes`, as far as they need no computing.
+  void add_at_hand(const Allocations& allocations, std::uint64_t most_bytes, std::vector<TimedBuffer>& contents);
+
+  /// The file that holds these bytes, or nothing once there is no room.
+  std::optional<std::string> file_with(std::string_view bytes);
+
+ private:
+  void add_parts(Call& call, const Allocation& allocation, bool varies, bool is_minor,
+                 std::vector<TimedBuffer>& buffers);
+  std::optional<std::string> file_of(const Allocation& allocation, const Range& part, bool may_compute);
+  bool can_spare(const Contents& contents);
+
+  const Arch& arch_;
+  Host& host_;
+  HostMemory& host_memory_;
+  Memory& memory_;
+  Queue& queue_;
+  std::uint64_t most_bytes_;
+  std::uint64_t spent_on_minor_data_ = 0;  ///< warp instructions
+  std::unordered_map<Digest, std::string> files_;
+};
+
+/// Cuts the allocations into the parts that have content and those between them.
+std::vector<TimedBuffer> buffers_of(const Allocations& allocations, std::vector<TimedBuffer> contents);
+
+}  // namespace smsp::device

@@ -1,0 +1,54 @@
+#include "program/record/modules.hpp"
+
+#include <cstring>
+
+#include "exec/compute/device.hpp"
+#include "program/record/cubin.hpp"
+#include "sass/input/read.hpp"
+#include "support/text.hpp"
+
+namespace smsp::record {
+
+device::Module load_module(std::string_view cubin, const std::set<std::string>& managed, device::Memory& memory) {
+  const Cubin facts = read_cubin(cubin);
+  device::Module module;
+  for (const auto& [name, variable] : facts.variables) {
+    const auto kind = managed.contains(name) ? device::MemoryKind::managed : device::MemoryKind::device;
+    const std::uint64_t address = memory.allocate(variable.extent.bytes, kind, "the variable " + demangled(name));
+    module.addresses[name] = address;
+    if (variable.constant && address != 0) module.constants[static_cast<int>(variable.extent.offset)] = address;
+  }
+  for (const auto& [name, variable] : facts.variables) {
+    if (!variable.initializer) {
+      memory.fill(module.addresses[name], {}, variable.extent.bytes);
+      continue;
+    }
+    std::string bytes(cubin.substr(*variable.initializer, variable.extent.bytes));
+    for (const CubinPointer& pointer : variable.pointers) {
+      const auto target = module.addresses.find(pointer.symbol);
+      const std::uint64_t address =
+          (target != module.addresses.end() ? target->second : exec::function_address(pointer.symbol)) + pointer.addend;
+      std::memcpy(&bytes[pointer.offset], &address, sizeof address);
+    }
+    memory.write(module.addresses[name], std::as_bytes(std::span(bytes)));
+  }
+  return module;
+}
+
+const device::Kernel& Kernels::find(const std::string& cubin, const std::string& name, int static_shared_bytes) {
+  constexpr std::size_t kLongestName = 60;
+  if (const auto known = kernels_.find({cubin, name}); known != kernels_.end()) return known->second;
+  device::Kernel kernel{short_kernel_name(demangled(name), kLongestName)};
+  try {
+    Program program = smsp::read_file(folder_ / writer_.code_of(cubin, name), {.kernel = name}).kernels.front().program;
+    program.shared_bytes = static_shared_bytes;
+    check_opcodes(program, arch_);
+    kernel.code = std::make_shared<const CompiledKernel>(std::move(program), arch_);
+    kernel.reach = device::reach_of(*kernel.code);
+  } catch (const InputError& error) {
+    kernel.unreadable = error;
+  }
+  return kernels_[{cubin, name}] = std::move(kernel);
+}
+
+}  // namespace smsp::record

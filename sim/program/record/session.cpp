@@ -1,0 +1,209 @@
+#include "program/record/session.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/algorithm/hex.hpp>
+
+#include "exec/compute/fault.hpp"
+#include "program/record/file_names.hpp"
+#include "program/record/files.hpp"
+#include "program/record/protocol.hpp"
+
+namespace smsp::record {
+namespace {
+
+using device::MemoryKind;
+using nlohmann::json;
+
+Dim3 shape_in(const json& sizes) { return {sizes.at(0), sizes.at(1), sizes.at(2)}; }
+
+Launch launch_in(const json& record) {
+  const auto parameters =
+      std::make_shared<const std::string>(boost::algorithm::unhex(record.at("parameters").get<std::string>()));
+  Launch launch{
+      .grid = shape_in(record.at("grid")),
+      .block = shape_in(record.at("block")),
+      .shared_bytes = record.at("static_shared_bytes").get<int>() + record.at("dynamic_shared_bytes").get<int>(),
+      .registers = record.at("registers").get<int>(),
+      .arguments = {{.kind = Argument::Kind::parameter_area,
+                     .bytes = static_cast<int>(parameters->size()),
+                     .content = parameters}},
+      .cooperative = record.at("cooperative")};
+  if (const Dim3 cluster = shape_in(record.at("cluster")); cluster.size() > 1) launch.cluster = cluster;
+  return launch;
+}
+
+json kind_at(device::Memory& memory, std::uint64_t address) {
+  const device::Allocation* allocation = memory.find(address);
+  return allocation != nullptr ? json(allocation->kind) : json();
+}
+
+}  // namespace
+
+void Session::guarded(const std::function<void()>& work) {
+  try {
+    work();
+    context_.end_call();
+  } catch (const exec::KernelFault& fault) {
+    progress_.reset();
+    gpu_.tell(fmt::format("error: {}", fault.what()));
+    fault_ = static_cast<int>(fault.fault());
+  } catch (...) {
+    progress_.reset();
+    throw;
+  }
+  progress_.reset();
+}
+
+json Session::reply_to(const json& question) {
+  const std::string kind = question.begin().key();
+  const json& about = question.front();
+  if (kind == "device") return {{"answer", gpu_.answers.device()}};
+  if (kind == "occupancy") return {{"answer", gpu_.answers.occupancy(about)}};
+  json found;
+  try {
+    if (!fault_) guarded([&] { found = answer(kind, about); });
+  } catch (const device::Refused& refused) {
+    return {{"refusal", refused.error}};
+  }
+  return fault_ ? json{{"refusal", *fault_}, {"sticky", true}} : json{{"answer", std::move(found)}};
+}
+
+json Session::answer(const std::string& kind, const json& about) {
+  if (kind == "module") return load(about);
+  if (kind == "launch") return launch(about);
+  if (kind == "microseconds") return microseconds(about);
+  if (kind == "synchronise") {
+    context_.synchronise();
+  } else if (kind == "heap") {
+    context_.set_heap_bytes(about);
+  } else {
+    return answer_on_memory(kind, about);
+  }
+  return {};
+}
+
+json Session::answer_on_memory(const std::string& kind, const json& about) {
+  device::Memory& memory = context_.memory();
+  if (kind == "shared_file") return context_.host_memory().shared_file();
+  if (kind == "allocate") return memory.allocate(about.at("bytes"), about.at("kind"));
+  if (kind == "device_bytes") return memory.device_bytes();
+  if (kind == "kind") return kind_at(memory, about);
+  if (kind == "release") {
+    memory.release(about);
+    return {};
+  }
+  if (kind == "adopt") {
+    memory.adopt(about.at("address"), about.at("bytes"));
+    return {};
+  }
+  const Rows rows = about;
+  for (std::uint64_t row = 0; row < rows.height; ++row) {
+    const std::uint64_t to = rows.to + row * rows.to_pitch;
+    kind == "copy" ? memory.copy(to, rows.from + row * rows.from_pitch, rows.width)
+                   : memory.fill(to, static_cast<std::byte>(rows.value), rows.width);
+  }
+  return {kind_at(memory, rows.to), kind_at(memory, rows.from)};
+}
+
+json Session::load(const json& about) {
+  const std::string cubin = gpu_.answers.cubin(about.at("fat_binary"));
+  modules_.push_back(load_module(read_file(gpu_.folder / kBlobFolder / cubin), about.at("managed"), context_.memory()));
+  return {{"number", modules_.size() - 1}, {"cubin", cubin}, {"addresses", modules_.back().addresses}};
+}
+
+const device::Kernel& Session::kernel_of(const json& launch) {
+  return gpu_.kernels.find(launch.at("cubin"), launch.at("kernel"), launch.at("static_shared_bytes"));
+}
+
+json Session::launch(const json& about) {
+  const json& record = about.at("record");
+  const device::TimedInputs inputs =
+      context_.launch(kernel_of(record), modules_.at(about.at("module")), launch_in(record), about.at("is_timed"));
+  json found = {{"buffers", json::array()}};
+  for (const device::TimedBuffer& buffer : inputs.buffers) {
+    if (buffer.file) found["contents"].push_back({found["buffers"].size(), *buffer.file});
+    found["buffers"].push_back({{"address", buffer.range.lower()}, {"bytes", device::bytes_in(buffer.range)}});
+  }
+  for (const auto& [bank, offset, file] : inputs.constants)
+    found["constants"].push_back({{"bank", bank}, {"offset", offset}, {"content", file}});
+  return found;
+}
+
+json Session::microseconds(const json& about) {
+  try {
+    return gpu_.answers.microseconds(about.at("launches"), about.at("cold"));
+  } catch (const UntimedLaunch& untimed) {
+    context_.check(kernel_of(about["launches"][untimed.index]));
+    throw;
+  }
+}
+
+/// A program may poll its managed or pinned memory until a kernel has written it.
+void Session::idle() {
+  try {
+    if (!fault_ && context_.may_be_awaited()) guarded([&] { context_.synchronise(); });
+  } catch (const InputError& error) {
+    tell(fmt::format("error: {}", error.what()));
+  }
+}
+
+void Session::end() {
+  has_ended_ = true;
+  try {
+    if (!fault_ && gpu_.options.values == device::Values::all) guarded([&] { context_.synchronise(); });
+  } catch (const InputError& error) {
+    tell(fmt::format("error: {}", error.what()));
+  } catch (const std::runtime_error&) {
+    // The launches that are left need the memory of the process, or smsp has been stopped. They count as never
+    // computed.
+  }
+  gpu_.counts.launched += context_.counts().launched;
+  gpu_.counts.computed += context_.counts().computed;
+  gpu_.counts.repeated += context_.counts().repeated;
+}
+
+void Session::read(std::uint64_t address, std::span<std::byte> to) {
+  channel_.send({{"read", {address, to.size()}}});
+  channel_.receive_bytes(to);
+}
+
+void Session::write(std::uint64_t address, std::span<const std::byte> from) {
+  channel_.send({{"write", {address, from.size()}}});
+  channel_.send_bytes(from);
+}
+
+void Session::print(std::string_view text, bool is_error) {
+  if (!has_ended_) channel_.send({{is_error ? "print_error" : "print", text}});
+}
+
+void Session::tell(const std::string& sentence) {
+  progress_.reset();
+  if (gpu_.told.insert(sentence).second) gpu_.tell(sentence);
+}
+
+void Session::progress(std::uint64_t done, std::uint64_t blocks) {
+  if (!progress_) progress_.emplace("blocks", "computing");
+  (*progress_)(done, blocks);
+}
+
+bool Session::has_room_for(std::uint64_t bytes) {
+  // Large contents leave room for small ones, which are more often counts and offsets.
+  constexpr std::uint64_t kLarge = 1 << 20;
+  if (gpu_.content_bytes + bytes <= (bytes > kLarge ? kMostContentBytes / 4 * 3 : kMostContentBytes)) return true;
+  tell("The data for timing has reached its limit of 1 GiB, so some later launches are timed with guesses.");
+  return false;
+}
+
+std::string Session::keep(std::string_view bytes) {
+  std::string name = blob_name(bytes);
+  const std::filesystem::path file = gpu_.folder / kBlobFolder / name;
+  if (std::filesystem::exists(file)) return name;
+  const std::filesystem::path partial = gpu_.folder / "partial";
+  write_file(partial, bytes);
+  std::filesystem::rename(partial, file);
+  gpu_.content_bytes += bytes.size();
+  return name;
+}
+
+}  // namespace smsp::record
