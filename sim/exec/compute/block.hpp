@@ -42,7 +42,8 @@ struct Block {
   Cluster* cluster = nullptr;
   int rank = 0;
   std::uint64_t index = 0;  ///< counts through the grid, x first
-  int running = 0;          ///< warps
+  Dim3 coordinates;
+  int running = 0;  ///< warps
   bool has_used_barriers = false;
   std::vector<std::byte> shared;
   /// After those of BAR comes one for each warpgroup.

@@ -34,6 +34,7 @@ void Cluster::start(std::uint64_t number) {
   number_ = number;
   for (Block& block : blocks) {
     block.index = blocks.size() == 1 ? number : shape.block_of(number, block.rank);
+    block.coordinates = shape.grid.point(block.index);
     block.running = shape.warps();
     std::ranges::fill(block.shared, std::byte{});
     if (std::exchange(block.has_used_barriers, false)) block.barriers = {};

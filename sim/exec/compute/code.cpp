@@ -8,6 +8,7 @@
 
 #include "exec/compute/warp.hpp"
 #include "exec/launch/plan.hpp"
+#include "sass/isa/effects.hpp"
 #include "support/words.hpp"
 
 namespace smsp::exec::computing {
@@ -80,8 +81,11 @@ Operation decode_instruction(const LoadedLaunch& launch, std::uint32_t index, st
 /// An operand names only the first of its registers. This takes in as many as any operand of its kind can have.
 void mark_operands(const Instruction& instruction, std::bitset<kSlots>& used) {
   const Mma mma = instruction.traits().mma;
-  const int widest = mma == Mma::warpgroup ? 128 : mma == Mma::warp ? 16 : 8;
+  const int longest_run = mma == Mma::warpgroup ? 128 : mma == Mma::warp ? 16 : 8;
+  const bool is_access =
+      instruction.traits().widths == Widths::data && instruction.traits().space != AddressSpace::surface;
   for (const Operand& operand : instruction.operands) {
+    const int widest = !is_access ? longest_run : operand.kind == OperandKind::reg ? 4 : 2;
     for (const Register first : {operand.reg, operand.uniform, operand.descriptor.value_or(Register{})}) {
       for (int after = 0; after < widest; ++after) used.set(slot_of(first, after));
     }
@@ -108,6 +112,33 @@ std::vector<Slot> slots_of(const Code& code, const Program& program) {
   return slots;
 }
 
+/// A warp starts with these as zeros, so that nothing depends on the warp that had the rows before. For a short kernel
+/// that is a good part of its time, so the code up to its first branch is looked at closely.
+std::vector<Slot> slots_read_unwritten(const Code& code, const Program& program) {
+  std::bitset<kSlots> written;
+  std::bitset<kSlots> read;
+  bool may_go_on = true;
+  for (const Instruction& instruction : program.instructions) {
+    const Transfer transfer = instruction.traits().transfer;
+    may_go_on = transfer != Transfer::exit || instruction.is_guarded() || !instruction.operands.empty();
+    if (instruction.traits().jumps() || instruction.traits().is_mma() || !may_go_on) break;
+    const Effects effects = effects_of(instruction);
+    const auto mark = [](const RegisterUse& use, auto set) {
+      for (int word = 0; word < use.count; ++word) set(slot_of(use.first, word));
+    };
+    for (const RegisterUse& use : effects.reads)
+      mark(use, [&](Slot slot) { read[slot] = read[slot] || !written[slot]; });
+    for (const RegisterUse& use : effects.writes) {
+      if (!instruction.is_guarded()) mark(use, [&](Slot slot) { written.set(slot); });
+    }
+  }
+  std::vector<Slot> slots;
+  std::ranges::copy_if(code.slots, std::back_inserter(slots), [&](Slot slot) {
+    return slot >= kFirstBarrier && (read[slot] || (may_go_on && !written[slot]));
+  });
+  return slots;
+}
+
 }  // namespace
 
 OperationDecoder::OperationDecoder(const LoadedLaunch& loaded, std::uint32_t instruction_index)
@@ -123,17 +154,33 @@ Code::Code(const LoadedLaunch& launch) {
     operations.push_back(decode_instruction(launch, index, actions));
   }
   operations.emplace_back([](Warp& warp, LaneMask lanes) { warp.exit(lanes); });
-  const Action* const end = actions.data() + actions.size();
+  first_actions.push_back(actions.size());
+  slots = slots_of(*this, launch.program);
+  read_unwritten = slots_read_unwritten(*this, launch.program);
+  for (const Action& action : actions) {
+    for (const Source& source : action.sources)
+      special_registers[source.slot < kFirstBarrier ? source.slot : kZero] = true;
+  }
+
+  StepBinder binder(slots);
+  std::vector<std::size_t> first_steps;
+  for (std::uint32_t index = 0; index < count; ++index) {
+    first_steps.push_back(binder.steps.size());
+    for (std::size_t at = first_actions[index]; at < first_actions[index + 1]; ++at) binder.bind(actions[at]);
+  }
+  steps = std::move(binder.steps);
+  immediates = std::move(binder.immediates);
+
+  const Step* const end = steps.data() + steps.size();
   stretches.assign(count + 1, {end, end, count, {}, &operations.back()});
   for (std::uint32_t index = count; index-- > 0;) {
-    const Action* const first = actions.data() + first_actions[index];
+    const Step* const first = steps.data() + first_steps[index];
     stretches[index] = stretches[index + 1];
-    stretches[index].first_action = first;
+    stretches[index].first_step = first;
     if (operations[index]) {
       stretches[index] = {first, first, index, guard_of(launch.program.instructions[index]), &operations[index]};
     }
   }
-  slots = slots_of(*this, launch.program);
 }
 
 }  // namespace smsp::exec::computing

@@ -1,17 +1,19 @@
 // A kernel, decoded with every instruction for one launch.
 #pragma once
 
+#include <bitset>
 #include <vector>
 
 #include "exec/compute/operation.hpp"
+#include "exec/compute/steps.hpp"
 
 namespace smsp::exec::computing {
 
 struct Code {
-  /// The straight run of actions from some instruction on, and the operation that ends it.
+  /// The straight run of steps from some instruction on, and the operation that ends it.
   struct Stretch {
-    const Action* first_action = nullptr;
-    const Action* end_action = nullptr;
+    const Step* first_step = nullptr;
+    const Step* end_step = nullptr;
     std::uint32_t last = 0;  ///< the operation's instruction
     Condition guard;
     const Operation* operation = nullptr;
@@ -23,9 +25,13 @@ struct Code {
   Code& operator=(const Code&) = delete;
 
   std::vector<Action> actions;
-  std::vector<Operation> operations;  ///< by instruction, and one more for a listing that lacks its EXIT
-  std::vector<Stretch> stretches;     ///< likewise
-  std::vector<Slot> slots;            ///< the registers that a warp needs, in ascending order
+  std::vector<Step> steps;
+  std::vector<Row> immediates;
+  std::vector<Operation> operations;             ///< by instruction, and one more for a listing that lacks its EXIT
+  std::vector<Stretch> stretches;                ///< likewise
+  std::vector<Slot> slots;                       ///< the registers that a warp needs, in ascending order
+  std::vector<Slot> read_unwritten;              ///< those that it may read before it has written them
+  std::bitset<kFirstBarrier> special_registers;  ///< that it reads
 };
 
 }  // namespace smsp::exec::computing

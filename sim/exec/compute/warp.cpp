@@ -19,21 +19,36 @@ constexpr int kLoopsInTurn = 1024;
 
 std::string coordinates(const Dim3& point) { return fmt::format("({}, {}, {})", point.x, point.y, point.z); }
 
+void start_registers(Warp& warp) {
+  const LoadedLaunch& launch = warp.launch();
+  Registers& registers = warp.registers;
+  for (const Slot slot : launch.code->read_unwritten) registers.row_of(slot).fill(0);
+  for (int flag = 0; flag < kTrue; ++flag) registers.flags()[flag].bits = 0;
+  const WarpPlace where{warp.block.index, warp.index, warp.block.rank, static_cast<Word>(warp.index)};
+  for_each_block_register(launch.shape, where, warp.block.coordinates, [&](Slot slot, auto value) {
+    if (launch.code->special_registers[slot]) registers.row_of(slot).fill(value());
+  });
+}
+
 }  // namespace
 
 Warp::Warp(Worker& host_thread, Block& own_block, int index_in_block)
     : worker(host_thread),
       block(own_block),
       index(index_in_block),
-      registers(launch().code->slots, kAllLanes),
+      registers(Registers::dense(launch().code->slots, StepBinder::kSpareRows)),
       lanes(kAllLanes),
       threads_(lanes_of_warp(launch().shape.block, index)) {
   set_thread_registers(launch().shape, index, registers);
+  // The loops never write to the table of immediates.
+  frame_.tables = {registers.rows(), const_cast<Row*>(launch().code->immediates.data())};
+  frame_.flags = registers.flags();
+  frame_.registers = &registers;
 }
 
 void Warp::start() {
-  registers.clear(threads_);
-  set_block_registers(launch().shape, {block.index, index, block.rank, static_cast<Word>(index)}, registers);
+  in_widest_vectors<start_registers, Warp&>(*this);
+  registers.alive = threads_;
   lanes.restart(threads_);
   local.clear();
   turn_ = Turn::going_on;
@@ -61,9 +76,9 @@ Warp::Turn Warp::run() {
   while (turn_ == Turn::going_on) {
     const Code::Stretch& stretch = stretches[lanes.pc()];
     const LaneMask active = lanes.active();
-    for (const Action* action = stretch.first_action; action != stretch.end_action; ++action) {
-      execute(*action, registers, active);
-    }
+    const LaneMask alive = lanes.alive();
+    const Step* const end = stretch.end_step;
+    for (const Step* step = stretch.first_step; step != end; ++step) computing::run(*step, frame_, active, alive);
     executed_ += stretch.last + 1 - lanes.pc();
     instruction_ = stretch.last;
     lanes.go_to(stretch.last + 1);
@@ -181,7 +196,7 @@ std::uint64_t Warp::digest() {
 std::string Warp::name_of(int lane) const {
   const LaunchShape& shape = launch().shape;
   return fmt::format("thread {} of block {}", coordinates(shape.block.point(index * kWarpLanes + lane)),
-                     coordinates(shape.grid.point(block.index)));
+                     coordinates(block.coordinates));
 }
 
 void Warp::fail(Fault fault, int lane, std::string_view deed) const {

@@ -32,6 +32,8 @@ class Warp {
   };
 
   Warp(Worker& host_thread, Block& own_block, int index_in_block);
+  Warp(const Warp&) = delete;  // its frame points into it
+  Warp& operator=(const Warp&) = delete;
 
   /// At the first instruction, for the block's present index.
   void start();
@@ -93,6 +95,7 @@ class Warp {
   void complete_arrival();
   void wait_at(Barrier& barrier, int warps, bool waits);
 
+  Frame frame_;
   LaneMask threads_;
   Turn turn_ = Turn::going_on;
   std::uint32_t instruction_ = 0;

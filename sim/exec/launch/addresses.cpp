@@ -152,13 +152,6 @@ class Access {
 
 }  // namespace
 
-std::uint64_t address_in_lane(const Address& address, const Registers& registers, int lane) {
-  const auto wide = [&](const SourcePair& pair) {
-    return join(registers.word(pair[0].slot, lane), registers.word(pair[1].slot, lane));
-  };
-  return (wide(address.base) << address.shift) + wide(address.uniform) + address.offset;
-}
-
 LaneMask lanes_with_address(const Address& address, const Registers& registers) {
   return registers.known(address.base[0].slot) & registers.known(address.base[1].slot) &
          registers.known(address.uniform[0].slot) & registers.known(address.uniform[1].slot);

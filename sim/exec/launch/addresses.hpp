@@ -2,10 +2,17 @@
 #pragma once
 
 #include "exec/launch/execution.hpp"
+#include "exec/values/lanewise.hpp"
 
 namespace smsp::exec {
 
-std::uint64_t address_in_lane(const Address& address, const Registers& registers, int lane);
+inline std::uint64_t address_in_lane(const Address& address, const Registers& registers, int lane) {
+  const auto wide = [&](const SourcePair& pair) {
+    return join(registers.word(pair[0].slot, lane), registers.word(pair[1].slot, lane));
+  };
+  return (wide(address.base) << address.shift) + wide(address.uniform) + address.offset;
+}
+
 LaneMask lanes_with_address(const Address& address, const Registers& registers);
 
 /// Fills in the wavefronts and lines of the step, for its `lanes`. `resident` numbers the warps that an SM holds at

@@ -35,18 +35,6 @@ void set_thread_registers(const LaunchShape& shape, int warp, Registers& registe
   registers.write(kWarp, warp, kAllLanes, kAllLanes);
 }
 
-void set_block_registers(const LaunchShape& shape, const WarpPlace& where, Registers& registers) {
-  constexpr int kWarpIdShift = 8;
-  const auto set = [&](Slot slot, Word value) { registers.write(slot, value, kAllLanes, kAllLanes); };
-  const Dim3 block = shape.grid.point(where.block);
-  set(kBlockX, block.x);
-  set(kBlockY, block.y);
-  set(kBlockZ, block.z);
-  set(kRank, where.rank);
-  set(kSm, static_cast<Word>(where.block % shape.sms));
-  set(kVirtualId, where.resident << kWarpIdShift);
-}
-
 void number_threads_in_grid(const LaunchShape& shape, const WarpPlace& where, Registers& registers) {
   const std::uint64_t first = where.block * shape.block.size() + where.warp * kWarpLanes;
   set_lanes(registers, kThreadInGrid, [&](Word lane) { return first + lane; });

@@ -18,7 +18,20 @@ LaneMask lanes_of_warp(const Dim3& block, int warp);
 
 /// Those that are the same in every block.
 void set_thread_registers(const LaunchShape& shape, int warp, Registers& registers);
-void set_block_registers(const LaunchShape& shape, const WarpPlace& where, Registers& registers);
+
+/// Calls `set` with each of the others, and a function that gives its value. `block` has the coordinates of
+/// `where.block`.
+template <typename Set>
+void for_each_block_register(const LaunchShape& shape, const WarpPlace& where, const Dim3& block, Set set) {
+  constexpr int kWarpIdShift = 8;
+  set(kBlockX, [&] { return block.x; });
+  set(kBlockY, [&] { return block.y; });
+  set(kBlockZ, [&] { return block.z; });
+  set(kRank, [&] { return static_cast<Word>(where.rank); });
+  set(kSm, [&] { return static_cast<Word>(where.block % shape.sms); });
+  set(kVirtualId, [&] { return where.resident << kWarpIdShift; });
+}
+
 /// Sets kThreadInGrid, which no GPU has. It seeds the stand-ins for unknown data.
 void number_threads_in_grid(const LaunchShape& shape, const WarpPlace& where, Registers& registers);
 

@@ -27,7 +27,8 @@ void visit_tile(const TensorMap& map, const Position& first, const RowVisitor& v
   Position at = first;
   for (int axis = 0; axis < map.rank;) {
     visit(row_at(map, at));
-    for (axis = 1; axis < map.rank && (at[axis] += map.element_strides[axis]) >= first[axis] + map.box[axis]; ++axis) {
+    for (axis = 1; axis < map.rank && (at[axis] += map.element_strides[axis]) >= first[axis] + map.extent(axis);
+         ++axis) {
       at[axis] = first[axis];
     }
   }

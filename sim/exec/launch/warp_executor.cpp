@@ -44,7 +44,8 @@ WarpExecutor::WarpExecutor(Execution& execution, const WarpPlace& where, Followe
       guesses_(execution.plan, (scramble(low_word(where.block)) + where.warp) * 0x9e3779b9U),
       where_(where) {
   set_thread_registers(execution.plan.shape, where.warp, registers_);
-  set_block_registers(execution.plan.shape, where, registers_);
+  for_each_block_register(execution.plan.shape, where, execution.plan.shape.grid.point(where.block),
+                          [&](Slot slot, auto value) { registers_.write(slot, value(), kAllLanes, kAllLanes); });
   number_threads_in_grid(execution.plan.shape, where, registers_);
   registers_.memory = memory != nullptr ? memory : &execution.initial_memory;
   registers_.rank = where.rank;

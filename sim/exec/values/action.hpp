@@ -8,6 +8,7 @@
 namespace smsp::exec {
 
 class ConstantBank;
+struct LaneKernel;
 
 /// How an action finds the generic address of a load or a store.
 enum class Addressing : std::uint8_t {
@@ -18,7 +19,17 @@ enum class Addressing : std::uint8_t {
 };
 
 struct Action {
-  using Run = void (*)(const Action&, Registers&, LaneMask active);
+  using Function = void (*)(const Action&, Registers&, LaneMask active);
+
+  struct Run {
+    constexpr Run(Function tracking = nullptr, const LaneKernel* loop = nullptr) : function(tracking), kernel(loop) {}
+    void operator()(const Action& action, Registers& registers, LaneMask active) const {
+      function(action, registers, active);
+    }
+
+    Function function;
+    const LaneKernel* kernel;  ///< if there is one, it does the same wherever all values are known
+  };
 
   /// Says what the action does when an input is unknown. An unknown value still has bits, called its stand-in, which
   /// are pseudo-random.
@@ -35,7 +46,7 @@ struct Action {
     ticket,      ///< an atomic on a counter in global memory
   };
 
-  Run run = nullptr;
+  Run run{nullptr, nullptr};
   Kind kind = Kind::integer;
   Addressing addressing = Addressing::generic;  ///< of a load, a store or a ticket
   bool uniform = false;                         ///< runs for the whole warp, whichever lanes are active

@@ -109,7 +109,7 @@ void decode_permute(Decoder& d) {
     if ((action.mode & 0x4444) == 0) action.sources[2] = {};
     if ((action.mode & 0x4444) == 0x4444) action.sources[0] = {};
     if (action.mode == 0x7610 && action.sources[2].slot == action.results[0]) {
-      action.run = assign_low_half;
+      action.run = {assign_low_half, &kLaneKernel<with_low_half, 3>};
       action.kind = Action::Kind::selection;
       action.sources[1] = action.sources[0];
     }

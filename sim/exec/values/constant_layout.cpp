@@ -19,8 +19,8 @@ constexpr DriverConstants kVoltaConstants{.block_dim = 0x0,
                                           .dynamic_shared_bytes = 0x2c,
                                           .sm_count = 0x10c,
                                           .grid_workspace = 0x8c,
+                                          .bank_address = 0x40,
                                           .user_bank_address = 0x50,
-                                          .parameters_address = 0x40,
                                           .memory_descriptor = 0x118};
 
 constexpr DriverConstants kHopperConstants{.block_dim = 0x0,

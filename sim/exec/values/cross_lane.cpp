@@ -25,10 +25,12 @@ LaneMask reach(Flag flag, LaneMask active) { return flag >= kFirstUniformPredica
 enum Shuffle : Word { kIndexed, kUp, kDown, kButterfly };
 
 void shuffle(const Action& action, Registers& registers, LaneMask active) {
-  alignas(64) std::array<LaneWords, 3> room;
-  const LaneWords& values = registers.lanes(action.sources[0], room[0]);
-  const LaneWords& offsets = registers.lanes(action.sources[1], room[1]);
-  const LaneWords& limits = registers.lanes(action.sources[2], room[2]);
+  alignas(64) LaneWords values;
+  registers.read(action.sources[0], values);
+  alignas(64) LaneWords offsets;
+  registers.read(action.sources[1], offsets);
+  alignas(64) LaneWords limits;
+  registers.read(action.sources[2], limits);
   const Word mode = action.mode;
   alignas(64) LaneWords from;
   LaneMask in_range = 0;

@@ -140,8 +140,9 @@ void run_ordinary_doubles(const Action& action, Registers& registers, LaneMask a
   alignas(64) std::array<LaneWords, 2> room;
   alignas(64) std::array<std::array<Word, 2 * kWarpLanes>, Sources / 2> pairs;
   for (int index = 0; index < Sources / 2; ++index) {
-    const LaneWords& low = registers.lanes(action.sources[2 * index], room[0]);
-    const LaneWords& high = registers.lanes(action.sources[2 * index + 1], room[1]);
+    auto& [low, high] = room;
+    registers.read(action.sources[2 * index], low);
+    registers.read(action.sources[2 * index + 1], high);
     const Word signs = detail_of(action.mode, index);
     for (int lane = 0; lane < kWarpLanes; ++lane) {
       pairs[index][2 * lane] = low[lane];
@@ -183,7 +184,7 @@ void run_doubles(const Action& action, Registers& registers, LaneMask active) {
 
 template <auto Operation, int Sources>
 void decode_doubles(Decoder& d) {
-  constexpr Action::Run kRun = run_doubles<Operation, Sources>;
+  constexpr Action::Function kRun = run_doubles<Operation, Sources>;
   Action action{.run = floating_mode(d) == 0 ? kRun : with_host_rounding<kRun>,
                 .kind = Action::Kind::floating,
                 .results = d.result_pair(),

@@ -58,7 +58,7 @@ constexpr Word extreme_size(Word a, Word b, Word infinity, bool least, bool nan_
 /// Nearly all floating-point data is unknown when a launch is timed. Arithmetic on its stand-ins would be slow and mean
 /// nothing, so one of them stands in for the result too.
 template <auto Compute, int Sources, int Conditions>
-void compute_if_known(const Action& action, Registers& registers, LaneMask active) {
+void run_if_known(const Action& action, Registers& registers, LaneMask active) {
   for (int index = 0; index < Sources; ++index) {
     const Slot slot = action.sources[index].slot;
     if ((registers.known(slot) & active) != 0 || registers.uniform(slot)) continue;
@@ -69,6 +69,10 @@ void compute_if_known(const Action& action, Registers& registers, LaneMask activ
   }
   lanewise<Compute, Sources, Conditions>(action, registers, active);
 }
+
+template <auto Compute, int Sources, int Conditions>
+inline constexpr Action::Run compute_if_known = {run_if_known<Compute, Sources, Conditions>,
+                                                 &kLaneKernel<Compute, Sources, Conditions>};
 
 /// Where some modes are named as common, the others are rare.
 template <auto Compute, int Sources, int Conditions, Word... Common>
@@ -90,11 +94,11 @@ void emit_floating(Decoder& d, Action action) {
   d.emit(action);
 }
 
-template <Action::Run Run>
+template <Action::Function Run>
 void with_host_rounding(const Action& action, Registers& registers, LaneMask active) {
   constexpr std::array<int, 4> kRoundings = {FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO};
   // Through a volatile pointer, so that no arithmetic is moved out from between the two calls.
-  const volatile Action::Run run = Run;
+  const volatile Action::Function run = Run;
   std::fesetround(kRoundings[action.mode & kRounding]);
   run(action, registers, active);
   std::fesetround(FE_TONEAREST);
@@ -105,7 +109,7 @@ template <auto Compute, int Sources, Word... Common>
 void emit_arithmetic(Decoder& d, Action action) {
   emit_floating<Compute, Sources, 0, Common...>(d, action);
   if ((floating_mode(d) & kRounding) != 0)
-    d.actions.back().run = with_host_rounding<run_in_any_mode<Compute, Sources, 0, Common...>()>;
+    d.actions.back().run = with_host_rounding<run_in_any_mode<Compute, Sources, 0, Common...>().function>;
 }
 
 }  // namespace smsp::exec

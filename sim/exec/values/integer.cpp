@@ -87,6 +87,14 @@ Word multiply_add_carry(Lane in) { return in.a * in.b + in.c + Word{in.p}; }
 /// The product of signed numbers differs from that of unsigned ones in its high word alone.
 Word sign_correction(Lane in) { return (sign_fill(in.a, in) & in.b) + (sign_fill(in.b, in) & in.a); }
 Wide index_address(Lane in) { return Wide{in.a} * in.b + join(in.c, in.d - sign_correction(in)); }
+/// The commonest form of all, where b is the size of an element. It needs no product of 64 bits, which vectorises
+/// badly.
+Wide scaled_index(Lane in) {
+  const Word count = in.mode >> kDetailShift;
+  Word carry = 0;
+  const Word low = add_counting(in.a << count, in.c, carry);
+  return join(low, (in.a >> 1 >> (31 - count) | sign_fill(in.a, in) << count) + in.d + carry);
+}
 Flagged multiply_add_wide(Lane in) {
   Word middle = 0;
   Word carries = 0;
@@ -108,6 +116,11 @@ void decode_multiply_add(Decoder& d) {
     action.mode = take_carry(action.sources[2]) | d.bit_if("U32", kUnsigned) | d.bit_if("HI", kHigh);
     if (!has_carries(d, action) && (action.mode & kCarries) == 0) {
       action.run = d.has("HI") ? lanewise<multiply_add_high, 4> : lanewise<index_address, 4>;
+      const Word size = action.sources[1].slot == kZero ? action.sources[1].apply(0) : 0;
+      if (!d.has("HI") && std::has_single_bit(size) && as_signed(size) > 0) {
+        action.run = lanewise<scaled_index, 4>;
+        action.mode |= std::countr_zero(size) << kDetailShift;
+      }
     }
   } else {
     if (action.flag_results[0] != kFlagSink) d.refuse();

@@ -73,10 +73,30 @@ LaneMask left_unknown(const Action& action, const Registers& registers, LaneMask
 }
 
 template <Order OrderOf, int Sources>
-void compare(const Action& action, Registers& registers, LaneMask active) {
+void run_comparison(const Action& action, Registers& registers, LaneMask active) {
   lanewise<holds<OrderOf>, Sources>(action, registers, active);
   const LaneMask unknown = left_unknown(action, registers, active);
   if (unknown != 0) guess_comparison(action, registers, unknown, OrderOf, Sources);
+}
+
+template <Order OrderOf, int Sources>
+constexpr Action::Run compare = {run_comparison<OrderOf, Sources>, &kLaneKernel<holds<OrderOf>, Sources>};
+
+/// `holds` for outcomes that are compiled in, which makes it one instruction of the host.
+template <typename Number, Word Outcomes>
+bool holds_in_mode(Lane in) {
+  const auto a = std::bit_cast<Number>(in.a);
+  const auto b = std::bit_cast<Number>(in.b);
+  if constexpr ((Outcomes & kUnordered) != 0) return !holds_in_mode<Number, kOutcomes - Outcomes>(in);
+  if (Outcomes == (kLess | kGreater)) return std::is_integral_v<Number> ? a != b : (a < b) | (a > b);
+  if ((Outcomes & kEqual) == 0) return Outcomes == kLess ? a < b : a > b;
+  return Outcomes == kEqual ? a == b : Outcomes == (kLess | kEqual) ? a <= b : a >= b;
+}
+
+template <typename Number, Word... Common>
+void compile_in_outcomes(Action& action) {
+  const Word mode = action.mode & (kOutcomes | kFlushed);
+  ((action.run.kernel = mode == Common ? &kLaneKernel<holds_in_mode<Number, Common>, 2> : action.run.kernel), ...);
 }
 
 void check_division(const Action& action, Registers& registers, LaneMask active) {
@@ -186,13 +206,17 @@ void decode_compare_integers(Decoder& d) {
     if (!d.has("EX")) action.mode |= typical_of_integers(d.peek());
     action.sources[side] = d.integer();
   }
+  if (!d.has("EX"))
+    (d.has("U32") ? compile_in_outcomes<Word, 1, 2, 3, 4, 5, 6> : compile_in_outcomes<int, 1, 2, 3, 4, 5, 6>)(action);
   emit_comparison(d, action, results);
 }
 
 Action compare_singles(Decoder& d) {
-  return {.run = compare<order_singles, 2>,
-          .mode = outcomes_of(d) | kTypicalReal | d.bit_if("FTZ", kFlushed),
-          .sources = {d.single(), d.single()}};
+  Action action{.run = compare<order_singles, 2>,
+                .mode = outcomes_of(d) | kTypicalReal | d.bit_if("FTZ", kFlushed),
+                .sources = {d.single(), d.single()}};
+  compile_in_outcomes<float, 1, 2, 3, 4, 6, 9, 11, 12, 13, 14>(action);
+  return action;
 }
 
 void decode_compare_singles(Decoder& d) {
@@ -277,7 +301,7 @@ void select(const Action& action, Registers& registers, LaneMask active) {
 }
 
 Action selection(Slot result, const Source& a, const Source& b, Condition condition) {
-  return {.run = select,
+  return {.run = {select, &kLaneKernel<pick, 2, 1>},
           .kind = Action::Kind::selection,
           .conditions = {condition},
           .results = {result, kSink},

@@ -6,7 +6,7 @@ namespace smsp::exec {
 namespace {
 
 void write_words(Registers& registers, Slot slot, const LaneWords& words, LaneMask known, LaneMask active) {
-  LaneWords copy = words;
+  const LaneWords copy = words;  // they may be those of the same slot
   registers.write_inline(slot, copy, known, active);
 }
 
@@ -25,6 +25,17 @@ Registers::Registers(std::span<const Slot> slots, LaneMask lanes)
   flags_[kTrue].bits = kAllLanes;
 }
 
+Registers Registers::dense(std::span<const Slot> slots, int spare_rows) {
+  Registers registers(slots, kAllLanes);
+  registers.is_dense_ = true;
+  registers.rows_.resize(slots.size() + spare_rows);
+  for (const Slot slot : slots) {
+    registers.headers_[slot].uniform = slot == kZero;
+    registers.headers_[slot].spread = true;
+  }
+  return registers;
+}
+
 void Registers::write(Slot slot, const LaneWords& words, LaneMask known, LaneMask active) {
   in_widest_vectors<write_words, Registers&, Slot, const LaneWords&, LaneMask, LaneMask>(*this, slot, words, known,
                                                                                          active);
@@ -32,13 +43,6 @@ void Registers::write(Slot slot, const LaneWords& words, LaneMask known, LaneMas
 
 [[gnu::noinline]] void Registers::write_some_lanes(Slot slot, Word value, LaneMask known, LaneMask active) {
   in_widest_vectors<write_value, Registers&, Slot, Word, LaneMask, LaneMask>(*this, slot, value, known, active);
-}
-
-void Registers::clear(LaneMask lanes) {
-  for (const Slot slot : slots_.subspan(kFirstBarrier)) headers_[slot] = {.row = headers_[slot].row};
-  flags_ = {};
-  flags_[kTrue].bits = kAllLanes;
-  alive = lanes;
 }
 
 bool Registers::holds_as(const Registers& other, Slot slot) const {

@@ -34,6 +34,24 @@ void for_each_lane(LaneMask lanes, Visit visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
 }
 
+/// Aligned, so that no vector lies across two cache lines.
+struct alignas(64) Row {
+  LaneWords words;
+};
+
+[[gnu::always_inline]] inline void blend_lanes(Word* __restrict row, const Word* __restrict words, LaneMask lanes) {
+  for (int lane = 0; lane < kWarpLanes; ++lane) {
+    row[lane] = blend(all_or_none((lanes & kLaneBit[lane]) != 0), words[lane], row[lane]);
+  }
+}
+
+[[gnu::always_inline]] inline bool are_alike(const LaneWords& words) {
+  if (words.front() != words.back()) return false;  // which settles it for nearly all that differ
+  Word differences = 0;
+  for (const Word word : words) differences |= word ^ words[0];
+  return differences == 0;
+}
+
 /// Well-mixed bits that stand in for data which nobody knows.
 constexpr Word scramble(Word x) {
   x = (x + 0x9e3779b9U) * 0x85ebca6bU;
@@ -131,6 +149,10 @@ class Registers {
   /// Only `slots` are ever touched. They ascend, start with all the special registers, and must outlive it.
   /// All start as zero.
   Registers(std::span<const Slot> slots, LaneMask lanes);
+  /// For a warp that knows every value. Each slot always has all its lanes in its row, so that loops over lanes can
+  /// work on the rows themselves, and none but kZero counts as uniform. The rows are in the order of the slots, and
+  /// `spare_rows` more follow.
+  static Registers dense(std::span<const Slot> slots, int spare_rows);
 
   [[nodiscard]] LaneMask known(Slot slot) const { return headers_[slot].known; }
   /// Whether all lanes hold the same, which is then computed once.
@@ -144,46 +166,42 @@ class Registers {
     header.spread = true;
     return rows_[header.row].words;
   }
-  /// A source's value in each lane. `room` holds it, unless a register does.
-  [[gnu::always_inline]] const LaneWords& lanes(const Source& source, LaneWords& room) const {
-    if (uniform(source.slot)) {
-      room.fill(source.apply(scalar(source.slot)));
-      return room;
-    }
-    const LaneWords& words = row(source.slot);
-    if (source.changes_nothing()) return words;
-    const Source change = source;
-    for (int lane = 0; lane < kWarpLanes; ++lane) room[lane] = change.apply(words[lane]);
-    return room;
-  }
-  /// For changing all lanes in place.
-  LaneWords& lanes_to_change(Slot slot) {
-    lanes(slot);
-    headers_[slot].uniform = false;
-    return rows_[headers_[slot].row].words;
+  [[gnu::always_inline]] void read(const Source source, LaneWords& into) const {
+    if (uniform(source.slot)) return into.fill(source.apply(scalar(source.slot)));
+    const Word* __restrict const words = row(source.slot).data();
+    for (int lane = 0; lane < kWarpLanes; ++lane) into[lane] = source.apply(words[lane]);
   }
 
+  // Only for dense registers.
+  [[nodiscard]] LaneWords& row_of(Slot slot) { return rows_[headers_[slot].row].words; }
+  [[nodiscard]] Row* rows() { return rows_.data(); }
+  [[nodiscard]] Truth* flags() { return flags_.data(); }
+
   void write(Slot slot, Word value, LaneMask known, LaneMask active) {
-    if ((alive & ~active) == 0) {
-      headers_[slot] = {.scalar = value, .known = known, .spread = false, .row = headers_[slot].row};
+    if ((alive & ~active) == 0 && !is_dense_) {
+      headers_[slot].hold(value, known);
     } else if (slot != kSink) {
       write_some_lanes(slot, value, known, active);
     }
   }
   void write(Slot slot, const LaneWords& words, LaneMask known, LaneMask active);
-  /// The same, for code that already runs in the widest vectors. It leaves anything in `words`.
-  [[gnu::always_inline]] void write_inline(Slot slot, LaneWords& words, LaneMask known, LaneMask active) {
+  /// The same, for code that already runs in the widest vectors.
+  [[gnu::always_inline]] void write_inline(Slot slot, const LaneWords& words, LaneMask known, LaneMask active) {
     if (slot == kSink) return;
     Header& header = headers_[slot];
+    LaneWords& row = rows_[header.row].words;
     if ((alive & ~active) != 0) {
-      const LaneWords& old = lanes(slot);
-      for (int lane = 0; lane < kWarpLanes; ++lane) {
-        words[lane] = blend(all_or_none((active & kLaneBit[lane]) != 0), words[lane], old[lane]);
-      }
+      lanes(slot);
+      blend_lanes(row.data(), words.data(), active);
       known = blend(active, known, header.known);
+    } else {
+      row = words;
     }
-    rows_[header.row].words = words;
-    header = {.scalar = words[0], .known = known, .uniform = are_alike(words), .spread = true, .row = header.row};
+    if (is_dense_) return;
+    header.scalar = row[0];
+    header.known = known;
+    header.uniform = are_alike(row);
+    header.spread = true;
   }
   void set_known(Slot slot, LaneMask known, LaneMask lanes) {
     headers_[slot].known = blend(lanes, known, headers_[slot].known);
@@ -201,9 +219,6 @@ class Registers {
   }
   void forget(Flag flag, LaneMask lanes) { flags_[flag].known &= ~lanes; }
 
-  /// Makes it a new warp's again: the predicates and all but the special registers are zero.
-  void clear(LaneMask lanes);
-
   /// Whether a slot has the same words as in `other`.
   [[nodiscard]] bool holds_as(const Registers& other, Slot slot) const;
   /// Adds `times` over what each word has grown by since `earlier`.
@@ -220,28 +235,25 @@ class Registers {
   Word stand_ins = ~Word{0};  ///< a mask: with none, an address from unknown data stays at the start of its buffer
 
  private:
-  struct Header {
+  struct alignas(16) Header {
     Word scalar = 0;
     LaneMask known = kAllLanes;
     bool uniform = true;
     bool spread = false;  ///< its row is up to date
     std::uint16_t row = 0;
+
+    void hold(Word value, LaneMask known_lanes) {
+      scalar = value;
+      known = known_lanes;
+      uniform = true;
+      spread = false;
+    }
   };
 
-  /// No vector then lies across two cache lines.
-  struct alignas(64) Row {
-    LaneWords words;
-  };
-
-  [[gnu::always_inline]] static bool are_alike(const LaneWords& words) {
-    if (words.front() != words.back()) return false;  // which settles it for nearly all that differ
-    Word differences = 0;
-    for (const Word word : words) differences |= word ^ words[0];
-    return differences == 0;
-  }
   [[nodiscard]] const LaneWords& row(Slot slot) const { return rows_[headers_[slot].row].words; }
   void write_some_lanes(Slot slot, Word value, LaneMask known, LaneMask active);
 
+  bool is_dense_ = false;
   std::span<const Slot> slots_;
   std::vector<Header> headers_;
   std::vector<Row> rows_;  ///< few, since looking ahead copies them often

@@ -2,6 +2,7 @@
 // bits, since the compiler is not allowed to fuse or to reorder floating-point arithmetic.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace smsp::exec {
@@ -29,7 +30,8 @@ template <auto Body, typename... Arguments>
   Body(arguments...);
 }
 
-/// `Body`, with all that it calls, is compiled once for each width. `Arguments` are the types of its parameters.
+/// `Body`, with all that it calls, is compiled once for each width. `Arguments` are the types of its parameters,
+/// of which those up to the last reference have to be given.
 template <auto Body, typename... Arguments>
 [[gnu::always_inline]] inline void in_widest_vectors(Arguments... arguments) {
   if (vector_width == VectorWidth::avx2) return in_avx2<Body, Arguments...>(arguments...);
@@ -37,7 +39,15 @@ template <auto Body, typename... Arguments>
   in_baseline<Body, Arguments...>(arguments...);
 }
 
+/// By VectorWidth, for a caller that chooses once.
+template <auto Body, typename... Arguments>
+inline constexpr std::array kInEachWidth = {in_baseline<Body, Arguments...>, in_avx2<Body, Arguments...>,
+                                            in_avx512<Body, Arguments...>};
+
 #else
+
+template <auto Body, typename... Arguments>
+inline constexpr std::array kInEachWidth = {Body, Body, Body};
 
 template <auto Body, typename... Arguments>
 void in_widest_vectors(Arguments... arguments) {

@@ -39,13 +39,15 @@ std::uint64_t TensorMap::bytes_of(std::uint64_t elements) const {
   return interleave != 0 ? elements * (8U << interleave) : elements * kElementBits.at(type) / 8;
 }
 
+std::uint32_t TensorMap::extent(int axis) const { return interleave != 0 && axis == rank - 2 ? 1 : box[axis]; }
+
 bool TensorMap::is_padded() const { return type >= kFirstPaddedType; }
 
 std::uint64_t TensorMap::box_bytes() const {
-  const std::uint64_t row = bytes_of(box[0]);
+  const std::uint64_t row = std::max<std::uint64_t>(bytes_of(box[0]), 1);
   if (im2col) return row * im2col->pixels;
   std::uint64_t bytes = row;
-  for (int axis = 1; axis < rank; ++axis) bytes *= (box[axis] + element_strides[axis] - 1) / element_strides[axis];
+  for (int axis = 1; axis < rank; ++axis) bytes *= (extent(axis) + element_strides[axis] - 1) / element_strides[axis];
   return bytes;
 }
 

@@ -42,6 +42,8 @@ struct TensorMap {
   [[nodiscard]] int element_bytes() const;
   /// What that many steps along the first axis take in global memory.
   [[nodiscard]] std::uint64_t bytes_of(std::uint64_t elements) const;
+  /// The box's size along an axis. An interleaved copy takes one group of channels, whatever its box says.
+  [[nodiscard]] std::uint32_t extent(int axis) const;
   /// Whether shared memory gives 16 bytes to each 16 elements of 4 or 6 bits.
   [[nodiscard]] bool is_padded() const;
   /// What one copy brings to shared memory, the elements out of bounds included.

@@ -20,8 +20,8 @@ LaneMask holding(const Warp& warp, Condition condition, LaneMask lanes) {
 }
 
 /// The lanes that any of `lanes` names in its mask.
-LaneMask named_by_any(const Warp& warp, const Source& mask, LaneMask lanes) {
-  if (warp.registers.uniform(mask.slot)) return warp.registers.read(mask, 0);
+LaneMask named_by_any(Warp& warp, const Source& mask, LaneMask lanes) {
+  if (are_alike(warp.registers.lanes(mask.slot))) return warp.registers.read(mask, 0);
   LaneMask all = 0;
   for_each_lane(lanes, [&](int lane) { all |= warp.registers.read(mask, lane); });
   return all;
@@ -152,14 +152,14 @@ Operation decode_convergence_break(OperationDecoder& d) {
   const SideEffect effect = effect_of(d);
   return [barrier = effect.barrier, condition = effect.condition](Warp& warp, LaneMask lanes) {
     lanes = holding(warp, condition, lanes);
-    warp.registers.write(barrier, warp.registers.scalar(barrier) & ~lanes, kAllLanes, kAllLanes);
+    warp.registers.write(barrier, warp.registers.word(barrier, 0) & ~lanes, kAllLanes, kAllLanes);
     warp.lanes.break_from(lanes, barrier);
   };
 }
 
 Operation decode_convergence_sync(OperationDecoder& d) {
   return [barrier = effect_of(d).barrier](Warp& warp, LaneMask lanes) {
-    warp.lanes.converge(lanes, barrier, warp.registers.scalar(barrier));
+    warp.lanes.converge(lanes, barrier, warp.registers.word(barrier, 0));
     warp.after_switch();
   };
 }

@@ -66,7 +66,7 @@ void print(const Call& call) {
 /// Returns what was asserted.
 std::string report_assertion(const Call& call) {
   const LoadedLaunch& launch = call.warp.launch();
-  const Dim3 block = launch.shape.grid.point(call.warp.block.index);
+  const Dim3 block = call.warp.block.coordinates;
   const Dim3 thread = launch.shape.block.point(call.warp.index * kWarpLanes + call.lane);
   const std::string assertion = call.text_at(call.pair(0));
   const std::string file = call.text_at(call.pair(2));

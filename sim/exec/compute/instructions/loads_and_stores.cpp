@@ -10,6 +10,8 @@
 namespace smsp::exec::computing {
 namespace {
 
+constexpr std::size_t kFetchAhead = 1024;
+
 struct Transfer {
   Access access;
   std::array<Slot, 8> slots{};
@@ -26,6 +28,8 @@ void gather_span(const Span& span, LaneMask lanes, Elements<Element, kCount>& el
   const auto copy = [&](int lane) { std::memcpy(&elements[lane], span.at(lane), sizeof elements[lane]); };
   if (span.pattern == Span::Pattern::consecutive) {
     std::memcpy(&elements, span.base, sizeof elements);
+    // The warps that follow most likely read on from here, too slowly for the host to see a stream.
+    for (std::size_t line = 0; line < sizeof elements; line += 64) __builtin_prefetch(span.base + kFetchAhead + line);
   } else if (span.lanes == lanes) {
     for (int lane = 0; lane < kWarpLanes; ++lane) copy(lane);
   } else {
@@ -65,7 +69,9 @@ void load(Warp& warp, const Transfer& transfer, LaneMask lanes) {
     if (span.lanes == lanes && span.pattern == Span::Pattern::same) {
       std::memcpy(elements.data(), span.base, sizeof elements[0]);
       for (int word = 0; word < kCount; ++word) {
-        warp.registers.write(transfer.slots[word], static_cast<Word>(elements[0][word]), kAllLanes, lanes);
+        alignas(64) LaneWords words;
+        words.fill(static_cast<Word>(elements[0][word]));
+        warp.registers.write_inline(transfer.slots[word], words, kAllLanes, lanes);
       }
       return;
     }
@@ -83,7 +89,7 @@ template <typename Element, int kCount>
 void store(Warp& warp, const Transfer& transfer, LaneMask lanes) {
   alignas(64) Elements<Element, kCount> elements;
   std::array<const LaneWords*, kCount> rows{};
-  for (int word = 0; word < kCount; ++word) rows[word] = &warp.registers.lanes(transfer.slots[word]);
+  for (int word = 0; word < kCount; ++word) rows[word] = &warp.registers.row_of(transfer.slots[word]);
   for (int lane = 0; lane < kWarpLanes; ++lane) {
     for (int word = 0; word < kCount; ++word) elements[lane][word] = static_cast<Element>((*rows[word])[lane]);
   }

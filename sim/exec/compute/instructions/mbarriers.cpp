@@ -107,7 +107,8 @@ Operation decode_test(OperationDecoder& d) {
   const Flag flag = d.flag_result();
   const Address address = d.address(false);
   return [flag, address, phase = d.integer()](Warp& warp, LaneMask lanes) {
-    const bool once = warp.registers.uniform(address.base[0].slot) && warp.registers.uniform(phase.slot);
+    const bool once =
+        are_alike(warp.registers.lanes(address.base[0].slot)) && are_alike(warp.registers.lanes(phase.slot));
     LaneMask ended = 0;
     for_each_lane(once ? kLaneBit[first_lane(lanes)] : lanes, [&](int lane) {
       const Word at = address_of(warp, address, lane);

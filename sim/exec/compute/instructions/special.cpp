@@ -96,7 +96,7 @@ Operation decode_indexed_constant(OperationDecoder& d) {
   if (d.reads_unknown_constant) return {};
   return [=, bytes = bank->second.data(), offset = static_cast<Word>(constant.value), mode = size_mode(d)](
              Warp& warp, LaneMask lanes) {
-    const bool is_uniform = warp.registers.uniform(index);
+    const bool is_uniform = are_alike(warp.registers.lanes(index));
     const LaneWords indices = warp.registers.lanes(index);
     for (int word = 0; word < words; ++word) {
       const auto load = [&](Word at) {

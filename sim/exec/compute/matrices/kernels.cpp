@@ -47,18 +47,18 @@ using Vector = hn::Vec<Floats>;
 /// A lane's sums are of columns 2t and 2t + 1, where t is its place in its row. So for each k this wants the four even
 /// columns side by side, and then the four odd ones.
 HWY_INLINE void arrange_columns(const LaneFloats& plane, float* arranged) {
-  const hn::FixedTag<float, 4> four;
-  const hn::FixedTag<std::uint64_t, 2> pairs;
-  for (int odd = 0; odd < 2; ++odd) {
-    const auto column = [&](int t) HWY_ATTR { return hn::LoadU(four, &plane[4 * (2 * t + odd)]); };
-    const auto low01 = hn::BitCast(pairs, hn::InterleaveLower(four, column(0), column(1)));
-    const auto low23 = hn::BitCast(pairs, hn::InterleaveLower(four, column(2), column(3)));
-    const auto high01 = hn::BitCast(pairs, hn::InterleaveUpper(four, column(0), column(1)));
-    const auto high23 = hn::BitCast(pairs, hn::InterleaveUpper(four, column(2), column(3)));
-    hn::Store(hn::BitCast(four, hn::InterleaveLower(pairs, low01, low23)), four, arranged + 4 * odd);
-    hn::Store(hn::BitCast(four, hn::InterleaveUpper(pairs, low01, low23)), four, arranged + 8 + 4 * odd);
-    hn::Store(hn::BitCast(four, hn::InterleaveLower(pairs, high01, high23)), four, arranged + 16 + 4 * odd);
-    hn::Store(hn::BitCast(four, hn::InterleaveUpper(pairs, high01, high23)), four, arranged + 24 + 4 * odd);
+  const hn::CappedTag<float, 8> floats;
+  const hn::Repartition<std::uint64_t, decltype(floats)> pairs;
+  for (std::size_t first = 0; first < 8; first += hn::Lanes(floats)) {
+    const auto columns = [&](int t) HWY_ATTR { return hn::LoadU(floats, &plane[8 * t + first]); };
+    const auto low01 = hn::BitCast(pairs, hn::InterleaveLower(floats, columns(0), columns(1)));
+    const auto low23 = hn::BitCast(pairs, hn::InterleaveLower(floats, columns(2), columns(3)));
+    const auto high01 = hn::BitCast(pairs, hn::InterleaveUpper(floats, columns(0), columns(1)));
+    const auto high23 = hn::BitCast(pairs, hn::InterleaveUpper(floats, columns(2), columns(3)));
+    hn::Store(hn::BitCast(floats, hn::InterleaveLower(pairs, low01, low23)), floats, arranged + first);
+    hn::Store(hn::BitCast(floats, hn::InterleaveUpper(pairs, low01, low23)), floats, arranged + first + 8);
+    hn::Store(hn::BitCast(floats, hn::InterleaveLower(pairs, high01, high23)), floats, arranged + first + 16);
+    hn::Store(hn::BitCast(floats, hn::InterleaveUpper(pairs, high01, high23)), floats, arranged + first + 24);
   }
 }
 
@@ -102,12 +102,19 @@ void multiply_add_vectors(const LaneFloats* upper, const LaneFloats* lower, cons
       add_step<2>(rows, arranged[plane].data(), even, odd);
       add_step<3>(rows, arranged[plane].data(), even, odd);
     }
-    const auto canonical = [&](Vector sum) HWY_ATTR {
-      return hn::BitCast(words, hn::IfThenElse(hn::IsNaN(sum), hn::BitCast(floats, hn::Set(words, 0x7fffffff)), sum));
-    };
+    // Which NaN a processor gives depends on the order of an instruction's operands, and a GPU has only one.
+    Vector total = hn::Zero(floats);
+    for (int vector = 0; vector < kVectors; ++vector) total = hn::Add(total, hn::Add(even[vector], odd[vector]));
+    if (HWY_UNLIKELY(!hn::AllFalse(floats, hn::IsNaN(total)))) {
+      const Vector nan = hn::BitCast(floats, hn::Set(words, 0x7fffffff));
+      for (int vector = 0; vector < kVectors; ++vector) {
+        even[vector] = hn::IfThenElse(hn::IsNaN(even[vector]), nan, even[vector]);
+        odd[vector] = hn::IfThenElse(hn::IsNaN(odd[vector]), nan, odd[vector]);
+      }
+    }
     for (int vector = 0; vector < kVectors; ++vector) {
-      hn::StoreU(canonical(even[vector]), words, sum_at(vector, 0));
-      hn::StoreU(canonical(odd[vector]), words, sum_at(vector, 1));
+      hn::StoreU(hn::BitCast(words, even[vector]), words, sum_at(vector, 0));
+      hn::StoreU(hn::BitCast(words, odd[vector]), words, sum_at(vector, 1));
     }
   }
 }

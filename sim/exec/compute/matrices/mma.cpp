@@ -31,7 +31,7 @@ struct WarpMma {
 };
 
 /// Each row's scales are in one of its lanes, from some byte on.
-Scales scales_of(const WarpMma& mma, const LaneWords& words, Word lane_in_row, Word first_byte) {
+[[gnu::noinline]] Scales scales_of(const WarpMma& mma, const LaneWords& words, Word lane_in_row, Word first_byte) {
   Scales scales{};
   for (int along = 0; along < mma.kind.fragments; ++along) {
     for (int lane = 0; lane < kWarpLanes; ++lane) {
@@ -132,7 +132,7 @@ Operation decode_mma(OperationDecoder& d) {
   }
   if (kind->is_sparse) mma.selector = d.integer().flip;
   if (!d.at_end()) return refuse(d);
-  return [mma](Warp& warp, LaneMask /*lanes*/) { run_mma(warp, mma); };
+  return [mma](Warp& warp, LaneMask /*lanes*/) { in_widest_vectors<run_mma, Warp&, const WarpMma&>(warp, mma); };
 }
 
 using LaneDoubles = std::array<double, kWarpLanes>;

@@ -21,7 +21,8 @@ Word positions_of(const LaneWords& metadata, Word selector, int unit_bytes, int 
 }
 
 /// Of each four units along k, a sparse matrix stores two. A unit is 16 bits, or for narrower types a byte.
-void expand(const ProductKind& kind, std::array<Fragments, 2>& rows, const LaneWords& metadata, Word selector) {
+[[gnu::noinline]] void expand(const ProductKind& kind, std::array<Fragments, 2>& rows, const LaneWords& metadata,
+                              Word selector) {
   const int unit_bytes = kind.a.bits >= 16 ? 2 : 1;
   const int stored_units = kind.fragments_of_a() * kRowBytes / unit_bytes;
   for (int half = 0; half < 2; ++half) {
@@ -132,7 +133,7 @@ void Product::negate() {
 
 void Product::scale_rows(int half, const Scales& scales) { scale_planes(kind_, planes_[half].data(), scales); }
 
-void Product::count_bits(const Fragments& columns, Sums& sums) const {
+[[gnu::noinline]] void Product::count_bits(const Fragments& columns, Sums& sums) const {
   for (int number = 0; number < kind_.sum_registers(); ++number) {
     for (int lane = 0; lane < kWarpLanes; ++lane) {
       const int column = 2 * (lane % kRowLanes) + number % 2;
@@ -162,7 +163,7 @@ void Product::add_columns(const Fragments& columns, Registers& registers, Slot a
     multiply_add(planes_[0].data(), planes_[kind_.halves - 1].data(), planes.data(), kind_.fragments * per_word, rows);
   };
   if (kind_.sum == Sum::f32 && kind_.halves == 2 && addend == result) {
-    const auto row = [&](int number) { return &registers.lanes_to_change(after(result, number)); };
+    const auto row = [&](int number) { return &registers.row_of(after(result, number)); };
     return multiply_into({row(0), row(1), row(2), row(3)});
   }
   sums = {};
@@ -178,7 +179,7 @@ void Product::add_columns(const Fragments& columns, Registers& registers, Slot a
 }
 
 /// `sums` are floats. Those of integers do not have their addend yet.
-void Product::finish(Sums& sums, Registers& registers, Slot addend, Slot result) const {
+[[gnu::noinline]] void Product::finish(Sums& sums, Registers& registers, Slot addend, Slot result) const {
   const int step = kind_.sum == Sum::f16 ? 2 : 1;
   for (int number = 0; number < kind_.sum_registers(); ++number) {
     if (kind_.sum == Sum::f16) {

@@ -2,6 +2,7 @@
 #include "exec/compute/instructions/swizzle.hpp"
 #include "exec/compute/matrices/product.hpp"
 #include "exec/compute/memory/access.hpp"
+#include "exec/values/vector_width.hpp"
 
 namespace smsp::exec::computing {
 namespace {
@@ -12,35 +13,42 @@ class Tile {
   /// `is_transposed` says that neighbouring elements run along M or N, and not along k.
   Tile(Warp& warp, Register descriptor, int first_word, bool is_transposed)
       : warp_(warp),
-        low_(warp.registers.scalar(slot_of(descriptor, first_word))),
-        high_(warp.registers.scalar(slot_of(descriptor, first_word + 1))),
+        low_(warp.registers.word(slot_of(descriptor, first_word), 0)),
+        high_(warp.registers.word(slot_of(descriptor, first_word + 1), 0)),
         // A descriptor numbers the swizzles from the widest.
         swizzle_(static_cast<int>(-(high_ >> 30) & 3), high_ >> 17 & 7),
         is_transposed_(is_transposed) {}
 
   /// The n-th eight rows of A or columns of B, and the n-th 16 bytes of those along k.
   void read(int outer, int along, Fragment& fragment) const {
-    const Word start = bytes_in(low_);
-    const Word leading = bytes_in(low_ >> 16);
-    const Word stride = bytes_in(high_);
+    const Word first = start_of(outer, along);
     const Word pitch = swizzle_.row_bytes();
-    const Word pieces = pitch / kRowBytes;
-    Word first = start + outer * stride + along * (pieces == 1 ? leading : kRowBytes);
-    if (is_transposed_ && pieces > 1)
-      first = start + outer / pieces * leading + outer % pieces * kRowBytes + along * stride;
-    const std::vector<std::byte>& shared = warp_.block.shared;
-    for (int row = 0; row < kFragmentRows; ++row) {
-      const Word address = swizzle_(first + row * pitch);
-      const std::byte* const bytes = address + kRowBytes <= shared.size()
-                                         ? &shared[address]
-                                         : find_bytes(warp_, 0, Space::shared, address, kRowBytes, Use::read);
-      std::memcpy(row_of(fragment, row), bytes, kRowBytes);
+    alignas(32) std::array<Word, kFragmentRows> rows;
+    Word last = 0;
+#pragma GCC unroll 1  // as a loop it becomes one vector
+    for (Word row = 0; row < kFragmentRows; ++row) {
+      rows[row] = swizzle_(first + row * pitch);
+      last = std::max(last, rows[row]);
     }
+    const std::vector<std::byte>& shared = warp_.block.shared;
+    if (last + kRowBytes > shared.size()) find_bytes(warp_, 0, Space::shared, last, kRowBytes, Use::read);
+    const std::byte* const base = shared.data();
+    for (int row = 0; row < kFragmentRows; ++row) std::memcpy(row_of(fragment, row), base + rows[row], kRowBytes);
     if (is_transposed_) transpose(fragment);
   }
 
  private:
   static Word bytes_in(Word field) { return (field & 0x3fff) * kRowBytes; }
+
+  [[nodiscard]] Word start_of(Word outer, Word along) const {
+    const Word leading = bytes_in(low_ >> 16);
+    const Word stride = bytes_in(high_);
+    const Word pieces = swizzle_.row_bytes() / kRowBytes;
+    if (pieces == 1) return bytes_in(low_) + outer * stride + along * leading;
+    if (!is_transposed_) return bytes_in(low_) + outer * stride + along * kRowBytes;
+    return bytes_in(low_) + (outer >> std::countr_zero(pieces)) * leading + (outer & (pieces - 1)) * kRowBytes +
+           along * stride;
+  }
 
   Warp& warp_;
   Word low_;
@@ -114,7 +122,7 @@ Operation decode_wgmma(OperationDecoder& d) {
   mma.adds = d.condition();
   if (kind->is_sparse) mma.metadata = slot_of(d.take().reg);
   if (d.peek().kind == OperandKind::integer) mma.selector = d.integer().flip;
-  return [mma](Warp& warp, LaneMask /*lanes*/) { run_wgmma(warp, mma); };
+  return [mma](Warp& warp, LaneMask /*lanes*/) { in_widest_vectors<run_wgmma, Warp&, const WarpgroupMma&>(warp, mma); };
 }
 
 }  // namespace

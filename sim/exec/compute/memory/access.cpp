@@ -105,57 +105,51 @@ struct Extent {
   Word bits = 0;  ///< that are set in any address
 };
 
-LaneMask lanes_with_high_word(Registers& registers, Slot slot, LaneMask lanes) {
-  if (registers.uniform(slot)) return lanes;
-  const LaneWords& high = registers.lanes(slot);
-  const Word wanted = high[first_lane(lanes)];
-  LaneMask alike = 0;
-  for (int lane = 0; lane < kWarpLanes; ++lane) alike |= all_or_none(high[lane] == wanted) & kLaneBit[lane];
-  return lanes & alike;
-}
-
+/// Addresses are compared by their distance from the first lane's, which has a sign in 32 bits.
 Extent extent_of(Registers& registers, const Access& access, LaneMask lanes, Span& span) {
   const Address& address = access.address;
   const int first = first_lane(lanes);
   const auto bytes = static_cast<Word>(access.bytes);
-  const std::uint64_t start = address_in_lane(address, registers, first);
-  span.lanes = lanes_with_high_word(registers, address.base[1].slot, lanes);
-  if (registers.uniform(address.base[0].slot) || lanes == kLaneBit[first]) {
-    span.pattern = Span::Pattern::same;
-    span.offsets = {};
-    return {start, bytes, low_word(start)};
-  }
-  // Addresses are compared by their distance from the first lane's, which has a sign in 32 bits.
-  const LaneWords& low = registers.lanes(address.base[0].slot);
+  const Word* __restrict const low = registers.row_of(address.base[0].slot).data();
+  const Word* __restrict const high = registers.row_of(address.base[1].slot).data();
   const Word origin = low[first];
+  const Word upper = high[first];
   const int shift = address.shift;
-  const LaneMask mask = span.lanes;
-  Word irregular = 0;
-  for (Word lane = 0; lane < kWarpLanes; ++lane) {
-    span.offsets[lane] = (low[lane] - origin) << shift & all_or_none((mask & kLaneBit[lane]) != 0);
-    irregular |= span.offsets[lane] ^ lane * bytes;
-  }
+  const std::uint64_t start =
+      (join(origin, upper) << shift) + address.offset +
+      join(registers.row_of(address.uniform[0].slot)[0], registers.row_of(address.uniform[1].slot)[0]);
   const bool is_wide = access.space == Space::generic || access.space == Space::global;
   const auto wraps = [&](std::int64_t distance) { return is_wide && high_word(origin + distance) != 0; };
-  if (irregular == 0 && mask == kAllLanes && !wraps(bytes * (kWarpLanes - 1))) {
+
+  Word irregular = 0;
+  for (Word lane = 0; lane < kWarpLanes; ++lane) {
+    span.offsets[lane] = (low[lane] - origin) << shift;
+    irregular |= (span.offsets[lane] ^ lane * bytes) | (high[lane] ^ upper);
+  }
+  span.lanes = lanes;
+  if (irregular == 0 && lanes == kAllLanes && !wraps(bytes * (kWarpLanes - 1))) {
     span.pattern = Span::Pattern::consecutive;
     return {start, std::uint64_t{bytes} * kWarpLanes, low_word(start)};
   }
   std::int32_t least = 0;
   std::int32_t most = 0;
   Word bits = low_word(start);
-  for (const Word offset : span.offsets) {
+  alignas(64) LaneWords counts;
+  for (int lane = 0; lane < kWarpLanes; ++lane) {
+    counts[lane] = all_or_none((lanes & kLaneBit[lane]) != 0);
+    const Word offset = span.offsets[lane] & counts[lane];
     least = std::min(least, as_signed(offset));
     most = std::max(most, as_signed(offset));
-    bits |= offset;
+    bits |= offset | (all_or_none(high[lane] != upper) & counts[lane]);
   }
-  for (int lane = 0; lane < kWarpLanes; ++lane) {
-    span.offsets[lane] = (span.offsets[lane] - least) & all_or_none((mask & kLaneBit[lane]) != 0);
-  }
+  for (int lane = 0; lane < kWarpLanes; ++lane) span.offsets[lane] = (span.offsets[lane] - least) & counts[lane];
   span.pattern = least == most ? Span::Pattern::same : Span::Pattern::scattered;
-  // A distance that has wrapped around is not the true one, so no memory is made to hold the extent.
-  const std::uint64_t extent = wraps(least) || wraps(most) ? UINT64_MAX / 2 : std::int64_t{most} - least + bytes;
-  return {start + least, extent, bits};
+  // A distance is not the true one if the high words differ, so then no memory is made to hold the extent.
+  const bool is_true = bits != ~Word{0} && !wraps(least) && !wraps(most);
+  return {start + least,
+          is_true || lanes == kLaneBit[first] ? static_cast<std::uint64_t>(std::int64_t{most} - least + bytes)
+                                              : UINT64_MAX / 2,
+          bits};
 }
 
 /// Returns false if any lane is out of bounds or misaligned.
