@@ -16,9 +16,6 @@ char* inside_variable(const void* symbol, size_t offset, size_t bytes) {
   return pointer_to(variable.address + offset);
 }
 
-/// After a call that returns only when its work is done.
-cudaError_t waited(cudaError_t error) { return error == cudaSuccess ? cudaDeviceSynchronize() : error; }
-
 }  // namespace
 
 extern "C" {

@@ -52,4 +52,7 @@ cudaError_t& last_error();
 /// Runs the body of a call, one thread at a time.
 cudaError_t api(const std::function<void()>& body);
 
+/// After a call that returns only when its work is done.
+inline cudaError_t waited(cudaError_t error) { return error == cudaSuccess ? cudaDeviceSynchronize() : error; }
+
 }  // namespace smsp::record

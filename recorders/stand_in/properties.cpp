@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "stand_in/host.hpp"
+#include "stand_in/texture_limits.hpp"
 
 namespace smsp::record {
 namespace {
@@ -40,6 +41,9 @@ int device_attribute(int attribute) {
   // Programs work out the peak bandwidth from the bus and its clock. An architecture file has only their product.
   constexpr int kBusBits = 5120;
   const DeviceFacts& gpu = device();
+  for (const auto& [limit, size] : kTextureLimits) {
+    if (limit == attribute) return size;
+  }
   switch (attribute) {
     case cudaDevAttrComputeCapabilityMajor: return gpu.capability / 10;
     case cudaDevAttrComputeCapabilityMinor: return gpu.capability % 10;
@@ -68,6 +72,7 @@ int device_attribute(int attribute) {
     case cudaDevAttrMaxGridDimZ: return UINT16_MAX;
     case cudaDevAttrMaxSharedMemoryPerBlock: return 48 << 10;
     case cudaDevAttrTotalConstantMemory: return 64 << 10;
+    case cudaDevAttrSurfaceAlignment:
     case cudaDevAttrTextureAlignment: return 512;
     case cudaDevAttrTexturePitchAlignment: return 32;
     case cudaDevAttrAsyncEngineCount:
@@ -91,7 +96,6 @@ int device_attribute(int attribute) {
 void write_properties(void* properties, int cuda_version) {
   constexpr std::size_t kNameBytes = 256;
   constexpr std::size_t kIdentityBytes = 28;
-  constexpr std::size_t kTextureAndSurfaceLimits = 39;
   const bool is_old = cuda_version < 13;
   std::memset(properties, 0, is_old ? 1032 : 1008);
   device().name.copy(static_cast<char*>(properties), kNameBytes - 1);
@@ -112,8 +116,10 @@ void write_properties(void* properties, int cuda_version) {
   out.ints({cudaDevAttrMultiProcessorCount});
   if (is_old) out.ints({cudaDevAttrKernelExecTimeout});
   out.ints({cudaDevAttrIntegrated, cudaDevAttrCanMapHostMemory});
-  if (is_old) out.ints({cudaDevAttrComputeMode, cudaDevAttrMaxTexture1DLinearWidth});
-  out.skip_ints(kTextureAndSurfaceLimits);
+  if (is_old) out.ints({cudaDevAttrComputeMode});
+  for (const auto& [limit, size] : kTextureLimits) {
+    if (is_old || limit != cudaDevAttrMaxTexture1DLinearWidth) out.put(size);
+  }
   out.sizes({cudaDevAttrSurfaceAlignment});
   out.ints({cudaDevAttrConcurrentKernels, cudaDevAttrEccEnabled, cudaDevAttrPciBusId, cudaDevAttrPciDeviceId,
             cudaDevAttrPciDomainId, cudaDevAttrTccDriver, cudaDevAttrAsyncEngineCount, cudaDevAttrUnifiedAddressing});

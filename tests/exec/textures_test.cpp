@@ -1,4 +1,5 @@
 // Textures and surfaces must give what they gave on the card, in validation/semantics/textures.txt.
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <fstream>
@@ -52,7 +53,7 @@ struct MeasuredTexture {
     texture.filters_levels = has('m');
     texture.normalised_coordinates = has('n');
     texture.normalised_values = has('f');
-    texture.border = {0.25F, -0.5F, 0.75F, 3};
+    texture.border_bits = std::bit_cast<std::array<std::uint32_t, 4>>(std::array{0.25F, -0.5F, 0.75F, 3.0F});
     texture.level_bias = has('b') ? 0.75F : 0;
     texture.least_level = has('b') ? 0.25F : 0;
     texture.most_level = has('b') ? 2.5F : static_cast<float>(image.levels - 1);

@@ -62,7 +62,7 @@ struct Texture {
   bool normalised_coordinates = false;
   bool normalised_values = false;  ///< integers are read as floats of at most 1
   bool srgb = false;
-  std::array<float, 4> border{};
+  std::array<std::uint32_t, 4> border_bits{};  ///< of floats, which may be NaNs
   float level_bias = 0;
   float least_level = 0;
   float most_level = 0;

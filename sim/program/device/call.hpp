@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "exec/compute/texture.hpp"
 #include "program/device/digest.hpp"
 #include "program/device/footprint.hpp"
 #include "program/device/reach.hpp"
@@ -27,10 +28,14 @@ struct Module {
   std::map<int, std::uint64_t> constants;  ///< the addresses of the __constant__ ones, by their offset in the bank
 };
 
+/// The texture objects and the surface objects, by their values.
+using Textures = std::map<std::uint64_t, exec::Texture>;
+
 struct Call {
   const Kernel* kernel = nullptr;
   const Module* module = nullptr;
-  Launch launch;  ///< with its parameter area and its constants
+  Launch launch;                             ///< with its parameter area and its constants
+  std::shared_ptr<const Textures> textures;  ///< as they were at the launch; null if the kernel uses none
   Digest digest = 0;
   bool is_new = true;  ///< the program has not made the same call before
 

@@ -53,6 +53,8 @@ std::shared_ptr<Call> Context::call_of(const Kernel& kernel, const Module& modul
     launch.constants.push_back(
         {slot.first, slot.second, std::make_shared<const std::string>(bytes.begin(), bytes.end())});
   }
+  const bool uses_textures = kernel.reach.reads_textures || kernel.reach.reads_anywhere;
+  if (uses_textures) parts.push_back(texture_changes_);
   if (calls_.size() >= kMostCalls) calls_.clear();
   const Digest digest = digest_of_parts(parts);
   std::shared_ptr<Call>& call = calls_[digest];
@@ -64,6 +66,7 @@ std::shared_ptr<Call> Context::call_of(const Kernel& kernel, const Module& modul
   call->kernel = &kernel;
   call->module = &module;
   call->launch = std::move(launch);
+  if (uses_textures) call->textures = textures_;
   call->digest = digest;
   return call;
 }
@@ -130,6 +133,21 @@ void Context::end_call() {
   memory_.trim();
   host_memory_.hand_back();
 }
+
+/// Earlier launches keep the objects that they were made with.
+Textures& Context::textures_to_change() {
+  if (textures_.use_count() > 1) textures_ = std::make_shared<Textures>(*textures_);
+  ++texture_changes_;
+  return *textures_;
+}
+
+std::uint64_t Context::add_texture(const exec::Texture& texture) {
+  Textures& textures = textures_to_change();
+  textures.emplace(texture_changes_, texture);
+  return texture_changes_;
+}
+
+void Context::remove_texture(std::uint64_t object) { textures_to_change().erase(object); }
 
 void Context::set_heap_bytes(std::uint64_t bytes) {
   if (queue_.runner.heap.address != 0) throw Refused{};

@@ -53,12 +53,17 @@ class Context {
   /// Call it before the program goes on after any other call.
   void end_call();
 
+  /// Returns the value of the object.
+  std::uint64_t add_texture(const exec::Texture& texture);
+  void remove_texture(std::uint64_t object);
+
   void set_heap_bytes(std::uint64_t bytes);
   [[nodiscard]] const LaunchCounts& counts() const { return queue_.runner.counts; }
 
  private:
   std::shared_ptr<Call> call_of(const Kernel& kernel, const Module& module, Launch launch);
   Content constant_content(const Allocation& variable);
+  Textures& textures_to_change();
   void enqueue(const std::shared_ptr<Call>& call, const Targets::Uses& uses);
 
   ContextOptions options_;
@@ -69,6 +74,8 @@ class Context {
   Tables tables_;
   TimingData timing_data_;
   std::uint64_t heap_bytes_ = 8 << 20;
+  std::shared_ptr<Textures> textures_ = std::make_shared<Textures>();
+  std::uint64_t texture_changes_ = 0;
   std::unordered_map<Digest, std::shared_ptr<Call>> calls_;
   std::unordered_map<std::uint64_t, std::pair<Digest, Content>> constants_;  ///< by the variable's address
 };

@@ -120,7 +120,8 @@ bool has_guessed(const exec::Execution& execution, const Reach& reach) {
 
 std::optional<Footprint> footprint_of(const std::shared_ptr<const CompiledKernel>& kernel, const Reach& reach,
                                       const Launch& launch, const Arch& arch) try {
-  if (reach.is_steered_by_data || reach.reads_anywhere || reach.prints || reach.uses_heap) return std::nullopt;
+  if (reach.is_steered_by_data || reach.reads_anywhere || reach.reads_textures || reach.prints || reach.uses_heap)
+    return std::nullopt;
   // Timing describes an access of 32 bytes by its first 16.
   const auto is_too_wide = [](const Instruction& each) { return each.has("256") && global_access_of(each); };
   if (std::ranges::any_of(kernel->program.instructions, is_too_wide)) return std::nullopt;

@@ -428,8 +428,8 @@ class Tracer {
     const std::optional<GlobalAccess> access = global_access_of(instruction);
     note_operands(index, access.has_value());
     reach_.traps |= instruction.opcode == "BPT" && instruction.has("TRAP");
-    reach_.reads_anywhere |= space == AddressSpace::texture || space == AddressSpace::surface;
-    reach_.writes_anywhere |= space == AddressSpace::surface && instruction.opcode != "SULD";
+    reach_.reads_textures |= space == AddressSpace::texture || space == AddressSpace::surface;
+    reach_.writes_surfaces |= space == AddressSpace::surface && instruction.opcode != "SULD";
     if (is_store(instruction) && space == AddressSpace::shared) changed_ |= in_shared_memory_.absorb(stored_by(index));
     if (is_store(instruction) && space == AddressSpace::local) spill(index);
     const Taint loaded = access ? access_global(index, *access) : Taint{};

@@ -76,9 +76,11 @@ struct Reach {
   std::set<int> varying;
   bool is_steered_by_data = false;  ///< by any other branch
 
-  bool reads_anywhere = false;   ///< through a texture, or in code that is not followed
+  bool reads_anywhere = false;   ///< in code that is not followed
   bool writes_anywhere = false;  ///< likewise
-  bool prints = false;           ///< or can fail an assertion
+  bool reads_textures = false;   ///< or surfaces
+  bool writes_surfaces = false;
+  bool prints = false;  ///< or can fail an assertion
   bool traps = false;
   bool uses_heap = false;
 };

@@ -126,6 +126,7 @@ void Runner::compute(QueuedLaunch& launch) {
                       .print = printer(false),
                       .print_error = printer(true),
                       .progress = [&](std::uint64_t done, std::uint64_t blocks) { host_.progress(done, blocks); }};
+  if (call.textures) device.textures = *call.textures;
   Digests digests;
   std::vector<std::shared_ptr<Storage>> storages;
   for (Region& region : launch.regions) {

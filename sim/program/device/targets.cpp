@@ -157,6 +157,13 @@ Targets::Uses Targets::uses() {
     stores |= access.writes;
   }
   if (reach_.uses_heap) add(of_root({Root::Kind::heap}), true, true);
+  // An object is a small number, which nothing tells from other data. So the launch may use any.
+  if (call_.textures) {
+    for (const auto& [object, texture] : *call_.textures) {
+      Allocation* const texels = memory_.find(texture.image.address);
+      if (texels != nullptr && !texels->is_freed) add({texels}, texture.is_surface && reach_.writes_surfaces, true);
+    }
+  }
 
   // The launch itself may put any pointer that it has into a table that it writes.
   const auto is_written = [&](Allocation* allocation) {

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "arch/host.hpp"
+#include "exec/compute/texture.hpp"
 
 namespace smsp {
 
@@ -19,6 +20,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCosts, between_events, call, stream_gap, 
                                    streaming_share, pinned_bytes_per_microsecond, pageable_bytes_per_microsecond)
 
 }  // namespace smsp
+
+namespace smsp::exec {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Image, address, pitch, extent, levels, shape, kind, channel_bytes, channels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Texture, image, is_surface, address_modes, filters, filters_levels,
+                                   normalised_coordinates, normalised_values, srgb, border_bits, level_bias,
+                                   least_level, most_level)
+
+}  // namespace smsp::exec
 
 namespace smsp::record {
 
@@ -79,6 +89,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rows, to, from, width, height, to_pitch, from
 
 // "allocate" has "bytes" and a "kind", and is answered with the address. "adopt" has "address" and "bytes".
 // "release" and "kind" have an address, "heap" has a size, and "device_bytes" and "synchronise" have nothing.
+// "texture" has an exec::Texture, and is answered with the object that "forget_texture" has.
 // "shared_file" is answered with the path of the managed and pinned memory.
 // "module" has the blob of a "fat_binary" and the names of its "managed" variables. It is answered with a "number", the
 // blob of the "cubin" that this GPU would run, and the "addresses" of its variables.

@@ -73,7 +73,10 @@ json Session::answer(const std::string& kind, const json& about) {
   if (kind == "module") return load(about);
   if (kind == "launch") return launch(about);
   if (kind == "microseconds") return microseconds(about);
-  if (kind == "synchronise") {
+  if (kind == "texture") return context_.add_texture(about);
+  if (kind == "forget_texture") {
+    context_.remove_texture(about);
+  } else if (kind == "synchronise") {
     context_.synchronise();
   } else if (kind == "heap") {
     context_.set_heap_bytes(about);

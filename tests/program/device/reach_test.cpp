@@ -89,6 +89,8 @@ TEST_CASE("A bulk copy is a store only toward global memory") {
 TEST_CASE("A call through a pointer may touch anything") {
   CHECK(Traced("LDG.E.64 R6, [R2.64]\nCALL.ABS.NOINC R6").reach.writes_anywhere);
   CHECK_FALSE(Traced("CALL.ABS.NOINC `(vprintf)").reach.writes_anywhere);
+  CHECK(Traced("SUST.D.BA.2D.STRONG.SM.TRAP [R2], R4, UR4, 0x0").reach.writes_surfaces);
+  CHECK_FALSE(Traced("SULD.D.BA.2D.STRONG.SM.TRAP R4, [R2], UR4, 0x0").reach.writes_surfaces);
   CHECK(Traced("CALL.ABS.NOINC `(vprintf)").reach.prints);
 }
 

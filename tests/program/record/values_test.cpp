@@ -1,4 +1,5 @@
-// What the programs of programs/values.cu and programs/primitives.cu print with no GPU.
+// What the programs of programs/values.cu, primitives.cu and textures.cu print with no GPU.
+#include <fstream>
 #include <sstream>
 
 #include "program/record/captured.hpp"
@@ -37,6 +38,14 @@ TEST_CASE("Programs print what they print on a GPU", "[toolkit]") {
   }));
   INFO(program);
   CHECK(run_values(shell, program).out == output);
+}
+
+TEST_CASE("A program with arrays, textures and surfaces prints what it printed on a GPU", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  std::ostringstream on_gpu;
+  on_gpu << std::ifstream(SMSP_SOURCE_DIR "/tests/program/record/programs/textures.txt").rdbuf();
+  CHECK(Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR "/textures").reply.out == on_gpu.str());
 }
 
 TEST_CASE("Variables and pointers to functions work in code that was linked from relocatable parts", "[toolkit]") {

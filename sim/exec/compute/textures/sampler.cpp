@@ -54,15 +54,15 @@ Word widened(const Image& image, Word bits) {
   return image.kind == ChannelKind::signed_integer ? as_signed(bits << unused) >> unused : bits << unused >> unused;
 }
 
-/// The border is stored in the texture's own format.
+/// The border is stored in the texture's own format, with halves rounded toward zero.
 Word border_bits(const Texture& texture, int channel) {
   const Image& image = texture.image;
-  const float colour = texture.border[channel];
+  const float colour = to_single(texture.border_bits[channel]);
   if (image.kind == ChannelKind::floating && image.channel_bytes == 2) return kFp16.encode(colour);
-  if (!texture.normalised_values) return std::bit_cast<Word>(colour);
+  if (!texture.normalised_values) return texture.border_bits[channel];
   const float least = image.kind == ChannelKind::signed_integer ? -1 : 0;
-  const double exact = std::min(1.0F, std::max(least, colour)) * largest_integer(image);
-  return static_cast<std::int32_t>(std::copysign(std::ceil(std::abs(exact) - 0.5), exact));
+  const float scaled = std::min(1.0F, std::max(least, colour)) * static_cast<float>(largest_integer(image));
+  return static_cast<std::int32_t>(std::copysign(std::ceil(std::abs(scaled) - 0.5F), scaled));
 }
 
 /// sRGB is for colours of eight bits. The last of two or four channels is an opacity.
