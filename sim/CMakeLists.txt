@@ -29,6 +29,7 @@ smsp_layer(isa FOLDERS sass/isa LINKS smsp_arch)
 smsp_layer(input FOLDERS sass/input LINKS smsp_isa)
 smsp_layer(analysis FOLDERS sass/analysis LINKS smsp_isa)
 smsp_layer(exec FOLDERS exec LINKS smsp_analysis)
+include(exec/exec.cmake)
 smsp_layer(sm FOLDERS timing/sm LINKS smsp_isa)
 smsp_layer(chip FOLDERS timing/lowering timing/chip LINKS smsp_sm smsp_exec)
 # These count bits and work on many warps or lanes at once, for nearly every instruction.

@@ -21,6 +21,6 @@ foreach(source IN LISTS sources)
   string(MAKE_C_IDENTIFIER "exec${CMAKE_MATCH_1}" group)
   # Highway includes this file in itself, once for each vector width.
   if(NOT source MATCHES "/kernels.cpp$")
-    set_source_files_properties(${source} TARGET_DIRECTORY smsp_exec PROPERTIES UNITY_GROUP ${group})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endif()
 endforeach()

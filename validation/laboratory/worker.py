@@ -17,6 +17,7 @@ from typing import Any
 
 from .catalogue import TURNS, Launch
 from .gpu import CLOCK_KHZ, Gpu
+from .outputs import outputs
 from .tracer import Tracer
 
 SECONDS_PER_ITEM = 25
@@ -83,7 +84,8 @@ def pair(gpu: Gpu, launches: tuple[Launch, Launch]) -> dict[str, Any]:
             "spread": round(max(max(each) - min(each) for each in speeds), 3)}
 
 
-TASKS: dict[str, Any] = {"calibrate": calibrate, "profile": profile, "duration": duration, "pair": pair}
+TASKS: dict[str, Any] = {"calibrate": calibrate, "profile": profile, "duration": duration, "pair": pair,
+                         "outputs": outputs}
 
 
 def attempt(task: str, items: Sequence[object], under: Sequence[str] = ()) -> list[Any]:
