@@ -40,7 +40,7 @@ function(smsp_bundle)
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${bundle_EXECUTABLES} MODULES ${bundle_MODULES}
        PRE_EXCLUDE_REGEXES ${bundle_EXCEPT} RESOLVED_DEPENDENCIES_VAR libraries)
   # These are headers alone, and are compiled into the binaries.
-  set(packages libcli11-dev nlohmann-json3-dev)
+  set(packages libcli11-dev libxxhash-dev nlohmann-json3-dev)
   foreach(library IN LISTS libraries)
     # A wheel can hold no links, so each library gets the name that is asked for.
     cmake_path(GET library FILENAME name)

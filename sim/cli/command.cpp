@@ -236,7 +236,7 @@ void declare_capture_options(CLI::App& app, record::Recording& recording) {
   output.value("-o,--output", "DIR", "the folder to write",
                [&](const std::string& given) { recording.folder = given; });
   output.flag("--force", "replace a capture that DIR holds", recording.replace);
-  output.count("--content-bytes", "the most to keep of a buffer (default 64 KiB; 64 MiB with --no-gpu)",
+  output.count("--content-bytes", "keep every buffer up to this size (default: those that decide a time)",
                recording.content_bytes, 0, kLargestInt);
   app.add_flag_callback(
          "--no-content", [&] { recording.content_bytes = 0; }, "keep nothing of buffers and __constant__ variables")

@@ -83,7 +83,7 @@ both. Give it after each FILE, or twice, for each side to have its own.
              R"(Usage: smsp capture -o DIR [OPTIONS] -- COMMAND...
 
 Runs a CUDA program and records its kernel launches in DIR, for smsp simulate DIR. The capture
-holds the kernels' code, their parameters and the content of small buffers. The program's output
+holds the kernels' code, their parameters and the data that decides a time. The program's output
 and exit status pass through. The licences of cuBLAS, cuDNN and NVIDIA's other closed libraries
 forbid disassembling them, so give --no-library-code for a program that uses one.
 )",

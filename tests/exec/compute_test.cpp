@@ -83,7 +83,8 @@ TEST_CASE("A fault names the first thread that causes it, and the nearest alloca
   OnBuffer run("IMAD R4, R1, 0x20, R0\nIMAD.WIDE R2, R4, 0x4, R2\nSTG.E [R2.64], R4", 32 * 300 + 5);
   REQUIRE(run.fault(1000, 32) == Fault::illegal_address);
   CAPTURE(run.message);
-  for (const char* part : {"cudaErrorIllegalAddress", "thread (5,0,0)", "block (300,0,0)", "0x7f0000000000", "STG.E"}) {
+  for (const char* part :
+       {"cudaErrorIllegalAddress", "thread (5, 0, 0) of block (300, 0, 0)", "0x7f0000000000", "STG.E"}) {
     CHECK(run.mentions(part));
   }
   CHECK(run.words[32 * 300 - 1] == 32 * 300 - 1);
@@ -120,7 +121,7 @@ TEST_CASE("A trap is a fault only in a thread that reaches it") {
 TEST_CASE("An instruction that cannot be computed is an error that names it, once it runs") {
   const std::string sass = "ISETP.EQ.AND P0, PT, R0, 0x1, PT\n@P0 IADD3.NOSUCH R4, R0, R0, RZ";
   CHECK_NOTHROW(OnBuffer(sass).compute(1, 1));
-  CHECK_THROWS_WITH(OnBuffer(sass).compute(1, 2), Catch::Matchers::Matches(".*cannot compute.*IADD3.NOSUCH.*"));
+  CHECK_THROWS_WITH(OnBuffer(sass).compute(1, 2), Catch::Matchers::Matches(".*cannot compute.*IADD3.NOSUCH[^$]*"));
 }
 
 TEST_CASE("Blocks that race give the results of their own order, with any number of threads") {

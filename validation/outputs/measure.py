@@ -21,7 +21,7 @@ HERE = Path(__file__).parent
 SEMANTICS = HERE.parent / "semantics" / "launches"
 EVERY_TARGET = ["sm_75", "sm_80", "sm_90a", "sm_120a"]
 TARGETS = {"cooperation": EVERY_TARGET, "memory": EVERY_TARGET, "mma": [*EVERY_TARGET, "sm_89"],
-           "tma": ["sm_90a"], "wgmma": ["sm_90a"]}
+           "scaled_mma": ["sm_90a", "sm_120a"], "tma": ["sm_90a"], "wgmma": ["sm_90a"]}
 # These read constant banks, which the listings in validation/h100 lack.
 WITH_CONSTANTS = {"clenshaw_series": "app-compute", "fence_latency": "memory-units", "fir_filter": "app-shared"}
 FEW_TURNS = 5

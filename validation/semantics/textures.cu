@@ -67,10 +67,12 @@ USE(use_surface) {
   const i32 column = whole_at(0, scale.x / 2), row = whole_at(1, scale.y), slice = whole_at(2, scale.z);
   const u32 id = thread_id();
   Results put(out);
-  FORM(0, surface_line)
-  READ_AND_WRITE(uint8_t, 1D, x) FORM(1, surface_plane) READ_AND_WRITE(uint4, 2D, x, y) FORM(2, surface_volume)
-      READ_AND_WRITE(uint16_t, 3D, x, y, z) FORM(3, surface_lines) READ_AND_WRITE(uint2, 1DLayered, x, z)
-          FORM(4, surface_planes) READ_AND_WRITE(u32, 2DLayered, x, y, z) FORM(5, surface_reductions) {
+  FORM(0, surface_line) { READ_AND_WRITE(uint8_t, 1D, x); }
+  FORM(1, surface_plane) { READ_AND_WRITE(uint4, 2D, x, y); }
+  FORM(2, surface_volume) { READ_AND_WRITE(uint16_t, 3D, x, y, z); }
+  FORM(3, surface_lines) { READ_AND_WRITE(uint2, 1DLayered, x, z); }
+  FORM(4, surface_planes) { READ_AND_WRITE(u32, 2DLayered, x, y, z); }
+  FORM(5, surface_reductions) {
     const i32 x = id % 6 - 2;
     REDUCE("sured.b.add.2d.u32.zero", 4 * x, mix(id));
     REDUCE("sured.b.min.2d.s32.clamp", 4 * (x + scale.x), mix(id));

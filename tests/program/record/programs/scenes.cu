@@ -55,18 +55,6 @@ __global__ void chase(int* values) {
   for (int index = 0; index < values[0]; ++index) atomicAdd(&values[1], index);
 }
 
-// "SECRET" is in each of these, for a test to search for.
-__constant__ char constant_secret[8] = "SECRETc";
-__device__ char device_secret[8] = "SECRETd";
-__constant__ int rounds[2] = {3, 40};
-
-__global__ void gather(const int* rows, const float* weights, float* out) {
-  const int index = blockIdx.x * blockDim.x + threadIdx.x;
-  float sum = constant_secret[index % 8] + device_secret[index % 8];
-  for (int round = 0; round < rounds[1]; ++round) sum += weights[rows[index] + round];
-  out[index] = sum;
-}
-
 __global__ void mapped(const __grid_constant__ CUtensorMap map) {}
 
 template <class T>
@@ -96,15 +84,6 @@ void forms() {
   const int count = 300;
   CHECK(cudaMemcpyToSymbol(trips, &count, sizeof count));
   spin<<<1, 4>>>(reinterpret_cast<float*>(job.out));
-}
-
-void model() {
-  constexpr int kRows = 1 << 15;
-  std::vector<int> rows(2 * kRows);
-  for (int row = 0; row < kRows; ++row) rows[row] = row * 7919 % kRows;
-  std::vector<float> weights(2 * kRows);
-  std::memcpy(weights.data(), "SECRETw", 8);
-  gather<<<kRows / 256, 256>>>(on_device(rows), on_device(weights), on_device(weights));
 }
 
 void contents() {
@@ -333,7 +312,6 @@ void unsupported() {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> scenes = {{"forms", forms},
-                                                    {"model", model},
                                                     {"contents", contents},
                                                     {"graph", graph},
                                                     {"ranges", ranges},
