@@ -17,7 +17,9 @@ namespace {
 
 void tell(std::string_view sentence) { fmt::print(stderr, "smsp: {}\n", printable_lines(sentence)); }
 
-std::string launches_in_words(std::uint64_t count) { return fmt::format("{} launch{}", count, count == 1 ? "" : "es"); }
+std::string launches_in_words(std::uint64_t count) {
+  return fmt::format("{} launch{}", grouped(count), count == 1 ? "" : "es");
+}
 
 std::string why_nothing(const record::Recording& recording, const record::Recorded& recorded) {
   if (recorded.launched == 0) {

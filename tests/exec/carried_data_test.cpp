@@ -47,6 +47,18 @@ Launch one_thread(Argument argument) { return {.grid = Dim3{}, .block = {1}, .ar
 
 }  // namespace
 
+TEST_CASE("cp.async brings its source's content to shared memory, and zeros for what it does not read") {
+  const std::string copies = R"(LDC.64 R2, c[0x0][0x210]
+MOV R0, 0x400
+ISETP.NE.AND P0, PT, RZ, RZ, PT
+LDGSTS.E.128 [R0], [R2.64+0x10]
+LDGSTS.E [R0+0x10], [R2.64], P0
+LDGSTS.E.128.ZFILL [R0+0x20], [R2.64+0x8]
+)";
+  CHECK(Launched(copies + sleeps_for({0x400, 0x40c, 0x410, 0x424, 0x428}), one_thread(counting_buffer())).sleeps() ==
+        "104@1 107@1 0@1 101@1 0@1");
+}
+
 TEST_CASE("A bulk copy brings its source's content to shared memory") {
   const std::string copy = with_mbarrier(32, "ULDC.64 UR4, c[0x0][0x210]\nUMOV UR6, 0x2\nUBLKCP.S.G [UR8], [UR4], UR6");
   CHECK(Launched(copy + sleeps_for({0x400, 0x41c}), one_thread(counting_buffer())).sleeps() == "100@1 107@1");

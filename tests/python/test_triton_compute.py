@@ -45,6 +45,17 @@ def shift_tiles(source, target):
     target.store([tl.program_id(0) * 16, 0], source.load([tl.program_id(0) * 16 + 8, 0]) + 1)
 
 
+@triton.jit
+def sum_pages(pool, table, query, out, steps):
+    rows, columns = tl.arange(0, 16), tl.arange(0, 128)
+    x = tl.load(query + rows[:, None] * 128 + columns)
+    total = tl.zeros((16, 16), tl.float32)
+    for step in tl.range(steps, num_stages=3):
+        page = tl.load(table + tl.program_id(0) * steps + step)
+        total += tl.dot(x, tl.load(pool + page * 2048 + rows * 128 + columns[:, None]))
+    tl.store(out + tl.program_id(0) * 256 + rows[:, None] * 16 + rows, total)
+
+
 class Computing(unittest.TestCase):
     def test_a_view_is_specialised_by_its_own_alignment(self):
         both = numpy.arange(4096, dtype=numpy.float32)
@@ -86,3 +97,11 @@ class Computing(unittest.TestCase):
         self.assertEqual(compute(scale, (0,), x, x, 0, 2.0, BLOCK=512), 0)
         with self.assertRaisesRegex(smsp.InputError, "only an array or a CPU tensor has values"):
             compute(scale, (1,), smsp.triton.empty(512), x, 512, 2.0, BLOCK=512)
+
+    def test_a_table_that_passes_through_shared_memory_still_steers_a_prediction(self):
+        pages, steps = 132 * 16, 16
+        table = RANDOM.permutation(pages).astype(numpy.int32)
+        pool, query, out = (smsp.triton.empty(size, "bfloat16") for size in (pages * 2048, 2048, 132 * 256))
+        launch = smsp.triton.compile(sum_pages, (132,), pool, table, query, out, steps)
+        self.assertIn(", 0x4,", launch.compiled.asm["ptx"])
+        self.assertAlmostEqual(launch.simulate(cold=True).gpu.device_read_bytes / (pages * 4096), 1, delta=0.1)

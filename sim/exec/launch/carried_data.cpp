@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "exec/compute/instructions/swizzle.hpp"
 #include "exec/launch/addresses.hpp"
+#include "exec/launch/swizzle.hpp"
 
 namespace smsp::exec {
 
@@ -43,7 +43,7 @@ void Carrier::copy_box(std::uint64_t to, const TensorBox& box) const {
   constexpr int kLastPlainType = 10;
   constexpr int kLastPlainSwizzle = 4;
   if (map.type > kLastPlainType || map.swizzle > kLastPlainSwizzle || map.interleave != 0) return;
-  const computing::Swizzle swizzle(map.swizzle);
+  const Swizzle swizzle(map.swizzle);
   const auto row_bytes = static_cast<Word>(map.bytes_of(map.box[0]));
   const std::uint64_t window = to & ~std::uint64_t{kWindowMask};
   Word start = static_cast<Word>(to) & kWindowMask;

@@ -50,7 +50,7 @@ std::vector<bool> worth_following(const Plan& plan, const MemoryTrial& trial, st
 std::set<std::uint32_t> copies_worth_trying(const CompiledKernel& kernel, const Buffers& buffers) {
   std::set<std::uint32_t> copies;
   for (std::uint32_t index = 0; index < kernel.roles.size() && buffers.any_content(); ++index) {
-    if (kernel.roles[index] == Role::bulk_copy) copies.insert(index);
+    if (kernel.roles[index] == Role::async_copy || kernel.roles[index] == Role::bulk_copy) copies.insert(index);
   }
   return copies;
 }

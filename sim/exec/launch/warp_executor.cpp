@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "exec/launch/addresses.hpp"
+#include "exec/launch/carried_data.hpp"
 #include "exec/values/lanewise.hpp"
 
 namespace smsp::exec {
@@ -258,6 +259,9 @@ void WarpExecutor::access(const StepEnd& stop, Step& step) {
   }
   if (execution_->trial != nullptr && !guessed_) note_shared_reach(*execution_, stop, registers_, step.details.lanes);
   describe_access(*execution_, stop, registers_, where_.resident, step);
+  if (!stop.carries_data) return;
+  const bool is_partial = execution_->plan.program.instructions[stop.instruction].has("ZFILL");
+  Carrier(*registers_.memory, stop.instruction).copy_by_lanes(stop.effect, registers_, step.details.lanes, is_partial);
 }
 
 }  // namespace smsp::exec

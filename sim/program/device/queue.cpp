@@ -10,10 +10,20 @@ namespace {
 constexpr std::size_t kMostWaitingRegions = 1 << 20;
 /// Finding a footprint takes about as long as this many warp instructions, however small the launch.
 constexpr std::uint64_t kEffortOfFootprint = 1 << 16;
+constexpr std::size_t kMostSpans = 1 << 12;
 
 bool writes_for_host(const QueuedLaunch& launch) {
   return std::ranges::any_of(launch.regions,
                              [](const Region& region) { return region.is_on_host() && region.may_write; });
+}
+
+/// Where its producer writes the piece, unless it is all of a region.
+std::optional<Range> part_of_results(const Contents::Piece& piece) {
+  for (const Region& region : piece.value->producer->regions) {
+    if (piece.bytes < piece.value->bytes && region.after.lock().get() == piece.value)
+      return range_of(region.range.lower() + piece.offset_in_value, piece.bytes);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -31,12 +41,25 @@ void Queue::add(const std::shared_ptr<QueuedLaunch>& launch) {
   }
 }
 
-/// That pays if it may spare this launch, or an earlier one whose results are not known.
-bool Queue::try_to_narrow(QueuedLaunch& launch, bool is_partly_needed) {
-  if (launch.is_narrowed || launch.failure) return false;
+/// Finding the footprint can take as long as computing the launch. It pays if it may spare this launch, of whose
+/// results only `needed` is, or an earlier one whose results are not known.
+bool Queue::is_worth_narrowing(const QueuedLaunch& launch, std::optional<Range> needed) {
   const auto waits = [](const Region& region) { return region.before && !region.before->digest(); };
-  const bool may_be_spared = is_partly_needed && launch.call->effort() > kEffortOfFootprint;
-  if (!may_be_spared && std::ranges::none_of(launch.regions, waits)) return false;
+  if (launch.call->effort() <= kEffortOfFootprint) return std::ranges::any_of(launch.regions, waits);
+  if (!needed && std::ranges::none_of(launch.regions, waits)) return false;
+
+  if (spans_.size() >= kMostSpans) spans_.clear();
+  if (!spans_.contains(launch.call->digest)) spans_[launch.call->digest] = span_of(*launch.call, arch_);
+  const Span& span = spans_[launch.call->digest];
+  return std::ranges::any_of(launch.regions, [&](const Region& region) {
+    const Range written = hull_within(span.written, region.range);
+    if (needed && contains(region.range, *needed) && !intersects(written, *needed)) return true;
+    return waits(region) && hull_within(span.read, region.range) != region.range;
+  });
+}
+
+bool Queue::try_to_narrow(QueuedLaunch& launch, std::optional<Range> needed) {
+  if (launch.is_narrowed || launch.failure || !is_worth_narrowing(launch, needed)) return false;
   launch.is_narrowed = true;
   const Footprint* footprint = launch.call->footprint(arch_);
   if (footprint != nullptr) launch.narrow(*footprint);
@@ -45,14 +68,14 @@ bool Queue::try_to_narrow(QueuedLaunch& launch, bool is_partly_needed) {
 
 Queue::Launches Queue::producers_of(const Contents& contents) {
   for (;;) {
-    std::vector<std::pair<std::shared_ptr<QueuedLaunch>, bool>> found;
+    std::vector<std::pair<std::shared_ptr<QueuedLaunch>, std::optional<Range>>> found;
     for (const Contents::Piece& piece : contents.pieces()) {
-      if (piece.value->producer) found.emplace_back(piece.value->producer, piece.bytes < piece.value->bytes);
+      if (piece.value->producer) found.emplace_back(piece.value->producer, part_of_results(piece));
     }
     bool has_changed = false;
     Launches producers;
-    for (const auto& [producer, is_part] : found) {
-      has_changed |= try_to_narrow(*producer, is_part);
+    for (const auto& [producer, part] : found) {
+      has_changed |= try_to_narrow(*producer, part);
       producers.push_back(producer);
     }
     if (!has_changed) return producers;
@@ -66,7 +89,7 @@ void Queue::run_with_predecessors(Launches wanted, bool is_settling) {
     const std::shared_ptr<QueuedLaunch> launch = std::move(wanted.back());
     wanted.pop_back();
     if (!seen.insert(launch.get()).second) continue;
-    try_to_narrow(*launch, false);
+    try_to_narrow(*launch, std::nullopt);
     launch->is_narrowed = true;
     needed.push_back(launch);
     for (const Region& region : launch->regions) {

@@ -3,9 +3,12 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "program/device/runner.hpp"
+#include "program/device/span.hpp"
 
 namespace smsp::device {
 
@@ -42,7 +45,8 @@ class Queue {
   using Launches = std::vector<std::shared_ptr<QueuedLaunch>>;
 
   Launches producers_of(const Contents& contents);
-  bool try_to_narrow(QueuedLaunch& launch, bool is_partly_needed);
+  bool is_worth_narrowing(const QueuedLaunch& launch, std::optional<Range> needed);
+  bool try_to_narrow(QueuedLaunch& launch, std::optional<Range> needed);
   void run_with_predecessors(Launches wanted, bool is_settling);
 
   const Arch& arch_;
@@ -50,6 +54,7 @@ class Queue {
   Store& store_;
   std::deque<std::weak_ptr<QueuedLaunch>> waiting_;
   std::deque<std::shared_ptr<QueuedLaunch>> due_;
+  std::unordered_map<Digest, Span> spans_;  ///< by call
   Ranges read_by_due_;
   Ranges written_by_due_;
   std::size_t regions_waiting_ = 0;  ///< or more, since launches vanish unseen

@@ -5,9 +5,9 @@
 #include <cstring>
 
 #include "exec/compute/instructions/bulk_copies.hpp"
-#include "exec/compute/instructions/swizzle.hpp"
 #include "exec/launch/addresses.hpp"
 #include "exec/launch/plan.hpp"
+#include "exec/launch/swizzle.hpp"
 #include "exec/launch/tensor_box.hpp"
 #include "exec/values/formats.hpp"
 #include "sass/isa/operand_widths.hpp"

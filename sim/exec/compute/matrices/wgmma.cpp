@@ -1,7 +1,7 @@
 // The MMAs of a warpgroup. Each warp computes its own 16 rows, at once.
-#include "exec/compute/instructions/swizzle.hpp"
 #include "exec/compute/matrices/product.hpp"
 #include "exec/compute/memory/access.hpp"
+#include "exec/launch/swizzle.hpp"
 #include "exec/values/vector_width.hpp"
 
 namespace smsp::exec::computing {

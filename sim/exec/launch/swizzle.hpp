@@ -3,7 +3,7 @@
 
 #include "exec/values/registers.hpp"
 
-namespace smsp::exec::computing {
+namespace smsp::exec {
 
 /// The pieces of a 128-byte line change places, by the low bits of the line's number.
 class Swizzle {
@@ -27,4 +27,4 @@ class Swizzle {
   Word first_line_;
 };
 
-}  // namespace smsp::exec::computing
+}  // namespace smsp::exec
