@@ -74,9 +74,9 @@ void decode_multiply_singles(Decoder& d) {
 
 /// Each operand is two sources.
 template <auto Compute>
-Wide on_two_singles(Lane in) {
-  return join(Compute({.a = in.a, .b = in.c, .c = in.e, .mode = in.mode}),
-              Compute({.a = in.b, .b = in.d, .c = in.f, .mode = in.mode}));
+Pair on_two_singles(Lane in) {
+  return {Compute({.a = in.a, .b = in.c, .c = in.e, .mode = in.mode}),
+          Compute({.a = in.b, .b = in.d, .c = in.f, .mode = in.mode})};
 }
 
 /// An operand that is no pair serves for both results. .NP turns the sign for the second.

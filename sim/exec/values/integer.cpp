@@ -31,7 +31,7 @@ Flagged add_pairs_with_carries(Lane in) {
   const Word low = add_counting(add_counting(add_counting(in.a, in.c, middle), in.e, middle),
                                 in.mode + Word{in.p} + Word{in.q}, middle);
   const Word high = add_counting(add_counting(add_counting(in.b, in.d, carries), in.f, carries), middle, carries);
-  return {join(low, high), carries >= 1, carries >= 2};
+  return {{low, high}, carries >= 1, carries >= 2};
 }
 
 bool has_carries(const Decoder& d, const Action& action) {
@@ -89,11 +89,11 @@ Word sign_correction(Lane in) { return (sign_fill(in.a, in) & in.b) + (sign_fill
 Wide index_address(Lane in) { return Wide{in.a} * in.b + join(in.c, in.d - sign_correction(in)); }
 /// The commonest form of all, where b is the size of an element. It needs no product of 64 bits, which vectorises
 /// badly.
-Wide scaled_index(Lane in) {
+Pair scaled_index(Lane in) {
   const Word count = in.mode >> kDetailShift;
   Word carry = 0;
   const Word low = add_counting(in.a << count, in.c, carry);
-  return join(low, (in.a >> 1 >> (31 - count) | sign_fill(in.a, in) << count) + in.d + carry);
+  return {low, (in.a >> 1 >> (31 - count) | sign_fill(in.a, in) << count) + in.d + carry};
 }
 Flagged multiply_add_wide(Lane in) {
   Word middle = 0;
@@ -101,7 +101,7 @@ Flagged multiply_add_wide(Lane in) {
   const Word low = add_counting(add_counting(in.a * in.b, in.c, middle), (in.mode & kCarries) + Word{in.p}, middle);
   const Word above = high_word(Wide{in.a} * in.b) - sign_correction(in);
   const Word high = add_counting(add_counting(above, in.d, carries), middle, carries);
-  return {join(choose(in.has(kHigh), high, low), high), carries != 0};
+  return {{choose(in.has(kHigh), high, low), high}, carries != 0};
 }
 Word multiply_add_high(Lane in) { return high_word(index_address(in)); }
 

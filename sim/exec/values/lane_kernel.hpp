@@ -32,9 +32,18 @@ struct Lane {
   [[nodiscard]] bool has(Word bits) const { return (mode & bits) != 0; }
 };
 
-/// A lane's function returns a Word, a Wide for a register pair, a bool for a predicate, or this for all of them.
+/// A register pair. A loop vectorises better where the two words are never joined.
+struct Pair {
+  constexpr Pair(Word lower, Word upper) : low(lower), high(upper) {}
+  constexpr Pair(Wide value = 0) : Pair(low_word(value), high_word(value)) {}
+
+  Word low;
+  Word high;
+};
+
+/// A lane's function returns a Word, a Wide or a Pair, a bool for a predicate, or this for all of them.
 struct Flagged {
-  Wide value = 0;
+  Pair value;
   bool p = false, q = false;
 };
 
@@ -115,8 +124,8 @@ void loop_over_lanes(const LaneOperands& operands, const LaneFrame& frame, LaneM
       holds[0] |= all_or_none(out) & kLaneBit[lane];
     } else {
       const Flagged all{out};
-      low[lane] = low_word(all.value);
-      if (kWordsOf < Result >> 1) high[lane] = high_word(all.value);
+      low[lane] = all.value.low;
+      if (kWordsOf<Result> == 2) high[lane] = all.value.high;
       holds[0] |= all_or_none(all.p) & kLaneBit[lane];
       holds[1] |= all_or_none(all.q) & kLaneBit[lane];
     }

@@ -39,11 +39,11 @@ void run_lanewise(const Action& action, Registers& registers, LaneMask active) {
   in.p = flags[0] != 0;
   in.q = flags[1] != 0;
   Flagged out{Compute(in)};
-  if (std::is_same_v<Result, bool>) out.p = out.value != 0;
-  if (kWordsOf < Result >> 0) registers.write(action.results[0], low_word(out.value), known, active);
-  if (kWordsOf < Result >> 1) registers.write(action.results[1], high_word(out.value), known, active);
-  if (kFlagsOf < Result >> 0) registers.write(action.flag_results[0], Truth::of(all_or_none(out.p), known), active);
-  if (kFlagsOf < Result >> 1) registers.write(action.flag_results[1], Truth::of(all_or_none(out.q), known), active);
+  if (std::is_same_v<Result, bool>) out.p = out.value.low != 0;
+  if (kWordsOf<Result> != 0) registers.write(action.results[0], out.value.low, known, active);
+  if (kWordsOf<Result> == 2) registers.write(action.results[1], out.value.high, known, active);
+  if (kFlagsOf<Result> != 0) registers.write(action.flag_results[0], Truth::of(all_or_none(out.p), known), active);
+  if (kFlagsOf<Result> == 2) registers.write(action.flag_results[1], Truth::of(all_or_none(out.q), known), active);
 }
 
 /// Runs `Compute` on the action's first `Sources` sources and `Conditions` conditions: once, if the lanes agree.

@@ -105,7 +105,7 @@ Input read_ncu_report(const std::string& path, const ReadOptions& options) {
   ScratchFolder scratch(path);
   const auto import = [&](std::vector<std::string> words) {
     words.insert(words.begin(), {"ncu", "--import", std::filesystem::absolute(path), "--csv"});
-    return scratch.run(std::move(words));
+    return scratch.run(words);
   };
   const std::vector<ProfiledLaunch> launches = launches_in(
       import({"--page", "raw", "--print-units", "base", "--metrics", fmt::to_string(fmt::join(kMetrics, ","))}), path);
