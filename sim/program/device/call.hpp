@@ -15,7 +15,7 @@
 
 namespace smsp::device {
 
-struct Kernel {
+struct Kernel {  // NOLINT(bugprone-exception-escape): moving Origins never allocates
   std::string name;                            ///< for messages
   std::shared_ptr<const CompiledKernel> code;  ///< null if it cannot be read
   std::optional<InputError> unreadable;

@@ -31,7 +31,7 @@ Contents Contents::filled(std::uint64_t bytes, std::byte fill) {
   return Contents(value);
 }
 
-Contents Contents::stored(std::shared_ptr<Storage> storage, Store& store) {
+Contents Contents::stored(const std::shared_ptr<Storage>& storage, Store& store) {
   const auto value = std::make_shared<Value>();
   value->bytes = storage->bytes().size();
   value->digest = digest_of(storage->bytes());

@@ -46,7 +46,7 @@ class Contents {
   explicit Contents(const std::shared_ptr<Value>& whole);
   static Contents filled(std::uint64_t bytes, std::byte fill);
   /// Gives up `storage` for another of the store that holds the same.
-  static Contents stored(std::shared_ptr<Storage> storage, Store& store);
+  static Contents stored(const std::shared_ptr<Storage>& storage, Store& store);
 
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
   /// In order. They are good until the contents change.

@@ -61,7 +61,7 @@ struct Access {
   }
 };
 
-struct Reach {
+struct Reach {  // NOLINT(bugprone-exception-escape): moving Origins never allocates
   std::vector<Root> roots;
   std::set<Access> accesses;         ///< to global memory
   std::map<int, Origins> addresses;  ///< of each access, by instruction

@@ -80,6 +80,7 @@ void load(Warp& warp, const Transfer& transfer, LaneMask lanes) {
   }
   for (int word = 0; word < kCount; ++word) {
     alignas(64) LaneWords words;
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): a signed load extends its sign.
     for (int lane = 0; lane < kWarpLanes; ++lane) words[lane] = static_cast<Word>(elements[lane][word]);
     warp.registers.write_inline(transfer.slots[word], words, kAllLanes, lanes);
   }
