@@ -24,7 +24,7 @@ void start_registers(Warp& warp) {
   Registers& registers = warp.registers;
   for (const Slot slot : launch.code->read_unwritten) registers.row_of(slot).fill(0);
   for (int flag = 0; flag < kTrue; ++flag) registers.flags()[flag].bits = 0;
-  const WarpPlace where{warp.block.index, warp.index, warp.block.rank, static_cast<Word>(warp.index)};
+  const WarpInGrid where{warp.block.index, warp.index, warp.block.rank, static_cast<Word>(warp.index)};
   for_each_block_register(launch.shape, where, warp.block.coordinates, [&](Slot slot, auto value) {
     if (launch.code->special_registers[slot]) registers.row_of(slot).fill(value());
   });

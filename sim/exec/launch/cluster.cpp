@@ -27,7 +27,7 @@ Cluster::Cluster(Execution& execution, std::uint64_t index, Tickets tickets, Wor
   warps_.reserve(shape.cluster.size() * shape.warps());
   for (int rank = 0; rank < static_cast<int>(shape.cluster.size()); ++rank) {
     for (int warp = 0; warp < shape.warps(); ++warp) {
-      warps_.emplace_back(execution, WarpPlace{shape.block_of(index, rank), warp, rank, first_resident + warp},
+      warps_.emplace_back(execution, WarpInGrid{shape.block_of(index, rank), warp, rank, first_resident + warp},
                           &memory_, &synchronisation_);
     }
   }

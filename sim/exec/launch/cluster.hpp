@@ -21,7 +21,7 @@ class Cluster {
   [[nodiscard]] WarpExecutor& warp(int number) { return warps_[number]; }
   [[nodiscard]] bool has_ended(int number) const { return ended_[number] != 0; }
   [[nodiscard]] bool has_ended() const { return running_ == 0; }
-  [[nodiscard]] std::int64_t clock(int number) const { return synchronisation_.clock(number); }
+  [[nodiscard]] std::int64_t serial_time(int number) const { return synchronisation_.serial_time(number); }
   [[nodiscard]] const TicketLog& tickets() const { return tickets_.log(); }
 
   /// Makes the warp's next step. False if it has ended or has to wait.

@@ -63,7 +63,7 @@ class PeriodSkipper {
 
 class ExecutedPath final : public Path {
  public:
-  ExecutedPath(std::shared_ptr<Execution> execution, const WarpPlace& where)
+  ExecutedPath(std::shared_ptr<Execution> execution, const WarpInGrid& where)
       : execution_(std::move(execution)), cursor_{{*execution_, where}}, where_(where) {}
 
   void next(Step& step) override {
@@ -136,7 +136,7 @@ class ExecutedPath final : public Path {
 
   std::shared_ptr<Execution> execution_;
   Cursor cursor_;
-  WarpPlace where_;
+  WarpInGrid where_;
   std::uint64_t next_check_ = kFirstProgressCheck;
   std::optional<Cursor> checkpoint_;  ///< from looking ahead, so that skipping need not do it all again
   Ending ending_;
@@ -144,7 +144,7 @@ class ExecutedPath final : public Path {
 
 }  // namespace
 
-std::unique_ptr<Path> executed_path(std::shared_ptr<Execution> execution, const WarpPlace& where) {
+std::unique_ptr<Path> executed_path(std::shared_ptr<Execution> execution, const WarpInGrid& where) {
   return std::make_unique<ExecutedPath>(std::move(execution), where);
 }
 

@@ -35,7 +35,7 @@ void set_thread_registers(const LaunchShape& shape, int warp, Registers& registe
   registers.write(kWarp, warp, kAllLanes, kAllLanes);
 }
 
-void number_threads_in_grid(const LaunchShape& shape, const WarpPlace& where, Registers& registers) {
+void number_threads_in_grid(const LaunchShape& shape, const WarpInGrid& where, Registers& registers) {
   const std::uint64_t first = where.block * shape.block.size() + where.warp * kWarpLanes;
   set_lanes(registers, kThreadInGrid, [&](Word lane) { return first + lane; });
 }

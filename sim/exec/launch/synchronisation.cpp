@@ -24,13 +24,14 @@ Synchronisation::Mbarrier& Synchronisation::mbarrier_at(int rank, Word address) 
 
 void Synchronisation::take(int warp, SideEffect::Kind kind, const Step::Details& details, std::int64_t cycles) {
   Member& self = warps_[warp];
-  self.clock += cycles;
+  self.serial_time += cycles;
   if (details.signal != Signal::none) signal(warp, details);
   if ((kind == SideEffect::Kind::block_barrier || kind == SideEffect::Kind::block_arrive) && details.lanes != 0) {
     const int rank = warp / warps_per_block_;
     const auto number = static_cast<int>(details.barrier);
     Barrier& barrier = blocks_[rank].barriers[number];
-    barrier = {barrier.arrived + 1, static_cast<int>(details.count / kWarpLanes), std::max(barrier.clock, self.clock)};
+    barrier = {barrier.arrived + 1, static_cast<int>(details.count / kWarpLanes),
+               std::max(barrier.serial_time, self.serial_time)};
     if (kind == SideEffect::Kind::block_barrier) self.barrier = number;
     if (barrier.needed == kWarpgroupWarps) {
       ++self.warpgroup_barriers;
@@ -68,14 +69,16 @@ void Synchronisation::signal(int warp, const Step::Details& details) {
     case Signal::none:
     case Signal::copy_out:
     case Signal::prefetch: return;
-    case Signal::wait: self.clock = std::max(self.clock, mbarrier_at(own_rank, details.barrier).ended); return;
+    case Signal::wait:
+      self.serial_time = std::max(self.serial_time, mbarrier_at(own_rank, details.barrier).ended);
+      return;
     case Signal::cluster_wait:
       if (cluster_.holds(self.arrived_in)) self.barrier = kClusterBarrier;
       return;
     case Signal::cluster_arrive:
       ++changes_;
       cluster_.arrive(self.arrived_in);
-      cluster_clock_ = std::max(cluster_clock_, self.clock);
+      cluster_time_ = std::max(cluster_time_, self.serial_time);
       return release_cluster_if_complete();
     case Signal::init:
     case Signal::arrive:
@@ -85,8 +88,8 @@ void Synchronisation::signal(int warp, const Step::Details& details) {
       for_each_lane(details.ranks != 0 ? details.ranks : kLaneBit[own_rank], [&](int rank) {
         Mbarrier& mbarrier = mbarrier_at(rank, details.barrier);
         mbarrier.phase.count(details);
-        mbarrier.clock = std::max(mbarrier.clock, self.clock);
-        if (details.signal != Signal::init && mbarrier.phase.advance()) mbarrier.ended = mbarrier.clock;
+        mbarrier.serial_time = std::max(mbarrier.serial_time, self.serial_time);
+        if (details.signal != Signal::init && mbarrier.phase.advance()) mbarrier.ended = mbarrier.serial_time;
       });
   }
 }
@@ -103,19 +106,19 @@ void Synchronisation::end_warp(int warp) {
 void Synchronisation::release_if_complete(int rank, int number) {
   Barrier& barrier = blocks_[rank].barriers[number];
   if (barrier.arrived == 0 || barrier.arrived < (barrier.needed == 0 ? blocks_[rank].running : barrier.needed)) return;
-  release(rank * warps_per_block_, (rank + 1) * warps_per_block_, number, barrier.clock);
+  release(rank * warps_per_block_, (rank + 1) * warps_per_block_, number, barrier.serial_time);
   barrier = {};
 }
 
 void Synchronisation::release_cluster_if_complete() {
-  if (cluster_.advance()) release(0, static_cast<int>(warps_.size()), kClusterBarrier, cluster_clock_);
+  if (cluster_.advance()) release(0, static_cast<int>(warps_.size()), kClusterBarrier, cluster_time_);
 }
 
-void Synchronisation::release(int first_warp, int end_warp, int barrier, std::int64_t clock) {
+void Synchronisation::release(int first_warp, int end_warp, int barrier, std::int64_t serial_time) {
   for (Member& member : std::span(warps_).subspan(first_warp, end_warp - first_warp)) {
     if (member.barrier != barrier) continue;
     member.barrier = kNoBarrier;
-    member.clock = std::max(member.clock, clock);
+    member.serial_time = std::max(member.serial_time, serial_time);
   }
 }
 

@@ -1,7 +1,7 @@
 // The barriers and mbarriers of one cluster, as its warps are executed.
 //
-// Each warp has a rough clock, which a wait moves up to that of the last warp it waited for. The clocks only put the
-// cluster's accesses and tickets in a plausible order among those of the other clusters.
+// Each warp has a rough serial time, which a wait moves up to that of the last warp it waited for. These times only put
+// the cluster's accesses and tickets in a plausible order among those of the other clusters.
 #pragma once
 
 #include <array>
@@ -21,7 +21,7 @@ class Synchronisation {
 
   /// Warps are numbered through the cluster. Whether one stands at a block barrier or at the cluster barrier.
   [[nodiscard]] bool holds(int warp) const { return warps_[warp].barrier != kNoBarrier || warps_[warp].is_ahead; }
-  [[nodiscard]] std::int64_t clock(int warp) const { return warps_[warp].clock; }
+  [[nodiscard]] std::int64_t serial_time(int warp) const { return warps_[warp].serial_time; }
   /// Counts the arrivals and exits so far, so that a deadlock can be told from slow progress.
   [[nodiscard]] std::uint64_t changes() const { return changes_; }
 
@@ -38,7 +38,7 @@ class Synchronisation {
   static constexpr int kClusterBarrier = kBlockBarriers;
 
   struct Member {
-    std::int64_t clock = 0;
+    std::int64_t serial_time = 0;
     int barrier = kNoBarrier;
     std::int64_t arrived_in = ClusterPhase::kNotArrived;
     std::int64_t warpgroup_barriers = 0;  ///< its arrivals at barriers for four warps
@@ -47,13 +47,13 @@ class Synchronisation {
   struct Barrier {
     int arrived = 0;
     int needed = 0;  ///< warps; 0: all that still run
-    std::int64_t clock = 0;
+    std::int64_t serial_time = 0;
   };
   struct Mbarrier {
     Word address = 0;
     MbarrierPhase phase;
-    std::int64_t clock = 0;
-    std::int64_t ended = 0;  ///< the clock of the phase before
+    std::int64_t serial_time = 0;
+    std::int64_t ended = 0;  ///< the serial time of the phase before
   };
   struct Block {
     int running = 0;
@@ -67,13 +67,13 @@ class Synchronisation {
   void keep_warpgroup_in_step(int warp);
   void release_if_complete(int rank, int number);
   void release_cluster_if_complete();
-  void release(int first_warp, int end_warp, int barrier, std::int64_t clock);
+  void release(int first_warp, int end_warp, int barrier, std::int64_t serial_time);
 
   int warps_per_block_;
   std::vector<Member> warps_;
   std::vector<Block> blocks_;
   ClusterPhase cluster_;
-  std::int64_t cluster_clock_ = 0;
+  std::int64_t cluster_time_ = 0;
   std::uint64_t changes_ = 0;
   bool keeps_warpgroups_in_step_ = true;
 };

@@ -57,24 +57,25 @@ Walk::State Walk::proceed(std::uint64_t most_steps) {
   return cluster_ ? walk_together(most_steps) : walk_one_by_one(most_steps);
 }
 
-std::int64_t Walk::clock() const {
-  return next_to_draw_ ? cluster_->clock(*next_to_draw_) : std::ranges::max(blocks_, {}, &BlockWork::clock).clock;
+std::int64_t Walk::serial_time() const {
+  return next_to_draw_ ? cluster_->serial_time(*next_to_draw_)
+                       : std::ranges::max(blocks_, {}, &BlockWork::serial_time).serial_time;
 }
 
-inline void Walk::record(int rank, const WarpExecutor& warp, const Step& step, std::int64_t clock) {
+inline void Walk::record(int rank, const WarpExecutor& warp, const Step& step, std::int64_t serial_time) {
   const Plan& plan = execution_.plan;
   const StepEnd& stop = plan.stop_at(step.last);
   const Step::Details& details = step.details;
   const std::span<const LineAccess> lines = details.sectors > 0 ? execution_.copied : step.touched();
   ++steps_;
   effort_ += kEffortOfStep + stop.end_action - plan.starts[step.first].first_action + lines.size() / 2;
-  blocks_[rank].clock = std::max(blocks_[rank].clock, clock);
+  blocks_[rank].serial_time = std::max(blocks_[rank].serial_time, serial_time);
   if (!visit_ || lines.empty()) return;
   const Role role = plan.kernel.roles[step.last];
   const std::uint32_t bytes =
       details.sectors > 0 ? details.bytes : std::popcount(details.lanes) * stop.effect.shape.bytes;
   const bool stores = role == Role::global_store || role == Role::global_atomic || details.signal == Signal::copy_out;
-  visit_({lines, step.last, bytes, stores, rank, std::max(std::popcount(details.ranks), 1), clock, details.lanes,
+  visit_({lines, step.last, bytes, stores, rank, std::max(std::popcount(details.ranks), 1), serial_time, details.lanes,
           &warp.registers()});
 }
 
@@ -114,13 +115,13 @@ Walk::State Walk::walk_together(std::uint64_t most_steps) {
       const int rank = warp / plan.shape.warps();
       for (int count = 0; count < kStepsInARow && cluster_->step(warp, step); ++count) {
         blocks_[rank].sum.add(plan.kernel.work_of(step.first, step.last));
-        record(rank, cluster_->warp(warp), step, cluster_->clock(warp));
+        record(rank, cluster_->warp(warp), step, cluster_->serial_time(warp));
       }
     }
     if (steps_ > before) continue;
     for (int warp = 0; warp < cluster_->size(); ++warp) {
       if (!cluster_->warp(warp).wants_ticket()) continue;
-      if (!next_to_draw_ || cluster_->clock(warp) < cluster_->clock(*next_to_draw_)) next_to_draw_ = warp;
+      if (!next_to_draw_ || cluster_->serial_time(warp) < cluster_->serial_time(*next_to_draw_)) next_to_draw_ = warp;
     }
     if (next_to_draw_) return State::wants_ticket;
     cluster_->time_out_one_wait();

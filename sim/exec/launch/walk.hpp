@@ -15,8 +15,8 @@ struct Touched {
   std::uint32_t bytes = 0;  ///< that it moves in them
   bool stores = false;
   int rank = 0;
-  int receivers = 1;       ///< of a multicast
-  std::int64_t clock = 0;  ///< of its warp, in serial cycles from the cluster's start
+  int receivers = 1;             ///< of a multicast
+  std::int64_t serial_time = 0;  ///< of its warp, in serial cycles from the cluster's start
   LaneMask lanes = 0;
   const Registers* registers = nullptr;  ///< of its warp, after the instruction
 };
@@ -29,8 +29,8 @@ class Walk {
 
   /// What one block has done.
   struct BlockWork {
-    Work sum;                ///< over its warps
-    std::int64_t clock = 0;  ///< of its last warp
+    Work sum;                      ///< over its warps
+    std::int64_t serial_time = 0;  ///< of its last warp
   };
 
   /// With `pause_at_tickets`, the walk stops before each atomic on a global counter, so that the caller can order those
@@ -41,8 +41,8 @@ class Walk {
   /// Throws InputError for a trap or a deadlock.
   State proceed(std::uint64_t most_steps);
 
-  /// The clock of the warp that wants a ticket, or else that of the last warp.
-  [[nodiscard]] std::int64_t clock() const;
+  /// The serial time of the warp that wants a ticket, or else that of the last warp.
+  [[nodiscard]] std::int64_t serial_time() const;
   [[nodiscard]] const std::vector<BlockWork>& blocks() const { return blocks_; }
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
   /// What it has cost so far, in units of about one instruction that computes all its lanes.
@@ -52,7 +52,7 @@ class Walk {
  private:
   State walk_one_by_one(std::uint64_t most_steps);
   State walk_together(std::uint64_t most_steps);
-  void record(int rank, const WarpExecutor& warp, const Step& step, std::int64_t clock);
+  void record(int rank, const WarpExecutor& warp, const Step& step, std::int64_t serial_time);
 
   Execution& execution_;
   std::uint64_t index_;

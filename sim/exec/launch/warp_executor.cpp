@@ -35,7 +35,7 @@ int distinct_values(const Registers& registers, Slot slot, LaneMask lanes) {
 
 }  // namespace
 
-WarpExecutor::WarpExecutor(Execution& execution, const WarpPlace& where, FollowedMemory* memory,
+WarpExecutor::WarpExecutor(Execution& execution, const WarpInGrid& where, FollowedMemory* memory,
                            const Synchronisation* mbarriers)
     : execution_(&execution),
       mbarriers_(mbarriers),

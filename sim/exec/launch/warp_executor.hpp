@@ -17,7 +17,7 @@ struct TensorBox;
 class WarpExecutor {
  public:
   /// A warp that interacts with others needs their `memory` and their `mbarriers`.
-  WarpExecutor(Execution& execution, const WarpPlace& where, FollowedMemory* memory = nullptr,
+  WarpExecutor(Execution& execution, const WarpInGrid& where, FollowedMemory* memory = nullptr,
                const Synchronisation* mbarriers = nullptr);
 
   /// Overwrites `step` with the next one. Returns false, with no step, while the warp has to wait for an mbarrier or
@@ -74,7 +74,7 @@ class WarpExecutor {
   Registers registers_;
   Convergence lanes_;
   Guesses guesses_;
-  WarpPlace where_;
+  WarpInGrid where_;
   bool guessed_ = false;
   std::optional<std::uint32_t> step_begun_;  ///< the first instruction of a step whose last has to wait
   std::uint64_t tickets_allowed_ = kForEver;

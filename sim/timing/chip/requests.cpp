@@ -129,9 +129,9 @@ std::vector<TimedTouch> in_order_of_time(const Survey& survey, const Schedule& s
                          : cluster.index < survey.head                 ? &Requests::steady
                                                                        : &Requests::last;
       (requests.*phase).sectors += static_cast<double>(record->sectors);
-      const double pace = cluster.duration / static_cast<double>(std::max<std::int64_t>(cluster.work->clock, 1));
+      const double pace = cluster.duration / static_cast<double>(std::max<std::int64_t>(cluster.work->serial_time, 1));
       for (const Touch& touch : record->touches) {
-        const double time = cluster.start + touch.clock * pace;
+        const double time = cluster.start + touch.serial_time * pace;
         touches.push_back({time + drift_of(cluster, time, schedule, chip), &touch, group, phase});
       }
     }

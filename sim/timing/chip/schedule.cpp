@@ -21,7 +21,7 @@ BlockCost cost_of(const ClusterRecord& record, int cluster_size, const Arch& arc
   const Work& work = record.heaviest_block;
   const double issue = static_cast<double>(std::max(work.instructions, work.tensor_cycles)) / arch.sub_partitions;
   const double bytes = static_cast<double>(record.sectors * exec::kSectorBytes) / cluster_size;
-  return {static_cast<double>(record.clock + arch.front.launch.turnaround),
+  return {static_cast<double>(record.serial_time + arch.front.launch.turnaround),
           std::max(issue, bytes * arch.sms / arch.memory.outer.l2_read_bytes)};
 }
 

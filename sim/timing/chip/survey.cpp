@@ -45,7 +45,7 @@ class Recorder {
       record_.work.add(block.sum);
       if (block.sum.instructions > record_.heaviest_block.instructions) record_.heaviest_block = block.sum;
     }
-    record_.clock = walk.clock();
+    record_.serial_time = walk.serial_time();
     record_.steps = walk.steps();
     record_.effort = walk.effort();
     record_.whole = state == Walk::State::ended;
@@ -82,7 +82,7 @@ class Recorder {
     for (const LineAccess line : touched.lines) {
       sectors += std::popcount(static_cast<unsigned>(line.sectors));
       if (!is_sampled(line.line)) continue;
-      record_.touches.push_back({line.line, static_cast<float>(touched.clock), touched.instruction,
+      record_.touches.push_back({line.line, static_cast<float>(touched.serial_time), touched.instruction,
                                  static_cast<std::uint8_t>(line.sectors), 0, static_cast<std::uint8_t>(touched.rank),
                                  static_cast<std::uint8_t>(touched.receivers)});
     }
@@ -199,8 +199,9 @@ class Surveyor {
     });
   }
 
-  /// The clusters that are resident together take turns, the one with the earliest clock first, so that tickets go out
-  /// in about the order in which the GPU would hand them out. It stops admitting clusters when the effort is spent.
+  /// The clusters that are resident together take turns, the one with the earliest serial time first, so that tickets
+  /// go out in about the order in which the GPU would hand them out. It stops admitting clusters when the effort is
+  /// spent.
   std::vector<ClusterRecord> execute_in_turns(bool everything) {
     struct Running {
       std::int64_t start = 0;
@@ -226,7 +227,7 @@ class Surveyor {
         records.emplace_back();
       }
       const Walk::State state = recorder->walk.proceed(kMostStepsOfCluster);
-      turns.emplace(start + recorder->walk.clock(), slot);
+      turns.emplace(start + recorder->walk.serial_time(), slot);
       if (state == Walk::State::wants_ticket) continue;
       ClusterRecord record = std::exchange(recorder, nullptr)->finish(state);
       effort += static_cast<double>(record.effort);

@@ -19,7 +19,7 @@ inline std::uint64_t sampled_line(std::uint64_t run) { return run * kLineSamplin
 /// One instruction's use of a sampled line.
 struct Touch {
   std::uint64_t line = 0;
-  float clock = 0;  ///< in the serial cycles of its cluster
+  float serial_time = 0;  ///< in the serial cycles of its cluster
   std::uint32_t instruction = 0;
   std::uint8_t sectors = 0;
   std::uint8_t bytes_per_sector = 0;  ///< on average: a store may fill only a part of each
@@ -38,10 +38,10 @@ struct Updates {
 
 struct ClusterRecord {
   std::uint64_t index = 0;
-  Work work;                 ///< of all its warps
-  Work heaviest_block;       ///< by instructions
-  std::int64_t clock = 0;    ///< the serial cycles of its longest chain of warps
-  std::int64_t sectors = 0;  ///< that it reads or writes in global memory, before L1
+  Work work;                     ///< of all its warps
+  Work heaviest_block;           ///< by instructions
+  std::int64_t serial_time = 0;  ///< the serial cycles of its longest chain of warps
+  std::int64_t sectors = 0;      ///< that it reads or writes in global memory, before L1
   std::int64_t stored_sectors = 0;
   std::uint64_t steps = 0;
   std::uint64_t effort = 0;  ///< what executing it cost
