@@ -35,6 +35,7 @@ struct LaunchShape {
 
 /// Where the stack pointer starts, in local memory.
 inline constexpr Word kStackTop = 0xfffdc0;
+inline constexpr Word kMostStackBytes = 512 << 10;
 inline constexpr int kUserBank = 3;
 inline constexpr int kConstantBankBytes = 1 << 16;
 /// The binary does not say how large its variables in global memory are, so they get this much room each.

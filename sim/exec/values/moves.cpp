@@ -51,6 +51,7 @@ std::optional<Source> special_register(std::string_view name, const LaunchShape&
       {"SR_VIRTID", {kVirtualId}},
       {"SR_CgaCtaId", {kRank}},
       {"SR_CgaSize", {}},  // sm_100 and later pick one of several copies of the driver's constants with it
+      {"SR_LMEMHIOFF", Source::immediate(kStackTop - kMostStackBytes)},  // code built with -G checks its stack by it
       {"SR_SWINHI", Source::immediate(high_word(start_of(kSharedRegion)))},
   };
   const auto found = table.find(name);
@@ -91,7 +92,8 @@ void decode_load_constant(Decoder& d) {
   if (place.kind != OperandKind::constant) return d.refuse();
   const Slot index = slot_of(place.reg.is_fixed() ? place.uniform : place.reg);
   if (index != kZero && d.bank.holds_jump_tables(place.bank) && words_of(d) == 1) {
-    return d.emit(move(result_slot_of(result), {index}));  // an entry's place in its table stands for its target
+    // An entry's offset in its table stands for its target. Code that was linked adds 0x8000 to it.
+    return d.emit(move(result_slot_of(result), {index, 0x7fff}));
   }
   emit_words(d, result, index, [&](Slot slot, Word after) {
     const auto offset = static_cast<Word>(place.value) + after;

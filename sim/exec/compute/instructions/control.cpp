@@ -2,16 +2,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "exec/compute/instructions/driver_functions.hpp"
 #include "exec/launch/side_effect.hpp"
 #include "exec/values/lanewise.hpp"
+#include "sass/isa/layout.hpp"
 
 namespace smsp::exec::computing {
 namespace {
 
 constexpr std::size_t kDeepestCalls = 1 << 16;
-constexpr Word kTableEntryBytes = 4;
 
 SideEffect effect_of(OperationDecoder& d) { return decode_side_effect(d, d.index, d.launch.kernel.roles[d.index]); }
 
@@ -57,19 +58,24 @@ Operation branch_of(const SideEffect& effect) {
 
 Operation decode_branch(OperationDecoder& d) { return branch_of(effect_of(d)); }
 
-/// The operand is the offset of an entry in the table; exec/values/moves.cpp says why.
+/// The register has come from a table of constants. With the immediate it gives the distance from the next instruction.
 Operation decode_branch_by_table(OperationDecoder& d) {
   const SideEffect effect = effect_of(d);
   if (effect.cases.empty()) d.reads_unknown_constant = true;
-  return [effect](Warp& warp, LaneMask lanes) {
+  const auto base = static_cast<Word>(d.instruction.address + kInstructionBytes + d.instruction.operands.back().value);
+  std::map<Word, std::uint32_t> targets;
+  for (const std::uint32_t target : effect.cases)
+    targets[d.launch.program.instructions[target].address - base] = target;
+  return [effect, targets](Warp& warp, LaneMask lanes) {
     lanes = holding(warp, effect.condition, lanes);
     if (lanes == 0) return;
-    const auto entry_of = [&](int lane) { return warp.registers.read(effect.operand, lane) / kTableEntryBytes; };
-    lanes = first_alike(warp, lanes, [&](int lane) {
-      if (entry_of(lane) >= effect.cases.size()) warp.fail(Fault::invalid_pc, lane, "jumps past the end of its table");
-      return effect.cases[entry_of(lane)];
-    });
-    warp.branch(lanes, effect.cases[entry_of(first_lane(lanes))]);
+    const auto target_of = [&](int lane) {
+      const auto target = targets.find(warp.registers.read(effect.operand, lane));
+      if (target == targets.end()) warp.fail(Fault::invalid_pc, lane, "jumps to none of the cases of its table");
+      return target->second;
+    };
+    lanes = first_alike(warp, lanes, target_of);
+    warp.branch(lanes, target_of(first_lane(lanes)));
   };
 }
 
@@ -203,8 +209,6 @@ std::span<const OperationSemantics> control_operations() {
       {"JMP", decode_branch},
       {"BRX", decode_branch_by_table},
       {"BRXU", decode_branch_by_table},
-      {"JMX", decode_branch_by_table},
-      {"JMXU", decode_branch_by_table},
       {"CALL", decode_call},
       {"RET", decode_return},
       {"ENDCOLLECTIVE", decode_return},

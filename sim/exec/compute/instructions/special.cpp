@@ -90,7 +90,6 @@ Operation decode_indexed_constant(OperationDecoder& d) {
   const Slot index = slot_of(constant.reg.is_fixed() ? constant.uniform : constant.reg);
   const int words = words_of(d);
   if (constant.kind != OperandKind::constant || index == kZero) return {};
-  if (d.bank.holds_jump_tables(constant.bank) && words == 1) return {};
   const auto bank = d.launch.banks.find(constant.bank);
   d.reads_unknown_constant = bank == d.launch.banks.end() || !d.bank.knows_any_of(constant.bank);
   if (d.reads_unknown_constant) return {};

@@ -80,7 +80,7 @@ std::byte* find_shared(Warp& warp, Space space, Word address, std::uint64_t byte
 }
 
 bool reach_local(Warp& warp, Word address, std::uint64_t bytes) {
-  if (address + bytes > kStackTop || address < kStackTop - LocalMemory::kMostBytes) return false;
+  if (address + bytes > kStackTop || address < kStackTop - kMostStackBytes) return false;
   warp.local.reach(address);
   return true;
 }

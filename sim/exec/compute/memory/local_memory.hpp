@@ -14,9 +14,7 @@ namespace smsp::exec::computing {
 
 class LocalMemory {
  public:
-  static constexpr Word kMostBytes = 512 << 10;
-
-  /// Makes room for the addresses from `lowest` up to the top. It is no lower than kMostBytes below that.
+  /// Makes room for the addresses from `lowest` up to the top. It is no lower than kMostStackBytes below that.
   void reach(Word lowest) {
     if (kStackTop - lowest <= depth_) return;
     const Word depth = std::bit_ceil(kStackTop - lowest) + kSkew;
