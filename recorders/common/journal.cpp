@@ -62,7 +62,7 @@ bool Journal::matches(const std::string& kernel) const {
   });
 }
 
-std::optional<Place> Journal::admit(const std::string& kernel) {
+std::optional<Admission> Journal::admit(const std::string& kernel) {
   ++counters_->launched;
   if (!matches(kernel)) return std::nullopt;
   const std::uint64_t index = counters_->matched++;
@@ -71,12 +71,12 @@ std::optional<Place> Journal::admit(const std::string& kernel) {
     ++counters_->lost;
     return std::nullopt;
   }
-  return Place{index, ranges_};
+  return Admission{index, ranges_};
 }
 
-void Journal::add(const Place& place, nlohmann::json keys) {
-  keys["index"] = place.index;
-  if (settings_.profiler_range) keys["profiler_range"] = place.range - 1;
+void Journal::add(const Admission& admission, nlohmann::json keys) {
+  keys["index"] = admission.index;
+  if (settings_.profiler_range) keys["profiler_range"] = admission.range - 1;
   if (!append(keys) && keys.contains("buffers")) ++counters_->lost;
 }
 

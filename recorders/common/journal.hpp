@@ -11,8 +11,8 @@
 
 namespace smsp::record {
 
-/// A launch's place in the capture.
-struct Place {
+/// Where a launch stands in the capture.
+struct Admission {
   std::uint64_t index = 0;
   std::uint64_t range = 0;  ///< how often its process had called cudaProfilerStart
 };
@@ -28,11 +28,11 @@ class Journal {
   void start_range();
   void stop_range();
 
-  /// Counts a launch, and gives it a place if the filters choose it.
-  std::optional<Place> admit(const std::string& kernel);
+  /// Counts a launch, and admits it if the filters choose it.
+  std::optional<Admission> admit(const std::string& kernel);
 
   /// Adds keys to a launch.
-  void add(const Place& place, nlohmann::json keys);
+  void add(const Admission& admission, nlohmann::json keys);
   /// `device` is what the launches on that GPU have under that key.
   void name_gpu(const std::string& name, const std::string& device = {});
   /// Waits for the answer of `smsp capture`. Throws std::runtime_error if it has none.

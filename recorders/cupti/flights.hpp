@@ -15,12 +15,12 @@
 
 namespace smsp::record {
 
-/// A kernel on its way. One that the filters left out has no place, and only keeps a graph's kernels in step.
+/// A kernel on its way. One that the filters left out has no admission, and only keeps a graph's kernels in step.
 struct Flight {
   std::string kernel;
   Sizes grid;
   std::uint64_t node_id = 0;
-  std::optional<Place> place;
+  std::optional<Admission> admission;
   std::map<std::size_t, Snapshot> contents;     ///< by index in the launch's buffers
   std::map<std::uint64_t, Snapshot> constants;  ///< by offset in their bank
 };

@@ -9,7 +9,7 @@ namespace smsp::record {
 namespace {
 
 /// The chosen launches of the call that this thread is in.
-thread_local std::vector<std::pair<Place, KernelCall>> under_way;
+thread_local std::vector<std::pair<Admission, KernelCall>> under_way;
 
 /// Another thread may be capturing a graph, which forbids some calls to every thread that has not opted out.
 class RelaxedCaptureMode {
@@ -51,9 +51,9 @@ void Recorder::before(std::uint32_t call, std::vector<Step> steps, CUstream stre
     LaunchRecord& launch = step.call->launch;
     Flight& flight =
         flights.emplace_back(Flight{launch.kernel, launch.grid, step.node_id, journal_.admit(launch.kernel)});
-    if (flight.place) {
+    if (flight.admission) {
       add_buffers(*step.call, written, stream, flight);
-      under_way.emplace_back(*flight.place, *step.call);
+      under_way.emplace_back(*flight.admission, *step.call);
     }
     for (const std::uint64_t pointer : possible_pointers(launch.parameters)) written.insert(pointer);
   }
@@ -74,14 +74,14 @@ void Recorder::after(std::uint32_t call, bool succeeded) {
     return;
   }
   const std::optional<std::string> device = current_device();
-  const auto add = [&](const Place& place, nlohmann::json keys) {
+  const auto add = [&](const Admission& admission, nlohmann::json keys) {
     if (device) keys["device"] = *device;
-    journal_.add(place, std::move(keys));
+    journal_.add(admission, std::move(keys));
   };
-  for (auto& [place, kernel_call] : launches) {
+  for (auto& [admission, kernel_call] : launches) {
     LaunchRecord& launch = kernel_call.launch;
     if (!keeps_code(kernel_call)) {
-      add(place, to_library_call(launch, kernel_call.library));
+      add(admission, to_library_call(launch, kernel_call.library));
       continue;
     }
     if (!kernel_call.library.empty()) {
@@ -97,7 +97,7 @@ void Recorder::after(std::uint32_t call, bool succeeded) {
     }
     launch.cubin = cubin->blob(journal_);
     apply_function_attributes(driver_, function, launch);
-    add(place, to_json(launch));
+    add(admission, to_json(launch));
   }
 }
 
@@ -114,7 +114,7 @@ void Recorder::ended(std::uint32_t call, End end) {
 }
 
 void Recorder::add_outcome(const Flight& flight, std::uint64_t nanoseconds) {
-  if (!flight.place) return;
+  if (!flight.admission) return;
   nlohmann::json keys = {{"measured_microseconds", static_cast<double>(nanoseconds) / 1000}};
   for (const auto& [buffer, snapshot] : flight.contents) {
     auto blob = journal_.store_content(snapshot.bytes);
@@ -126,7 +126,7 @@ void Recorder::add_outcome(const Flight& flight, std::uint64_t nanoseconds) {
       keys["constants"].push_back({{"bank", kUserBank}, {"offset", offset}, {"content", *blob}});
     }
   }
-  journal_.add(*flight.place, std::move(keys));
+  journal_.add(*flight.admission, std::move(keys));
 }
 
 bool Recorder::waiting() {

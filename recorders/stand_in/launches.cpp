@@ -77,11 +77,11 @@ LaunchRecord prepare_launch(Kernel& kernel, LaunchRecord shape, void** arguments
 
 nlohmann::json queue_launch(const Kernel& kernel, const LaunchRecord& launch, bool may_time) {
   const std::uint64_t content_bytes = journal().settings().content_bytes;
-  const std::optional<Place> place = journal().admit(launch.kernel);
+  const std::optional<Admission> admission = journal().admit(launch.kernel);
   nlohmann::json whole = to_json(launch);
-  const bool is_timed = may_time || (place && content_bytes > 0);
+  const bool is_timed = may_time || (admission && content_bytes > 0);
   whole.update(ask("launch", {{"record", whole}, {"module", kernel.module->number}, {"is_timed", is_timed}}));
-  if (place) journal().add(*place, with_content_up_to(content_bytes, whole));
+  if (admission) journal().add(*admission, with_content_up_to(content_bytes, whole));
   return whole;
 }
 

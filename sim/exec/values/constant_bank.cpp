@@ -145,6 +145,13 @@ void ConstantBank::load(const Program& program, const Launch& launch, const Driv
   for (const ConstantWrite& write : launch.constants) put(write.bank, write.offset, *write.content);
   if (layout.user_bank_address) put_number(*layout.user_bank_address, address_of_bank(kUserBank), 8);
   if (layout.memory_descriptor) put_number(*layout.memory_descriptor, 0, 8);
+  if (layout.reserved_shared_parts) {
+    // The driver may lay the parts out as it likes, so each gets a half.
+    const int first =
+        layout.first_shared_address > 0 ? 0 : shape_.allocated_shared_bytes - shape_.reserved_shared_bytes;
+    put_number(*layout.reserved_shared_parts, first, 4);
+    put_number(*layout.reserved_shared_parts + 4, first + shape_.reserved_shared_bytes / 2, 4);
+  }
   // A listing that has the kernel's attributes has its banks too, but for what has no initialiser.
   rest_is_zero_ = program.parameter_base.has_value();
 }

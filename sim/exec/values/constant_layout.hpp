@@ -20,6 +20,7 @@ struct DriverConstants {
   Offset stack_pointer;
   Offset dynamic_shared_bytes;
   Offset reserved_shared_bytes;
+  Offset reserved_shared_parts;  ///< two addresses in it; cooperative groups keep their scratch memory at the second
   Offset sm_count;
   Offset grid_workspace;     ///< the address of a cooperative launch's barrier, the high word first
   Offset bank_address;       ///< the generic address of the bank itself

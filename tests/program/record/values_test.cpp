@@ -1,4 +1,4 @@
-// What the programs of programs/values.cu, primitives.cu and textures.cu print with no GPU.
+// What the programs of programs/values.cu, builds.cu, primitives.cu and textures.cu print with no GPU.
 #include <fstream>
 #include <sstream>
 
@@ -53,6 +53,13 @@ TEST_CASE("Variables and pointers to functions work in code that was linked from
   if (lacks_tools(shell)) return;
   CHECK(Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR "/values_linked variables").reply.out == "-4 5707\n");
   CHECK(Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR "/values_linked printing").reply.out.starts_with("n 1\n"));
+}
+
+TEST_CASE("Jump tables and large tiles work in code that was linked, or built for debugging", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  const std::string program = GENERATE(as<std::string>{}, "/built_linked", "/built_for_debugging");
+  CHECK(Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR + program).reply.out == "off by 0 and 0\n");
 }
 
 TEST_CASE("A launch is timed with the bound that a kernel wrote through a large table, and the capture keeps it",
