@@ -78,6 +78,9 @@ void tell_gaps(const record::Recording& recording, const record::Recorded& recor
         "{} of {} {} never computed{}.", grouped(left), launches_in_words(values.launched), left == 1 ? "was" : "were",
         recording.all_values ? "" : ", so a fault there would go unseen; --all-values computes every launch"));
   }
+  if (values.read_timer > 0) {
+    tell("A kernel read clock64() or the global timer. Those values are made up, and are no predicted times.");
+  }
   for (const std::string& note : recorded.notes) tell(note);
 }
 

@@ -141,6 +141,7 @@ void Runner::compute(QueuedLaunch& launch) {
   const exec::Computed computed = exec::compute(*call.kernel->code, call.launch, arch_, device);
   call.instructions = computed.instructions;
   counts.instructions += computed.instructions;
+  counts.read_timer += computed.reads_clock ? 1 : 0;
 
   bool can_recall = !has_printed && !call.kernel->reach.uses_heap;
   bool reads_own_results = false;

@@ -164,6 +164,7 @@ void Session::end() {
   gpu_.counts.launched += context_.counts().launched;
   gpu_.counts.computed += context_.counts().computed;
   gpu_.counts.repeated += context_.counts().repeated;
+  gpu_.counts.read_timer += context_.counts().read_timer;
 }
 
 void Session::read(std::uint64_t address, std::span<std::byte> to) {

@@ -55,6 +55,15 @@ TEST_CASE("Variables and pointers to functions work in code that was linked from
   CHECK(Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR "/values_linked printing").reply.out.starts_with("n 1\n"));
 }
 
+TEST_CASE("A kernel's timer rises, and smsp says that it is made up", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  const Reply reply = run_values(shell, "stopwatch");
+  CHECK(reply.out == "1\n");
+  CHECK(has(reply.err, "Those values are made up"));
+  CHECK_FALSE(has(run_values(shell, "benchmark").err, "made up"));
+}
+
 TEST_CASE("Jump tables and large tiles work in code that was linked, or built for debugging", "[toolkit]") {
   const Shell shell;
   if (lacks_tools(shell)) return;

@@ -177,6 +177,18 @@ void printing() {
   }
 }
 
+__global__ void watch(int* out) {
+  const long long start = clock64();
+  __nanosleep(1000);
+  *out = clock64() > start;
+}
+
+void stopwatch() {
+  int* out = on_device(std::vector{0});
+  watch<<<1, 1>>>(out);
+  std::printf("%d\n", read(out));
+}
+
 void overrun() {
   int* small = on_device(std::vector(16, 0));
   add<<<1, 32>>>(small, on_device(std::vector(32, 0)), 1);
@@ -218,6 +230,6 @@ int main(int, char** argv) {
   const std::map<std::string, void (*)()> programs = {
       {"benchmark", benchmark}, {"converge", converge},     {"bound", bound}, {"visible", visible},
       {"polling", polling},     {"variables", variables},   {"heap", heap},   {"printing", printing},
-      {"overrun", overrun},     {"timed_trap", timed_trap}, {"crowd", crowd}};
+      {"overrun", overrun},     {"timed_trap", timed_trap}, {"crowd", crowd}, {"stopwatch", stopwatch}};
   programs.at(argv[1])();
 }
