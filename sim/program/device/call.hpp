@@ -15,7 +15,8 @@
 
 namespace smsp::device {
 
-struct Kernel {  // NOLINT(bugprone-exception-escape): moving Origins never allocates
+// NOLINTNEXTLINE(bugprone-exception-escape): moving Origins never allocates.
+struct Kernel {
   std::string name;                            ///< for messages
   std::shared_ptr<const CompiledKernel> code;  ///< null if it cannot be read
   std::optional<InputError> unreadable;

@@ -26,7 +26,8 @@ using Taints = boost::container::flat_map<Place, Taint>;
 using Guard = std::pair<Register, bool>;
 
 /// What a guarded instruction has written. One with the same guard cannot see what the place held before.
-struct Guarded {  // NOLINT(bugprone-exception-escape): moving Origins never allocates
+// NOLINTNEXTLINE(bugprone-exception-escape): moving Origins never allocates.
+struct Guarded {
   Guard guard;
   Taint taint;
 };

@@ -61,7 +61,8 @@ struct Access {
   }
 };
 
-struct Reach {  // NOLINT(bugprone-exception-escape): moving Origins never allocates
+// NOLINTNEXTLINE(bugprone-exception-escape): moving Origins never allocates.
+struct Reach {
   std::vector<Root> roots;
   std::set<Access> accesses;         ///< to global memory
   std::map<int, Origins> addresses;  ///< of each access, by instruction

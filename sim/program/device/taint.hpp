@@ -7,7 +7,8 @@
 
 namespace smsp::device {
 
-struct Taint {  // NOLINT(bugprone-exception-escape): moving Origins never allocates
+// NOLINTNEXTLINE(bugprone-exception-escape): moving Origins never allocates.
+struct Taint {
   Origins pointers;     ///< that the value may be, or be computed from
   Origins data;         ///< the pointers to the loaded data that it depends on
   Origins counters;     ///< likewise, where other threads change that data while the kernel runs
