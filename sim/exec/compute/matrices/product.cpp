@@ -1,6 +1,7 @@
 #include "exec/compute/matrices/product.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "exec/compute/matrices/kernels.hpp"
 #include "exec/values/formats.hpp"
