@@ -162,7 +162,7 @@ void Memory::copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) {
     host_memory_.read(from, storage->bytes());
     if (to_device) {
       target->stored_bytes = std::min(target->stored_bytes + bytes, bytes_in(target->range));
-      assign(*target, to, Contents::stored(std::move(storage), store_));
+      assign(*target, to, Contents::stored(storage, store_));
     } else {
       host_memory_.write(to, storage->bytes());
     }
@@ -201,7 +201,7 @@ void Memory::write(std::uint64_t to, std::span<const std::byte> from) {
   if (target.contents) {
     std::shared_ptr<Storage> storage = store_.make(from.size());
     storage->write(0, from);
-    assign(target, to, Contents::stored(std::move(storage), store_));
+    assign(target, to, Contents::stored(storage, store_));
   } else {
     host_memory_.write(to, from);
   }
