@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "arch/arch.hpp"
+#include "sass/isa/instruction.hpp"
 
 namespace smsp {
 
