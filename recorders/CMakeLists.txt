@@ -23,7 +23,7 @@ target_link_libraries(recorder_common PUBLIC nlohmann_json::nlohmann_json Boost:
 
 # The program may bring a C++ library of any age, so each recorder has its own and shows none of it.
 function(smsp_recorder name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(smsp_${name} SHARED ${sources} ${ARGN})
   target_link_libraries(smsp_${name} PRIVATE recorder_common)
   target_link_options(smsp_${name} PRIVATE -static-libstdc++ LINKER:-z,defs,-z,nodelete

@@ -242,7 +242,7 @@ cudaError_t cudaMemset3DAsync(cudaPitchedPtr pitchedDevPtr, int value, cudaExten
                                           .width = extent.width,
                                           .height = extent.height,
                                           .to_pitch = to.pitch,
-                                          .value = value}));
+                                          .value = static_cast<std::uint32_t>(value)}));
     }
   });
 }
@@ -314,7 +314,7 @@ cudaError_t cudaMemcpyToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffs
 
 cudaError_t cudaMemcpyToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void* src, size_t count,
                               cudaMemcpyKind) {
-  return waited(api([&] { gpu().copy_of(run_in(dst, wOffset, hOffset, count), src, count)(); }));
+  return waited(api([&] { gpu().submit(nullptr, gpu().copy_of(run_in(dst, wOffset, hOffset, count), src, count)); }));
 }
 
 cudaError_t cudaMemcpyFromArrayAsync(void* dst, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t count,
@@ -324,6 +324,6 @@ cudaError_t cudaMemcpyFromArrayAsync(void* dst, cudaArray_const_t src, size_t wO
 
 cudaError_t cudaMemcpyFromArray(void* dst, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t count,
                                 cudaMemcpyKind) {
-  return waited(api([&] { gpu().copy_of(dst, run_in(src, wOffset, hOffset, count), count)(); }));
+  return waited(api([&] { gpu().submit(nullptr, gpu().copy_of(dst, run_in(src, wOffset, hOffset, count), count)); }));
 }
 }

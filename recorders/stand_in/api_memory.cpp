@@ -111,9 +111,11 @@ cudaError_t cudaMemset(void* devPtr, int value, size_t count) {
 cudaError_t cudaMemset2DAsync(void* devPtr, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
   return api([&] {
     require(width <= pitch);
-    gpu().submit(
-        stream,
-        gpu().fill_of({.to = address_of(devPtr), .width = width, .height = height, .to_pitch = pitch, .value = value}));
+    gpu().submit(stream, gpu().fill_of({.to = address_of(devPtr),
+                                        .width = width,
+                                        .height = height,
+                                        .to_pitch = pitch,
+                                        .value = static_cast<std::uint32_t>(value)}));
   });
 }
 

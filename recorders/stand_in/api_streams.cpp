@@ -45,7 +45,7 @@ Work launch_in(const cudaKernelNodeParams* node) {
 extern "C" {
 
 cudaError_t cudaDeviceSynchronize() {
-  return api([] { ask("synchronise"); });
+  return api([] { wait_for_all(); });
 }
 
 cudaError_t cudaDeviceReset() { return cudaDeviceSynchronize(); }
@@ -76,7 +76,8 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlag
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return api([&] {
     object_at(event).graph = gpu().capturing.contains(stream) ? gpu().capturing[stream] : nullptr;
-    gpu().submit(stream, [event] { event->position = gpu().timeline.now(); });
+    gpu().submit(stream, Marker{true});
+    event->position = gpu().latest;
   });
 }
 
@@ -89,8 +90,8 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) 
     for (cudaEvent_t event : {start, end}) {
       require(object_at(event).is_timed && event->position, cudaErrorInvalidResourceHandle);
     }
-    ask("synchronise");
-    result(ms) = static_cast<float>(gpu().timeline.microseconds_between(*start->position, *end->position) / 1000);
+    wait_for({*start->position, *end->position});
+    result(ms) = static_cast<float>(microseconds_between(*start->position, *end->position) / 1000);
   });
 }
 
@@ -103,12 +104,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void* userData) {
-  return api([&] {
-    gpu().submit(stream, [=] {
-      ask("synchronise");
-      fn(userData);
-    });
-  });
+  return api([&] { gpu().submit(stream, HostCall{[=] { fn(userData); }}); });
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* userData, unsigned) {
@@ -164,7 +160,7 @@ cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t*
 }
 
 cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t*, size_t) {
-  return add_node(pGraphNode, graph, [] { return [] {}; });
+  return add_node(pGraphNode, graph, [] { return Marker{}; });
 }
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* pGraphExec, cudaGraph_t graph, unsigned long long) {
@@ -201,9 +197,11 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t) {
   return api([&] {
-    gpu().timeline.add_graph([&nodes = object_at(graphExec).nodes] {
-      for (const Graph::Node& node : nodes) node.work();
-    });
+    gpu().submit(nullptr, Marker{});
+    for (const Graph::Node& node : object_at(graphExec).nodes) {
+      gpu().latest =
+          schedule(node.work, {.after = {gpu().latest}, .is_in_graph = true, .may_be_timed = gpu().has_timed_events});
+    }
   });
 }
 

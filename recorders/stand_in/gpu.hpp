@@ -13,12 +13,11 @@
 #include "stand_in/memory.hpp"
 #include "stand_in/modules.hpp"
 #include "stand_in/refusal.hpp"
-#include "stand_in/timeline.hpp"
+#include "stand_in/schedule.hpp"
 
 namespace smsp::record {
 
-/// A launch, a copy or a memset, with all that it needs to be done at any later time.
-using Work = std::function<void()>;
+using Work = Operation;
 
 /// A node is added after those that it depends on, so the order of adding is one in which they can run.
 struct Graph {
@@ -37,9 +36,9 @@ struct Gpu {
   Work copy_of(void* to, const void* from, std::size_t bytes);
   Work fill_of(const Rows& rows);
 
-  std::recursive_mutex mutex;
+  std::mutex mutex;
   Modules modules;
-  Timeline timeline;
+  OperationId latest = 0;
   bool has_timed_events = false;
   std::map<cudaStream_t, Graph*> capturing;
 };
@@ -51,6 +50,15 @@ cudaError_t& last_error();
 
 /// Runs the body of a call, one thread at a time.
 cudaError_t api(const std::function<void()>& body);
+
+/// Lets other threads make calls while the body of this one waits.
+class Unlocked {
+ public:
+  Unlocked();
+  ~Unlocked();
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+};
 
 /// After a call that returns only when its work is done.
 inline cudaError_t waited(cudaError_t error) { return error == cudaSuccess ? cudaDeviceSynchronize() : error; }

@@ -44,18 +44,6 @@ void check_launch(Kernel& kernel, const LaunchRecord& launch) {
         cudaErrorInvalidClusterSize, "its grid is not a whole number of clusters");
 }
 
-/// The capture may keep less than the events' times rest on.
-nlohmann::json with_content_up_to(std::uint64_t most_bytes, nlohmann::json launch) {
-  nlohmann::json kept;
-  for (const nlohmann::json& content : launch["contents"]) {
-    if (launch["buffers"][content[0].get<std::size_t>()]["bytes"] <= most_bytes) kept.push_back(content);
-  }
-  launch.erase("contents");
-  if (!kept.empty()) launch["contents"] = std::move(kept);
-  if (most_bytes == 0) launch.erase("constants");
-  return launch;
-}
-
 }  // namespace
 
 LaunchRecord prepare_launch(Kernel& kernel, LaunchRecord shape, void** arguments) {
@@ -73,16 +61,6 @@ LaunchRecord prepare_launch(Kernel& kernel, LaunchRecord shape, void** arguments
     std::memcpy(launch.parameters.data() + parameter.offset, *arguments++, parameter.bytes);
   }
   return launch;
-}
-
-nlohmann::json queue_launch(const Kernel& kernel, const LaunchRecord& launch, bool may_time) {
-  const std::uint64_t content_bytes = journal().settings().content_bytes;
-  const std::optional<Admission> admission = journal().admit(launch.kernel);
-  nlohmann::json whole = to_json(launch);
-  const bool is_timed = may_time || (admission && content_bytes > 0);
-  whole.update(ask("launch", {{"record", whole}, {"module", kernel.module->number}, {"is_timed", is_timed}}));
-  if (admission) journal().add(*admission, with_content_up_to(content_bytes, whole));
-  return whole;
 }
 
 }  // namespace smsp::record

@@ -34,11 +34,4 @@ std::optional<MemoryKind> kind_of(const void* pointer) {
   return kind.is_null() ? std::nullopt : std::optional(kind.get<MemoryKind>());
 }
 
-Transfer copy_rows(const Rows& rows) {
-  const nlohmann::json kinds = ask("copy", rows);
-  if (kinds[0].is_null() || kinds[1].is_null()) return Transfer::pageable;
-  const auto is_on_device = [](MemoryKind kind) { return kind == MemoryKind::device || kind == MemoryKind::managed; };
-  return is_on_device(kinds[0]) && is_on_device(kinds[1]) ? Transfer::within_device : Transfer::pinned;
-}
-
 }  // namespace smsp::record

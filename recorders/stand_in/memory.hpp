@@ -7,7 +7,6 @@
 
 #include "program/device/addresses.hpp"
 #include "program/record/questions.hpp"
-#include "stand_in/timeline.hpp"
 
 namespace smsp::record {
 
@@ -25,8 +24,5 @@ char* allocate_memory(std::uint64_t bytes, MemoryKind kind);
 
 /// Nothing for plain host memory.
 std::optional<MemoryKind> kind_of(const void* pointer);
-
-/// Either side may be plain host memory. Returns which way the bytes went.
-Transfer copy_rows(const Rows& rows);
 
 }  // namespace smsp::record

@@ -33,12 +33,6 @@ void Timeline::add_transfer(Transfer transfer, std::uint64_t bytes) {
                     .empties_l2 = std::cmp_greater_equal(bytes, device().l2_bytes)});
 }
 
-void Timeline::add_graph(const std::function<void()>& add_nodes) {
-  const std::size_t first = now();
-  add_nodes();
-  for (std::size_t index = first + 1; index < now(); ++index) steps_[index].follows_in_graph = true;
-}
-
 /// A benchmark that times each launch by itself may run other kernels in between, which change what L2 holds.
 std::vector<Timeline::LaunchId> Timeline::launches_since_last_time(std::size_t begin, LaunchId launch) const {
   std::vector<LaunchId> since;

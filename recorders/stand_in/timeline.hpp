@@ -17,8 +17,7 @@ class Timeline {
  public:
   void add_launch(const nlohmann::json& launch, const void* stream);
   void add_transfer(Transfer transfer, std::uint64_t bytes);
-  /// What `add_nodes` adds is one graph.
-  void add_graph(const std::function<void()>& add_nodes);
+  void follows_in_graph() { steps_.back().follows_in_graph = true; }
 
   /// Where an event that is recorded now stands.
   [[nodiscard]] std::size_t now() const { return steps_.size(); }

@@ -83,10 +83,18 @@ struct Rows {
   std::uint64_t height = 1;
   std::uint64_t to_pitch = 0;
   std::uint64_t from_pitch = 0;
-  int value = 0;  ///< of a fill
-};
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rows, to, from, width, height, to_pitch, from_pitch, value)
+  std::uint64_t depth = 1;
+  std::uint64_t to_slice_pitch = 0;
+  std::uint64_t from_slice_pitch = 0;
+  std::uint32_t value = 0;  ///< of a fill
+  std::uint32_t value_bytes = 1;
 
+  [[nodiscard]] std::uint64_t bytes() const { return width * height * depth; }
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rows, to, from, width, height, to_pitch, from_pitch, depth, to_slice_pitch,
+                                   from_slice_pitch, value, value_bytes)
+
+// "move" is a copy that takes no time, by which memory changes its address.
 // "allocate" has "bytes" and a "kind", and is answered with the address. "adopt" has "address" and "bytes".
 // "release" and "kind" have an address, "heap" has a size, and "device_bytes" and "synchronise" have nothing.
 // "texture" has an exec::Texture, and is answered with the object that "forget_texture" has.

@@ -8,6 +8,7 @@
 #include "program/record/file_names.hpp"
 #include "program/record/files.hpp"
 #include "program/record/protocol.hpp"
+#include "program/record/rows.hpp"
 
 namespace smsp::record {
 namespace {
@@ -91,6 +92,10 @@ json Session::answer_on_memory(const std::string& kind, const json& about) {
   if (kind == "shared_file") return context_.host_memory().shared_file();
   if (kind == "allocate") return memory.allocate(about.at("bytes"), about.at("kind"));
   if (kind == "device_bytes") return memory.device_bytes();
+  if (kind == "move") {
+    copy_rows(memory, about);
+    return {};
+  }
   if (kind == "kind") return kind_at(memory, about);
   if (kind == "release") {
     memory.release(about);
@@ -101,11 +106,7 @@ json Session::answer_on_memory(const std::string& kind, const json& about) {
     return {};
   }
   const Rows rows = about;
-  for (std::uint64_t row = 0; row < rows.height; ++row) {
-    const std::uint64_t to = rows.to + row * rows.to_pitch;
-    kind == "copy" ? memory.copy(to, rows.from + row * rows.from_pitch, rows.width)
-                   : memory.fill(to, static_cast<std::byte>(rows.value), rows.width);
-  }
+  kind == "fill" ? fill_rows(memory, rows) : copy_rows(memory, rows);
   return {kind_at(memory, rows.to), kind_at(memory, rows.from)};
 }
 
