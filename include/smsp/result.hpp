@@ -82,6 +82,8 @@ struct Residency {
   int blocks_at_once = 0;
   int warps_at_once = 0;
   std::string limiter;
+  int registers = 0;     ///< of each thread
+  int shared_bytes = 0;  ///< of each block, static and dynamic
 };
 
 struct Range {
@@ -218,7 +220,7 @@ struct Result {
   std::vector<Guess> guesses;         ///< the data behind `assumptions`
   // For a launch that has the GPU to itself. Its `cycles` and the like are those of an SM that ends last.
   std::optional<GpuResult> gpu;
-  std::optional<Range> microseconds_range;
+  std::optional<Range> microseconds_range;      ///< up to infinity, if a guess is unbounded
   std::optional<double> measured_microseconds;  ///< if a capture has it
   std::vector<Throughput> throughput;           ///< this and the next five are largest first
   std::vector<Arithmetic> arithmetic;

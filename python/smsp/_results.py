@@ -129,7 +129,7 @@ class Result(Report):
     arch: str
     verdict: str
     microseconds: float
-    microseconds_range: list[float] | None
+    microseconds_range: list[float | None] | None
     measured_microseconds: float | None
     gpu: GpuResult | None
     cycles: int

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "report/text.hpp"
+#include "support/kernel_labels.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 #include "timing/sm/base/stall.hpp"
@@ -101,7 +102,7 @@ std::string kernel_letters(const Result& result) {
   std::vector<std::string> sentences;
   sentences.reserve(result.kernels.size());
   for (const KernelResult& kernel : result.kernels) {
-    sentences.push_back(fmt::format("Kernel {} is {}.", kernel_letter(sentences.size()), kernel.name));
+    sentences.push_back(fmt::format("Kernel {} is {}.", kernel_letter(sentences.size()), kernel_title(kernel.name)));
   }
   return joined(sentences, " ");
 }

@@ -11,6 +11,7 @@
 #include "report/launch.hpp"
 #include "report/summary.hpp"
 #include "study/metrics/figures.hpp"
+#include "support/kernel_labels.hpp"
 #include "support/text.hpp"
 
 namespace smsp {
@@ -46,7 +47,8 @@ void add_breakdown_of(Document& document, const std::string& title, const std::v
 std::string describe_side(std::string_view letter, const std::string& file, const Result& result) {
   std::vector<std::string> kernels;
   kernels.reserve(result.kernels.size());
-  for (const auto& kernel : result.kernels) kernels.push_back(fmt::format("{} ({})", kernel.name, kernel.description));
+  for (const auto& kernel : result.kernels)
+    kernels.push_back(fmt::format("{} ({})", kernel_title(kernel.name), kernel.description));
   return fmt::format("{} is {}: {} on {}", letter, file, listed(kernels), describe_arch(result));
 }
 
@@ -107,7 +109,7 @@ struct LaunchSide {
 LaunchSide launch_side(const CaptureResult& capture, std::optional<std::size_t> index) {
   if (!index) return {};
   const CaptureResult::Row& row = capture.launches[*index];
-  LaunchSide side{std::to_string(*index), short_kernel_name(row.kernel, kLongestKernelName), "failed"};
+  LaunchSide side{std::to_string(*index), kernel_label(row.kernel, kLongestKernelName), "failed"};
   if (const auto* result = std::get_if<Result>(&row.outcome)) {
     side.microseconds = result->microseconds;
     side.time = fmt::format("{:.1f}", result->microseconds);
@@ -133,7 +135,7 @@ Table library_table(const CaptureComparison& comparison) {
   const auto time = [](double microseconds) { return microseconds > 0 ? fmt::format("{:.1f}", microseconds) : ""; };
   Table table{{{"call", Column::Kind::text}, {"A, us"}, {"B, us"}, {"speed-up"}}};
   for (const auto& [name, sums] : by_name) {
-    table.add({short_kernel_name(name, kLongestKernelName), time(sums.before), time(sums.after),
+    table.add({kernel_label(name, kLongestKernelName), time(sums.before), time(sums.after),
                sums.before > 0 && sums.after > 0 ? fmt::format("{:.2f}x", sums.before / sums.after) : ""});
   }
   return table;

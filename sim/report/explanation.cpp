@@ -7,6 +7,7 @@
 
 #include "report/summary.hpp"
 #include "study/metrics/figures.hpp"
+#include "support/kernel_labels.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 
@@ -41,7 +42,7 @@ void add_speedups(Document& document, const std::string& title, const std::strin
 
 void add_interference(Document& document, const Result& result) {
   Table table{{{"resource", Column::Kind::label}}};
-  for (const KernelResult& kernel : result.kernels) table.columns.push_back({kernel.name});
+  for (const KernelResult& kernel : result.kernels) table.columns.push_back({kernel_title(kernel.name)});
   std::vector<std::string> without_effect;
   for (const auto& [resource, speeds] : result.interference) {
     std::vector<Cell> cells = {resource};

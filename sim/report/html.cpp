@@ -15,6 +15,7 @@
 #include "report/listing.hpp"
 #include "report/markup.hpp"
 #include "report/summary.hpp"
+#include "support/kernel_labels.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 
@@ -65,7 +66,7 @@ std::string to_html(const Result& result, const Timeline& timeline) {
   std::string body =
       summary_sections(result) + (result.gpu ? pictures + sections_of(causes) : sections_of(causes) + pictures);
   for (const KernelResult& kernel : result.kernels) body += source_section(result, kernel);
-  return page_of(result.kernels.front().name, body);
+  return page_of(kernel_title(result.kernels.front().name), body);
 }
 
 /// Repeats of a launch share one summary, and the summaries are sorted by their total time.
@@ -94,7 +95,7 @@ std::string to_html(const CaptureResult& capture) {
         fmt::format("{}, {} us: launch {}{}, {}",
                     percent(ratio(microseconds, capture.devices[row.device].microseconds)), decimal(microseconds),
                     first, count > 1 ? fmt::format(" and {} like it", count - 1) : "",
-                    short_kernel_name(row.kernel, kLongestNameOnPage)),
+                    kernel_label(row.kernel, kLongestNameOnPage)),
         std::get<Result>(row.outcome));
   }
   return page_of(capture.file, body);

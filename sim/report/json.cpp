@@ -91,6 +91,7 @@ Json json_of(const Stalls& stalls) {
   return object.done();
 }
 
+/// An infinite end comes out as null.
 Json json_of(const Range& range) { return json_of(std::vector{range.lowest, range.highest}); }
 
 Json json_of(const Residency& occupancy) {
@@ -99,6 +100,8 @@ Json json_of(const Residency& occupancy) {
       .put("blocks_at_once", occupancy.blocks_at_once)
       .put("warps_at_once", occupancy.warps_at_once)
       .put("limiter", occupancy.limiter)
+      .put("registers", occupancy.registers)
+      .put("shared_bytes", occupancy.shared_bytes)
       .done();
 }
 
@@ -230,7 +233,9 @@ Json json_of(const Guess& guess) {
   JsonObject object;
   object.put("kind", guess.kind);
   if (guess.address) object.put("address", fmt::format("{:#x}", *guess.address));
-  return object.put("text", guess.text).done();
+  object.put("text", guess.text).put("parameter", guess.parameter).put("parameter_index", guess.parameter_index);
+  if (guess.unbounded) object.put("unbounded", true);
+  return object.done();
 }
 
 Json json_of(const GpuResult& gpu) {

@@ -8,6 +8,7 @@
 #include "report/launch.hpp"
 #include "study/metrics/figures.hpp"
 #include "study/wording/terms.hpp"
+#include "support/kernel_labels.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 
@@ -17,20 +18,28 @@ namespace {
 constexpr double kSmallestShownShare = 0.0005;
 
 std::string describe_occupancy(const Residency& occupancy) {
-  return fmt::format("The SM that ends last runs {}; there is room for {} at once ({}), limited by {}.",
-                     counted(occupancy.blocks, "block"), occupancy.blocks_at_once,
-                     counted(occupancy.warps_at_once, "warp"), occupancy.limiter);
+  return fmt::format(
+      "The SM that ends last runs {}. With {} a thread and {} of shared memory a block, there is room for {} at once "
+      "({}), limited by {}.",
+      counted(occupancy.blocks, "block"), counted(occupancy.registers, "register"),
+      counted(occupancy.shared_bytes, "byte"), occupancy.blocks_at_once, counted(occupancy.warps_at_once, "warp"),
+      occupancy.limiter);
+}
+
+std::string describe_range(const Range& range) {
+  return std::isinf(range.highest) ? fmt::format("from {}, with no upper end", decimal(range.lowest))
+                                   : fmt::format("{} to {}", decimal(range.lowest), decimal(range.highest));
 }
 
 void add_lone_answer(Document& document, const Result& result) {
   const KernelResult& kernel = result.kernels.front();
-  document.heading(fmt::format("{} on {}", kernel.name, describe_arch(result)));
+  document.heading(fmt::format("{} on {}", kernel_title(kernel.name), describe_arch(result)));
   document.aside(kernel.description);
   if (result.gpu) {
     const std::string measured =
         result.measured_microseconds ? fmt::format("; measured {} us", decimal(*result.measured_microseconds)) : "";
-    document.answer(fmt::format("{} us ({} to {}) at {} MHz{}", decimal(result.microseconds),
-                                decimal(result.microseconds_range->lowest), decimal(result.microseconds_range->highest),
+    document.answer(fmt::format("{} us ({}) at {} MHz{}", decimal(result.microseconds),
+                                describe_range(result.microseconds_range.value_or(Range{})),
                                 grouped(std::llround(result.gpu->clock_mhz)), measured));
     if (const std::string rates = describe_rates(result); !rates.empty()) document.answer(rates);
   } else {
@@ -47,14 +56,14 @@ void add_shared_answer(Document& document, const Result& result) {
   Table table{{{"kernel", Column::Kind::text}, {"IPC alone"}, {"IPC together"}, {"relative speed"}, {"cycles"}}};
   std::vector<std::string> speeds;
   for (const KernelResult& kernel : result.kernels) {
-    document.aside(fmt::format("{}: {}", kernel.name, kernel.description));
+    document.aside(fmt::format("{}: {}", kernel_title(kernel.name), kernel.description));
     speeds.push_back(fmt::format("{:.2f}", kernel.relative_speed.value_or(1)));
     auto speed = fmt::format("{:.3f}", kernel.relative_speed.value_or(1));
     if (const auto& range = kernel.relative_speed_range) {
       speed += fmt::format(" ({:.3f} to {:.3f})", range->lowest, range->highest);
     }
-    table.add({kernel.name, fmt::format("{:.2f}", kernel.ipc_alone.value_or(0)), fmt::format("{:.2f}", kernel.ipc),
-               speed, grouped(kernel.cycles)});
+    table.add({kernel_title(kernel.name), fmt::format("{:.2f}", kernel.ipc_alone.value_or(0)),
+               fmt::format("{:.2f}", kernel.ipc), speed, grouped(kernel.cycles)});
   }
   document.answer(fmt::format("Relative speeds {}, IPC {:.2f} in all", listed(speeds), result.ipc));
   document.say(result.verdict);
@@ -62,7 +71,8 @@ void add_shared_answer(Document& document, const Result& result) {
   document.add(std::move(table));
   document.aside("Relative speed is a kernel's time alone over its time when all start together.");
   for (const KernelResult& kernel : result.kernels) {
-    if (kernel.occupancy) document.aside(fmt::format("{}: {}", kernel.name, describe_occupancy(*kernel.occupancy)));
+    if (kernel.occupancy)
+      document.aside(fmt::format("{}: {}", kernel_title(kernel.name), describe_occupancy(*kernel.occupancy)));
   }
 }
 
@@ -108,7 +118,7 @@ std::string describe_arch(const Result& result) {
 }
 
 std::string heading_for(std::string_view title, const KernelResult& kernel, const Result& result) {
-  return result.kernels.size() == 1 ? std::string(title) : fmt::format("{}: {}", title, kernel.name);
+  return result.kernels.size() == 1 ? std::string(title) : fmt::format("{}: {}", title, kernel_title(kernel.name));
 }
 
 void add_answer(Document& document, const Result& result) {

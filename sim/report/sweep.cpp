@@ -8,6 +8,7 @@
 #include "report/markup.hpp"
 #include "report/summary.hpp"
 #include "study/metrics/figures.hpp"
+#include "support/kernel_labels.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 #include "timing/sm/base/stall.hpp"
@@ -29,7 +30,8 @@ std::string kernel_names(const Result& result) {
 std::string sweep_title(const Sweep& sweep) {
   const Result& first = sweep.points.front().result;
   const auto is_same = [&](const SweepPoint& point) { return kernel_names(point.result) == kernel_names(first); };
-  return fmt::format("{} on {}", std::ranges::all_of(sweep.points, is_same) ? kernel_names(first) : "Kernels",
+  return fmt::format("{} on {}",
+                     std::ranges::all_of(sweep.points, is_same) ? kernel_title(kernel_names(first)) : "Kernels",
                      first.arch);
 }
 

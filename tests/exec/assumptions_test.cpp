@@ -50,6 +50,34 @@ TEST_CASE("A counted loop is not left early on loaded data, unless --trips says 
   CHECK(Launched(counted_loop_round("@P0 BRA out"), one_warp({}, {.trips = {{0x60, 30}}})).at("BAR").size() == 29);
 }
 
+TEST_CASE("A search of a large table ends after 1,024 entries") {
+  std::string search = counted_loop_round("@P0 BRA out");
+  const Launched guessed(search.replace(search.find("0x64"), 4, "0x7000000"));
+  CHECK(guessed.at("BAR").size() == 1023);
+  CHECK(guessed.assumptions() == Made{{Assumed::search_ends, 0x60}});
+}
+
+TEST_CASE("A known exit that comes no nearer does not make a loop counted") {
+  std::string endless = counted_loop_round("@P0 BRA out");
+  const Launched guessed(endless.replace(endless.find("R2, 0x64"), 2, "RZ"));
+  CHECK(guessed.at("BAR").size() == 7);
+  CHECK(guessed.assumptions() == Made{{Assumed::trips, 0x60}});
+}
+
+TEST_CASE("A guess that keeps a loop from its known end goes the other way") {
+  const Launched guessed(kLoaded + R"(
+          ISETP.NE.AND P0, PT, R0, RZ, PT
+          MOV R2, RZ
+    top:  @P0 BRA skip
+          IADD3 R2, R2, 0x1, RZ
+    skip: BAR.SYNC 0x0
+          ISETP.LT.AND P1, PT, R2, 0x64, PT
+          @P1 BRA top
+          EXIT)");
+  CHECK(guessed.at("BAR").size() == 9 + 100);
+  CHECK(guessed.assumptions() == Made{{Assumed::frees_loop, 0x50}});
+}
+
 TEST_CASE("A loop that polls succeeds at once") {
   const std::string poll = GENERATE("LDG.E.STRONG.GPU R0, [R2.64]", "CS2R.32 R0, SR_CLOCKLO");
   const Launched launched("top: " + poll + "\nISETP.NE.AND P0, PT, R0, RZ, PT\n@P0 BRA top\nEXIT");

@@ -25,6 +25,20 @@ TEST_CASE("A curve that still rises has no flat part") {
   CHECK_FALSE(sweep(sweep_query_of({request_for_file("traces/memory_latency.trace"), {1, 2, 3}})).curves[0].flat_from);
 }
 
+TEST_CASE("A curve peaks where it first reaches its height") {
+  const Sweep found = sweep(sweep_query_of({request_for_file("traces/fp64_fma_ilp3.trace"), {1, 2, 8, 9}}));
+  CHECK(found.curves[0].verdict.starts_with("IPC peaks at 3.20 with 2 warps"));
+}
+
+TEST_CASE("The same launch on two GPUs differs most by their clocks") {
+  Request request = row_sums("examples/row_sums_padded.sass");
+  request.kernels.front().grid = {108};
+  request.findings = false;
+  CompareQuery query{query_of(request), query_of(request)};
+  query.before.arch = "a100";
+  CHECK(compare(query).verdict == "What changed most: the clock (1,980 MHz against 1,410).");
+}
+
 TEST_CASE("Settings cross with warps, in order, and progress counts every point") {
   Request request = add_chain(1);
   request.settings = {"pipes.alu.lanes=16,32"};

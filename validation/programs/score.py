@@ -6,6 +6,7 @@ counts as 100% wrong.
 """
 import argparse
 import json
+import math
 import re
 import subprocess
 from dataclasses import dataclass
@@ -53,7 +54,7 @@ def program_in(smsp: str, capture: Path) -> Program:
     for index, (launch, run) in enumerate(zip(launches, runs, strict=True)):
         measured, (low, high) = launch["measured_microseconds"], run.get("microseconds_range", (0, 0))
         outcomes.append(Outcome(capture.stem, index, launch["kernel"], measured, round(run.get("microseconds", 0), 3),
-                                low <= measured <= high))
+                                low <= measured <= (math.inf if high is None else high)))
     return Program(capture.parent.name, capture.stem, outcomes, len(calls),
                    round(sum(call["measured_microseconds"] for call in calls), 3))
 

@@ -10,6 +10,8 @@ bool can_change_barriers(Assumed what) {
     case Assumed::taken:
     case Assumed::not_taken:
     case Assumed::trips:
+    case Assumed::search_ends:
+    case Assumed::frees_loop:
     case Assumed::no_early_exit:
     case Assumed::case_order:
     case Assumed::random_case:

@@ -11,6 +11,8 @@ namespace smsp::exec {
 
 /// Iterations of a loop whose exit depends on data.
 inline constexpr std::uint64_t kDefaultTrips = 8;
+/// A counted loop that data may end early, such as a search of a large table, is left after this many iterations.
+inline constexpr std::uint64_t kLongestSearch = 1024;
 /// What unknown addresses range over in a buffer whose size is not given.
 inline constexpr std::uint64_t kDefaultBufferBytes = std::uint64_t{16} << 20;
 
@@ -20,6 +22,8 @@ enum class Assumed : std::uint8_t {
   not_taken,
   lanes_differ,
   trips,
+  search_ends,
+  frees_loop,
   polled_once,
   no_early_exit,
   random_data,

@@ -33,6 +33,9 @@ class Cluster {
     if (step.details.flow == Flow::exit) {
       ended_[number] = 1;
       --running_;
+    } else if (const std::uint32_t pc = warps_[number].pc();
+               plan.kernel.graph.next_wgmma[pc] <= plan.stop_at(pc).instruction) {
+      synchronisation_.meet_warpgroup(number);
     }
     return true;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bitset>
 #include <map>
+#include <set>
 
 #include "sass/analysis/control_flow.hpp"
 #include "sass/analysis/loop_nest.hpp"
@@ -118,6 +119,30 @@ void find_polling_loads(const Program& program, std::span<const SideEffect> effe
   }
 }
 
+/// Follows what the exit reads backwards, once round its loop.
+std::vector<Slot> slots_tested_by(const Program& program, const LoopExtent& loop, std::uint32_t exit) {
+  std::set<std::pair<RegisterFile, int>> live;
+  std::set<Slot> tested;
+  for (std::uint32_t count = loop.first, node = exit; count <= loop.last && (node == exit || !live.empty()); ++count) {
+    const Effects effects = effects_of(program.instructions[node]);
+    bool is_needed = node == exit;
+    for (const RegisterUse& use : effects.writes) {
+      for (int word = 0; word < use.count; ++word) {
+        const std::pair place(use.first.file, use.first.index + word);
+        is_needed |= program.instructions[node].is_guarded() ? live.contains(place) : live.erase(place) > 0;
+      }
+    }
+    for (const RegisterUse& use : effects.reads) {
+      for (int word = 0; is_needed && word < use.count; ++word) {
+        live.emplace(use.first.file, use.first.index + word);
+        if (use.first.file <= RegisterFile::uniform) tested.insert(result_slot_of(use.first, word));
+      }
+    }
+    node = node == loop.first ? loop.last : node - 1;
+  }
+  return {tested.begin(), tested.end()};
+}
+
 /// Numbers the loops, and marks the forks that leave each. A loop polls if one of its own instructions does; those of
 /// an inner loop do not count.
 void find_loop_exits(const Program& program, std::span<const SideEffect> effects, std::span<const Outflow> outflows,
@@ -131,6 +156,8 @@ void find_loop_exits(const Program& program, std::span<const SideEffect> effects
   for (const auto& [head, body] : bodies) find_polling_loads(program, effects, body, graph);
 
   for (auto& [head, body] : bodies) {
+    const auto loop = static_cast<int>(graph.loops.size());
+    graph.loops.push_back({body.front(), body.back()});
     std::erase_if(body, [&nest, own = head](std::uint32_t node) { return nest.innermost[node] != own; });
     const bool polls = std::ranges::any_of(
         body, [&](std::uint32_t node) { return graph.polls[node] || is_poll(program.instructions[node]); });
@@ -139,10 +166,11 @@ void find_loop_exits(const Program& program, std::span<const SideEffect> effects
       if ((!has_target(effect) && !ends_function(effect)) || effect.kind == SideEffect::Kind::call) continue;
       const bool leaves_if_taken = !has_target(effect) || !nest.contains(head, effect.target);
       if (leaves_if_taken || (outflows[node].goes_on && !nest.contains(head, node + 1))) {
-        graph.forks[node] = {.loop = graph.loops, .leaves_if_taken = leaves_if_taken, .polls = polls};
+        graph.forks[node] = {.loop = loop, .leaves_if_taken = leaves_if_taken, .polls = polls};
+        ++graph.loops.back().exits;
+        graph.forks[node].tested = slots_tested_by(program, graph.loops.back(), node);
       }
     }
-    ++graph.loops;
   }
 }
 
@@ -217,6 +245,11 @@ FlowGraph build_flow_graph(const Program& program, std::span<const SideEffect> e
   for (std::uint32_t index = 0; index < effects.size(); ++index) {
     const std::vector<int>& cases = outflows[index].cases;
     if (!cases.empty()) graph.cases[index].assign(cases.begin(), cases.end());
+  }
+  graph.next_wgmma.resize(effects.size() + 1, kNowhere);
+  for (std::uint32_t index = effects.size(); index-- > 0;) {
+    graph.next_wgmma[index] =
+        program.instructions[index].traits().mma == Mma::warpgroup ? index : graph.next_wgmma[index + 1];
   }
   find_loop_exits(program, effects, outflows, graph);
   find_better_ways(effects, back, &Fork::forced, graph, [](const SideEffect& /*effect*/) { return false; });

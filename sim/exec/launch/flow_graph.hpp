@@ -26,6 +26,13 @@ struct Fork {
   bool polls = false;           ///< that loop waits for another thread, or for time to pass
   std::optional<bool> forced;   ///< taken or not, when the other way can only end in a trap
   std::optional<bool> shorter;  ///< taken or not, when the other way cannot avoid a call
+  std::vector<Slot> tested;     ///< the registers from which that loop computes the condition
+};
+
+struct LoopExtent {
+  std::uint32_t first = 0;  ///< the lowest of its instructions
+  std::uint32_t last = 0;
+  int exits = 0;
 };
 
 struct FlowGraph {
@@ -34,7 +41,8 @@ struct FlowGraph {
   std::vector<bool> polls;  ///< by instruction: a load that a loop repeats until another thread has stored there
   /// By instruction: where a jump through a table can go.
   std::map<std::uint32_t, std::vector<std::uint32_t>> cases;
-  int loops = 0;
+  std::vector<LoopExtent> loops;
+  std::vector<std::uint32_t> next_wgmma;  ///< by instruction: the first from there on, or kNowhere
 };
 
 FlowGraph build_flow_graph(const Program& program, std::span<const SideEffect> effects);

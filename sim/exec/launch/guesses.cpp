@@ -6,8 +6,10 @@
 namespace smsp::exec {
 namespace {
 
-/// After this many executions a guessed branch goes the other way once, so no guess can keep a warp in a loop for ever.
+/// After this many executions a guessed branch goes the other way once, for a loop that moves but never nears its end.
 constexpr std::uint64_t kMostAlikeGuesses = 1 << 20;
+/// A stuck loop tries the slow path of a division only after this many other attempts.
+constexpr Word kAttemptsWithoutCalls = 64;
 /// A recursion that depends on unknown data is taken to end at this depth.
 constexpr std::size_t kDeepestGuessedCall = 8;
 
@@ -43,21 +45,37 @@ bool Guesses::decide_for_all(Execution& execution, const StepEnd& stop, const Tr
   bool taken = (truth.likely & lane) != 0 ? (truth.bits & lane) != 0 : fork.shorter.value_or(false);
   if (call_depth >= kDeepestGuessedCall) taken = fork.shorter.value_or(taken);
   taken = fork.forced.value_or(taken);
+  if (tries_other_way(stop)) {
+    execution.assumptions.note(stop.instruction, Assumed::frees_loop);
+    execution.assumptions.retract(stop.instruction, taken ? Assumed::taken : Assumed::not_taken);
+    return !taken;
+  }
   execution.assumptions.note(stop.instruction, taken ? Assumed::taken : Assumed::not_taken);
   return taken != (++counts_[stop.counter] % kMostAlikeGuesses == 0 && !fork.forced);
+}
+
+/// The first attempt turns every guess round, and each later one a random half of them. All warps choose alike, so they
+/// still meet at their barriers.
+bool Guesses::tries_other_way(const StepEnd& stop) const {
+  const Word attempt = progress_.attempt();
+  if (attempt == 0 || stop.fork.forced || (stop.fork.shorter && attempt < kAttemptsWithoutCalls)) return false;
+  return attempt == 1 || (scramble(scramble(attempt) + stop.instruction) & 1) != 0;
 }
 
 bool Guesses::decide_loop(Execution& execution, const StepEnd& stop) {
   const Fork& fork = stop.fork;
   std::uint64_t& count = counts_[stop.counter];
   if (count == 0) running_.push_back(static_cast<std::uint32_t>(&stop - execution.plan.stops.data()));
-  const bool counted = counted_[fork.loop] != 0;
-  const std::uint64_t trips = stop.trips.value_or(fork.polls ? 1 : counted ? kMostAlikeGuesses : kDefaultTrips);
-  const bool leave = ++count >= trips;
-  if (!stop.trips && (leave || counted)) {
-    execution.assumptions.note(stop.instruction, fork.polls ? Assumed::polled_once
-                                                 : counted  ? Assumed::no_early_exit
-                                                            : Assumed::trips);
+  if (stop.trips) return (++count >= *stop.trips) == fork.leaves_if_taken;
+
+  const bool counted = !progress_.stands_still(execution.plan, fork.loop) && progress_.is_counted(fork.loop);
+  const bool leave = ++count >= (fork.polls ? 1 : counted ? kLongestSearch : kDefaultTrips);
+  if (leave) {
+    const Assumed why = fork.polls ? Assumed::polled_once : counted ? Assumed::search_ends : Assumed::trips;
+    execution.assumptions.note(stop.instruction, why);
+    execution.assumptions.retract(stop.instruction, Assumed::no_early_exit);
+  } else if (counted) {
+    execution.assumptions.note(stop.instruction, Assumed::no_early_exit);
   }
   return leave == fork.leaves_if_taken;
 }
@@ -71,8 +89,8 @@ std::uint64_t Guesses::periods_alike(const Plan& plan, const Guesses& earlier) c
     const std::uint64_t before = earlier.counts_[stop.counter];
     const std::uint64_t now = counts_[stop.counter];
     if (now < before || stop.share_taken) return 0;
-    for (const std::uint64_t turning :
-         {kDefaultTrips, stop.trips.value_or((before / kMostAlikeGuesses + 1) * kMostAlikeGuesses)}) {
+    const std::uint64_t next_other_way = (before / kMostAlikeGuesses + 1) * kMostAlikeGuesses;
+    for (const std::uint64_t turning : {kDefaultTrips, kLongestSearch, stop.trips.value_or(next_other_way)}) {
       if (turning > before) periods = std::min(periods, (std::max(turning - 1, now) - now) / (now - before));
     }
   }
@@ -83,6 +101,7 @@ void Guesses::extrapolate(const Guesses& earlier, std::uint64_t times) {
   for (std::size_t fork = 0; fork < counts_.size(); ++fork) {
     counts_[fork] += times * (counts_[fork] - earlier.counts_[fork]);
   }
+  progress_.extrapolate(earlier.progress_, times);
 }
 
 void Guesses::restart(const Plan& plan, int loop) {

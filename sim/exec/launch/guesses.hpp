@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exec/launch/execution.hpp"
+#include "exec/launch/loop_progress.hpp"
 
 namespace smsp::exec {
 
@@ -12,7 +13,7 @@ inline constexpr std::uint64_t kForEver = ~std::uint64_t{0};
 class Guesses {
  public:
   /// `seed` sets apart the warps that take a branch in some share of its executions.
-  Guesses(const Plan& plan, Word seed) : counts_(plan.counters), counted_(plan.kernel.graph.loops), seed_(seed) {}
+  Guesses(const Plan& plan, Word seed) : counts_(plan.counters), progress_(plan), seed_(seed) {}
 
   /// Which of the lanes `unknown` take the fork.
   LaneMask decide(Execution& execution, const StepEnd& stop, const Truth& truth, LaneMask unknown,
@@ -21,10 +22,12 @@ class Guesses {
   /// Counts a jump through a table, and says by how many cases to shift it so that it cannot loop for ever.
   Word case_shift(const StepEnd& stop);
 
-  /// A known condition keeps the warp in the loop, so that loop has an end of its own.
-  void stays_in(int loop) { counted_[loop] = 1; }
+  /// A known condition keeps the warp in its loop.
+  void stays_at(const Plan& plan, const StepEnd& exit, const Registers& registers, int lane) {
+    progress_.stays_at(plan, exit, registers, lane);
+  }
   void leaves(const Plan& plan, int loop) {
-    counted_[loop] = 0;
+    progress_.leaves(loop);
     if (!running_.empty()) restart(plan, loop);
   }
 
@@ -37,12 +40,13 @@ class Guesses {
  private:
   bool decide_for_all(Execution& execution, const StepEnd& stop, const Truth& truth, LaneMask unknown,
                       std::size_t call_depth);
+  [[nodiscard]] bool tries_other_way(const StepEnd& stop) const;
   bool decide_loop(Execution& execution, const StepEnd& stop);
   void restart(const Plan& plan, int loop);
 
   std::vector<std::uint64_t> counts_;   ///< by fork
-  std::vector<std::uint8_t> counted_;   ///< by loop
   std::vector<std::uint32_t> running_;  ///< the stops of the loop exits that are counting trips
+  LoopProgress progress_;
   Word seed_;
 };
 

@@ -33,24 +33,22 @@ void Synchronisation::take(int warp, SideEffect::Kind kind, const Step::Details&
     barrier = {barrier.arrived + 1, static_cast<int>(details.count / kWarpLanes),
                std::max(barrier.serial_time, self.serial_time)};
     if (kind == SideEffect::Kind::block_barrier) self.barrier = number;
-    if (barrier.needed == kWarpgroupWarps) {
-      ++self.warpgroup_barriers;
-      keep_warpgroup_in_step(warp);
-    }
+    // Two warpgroups may use one barrier for four warps, since their wgmmas keep each one's warps together.
+    if (barrier.needed == kWarpgroupWarps) meet_warpgroup(warp);
     ++changes_;
     release_if_complete(rank, number);
   }
   if (details.flow == Flow::exit) end_warp(warp);
 }
 
-/// Two warpgroups may use one barrier for four warps. That works because their wgmmas keep each one's warps together.
-void Synchronisation::keep_warpgroup_in_step(int warp) {
+void Synchronisation::meet_warpgroup(int warp) {
   if (!keeps_warpgroups_in_step_) return;
+  ++warps_[warp].meetings;
   const int first = warp % warps_per_block_ / kWarpgroupWarps * kWarpgroupWarps;
   const auto mates = std::span(warps_).subspan(warp - warp % warps_per_block_ + first,
                                                std::min(kWarpgroupWarps, warps_per_block_ - first));
-  const std::int64_t fewest = std::ranges::min(mates, {}, &Member::warpgroup_barriers).warpgroup_barriers;
-  for (Member& mate : mates) mate.is_ahead = mate.warpgroup_barriers > fewest;
+  const std::int64_t fewest = std::ranges::min(mates, {}, &Member::meetings).meetings;
+  for (Member& mate : mates) mate.is_ahead = mate.meetings > fewest;
 }
 
 bool Synchronisation::let_warps_run_ahead() {

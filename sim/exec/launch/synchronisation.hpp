@@ -28,6 +28,9 @@ class Synchronisation {
   /// The warp has made a step that took `cycles`, and whose last instruction has that kind of side effect.
   void take(int warp, SideEffect::Kind kind, const Step::Details& details, std::int64_t cycles);
 
+  /// The warp has come to a wgmma, which it can run only together with the rest of its warpgroup. Kernels rely on that:
+  /// often just one of the four warps hands a stage back to the producer.
+  void meet_warpgroup(int warp);
   /// Stops keeping the warps of a warpgroup in step. Returns whether that frees one.
   bool let_warps_run_ahead();
 
@@ -41,8 +44,8 @@ class Synchronisation {
     std::int64_t serial_time = 0;
     int barrier = kNoBarrier;
     std::int64_t arrived_in = ClusterPhase::kNotArrived;
-    std::int64_t warpgroup_barriers = 0;  ///< its arrivals at barriers for four warps
-    bool is_ahead = false;                ///< it has more of those than another warp of its warpgroup
+    std::int64_t meetings = 0;  ///< its arrivals at wgmmas, and at barriers for four warps
+    bool is_ahead = false;      ///< it has more of those than another warp of its warpgroup
   };
   struct Barrier {
     int arrived = 0;
@@ -64,7 +67,6 @@ class Synchronisation {
   Mbarrier& mbarrier_at(int rank, Word address);
   void signal(int warp, const Step::Details& details);
   void end_warp(int warp);
-  void keep_warpgroup_in_step(int warp);
   void release_if_complete(int rank, int number);
   void release_cluster_if_complete();
   void release(int first_warp, int end_warp, int barrier, std::int64_t serial_time);

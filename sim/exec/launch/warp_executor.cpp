@@ -143,8 +143,9 @@ inline LaneMask WarpExecutor::lanes_that_take(const StepEnd& stop) {
   if (const Fork& fork = stop.fork; fork.loop >= 0) {
     if (taken == (fork.leaves_if_taken ? active : 0)) {
       guesses_.leaves(execution_->plan, fork.loop);
-    } else if (unknown == 0) {
-      guesses_.stays_in(fork.loop);
+    } else if (unknown == 0 && guessed_ && stop.effect.forks()) {
+      const LaneMask staying = fork.leaves_if_taken ? active & ~taken : taken;
+      guesses_.stays_at(execution_->plan, stop, registers_, first_lane(staying));
     }
   }
   return taken;

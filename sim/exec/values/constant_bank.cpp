@@ -58,6 +58,8 @@ ConstantBank::ConstantBank(const Program& program, const Launch& launch, const L
       throw InputError(fmt::format("the arguments take more than CUDA's limit of {} bytes", kMostParameterBytes));
     }
     put_argument(argument, offset, buffers);
+    if (argument.kind == Argument::Kind::parameter_area) continue;
+    places_of_arguments_.push_back({static_cast<int>(offset - first_parameter_), argument.bytes});
   }
 }
 
@@ -182,14 +184,18 @@ Source ConstantBank::word(int bank, std::int64_t offset) const {
 
 bool ConstantBank::holds_jump_tables(int bank) const { return jumps_by_table_ && bank == kCompilerBank; }
 
+std::optional<std::size_t> ConstantBank::parameter_at(std::int64_t offset) const {
+  const std::vector<Parameter>& places = parameters_.empty() ? places_of_arguments_ : parameters_;
+  const auto found = std::ranges::find_if(
+      places, [&](const Parameter& place) { return offset < first_parameter_ + place.offset + place.bytes; });
+  return found == places.end() ? std::nullopt : std::optional<std::size_t>(found - places.begin());
+}
+
 std::string ConstantBank::describe_missing(std::int64_t offset) const {
   const std::int64_t within = offset - first_parameter_;
-  const auto parameter = std::find_if(parameters_.begin(), parameters_.end(), [&](const Parameter& candidate) {
-    return within < std::int64_t{candidate.offset} + candidate.bytes;
-  });
-  if (parameter != parameters_.end()) {
-    return fmt::format("parameter {} of {} ({} bytes, c[0x0][{:#x}])", parameter - parameters_.begin() + 1,
-                       parameters_.size(), parameter->bytes, offset);
+  if (const std::optional<std::size_t> index = parameter_at(offset); index && !parameters_.empty()) {
+    return fmt::format("parameter {} of {} ({} bytes, c[0x0][{:#x}])", *index + 1, parameters_.size(),
+                       parameters_[*index].bytes, offset);
   }
   if (offset == arguments_end_) return fmt::format("parameter {} (c[0x0][{:#x}])", arguments_ + 1, offset);
   if (arguments_ == 0) return fmt::format("the parameter at byte {} (c[0x0][{:#x}])", within, offset);

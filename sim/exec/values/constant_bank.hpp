@@ -66,6 +66,8 @@ class ConstantBank {
   [[nodiscard]] bool holds_jump_tables(int bank) const;
   [[nodiscard]] const LaunchShape& shape() const { return shape_; }
 
+  /// The index of the parameter that holds an offset of bank 0, if the code or the arguments say where each lies.
+  [[nodiscard]] std::optional<std::size_t> parameter_at(std::int64_t offset) const;
   /// Names the parameter at an offset for which `word` gave kMissing.
   [[nodiscard]] std::string describe_missing(std::int64_t offset) const;
 
@@ -79,6 +81,7 @@ class ConstantBank {
   LaunchShape shape_;
   std::map<int, std::vector<std::optional<std::uint8_t>>> banks_;
   std::vector<Parameter> parameters_;
+  std::vector<Parameter> places_of_arguments_;
   std::size_t arguments_ = 0;
   std::int64_t first_parameter_ = 0;
   std::int64_t arguments_end_ = 0;

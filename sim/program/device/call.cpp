@@ -13,7 +13,7 @@ std::uint64_t Call::effort() const {
   const double straight = static_cast<double>(launch.grid->size()) *
                           static_cast<double>(warps_of_block * kernel->code->program.instructions.size());
   return static_cast<std::uint64_t>(
-      std::min(straight * (kernel->code->graph.loops > 0 ? kTripsOfLoops : 1), kMostEffort));
+      std::min(straight * (kernel->code->graph.loops.empty() ? 1 : kTripsOfLoops), kMostEffort));
 }
 
 const Footprint* Call::footprint(const Arch& arch) {

@@ -206,6 +206,11 @@ class Tracer {
     absorb(reach_.minor, taint.counters);
   }
 
+  void note_cause(int index, const Taint& taint) {
+    if (!taint.data.empty()) absorb(reach_.decided_by[index], taint.data);
+    if (!taint.counters.empty()) absorb(reach_.decided_by[index], taint.counters);
+  }
+
   void steer(int index) {
     const Instruction& instruction = code_[index];
     Taint condition =
@@ -213,6 +218,7 @@ class Tracer {
     condition.pointers.clear();
     const exec::Fork& fork = kernel_.graph.forks[index];
     if (condition.empty()) return;
+    note_cause(index, condition);
     const std::optional<std::vector<int>> region = regions_.short_region_of(index);
     if (region || fork.forced) reach_.varying.insert(index);
     if (fork.forced) return note_minor(condition);
@@ -407,9 +413,13 @@ class Tracer {
     const Instruction& instruction = code_[index];
     const AddressSpace space = instruction.traits().space;
     const Role role = kernel_.roles[index];
-    if (role == Role::bulk_copy || role == Role::mbarrier || role == Role::sleep)
+    if (role == Role::bulk_copy || role == Role::mbarrier || role == Role::sleep) {
+      note_cause(index, of_all_sources(index));
       return note_deciding(of_all_sources(index));
+    }
     if (space == AddressSpace::none) return;
+    note_cause(index, of_own_predicates(index));
+    note_cause(index, of_places(index));
     is_global ? note_deciding(of_predicates(index)) : note_minor(of_predicates(index));
     for (const Operand& operand : instruction.operands) {
       if (operand.kind != OperandKind::address && operand.kind != OperandKind::constant) continue;

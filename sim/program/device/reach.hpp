@@ -70,6 +70,8 @@ struct Reach {
   Origins deciding;
   /// The pointers to data for which a guess does little harm: it reaches only short branches, or is a counter's.
   Origins minor;
+  /// By instruction: the pointers to the data that decides a branch's way, or an access's lanes and addresses.
+  std::map<int, Origins> decided_by;
   /// The variables whose addresses it reads from a constant bank, by bank and offset.
   std::map<std::pair<int, int>, std::string> variables;
 

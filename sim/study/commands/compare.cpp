@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
@@ -18,6 +19,7 @@ namespace {
 
 constexpr double kSameSpeed = 0.005;
 constexpr double kSameMix = 0.01;
+constexpr double kSmallestPartOfSpeedup = 0.1;
 constexpr int kPhasesOfGate = 4;
 
 using Totals = std::map<std::string, double>;
@@ -66,8 +68,49 @@ std::vector<std::string> findings_only_in(const Result& own, const Result& other
   return kinds;
 }
 
+/// Device memory's nominal rate, which its share of the peak is taken of.
+double peak_of_device_memory(const Result& result) {
+  const auto level = std::ranges::find(result.memory, "device_memory", &MemoryTraffic::level);
+  return ratio(level->gigabytes_per_second, share_of(result, "device_memory"));
+}
+
+/// What two GPUs differ in, if that explains more of the speed-up than what the warps do.
+std::optional<std::string> difference_of_gpus(const Comparison& comparison) {
+  constexpr double kBoundByMemory = 0.6;
+  const Result& before = comparison.before;
+  const Result& after = comparison.after;
+  if (!before.gpu || !after.gpu) return std::nullopt;
+  struct Difference {
+    std::string_view name;
+    std::string_view unit;
+    double before = 0;
+    double after = 0;
+  };
+  std::vector<Difference> differences = {{"the clock", " MHz", before.gpu->clock_mhz, after.gpu->clock_mhz}};
+  if (before.gpu->sms != after.gpu->sms && before.gpu->blocks == after.gpu->blocks) {
+    differences.push_back({"the SMs at work", "", 1.0 * before.gpu->busy_sms, 1.0 * after.gpu->busy_sms});
+  }
+  if (std::min(share_of(before, "device_memory"), share_of(after, "device_memory")) >= kBoundByMemory) {
+    differences = {{"device memory's bandwidth", " GB/s", peak_of_device_memory(before), peak_of_device_memory(after)}};
+  }
+  const auto part_of_speedup = [&](const Difference& each) {
+    return std::log(each.after / each.before) / std::log(comparison.speedup);
+  };
+  std::ranges::stable_sort(differences, std::greater<>(), part_of_speedup);
+  std::vector<std::string> phrases;
+  double explained = 0;
+  for (const Difference& each : differences) {
+    if (part_of_speedup(each) < kSmallestPartOfSpeedup) break;
+    explained += part_of_speedup(each);
+    phrases.push_back(fmt::format("{} ({}{} against {})", each.name, grouped(std::llround(each.after)), each.unit,
+                                  grouped(std::llround(each.before))));
+  }
+  return explained < 0.5 ? std::nullopt : std::optional(fmt::format("What changed most: {}.", listed(phrases)));
+}
+
 std::string what_changed_most(const Comparison& comparison) {
   if (std::abs(comparison.speedup - 1) < kSameSpeed) return "The two run at the same speed.";
+  if (const std::optional<std::string> difference = difference_of_gpus(comparison)) return *difference;
   if (const auto kinds = findings_only_in(comparison.before, comparison.after);
       comparison.speedup > 1 && !kinds.empty()) {
     return fmt::format("What changed most: B no longer loses time to {}.", listed(kinds));
@@ -76,7 +119,13 @@ std::string what_changed_most(const Comparison& comparison) {
       comparison.speedup < 1 && !kinds.empty()) {
     return fmt::format("What changed most: B loses time to {}, and A does not.", listed(kinds));
   }
-  const Change& stall = comparison.stalls.front();
+  // A stall that grows on the faster side only fills time that something else has freed.
+  const auto cause = std::ranges::find_if(
+      comparison.stalls, [&](const Change& each) { return (each.after < each.before) == (comparison.speedup > 1); });
+  if (cause == comparison.stalls.end()) {
+    return fmt::format("What changed most: B keeps {} warps at work.", comparison.speedup > 1 ? "more" : "fewer");
+  }
+  const Change& stall = *cause;
   const Change& opcode = comparison.opcodes.front();
   if (stall.name == "selected") {
     return fmt::format("What changed most: warps run {} instructions, {} above all.",

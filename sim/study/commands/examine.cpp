@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "study/diagnosis/explain.hpp"
 #include "study/diagnosis/findings.hpp"
 #include "study/metrics/figures.hpp"
+#include "study/metrics/guess_causes.hpp"
 #include "study/metrics/instruction_profiler.hpp"
 #include "study/metrics/throughput.hpp"
 #include "study/metrics/uncertainty.hpp"
@@ -149,7 +153,13 @@ void add_guesses(Result& result, const Scenario& scenario, const Outcome& outcom
   }
   for (const std::string& text : sentences_of(outcome.guesses[kernel]))
     assume(result.assumptions, scenario, kernel, text);
-  for (const exec::Assumption& assumption : outcome.guesses[kernel]) result.guesses.push_back(guess_of(assumption));
+  const Subject& subject = scenario.subjects[kernel];
+  std::optional<GuessCauses> causes;
+  if (subject.grid && !outcome.guesses[kernel].empty()) causes.emplace(*subject.grid->launch);
+  for (const exec::Assumption& assumption : outcome.guesses[kernel]) {
+    Guess& guess = result.guesses.emplace_back(guess_of(assumption));
+    if (causes) causes->complete(guess, assumption);
+  }
 }
 
 }  // namespace
@@ -190,6 +200,7 @@ Result examine(const Scenario& scenario, const Query& query) {
   }
   if (result.gpu) {
     result.microseconds_range = range_of_duration(result.microseconds, outcome.guesses.front(), scenario.arch);
+    if (std::ranges::any_of(result.guesses, &Guess::unbounded)) result.microseconds_range->highest = HUGE_VAL;
     result.measured_microseconds = scenario.subjects.front().measured_microseconds;
     result.gpu->sms = scenario.arch.sms;
     add_throughput(result, scenario, usage);

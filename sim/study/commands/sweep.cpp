@@ -18,6 +18,8 @@ namespace {
 
 constexpr std::size_t kMostPoints = 10'000;
 constexpr double kNearBest = 0.97;
+/// Of several points that differ by less than a report shows, the first is the peak.
+constexpr double kAsGoodAsBest = 0.995;
 
 std::vector<SweepPoint> points_of(const std::vector<SweepAxis>& axes) {
   std::size_t count = 1;
@@ -76,8 +78,10 @@ void judge(Curve& curve, const Sweep& sweep) {
   } else if (over_warps && knee + 1 == points.end()) {
     curve.verdict = fmt::format("IPC is {:.2f} and still rising at {}", knee->result.ipc, where(*knee));
   } else {
-    curve.verdict = fmt::format("IPC peaks at {:.2f} with {}, {:.2f} times the lowest", best->result.ipc, where(*best),
-                                ratio(best->result.ipc, worst->result.ipc));
+    const auto first_best = std::ranges::find_if(
+        points, [top = best->result.ipc](const SweepPoint& point) { return point.result.ipc >= kAsGoodAsBest * top; });
+    curve.verdict = fmt::format("IPC peaks at {:.2f} with {}, {:.2f} times the lowest", best->result.ipc,
+                                where(*first_best), ratio(best->result.ipc, worst->result.ipc));
   }
 }
 

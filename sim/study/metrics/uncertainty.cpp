@@ -9,6 +9,8 @@ double width_for(exec::Assumed what, const RangeWidths& widths) {
   using exec::Assumed;
   switch (what) {
     case Assumed::trips:
+    case Assumed::search_ends:
+    case Assumed::frees_loop:
     case Assumed::random_data:
     case Assumed::tensor_load:
     case Assumed::tensor_store:

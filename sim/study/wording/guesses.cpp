@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "support/text.hpp"
+
 namespace smsp {
 namespace {
 
@@ -31,6 +33,10 @@ constexpr auto kWordings = std::to_array<Wording>({
      "changes that"},
     {Assumed::trips, "loop_trips",
      "A loop whose exit depends on loaded data runs {2} times: {0}; --trips {1}=N changes that"},
+    {Assumed::search_ends, "search_ends",
+     "A counted loop is left on loaded data after {3} iterations: {0}; --trips {1}=N changes that"},
+    {Assumed::frees_loop, "frees_loop",
+     "A branch that depends on loaded data goes the way that lets its loop end: {0}; --taken {1}=SHARE changes that"},
     {Assumed::polled_once, "poll_succeeds",
      "A loop that polls memory or the clock succeeds at once: {0}; --trips {1}=N changes that"},
     {Assumed::no_early_exit, "no_early_exit",
@@ -88,7 +94,7 @@ std::string instructions_in_words(std::span<const Assumption> alike) {
 std::string sentence_about(std::span<const Assumption> alike) {
   const Assumption& first = alike.front();
   return fmt::format(fmt::runtime(wording_of(first.what).sentence), instructions_in_words(alike),
-                     fmt::format("{:#x}", first.address), exec::kDefaultTrips) +
+                     fmt::format("{:#x}", first.address), exec::kDefaultTrips, grouped(exec::kLongestSearch)) +
          ".";
 }
 
@@ -113,6 +119,22 @@ std::vector<std::string> sentences_of(std::span<const Assumption> assumptions) {
     assumptions = assumptions.subspan(alike.size());
   }
   return sentences;
+}
+
+std::string warn_of_unbounded(std::span<const Guess> guesses) {
+  if (std::ranges::none_of(guesses, &Guess::unbounded)) return "";
+  std::vector<std::string> parameters;
+  for (const Guess& guess : guesses) {
+    if (guess.unbounded && guess.parameter) append_new(parameters, {*guess.parameter});
+  }
+  if (parameters.empty()) {
+    return "The time rests on a guess of how often a loop runs, and could be any longer; the assumptions say how to "
+           "correct it. ";
+  }
+  return fmt::format(
+      "The time is a guess, and could be any longer: the data behind {} decides how often a loop runs. Give that "
+      "content, as with --arg ptr=@FILE. ",
+      listed(parameters));
 }
 
 std::string describe_deadlock(const exec::Deadlock& deadlock) {

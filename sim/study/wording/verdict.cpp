@@ -6,6 +6,7 @@
 #include <map>
 
 #include "study/metrics/figures.hpp"
+#include "study/wording/guesses.hpp"
 #include "study/wording/launch_verdict.hpp"
 #include "study/wording/terms.hpp"
 #include "support/ratio.hpp"
@@ -148,8 +149,8 @@ std::string verdict_of(const Result& result, const std::vector<std::string>& ear
   for (const std::string& resource : result.unjudged) unjudged.push_back(resource_in_words(resource));
   const std::string reservation =
       unjudged.empty() ? "" : fmt::format(" Not judged, for lack of addresses: {}.", listed(unjudged));
-  return verdict_on_speed(result) + name_bank_conflicts(result) + reservation + name_unfinished(result) +
-         warn_of(early_reads);
+  return warn_of_unbounded(result.guesses) + verdict_on_speed(result) + name_bank_conflicts(result) + reservation +
+         name_unfinished(result) + warn_of(early_reads);
 }
 
 }  // namespace smsp
