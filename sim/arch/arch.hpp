@@ -5,6 +5,7 @@
 #include <climits>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "arch/chip.hpp"
 #include "arch/front_end.hpp"
 #include "arch/host.hpp"
+#include "arch/libraries.hpp"
 #include "arch/memory.hpp"
 #include "arch/mnemonic.hpp"
 #include "arch/role.hpp"
@@ -158,6 +160,7 @@ struct Arch {
   FrontEnd front;
   MemorySystem memory;
   HostCosts host;
+  std::shared_ptr<const LibraryFits> libraries;
   RangeWidths range;
   std::vector<Pipe> pipes;
   std::vector<OpcodeClass> classes;

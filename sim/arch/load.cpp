@@ -211,6 +211,7 @@ Arch read_arch(Values& values, const std::vector<Setting>& settings) {
   arch.front.fetch.cold_latency = arch.memory.outer.device_latency;
   arch.chip = read_chip(values, arch.sms, arch.memory.l2_bytes);
   arch.host = read_host_costs(values);
+  arch.libraries = read_library_fits(values);
   arch.range = read_range_widths(values);
   read_pipes(values, arch);
   read_classes(values, arch);
