@@ -12,4 +12,5 @@ chip:
 
 memory:
   device:
+    mebibytes: 24576   # published
     bytes: 354         # published: 600 GB/s

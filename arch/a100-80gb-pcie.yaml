@@ -6,4 +6,5 @@ description: NVIDIA A100 PCIe, 80 GB
 
 memory:
   device:
+    mebibytes: 81920   # published
     bytes: 1372        # published: 1,935 GB/s

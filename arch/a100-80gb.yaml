@@ -6,4 +6,5 @@ description: NVIDIA A100 SXM, 80 GB
 
 memory:
   device:
+    mebibytes: 81920   # published
     bytes: 1446        # published: 2,039 GB/s

@@ -33,6 +33,7 @@ memory:
     requests: 59
     update_bytes: null
   device:
+    mebibytes: 40960   # published
     latency: 520       # published: 552 cycles for a step of a pointer chase, on the 80 GB card
     spread: 130        # assumed
     bytes: 1103        # published: 1,555 GB/s

@@ -12,6 +12,7 @@ chip:
 
 memory:
   device:
+    mebibytes: 49152   # published
     bytes: 400         # published: 696 GB/s
 
 # Unlike on a GeForce card, MMAs that accumulate in FP32 run at the full rate.

@@ -24,6 +24,7 @@ memory:
     write_bytes: 2120  # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 70
   device:
+    mebibytes: 24576   # published
     latency: 507       # published: 542 cycles for a load, including its time in L1
     bytes: 400         # published: 1,008 GB/s
 

@@ -27,6 +27,8 @@ memory:
     write_bytes: 1360  # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 45
   device:
+    mebibytes: 24576   # published
+    bus_bits: 384      # published
     latency: 445       # assumed
     bytes: 552         # published: 936 GB/s
 

@@ -9,4 +9,6 @@ memory:
   l2:
     bytes: 62914560    # published
   device:
+    mebibytes: 98304   # published
+    bus_bits: 6144     # published
     bytes: 2020        # published: 4,000 GB/s

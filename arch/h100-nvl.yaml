@@ -16,4 +16,6 @@ memory:
   l2:
     bytes: 62914560    # published
   device:
+    mebibytes: 96256   # published
+    bus_bits: 6144     # published
     bytes: 2206        # published: 3,938 GB/s

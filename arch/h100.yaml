@@ -192,6 +192,9 @@ memory:
     channels: 8          # fitted to device_read_rate*: how fast the latency grows with the load
     bank_lines: 4        # assumed
     write_window: 4096   # assumed
+    mebibytes: 81079     # the driver, as are the next two
+    bus_bits: 5120
+    rated_per_mille: 1002
   system:
     latency: 2500        # assumed
   barrier:

@@ -10,6 +10,9 @@ memory:
   l2:
     bytes: 62914560    # published
   device:
+    mebibytes: 143155  # the driver, as are the next two
+    bus_bits: 6016
+    rated_per_mille: 994
     latency: 635       # probe l2_halves: 25 less than the H100's
     bytes: 2446        # probe device_rate: 1.447 times the H100's
     write_percent: 113 # probe device_rate

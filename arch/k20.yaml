@@ -37,7 +37,7 @@ memory:
     read_bytes: 640    # assumed, as are the next two
     write_bytes: 320
     requests: 10
-  device: {bytes: 295}    # published: 208 GB/s
+  device: {bytes: 295, mebibytes: 5120, bus_bits: 320}  # published: 208 GB/s
   barrier: {interval: 0}  # published: four warps can arrive in one cycle
 
 # Published, as results per cycle of the whole SMX: 192 FP32, 160 integer adds, 64 shifts, 32 integer multiplies,

@@ -18,4 +18,6 @@ memory:
     write_bytes: 960   # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 32
   device:
+    mebibytes: 24576   # published
+    bus_bits: 192      # published
     bytes: 147         # published: 300 GB/s

@@ -17,6 +17,7 @@ memory:
     write_bytes: 2360  # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 77
   device:
+    mebibytes: 49152   # published
     bytes: 343         # published: 864 GB/s
 
 # Unlike on a GeForce card, MMAs that accumulate in FP32 run at the full rate.

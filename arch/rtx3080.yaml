@@ -18,4 +18,6 @@ memory:
     write_bytes: 1130  # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 37
   device:
+    mebibytes: 10240   # published
+    bus_bits: 320      # published
     bytes: 444         # published: 760 GB/s

@@ -18,4 +18,6 @@ memory:
     write_bytes: 1260  # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 41
   device:
+    mebibytes: 16384   # published
+    bus_bits: 256      # published
     bytes: 286         # published: 717 GB/s

@@ -38,6 +38,8 @@ memory:
     requests: 93
     update_bytes: null
   device:
+    mebibytes: 32768   # published
+    bus_bits: 512      # published
     latency: 507
     spread: 130        # assumed
     bytes: 744         # published: 1,792 GB/s

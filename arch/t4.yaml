@@ -37,6 +37,8 @@ memory:
     write_bytes: 660   # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 22
   device:
+    mebibytes: 16384   # published
+    bus_bits: 256      # published
     latency: 398       # assumed: the V100's
     bytes: 201         # published: 320 GB/s
 

@@ -26,6 +26,8 @@ memory:
     write_bytes: 1330  # assumed: the H100's rate scaled by the number of SMs, as is the next
     requests: 44
   device:
+    mebibytes: 16384   # published
+    bus_bits: 4096     # published
     latency: 402       # published: 434 for a step of a pointer chase
     bytes: 588         # published: 900 GB/s
 

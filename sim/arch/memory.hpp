@@ -58,8 +58,12 @@ struct OuterMemorySystem {
   int device_turnaround = 0;       ///< the longest that a read waits for its channel to go back from writing to reading
   int device_turnaround_percent = 1;  ///< writes at this share of the peak rate make 63% of all reads wait for that
   int device_bytes = 1;
-  int device_write_percent = 100;  ///< what a write costs, against a read
-  int device_write_batch = 1;      ///< lines
+  // What a program is told of the card. No time depends on these three.
+  int device_mebibytes = 1;
+  int device_bus_bits = 1;
+  int device_rated_per_mille = 1000;  ///< the peak by its clock and its bus, against `device_bytes`
+  int device_write_percent = 100;     ///< what a write costs, against a read
+  int device_write_batch = 1;         ///< lines
   int device_channels = 1;
   int device_bank_lines = 1;    ///< neighbours that lie in the same bank
   int device_write_window = 1;  ///< the rate of writes is a mean over about this many cycles
