@@ -49,15 +49,28 @@ range:
   unmeasured_gpu_percent: 115  # assumed
   nanoseconds: 300             # assumed
 
-host:  # measured with CUDA events under driver 580; no probe or reading is stored
+host:  # under driver 580, and rounded
+  call_nanoseconds: 4000            # probe host_calls, as are all down to host_function
+  copy_call_nanoseconds: 2100       # probe host_transfers
+  event_call_nanoseconds: 1200
+  graph_call_nanoseconds: 2000
+  graph_branch_nanoseconds: 800
+  query_nanoseconds: 300
+  allocation_nanoseconds: 40000
+  module_load_nanoseconds: 190000
+  kernel_load_nanoseconds: 8000
+  round_trip_nanoseconds: 4000
   between_events_nanoseconds: 1300
-  call_nanoseconds: 3500
-  stream_gap_nanoseconds: 850
+  stream_gap_nanoseconds: 1050
   graph_gap_nanoseconds: 50
-  transfer_nanoseconds: 1000
+  host_function_nanoseconds: 8000
+  transfer_nanoseconds: 1000        # probe host_transfers, as are the next four
+  link_nanoseconds: 2800
   streaming_percent: 92
-  pinned_gb_per_second: 49
-  pageable_gb_per_second: 9
+  pinned_gb_per_second: 55
+  pageable_gb_per_second: 13
+  page_fault_nanoseconds: 50000     # probe host_managed
+  managed_gb_per_second: 11         # probe host_managed
 
 scheduler:
   policy: least_issued  # probe credit

@@ -1,4 +1,4 @@
-// What CUDA events see besides the kernels. These costs belong to the driver and the host more than to the GPU.
+// What a program's clocks see besides the kernels. These costs belong to the driver and the host more than to the GPU.
 #pragma once
 
 namespace smsp {
@@ -7,14 +7,32 @@ class Values;
 
 /// Times are in microseconds.
 struct HostCosts {
-  double between_events = 0;  ///< with nothing between them
-  double call = 0;            ///< to queue one piece of work
+  // How long the host's calls take.
+  double call = 0;  ///< a launch, a memset, or a copy within the device
+  double copy_call = 0;
+  double event_call = 0;
+  double graph_call = 0;
+  double graph_branch = 0;  ///< more, for each branch after the first
+  double query = 0;         ///< or a synchronisation that has nothing to wait for
+  double allocation = 0;    ///< or a free, of memory that takes pages of its own
+  double module_load = 0;   ///< at a module's first use
+  double kernel_load = 0;   ///< likewise
+
+  // What lies between operations.
+  double round_trip = 0;      ///< for an operation to reach an idle GPU, and for its end to reach the host
+  double between_events = 0;  ///< from the end of an operation to an event
   double stream_gap = 0;      ///< from the end of one to the start of the next
   double graph_gap = 0;       ///< likewise within a graph
-  double transfer_start = 0;
-  double streaming_share = 1;  ///< of device memory's peak, for a memset or a copy
+  double host_function = 0;
+
+  // Copies and memsets.
+  double transfer_start = 0;   ///< within the device
+  double link_start = 0;       ///< to or from the host
+  double page_fault = 0;       ///< of managed memory
+  double streaming_share = 1;  ///< of device memory's peak
   double pinned_bytes_per_microsecond = 1;
   double pageable_bytes_per_microsecond = 1;
+  double managed_bytes_per_microsecond = 1;
 };
 
 HostCosts read_host_costs(Values& values);

@@ -16,14 +16,6 @@ constexpr auto kActivityNames =
 std::atomic<LogSink> log_sink = nullptr;
 std::array<std::atomic<double>, kActivityNames.size()> activity_seconds{};
 
-std::string quoted_for_shell(const std::string& word) {
-  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:=@_";
-  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
-  std::string text = "'";
-  for (const char letter : word) text += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return text + "'";
-}
-
 }  // namespace
 
 void set_log_sink(LogSink sink) { log_sink = sink; }
@@ -32,6 +24,14 @@ bool is_logging() { return log_sink != nullptr; }
 
 void log_line(std::string_view line) {
   if (const LogSink sink = log_sink) sink(line);
+}
+
+std::string quoted_for_shell(const std::string& word) {
+  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:=@_";
+  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
+  std::string text = "'";
+  for (const char letter : word) text += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return text + "'";
 }
 
 void log_command(std::span<const std::string> words) {

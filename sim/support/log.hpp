@@ -20,6 +20,8 @@ void set_log_sink(LogSink sink);
 
 void log_line(std::string_view line);
 
+std::string quoted_for_shell(const std::string& word);
+
 /// Logs an external command, quoted so that it can be pasted into a shell.
 void log_command(std::span<const std::string> words);
 
