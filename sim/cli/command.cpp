@@ -119,6 +119,8 @@ void declare_kernel_options(CLI::App& app, Verb verb, Command& command) {
               });
   if (takes_lists)
     input.flag("--each-kernel", "try all of FILE's kernels, or all that --kernel matches", lists.each_kernel);
+  if (verb == Verb::compare)
+    input.flag("--each-kernel", "pair the kernels of two builds or captures, and judge each", command.each_kernel);
   input.count("--launch", "the launch of a capture to take, from 0", kernel.launch, 0, kLargestInt);
   input.text("--form", "NAME", "listing, nsight, ncu-rep, traceg, trace, cuda, ptx or binary", kernel.form);
   input.value("-I", "DIR", "CUDA source: a folder of headers",
@@ -210,6 +212,7 @@ void declare_views(CLI::App& app, Verb verb, Command& command) {
   if (verb == Verb::sweep || verb == Verb::validate) views.text("--svg", "FILE", "write a plot", command.svg);
   if (verb == Verb::compare) {
     views.text("--html", "FILE", "write the comparison as a page", command.html);
+    views.text("--markdown", "FILE", "with --each-kernel: write a comment for a pull request", command.markdown);
     views.value("--max-slowdown", "PERCENT", "exit with status 4 if the second is slower by more than that",
                 [&command](const std::string& given) { command.max_slowdown = parse_slowdown(given); });
   }
@@ -355,6 +358,7 @@ Command parse_comparison(const VerbHelp& help, const std::vector<std::string>& w
   parse_part(help, sides[0], command);
   parse_part(help, sides[1], second);
   command.second = std::move(second.request);
+  if (command.markdown && !command.each_kernel) throw InputError("--markdown needs --each-kernel");
   return command;
 }
 

@@ -21,6 +21,7 @@ struct Command {
   Request request;                     ///< for a sweep, `settings` hold lists
   Request second;                      ///< compare: the other side
   std::optional<double> max_slowdown;  ///< compare
+  bool each_kernel = false;            ///< compare
   std::string folder = "validation";   ///< validate
   std::vector<int> warps;              ///< sweep
   std::size_t swept_file = 0;          ///< whose warps those are
@@ -35,7 +36,7 @@ struct Command {
   bool json = false;
   bool timeline = false;
   std::optional<Window> window;
-  std::optional<std::string> html, perfetto, csv, svg;
+  std::optional<std::string> html, perfetto, csv, svg, markdown;
 };
 
 /// `words` follow the program's name. Throws InputError.

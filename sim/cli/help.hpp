@@ -70,13 +70,15 @@ Simulates every combination of the lists, on all cores, and ranks the results. -
              R"(Usage: smsp compare FILE [KERNEL OPTIONS] [FILE [KERNEL OPTIONS]] [OPTIONS]
 
 Simulates two kernels, launches or captures and shows what changed. An option given once holds for
-both. Give it after each FILE, or twice, for each side to have its own.
+both. Give it after each FILE, or twice, for each side to have its own. --each-kernel takes two
+whole builds, and simulates the kernels whose code has changed.
 )",
              R"(Examples:
   smsp compare old.sass new.sass --warps 4
   smsp compare old.cubin new.cubin --block 256 --arg ptr --arg i32=4096 --json
   smsp compare old.cu --grid 64 --block 128 new.cu --grid 32 --block 256 --arg ptr
   smsp compare old/capture.json new/capture.json --max-slowdown 3
+  smsp compare old/libops.so new/libops.so --each-kernel --max-slowdown 5 --markdown comment.md
   smsp compare kernel.cu --arch a100 --arch h100 --grid 4096 --block 256 --arg ptr
 )"},
     VerbHelp{Command::Verb::capture, "capture",

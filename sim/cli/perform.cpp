@@ -10,13 +10,16 @@
 #include "cli/output.hpp"
 #include "report/capture.hpp"
 #include "report/comparison.hpp"
+#include "report/each_kernel.hpp"
 #include "report/gpus.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
+#include "report/markdown.hpp"
 #include "report/perfetto.hpp"
 #include "report/simulation.hpp"
 #include "report/sweep.hpp"
 #include "report/validation.hpp"
+#include "study/commands/gate/each_kernel.hpp"
 #include "study/commands/simulate.hpp"
 #include "study/options/request.hpp"
 #include "study/timeline/timeline.hpp"
@@ -34,7 +37,7 @@ constexpr std::int64_t kMostDrawnCycles = 5'000;
 
 std::vector<std::string> outputs_of(const Command& command) {
   std::vector<std::string> outputs;
-  for (const auto& output : {command.html, command.perfetto, command.csv, command.svg}) {
+  for (const auto& output : {command.html, command.perfetto, command.csv, command.svg, command.markdown}) {
     if (output) outputs.push_back(*output);
   }
   return outputs;
@@ -133,8 +136,21 @@ void perform_sweep(const Command& command) {
 }
 
 /// Returns the exit status.
+int perform_each_kernel(const Command& command, const CompareQuery& query) {
+  const BuildComparison found =
+      with_progress("kernels", [&](const Progress& progress) { return compare_each_kernel(query, progress); });
+  const Document report = report_of(found);
+  if (command.markdown) write_whole_file(*command.markdown, to_markdown(report_of(found, kRowsOfComment)));
+  if (command.html) write_whole_file(*command.html, to_html("Kernels of two builds", report));
+  print_report(command, found, report);
+  if (found.count_too_slow() > 0) return kTooSlow;
+  return found.count_failures() > 0 ? kBadInput : 0;
+}
+
+/// Returns the exit status.
 int perform_compare(const Command& command) {
   const CompareQuery query{query_of(command.request), query_of(command.second), command.max_slowdown};
+  if (command.each_kernel) return perform_each_kernel(command, query);
   const auto show = [&](const auto& found) {
     if (command.html) write_whole_file(*command.html, to_html(found));
     print_report(command, found, report_of(found));

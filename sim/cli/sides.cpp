@@ -30,7 +30,7 @@ std::optional<std::size_t> own_side(const std::vector<GivenOption>& given, std::
                          given.begin() + static_cast<std::ptrdiff_t>(end),
                          [&](const GivenOption& other) { return other.name == name; });
   };
-  if (!given[index].value || is_one_of(name, {"--html", "--jobs", "--max-slowdown"})) return std::nullopt;
+  if (!given[index].value || is_one_of(name, {"--html", "--jobs", "--markdown", "--max-slowdown"})) return std::nullopt;
   const auto times = count_in(0, given.size());
   if (const auto earlier = count_in(0, second_file); earlier > 0 && earlier < times) return index < second_file ? 0 : 1;
   if (times == 1 || takes_many_values(name)) return std::nullopt;

@@ -112,4 +112,6 @@ std::string to_html(const CaptureComparison& comparison) {
   return page_of("Comparison", sections_of(report_of(comparison)));
 }
 
+std::string to_html(std::string_view title, const Document& document) { return page_of(title, sections_of(document)); }
+
 }  // namespace smsp

@@ -39,6 +39,8 @@ Json json_of(const Finding& finding);
 Json json_of(const LimitPair& pair);
 Json json_of(const UnfinishedWhatIf& what_if);
 Json json_of(const Gate& gate);
+Json json_of(const KernelFigures& figures);
+Json json_of(const KernelChange& kernel);
 Json json_of(const LibraryCall& call);
 Json json_of(const CaptureResult::Device& device);
 
@@ -335,6 +337,26 @@ Json json_of(const InputError& error) {
   return JsonObject().nest("error", fields.done()).done();
 }
 
+Json json_of(const KernelFigures& figures) {
+  return JsonObject()
+      .put("registers", figures.registers)
+      .put("shared_bytes", figures.shared_bytes)
+      .put("spills", figures.spills)
+      .put("warps_at_once", figures.warps_at_once)
+      .put("cycles_per_iteration", figures.cycles_per_iteration)
+      .put("microseconds", figures.microseconds)
+      .done();
+}
+
+Json json_of(const KernelChange& kernel) {
+  JsonObject object;
+  object.put("name", kernel.name).put_unless_empty("old_name", kernel.old_name).put("changed", kernel.changed);
+  if (kernel.error) return object.nest("speedup", nullptr).nest("error", json_of(*kernel.error).at("error")).done();
+  object.put("speedup", kernel.speedup).put("before", kernel.before).put("after", kernel.after);
+  if (kernel.after && !kernel.after->microseconds) object.put("work_per_iteration", kernel.work_per_iteration);
+  return object.put("gate", kernel.gate).done();
+}
+
 JsonObject object_of(const Result& result) {
   JsonObject pipes;
   for (const auto& pipe : result.pipes) {
@@ -490,6 +512,20 @@ std::string to_json(const CaptureComparison& comparison) {
                         .nest("launches", std::move(pairs))
                         .nest("before", object_of(comparison.before).put("file", comparison.before.file).done())
                         .nest("after", object_of(comparison.after).put("file", comparison.after.file).done())
+                        .done());
+}
+
+std::string to_json(const BuildComparison& comparison) {
+  JsonObject object;
+  object.put("schema", kSchema);
+  if (comparison.max_slowdown) {
+    const bool passed = comparison.count_too_slow() + comparison.count_failures() == 0;
+    object.nest("gate", JsonObject().put("max_slowdown", comparison.max_slowdown).put("passed", passed).done());
+  }
+  return serialised(object.put("kernels", comparison.kernels)
+                        .put("new_kernels", comparison.new_kernels)
+                        .put("removed_kernels", comparison.removed_kernels)
+                        .put("assumptions", comparison.assumptions)
                         .done());
 }
 

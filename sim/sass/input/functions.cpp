@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/container_hash/hash.hpp>
+#include <tuple>
 
 #include "sass/input/accel_sim.hpp"
 #include "sass/input/attributes.hpp"
+#include "sass/input/code_digest.hpp"
 #include "sass/input/kernel_choice.hpp"
 #include "sass/input/limits.hpp"
 #include "sass/input/nsight.hpp"
@@ -51,8 +54,10 @@ class BestName {
 
 class FunctionFinder {
  public:
-  FunctionFinder(const std::string& file, const ReadOptions& options)
-      : file_(file), options_(options), form_(form_asked_for(options)) {
+  /// With `chosen`, it keeps the functions with those indices in place of the one that the options name. If those are
+  /// none, it takes a digest of every function.
+  FunctionFinder(const std::string& file, const ReadOptions& options, const std::set<std::size_t>* chosen = nullptr)
+      : file_(file), options_(options), chosen_(chosen), form_(form_asked_for(options)) {
     begin_function("");
   }
 
@@ -62,7 +67,10 @@ class FunctionFinder {
     // Most lines of a large listing start with an address or an encoding, and need no closer look.
     const bool plain = has_tool_headings_ && in_code_ && scanner.sees("/*");
     if (form_ != Form::trace && !plain && read_heading(line, scanner)) return;
-    if (in_code_ && keeping_) {
+    if (chosen_ != nullptr) {
+      if (in_code_ && chosen_->empty()) digests_.back().add(line.text);
+      if (in_code_ && chosen_->contains(names_.size() - 1)) keep(line);
+    } else if (in_code_ && keeping_) {
       keep(line);
     } else if (in_code_ && may_be_called_) {
       keep_for_callers(line);
@@ -72,10 +80,7 @@ class FunctionFinder {
   FunctionText finish() && {
     if (!form_ && source_form_ && !has_code_ && names_.size() == 1) return {*source_form_};
     const std::size_t chosen = choose();
-    FunctionText text{form_.value_or(Form::listing),
-                      {.name = names_[chosen].name, .file = file_, .target = names_[chosen].target},
-                      std::move(texts_[chosen])};
-    attributes_.fill_in(text.program);
+    FunctionText text = take_text(chosen);
     for (std::size_t other = 0; other < names_.size(); ++other) {
       if (other == chosen || names_[other].is_kernel || names_[other].target != text.program.target) continue;
       if (!texts_[other].empty()) text.device_functions.emplace(names_[other].name, std::move(texts_[other]));
@@ -86,6 +91,25 @@ class FunctionFinder {
     if (copies > 1)
       text.assumptions.push_back(fmt::format("The file holds this kernel {} times; the first was read.", copies));
     return text;
+  }
+
+  FunctionText take_text(std::size_t index) {
+    FunctionText text{form_.value_or(Form::listing),
+                      {.name = names_.at(index).name, .file = file_, .target = names_[index].target},
+                      std::move(texts_[index])};
+    attributes_.fill_in(text.program);
+    return text;
+  }
+
+  std::vector<FunctionDigest> digests() {
+    std::vector<FunctionDigest> all;
+    for (std::size_t index = 0; index < names_.size() && form_ != Form::trace; ++index) {
+      const Program program = take_text(index).program;
+      const std::tuple whole(digests_[index].value(), program.registers.value_or(0), program.shared_bytes.value_or(0),
+                             program.max_threads.value_or(0));
+      all.push_back({names_[index], boost::hash_value(whole)});
+    }
+    return all;
   }
 
   [[nodiscard]] bool has_found_nothing() const { return !form_ && !has_code_; }
@@ -170,7 +194,7 @@ class FunctionFinder {
     names_.back().is_kernel = true;
     keeping_ |= best_kernel_.offer(names_.back().name, options_);
     may_be_called_ = false;
-    if (!keeping_) texts_.back().clear();
+    if (!keeping_ && chosen_ == nullptr) texts_.back().clear();
   }
 
   void begin_listed_function(std::string_view name) {
@@ -217,6 +241,7 @@ class FunctionFinder {
     if (only_preamble) {
       names_.clear();
       texts_.clear();
+      digests_.clear();
     }
     name_bytes_ += name.size();
     if (names_.size() == limits::kFunctions || name_bytes_ > limits::kFunctionBytes) {
@@ -225,6 +250,8 @@ class FunctionFinder {
     }
     names_.push_back({std::string(name), target_});
     texts_.emplace_back();
+    digests_.emplace_back();
+    if (chosen_ != nullptr) kept_bytes_ = kept_lines_ = 0;
     in_code_ = true;
     has_code_ = padded_ = exited_ = may_be_called_ = false;
     keeping_ = name.empty() || best_.offer(names_.back().name, options_);
@@ -255,6 +282,7 @@ class FunctionFinder {
 
   const std::string& file_;
   const ReadOptions& options_;
+  const std::set<std::size_t>* chosen_;
   std::optional<Form> form_;
   std::optional<Form> source_form_;    ///< what the text is if it turns out to hold no SASS
   bool has_tool_headings_ = false;     ///< they alone then say where functions start
@@ -263,6 +291,7 @@ class FunctionFinder {
   std::string target_;
   std::vector<FunctionName> names_;
   std::vector<std::vector<Line>> texts_;  ///< as `names_`; empty for a function that is neither wanted nor a callee
+  std::vector<CodeDigest> digests_;       ///< likewise
   BestName best_;
   BestName best_kernel_;
   std::size_t callee_bytes_ = 0;
@@ -298,6 +327,23 @@ FunctionText find_function(LineReader& reader, const ReadOptions& options) {
   }
   if (must_be_accel_sim) throw InputError({reader.file()}, "an Accel-Sim trace starts with '-kernel name = ...'");
   return std::move(finder).finish();
+}
+
+std::vector<FunctionDigest> digest_functions(LineReader& reader) {
+  const ReadOptions options;
+  const std::set<std::size_t> none;
+  FunctionFinder finder(reader.file(), options, &none);
+  for (Line line; reader.next(line);) finder.read(line);
+  return finder.digests();
+}
+
+std::map<std::size_t, FunctionText> find_functions(LineReader& reader, const std::set<std::size_t>& indices) {
+  const ReadOptions options;
+  FunctionFinder finder(reader.file(), options, &indices);
+  for (Line line; reader.next(line);) finder.read(line);
+  std::map<std::size_t, FunctionText> texts;
+  for (const std::size_t index : indices) texts.emplace(index, finder.take_text(index));
+  return texts;
 }
 
 }  // namespace smsp

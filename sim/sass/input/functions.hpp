@@ -3,10 +3,12 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "sass/input/form.hpp"
+#include "sass/input/kernel_choice.hpp"
 #include "sass/input/lines.hpp"
 
 namespace smsp {
@@ -22,5 +24,16 @@ struct FunctionText {
 
 /// A trace or a bare fragment counts as one function. Reading stops where the text shows itself to be PTX.
 FunctionText find_function(LineReader& reader, const ReadOptions& options);
+
+struct FunctionDigest {
+  FunctionName name;
+  std::size_t digest = 0;  ///< of its code, its registers, its shared memory and its bound on a block
+};
+
+/// Of every function of a listing, in order.
+std::vector<FunctionDigest> digest_functions(LineReader& reader);
+
+/// The functions with these indices in that order, without the others that they may call.
+std::map<std::size_t, FunctionText> find_functions(LineReader& reader, const std::set<std::size_t>& indices);
 
 }  // namespace smsp

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/core/demangle.hpp>
+#include <map>
 #include <set>
 
 #include "sass/input/scanner.hpp"
@@ -119,6 +120,22 @@ std::size_t choose_function(std::span<const FunctionName> functions, const std::
     throw InputError({file}, not_modelled(fmt::format("this is {}'s code ({}), which", generation, chosen->target)));
   }
   return static_cast<std::size_t>(chosen - functions.begin());
+}
+
+std::vector<std::size_t> choose_each_function(std::span<const FunctionName> functions, const std::string& file,
+                                              const ReadOptions& options) {
+  std::map<std::string_view, std::vector<std::size_t>> by_name;
+  for (std::size_t index = 0; index < functions.size(); ++index) {
+    if (name_match(functions[index].name, options) > 0) by_name[functions[index].name].push_back(index);
+  }
+  std::vector<std::size_t> chosen;
+  for (const auto& [name, indices] : by_name) {
+    std::vector<FunctionName> copies;
+    for (const std::size_t index : indices) copies.push_back(functions[index]);
+    chosen.push_back(indices[choose_function(copies, file, {.target = options.target})]);
+  }
+  std::ranges::sort(chosen);
+  return chosen;
 }
 
 }  // namespace smsp

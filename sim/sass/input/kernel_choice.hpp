@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "arch/cards.hpp"
 #include "sass/input/read.hpp"
@@ -33,5 +34,9 @@ int name_match(const std::string& name, const ReadOptions& options);
 /// that lists the choices.
 std::size_t choose_function(std::span<const FunctionName> functions, const std::string& file,
                             const ReadOptions& options);
+
+/// The same for every name that `--kernel` matches, in the order of the file.
+std::vector<std::size_t> choose_each_function(std::span<const FunctionName> functions, const std::string& file,
+                                              const ReadOptions& options);
 
 }  // namespace smsp

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 
 #include "sass/input/compile.hpp"
 #include "sass/input/cubin_functions.hpp"
 #include "sass/input/kernel_choice.hpp"
 #include "sass/input/scanner.hpp"
+#include "support/parallel.hpp"
 
 namespace smsp {
 namespace {
@@ -38,10 +40,33 @@ class FatBinary {
 
   /// Takes out the one cubin with the kernel.
   Compiled extract(const ReadOptions& options) {
+    require_kernels();
+    const std::size_t chosen = choose_function(kernels_, path_, options);
+    const std::string name = names_of_cubins()[cubin_of_[chosen]];
+    cuobjdump("-xelf=" + name);
+    return {scratch_.folder() / fs::path(name).filename(), kernels_[chosen].name};
+  }
+
+  /// Takes out those with any kernel that the options match.
+  std::vector<fs::path> extract_all(const ReadOptions& options) {
+    require_kernels();
+    const std::vector<std::string> names = names_of_cubins();
+    std::set<fs::path> cubins;
+    for (const std::size_t kernel : choose_each_function(kernels_, path_, options)) {
+      cubins.insert(scratch_.folder() / fs::path(names[cubin_of_[kernel]]).filename());
+    }
+    cuobjdump("-xelf=all");
+    return {cubins.begin(), cubins.end()};
+  }
+
+ private:
+  void require_kernels() const {
     if (kernels_.empty()) {
       throw InputError({path_}, "holds no SASS; if it holds PTX, give what cuobjdump -xptx all extracts");
     }
-    const std::size_t chosen = choose_function(kernels_, path_, options);
+  }
+
+  std::vector<std::string> names_of_cubins() {
     std::vector<std::string> names;
     for_each_line_of(cuobjdump("-lelf"), [&](Scanner line) {
       if (!line.accept("ELF file")) return;
@@ -51,12 +76,9 @@ class FatBinary {
     if (names.size() != cubins_) {
       throw InputError({path_}, "cuobjdump lists its cubins in an unknown way; give the output of cuobjdump -sass");
     }
-    const std::string& name = names[cubin_of_[chosen]];
-    cuobjdump("-xelf=" + name);
-    return {scratch_.folder() / fs::path(name).filename(), kernels_[chosen].name};
+    return names;
   }
 
- private:
   fs::path cuobjdump(const std::string& option) {
     std::vector<std::string> command = {"cuobjdump", option, fs::absolute(path_)};
     if (target_) command.push_back("-arch=" + *target_);
@@ -127,6 +149,20 @@ Disassembly disassemble(const std::string& path, Form form, const ReadOptions& o
     command.push_back(fmt::format("-fun={}", fmt::join(symbols, ",")));
   result.listing = scratch.run(command);
   return result;
+}
+
+std::vector<fs::path> disassemble_all(const std::string& path, Form form, const ReadOptions& options,
+                                      ScratchFolder& scratch) {
+  const bool is_fat = form == Form::binary && !is_cubin(path);
+  const std::vector<fs::path> cubins = is_fat ? FatBinary(path, std::nullopt, scratch).extract_all(options)
+                                              : std::vector{cubin_of(path, form, options, scratch).cubin};
+  std::vector<fs::path> listings(cubins.size());
+  for_each_index(cubins.size(), [&](std::size_t index) {
+    ScratchFolder own(path);
+    listings[index] = scratch.folder() / fmt::format("listing{}", index);
+    fs::rename(own.run({"nvdisasm", "-hex", cubins[index]}), listings[index]);
+  });
+  return listings;
 }
 
 }  // namespace smsp

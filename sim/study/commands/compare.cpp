@@ -17,7 +17,6 @@
 namespace smsp {
 namespace {
 
-constexpr double kSameSpeed = 0.005;
 constexpr double kSameMix = 0.01;
 constexpr double kSmallestPartOfSpeedup = 0.1;
 constexpr int kPhasesOfGate = 4;
@@ -140,14 +139,7 @@ std::string what_changed_most(const Comparison& comparison) {
   return text + fmt::format(", and run {} {}.", opcode.after > opcode.before ? "more" : "fewer", opcode.name);
 }
 
-/// Returns the range of a run's time over the ways in which its warps can start, relative to the reported time.
-Range range_over_phases(const Result& result) {
-  const auto cycles = static_cast<double>(result.cycles);
-  const Range range = result.cycles_range.value_or(Range{cycles, cycles});
-  return {ratio(range.lowest, cycles), ratio(range.highest, cycles)};
-}
-
-Range range_over_phases(const CaptureResult& capture) {
+Range range_of_capture(const CaptureResult& capture) {
   const double measured = ratio(capture.library_microseconds(), capture.microseconds);
   Range sum{measured, measured};
   for (const CaptureResult::Row& row : capture.launches) {
@@ -158,23 +150,6 @@ Range range_over_phases(const CaptureResult& capture) {
     sum = {sum.lowest + weight * range.lowest, sum.highest + weight * range.highest};
   }
   return sum;
-}
-
-/// --max-slowdown fails only if the second side at its best is still too slow against the first at its worst.
-template <class Run>
-std::optional<Gate> gate_for(std::optional<double> max_slowdown, double speedup, std::array<Query, 2> queries,
-                             Run run) {
-  if (!max_slowdown) return std::nullopt;
-  Gate gate{*max_slowdown, ratio(1, speedup) - 1};
-  if (gate.passed()) return gate;
-  std::array<Range, 2> ranges;
-  for (std::size_t side = 0; side < queries.size(); ++side) {
-    queries[side].phases = std::max(queries[side].phases, kPhasesOfGate);
-    queries[side].findings = queries[side].listing = false;
-    ranges[side] = range_over_phases(run(side, queries[side]));
-  }
-  gate.noise = (1 + gate.slowdown) * (1 - ratio(ranges[1].lowest, ranges[0].highest));
-  return gate;
 }
 
 /// Launches with the same kernel pair up in order, and so do those that lie between two such pairs.
@@ -209,13 +184,34 @@ std::vector<CaptureComparison::Pair> pair_launches(const CaptureResult& before, 
 
 }  // namespace
 
+Range range_over_phases(const Result& result) {
+  const auto cycles = static_cast<double>(result.cycles);
+  const Range range = result.cycles_range.value_or(Range{cycles, cycles});
+  return {ratio(range.lowest, cycles), ratio(range.highest, cycles)};
+}
+
+Query with_phases(Query query) {
+  query.phases = std::max(query.phases, kPhasesOfGate);
+  query.findings = query.listing = false;
+  return query;
+}
+
+std::optional<Gate> gate_for(std::optional<double> max_slowdown, double speedup,
+                             const std::function<Range(std::size_t side)>& range_of) {
+  if (!max_slowdown) return std::nullopt;
+  Gate gate{*max_slowdown, ratio(1, speedup) - 1};
+  if (!gate.passed()) gate.noise = (1 + gate.slowdown) * (1 - ratio(range_of(1).lowest, range_of(0).highest));
+  return gate;
+}
+
 CaptureComparison compare_captures(const CompareQuery& query) {
   CaptureComparison found{simulate_capture(query.before), simulate_capture(query.after)};
   found.pairs = pair_launches(found.before, found.after);
   found.speedup = ratio(found.before.microseconds, found.after.microseconds);
   if (found.before.failures() + found.after.failures() > 0) return found;
-  found.gate = gate_for(query.max_slowdown, found.speedup, {query.before, query.after},
-                        [](std::size_t /*side*/, const Query& each) { return simulate_capture(each); });
+  found.gate = gate_for(query.max_slowdown, found.speedup, [&](std::size_t side) {
+    return range_of_capture(simulate_capture(with_phases(side == 0 ? query.before : query.after)));
+  });
   return found;
 }
 
@@ -260,8 +256,9 @@ Comparison compare(const CompareQuery& query) {
     found.assumptions.emplace_back(
         "Loops are compared in cycles of one SM. A launch, with --block, also counts each GPU's clock and SMs.");
   }
-  found.gate = gate_for(query.max_slowdown, found.speedup, queries,
-                        [&](std::size_t side, const Query& each) { return examine(sources[side], each); });
+  found.gate = gate_for(query.max_slowdown, found.speedup, [&](std::size_t side) {
+    return range_over_phases(examine(sources[side], with_phases(queries[side])));
+  });
   return found;
 }
 

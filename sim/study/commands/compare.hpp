@@ -1,6 +1,8 @@
 // Two kernels, launches or captures, or one of them on two GPUs.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +11,9 @@
 #include "study/options/query.hpp"
 
 namespace smsp {
+
+/// Two times that differ by less count as the same.
+inline constexpr double kSameSpeed = 0.005;
 
 struct CompareQuery {
   Query before;
@@ -24,6 +29,14 @@ struct Gate {
 
   [[nodiscard]] bool passed() const { return slowdown - noise <= max_slowdown; }
 };
+
+/// The gate fails only if the second side at its best is still too slow against the first at its worst. `range_of` is
+/// asked only then, for the range of a side's time over the ways in which its warps can start, relative to that time.
+std::optional<Gate> gate_for(std::optional<double> max_slowdown, double speedup,
+                             const std::function<Range(std::size_t side)>& range_of);
+/// The query whose result has that range, and the range of such a result.
+Query with_phases(Query query);
+Range range_over_phases(const Result& result);
 
 struct Change {
   std::string name;

@@ -26,12 +26,6 @@ void check_options_of_capture(const Query& query) {
   }
 }
 
-/// What to compile for, and which code to take from a file that has several.
-std::optional<std::string> target_of(const std::string& gpu) {
-  const Arch arch = arch_for(gpu, {});
-  return arch.targets.empty() ? std::nullopt : std::optional(target_named(gpu).value_or(arch.targets.front()));
-}
-
 Input input_of(const KernelQuery& kernel, const std::optional<std::string>& target) {
   if (kernel.loaded) return kernel.loaded->inputs.front();
   const ReadOptions options{
@@ -80,6 +74,11 @@ std::optional<std::string> remark_on_choice(const Sources& sources) {
 }
 
 }  // namespace
+
+std::optional<std::string> target_of(const std::string& gpu) {
+  const Arch arch = arch_for(gpu, {});
+  return arch.targets.empty() ? std::nullopt : std::optional(target_named(gpu).value_or(arch.targets.front()));
+}
 
 bool is_as_shipped(const std::string& which, const std::vector<Setting>& settings) {
   std::error_code ignored;

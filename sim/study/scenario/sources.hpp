@@ -37,6 +37,9 @@ Sources on_device(Sources sources, std::size_t device, const Query& query);
 
 bool names_capture(const KernelQuery& kernel);
 
+/// What to compile for, and which code to take from a file that has several.
+std::optional<std::string> target_of(const std::string& gpu);
+
 /// Whether this is a shipped GPU with nothing changed, so that its name alone says what it is.
 bool is_as_shipped(const std::string& which, const std::vector<Setting>& settings);
 

@@ -1,6 +1,7 @@
 #include "timing/lowering/sample_accesses.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <set>
 #include <unordered_map>
@@ -8,12 +9,15 @@
 
 #include "exec/launch/cluster.hpp"
 #include "exec/launch/launch.hpp"
+#include "sass/isa/effects.hpp"
 #include "timing/lowering/lowering_memory.hpp"
 
 namespace smsp {
 namespace {
 
 constexpr int kSampledStepsPerWarp = 3000;
+constexpr int kSampledThreads = 128;
+constexpr int kCountedStepsPerWarp = 100'000;
 
 bool is_whole_kernel(const Program& program) {
   const auto reads_constant_bank = [](const Instruction& at) {
@@ -31,18 +35,17 @@ bool reads_special(const Program& program, std::string_view name) {
 }
 
 /// Eight bytes that the code reads as one value may be a pointer or two numbers, so each half is a likely number too.
-Argument stand_in_parameters(const CompiledKernel& kernel) {
+Argument stand_in_parameters(const CompiledKernel& kernel, std::uint32_t number) {
   constexpr std::size_t kMostWords = 8190;
   const std::vector<Parameter>& known = kernel.program.parameters;
-  std::vector<std::uint32_t> words(known.empty() ? 2 : (known.back().offset + known.back().bytes + 3) / 4,
-                                   kStandInParameter);
+  std::vector<std::uint32_t> words(known.empty() ? 2 : (known.back().offset + known.back().bytes + 3) / 4, number);
   for (const Instruction& instruction : kernel.program.instructions) {
     for (const Operand& operand : instruction.operands) {
       if (operand.kind != OperandKind::constant || operand.bank != 0 || operand.value < kernel.layout.parameters)
         continue;
       const std::size_t word = (operand.value - kernel.layout.parameters) / 4;
       if (word >= kMostWords) continue;
-      words.resize(std::max(words.size(), (word | 1) + 1), kStandInParameter);
+      words.resize(std::max(words.size(), (word | 1) + 1), number);
       const bool is_wide_addend = instruction.has("WIDE") && &operand == &instruction.operands.back();
       if (word % 2 == 0 ? instruction.has("64") || is_wide_addend : instruction.has("X"))
         words[word | 1] = 0x7000 + word / 2 % 64 * 64;
@@ -56,14 +59,13 @@ Argument stand_in_parameters(const CompiledKernel& kernel) {
           .content = std::make_shared<const std::string>(std::move(content))};
 }
 
-Launch stand_in_launch(const CompiledKernel& kernel, const Arch& arch) {
+Launch stand_in_launch(const CompiledKernel& kernel, const Arch& arch, std::uint32_t number, std::uint32_t threads) {
   const Program& program = kernel.program;
-  const auto threads = static_cast<std::uint32_t>(program.max_threads.value_or(128));
   const bool has_rows = reads_special(program, "SR_TID.Y") && threads % kWarpLanes == 0;
   const Dim3 cluster = program.cluster.value_or(Dim3{});
   return {.grid = Dim3{cluster.x * arch.sms, cluster.y * (reads_special(program, "SR_CTAID.Y") ? 2 : 1), cluster.z},
           .block = program.required_block.value_or(has_rows ? Dim3{kWarpLanes, threads / kWarpLanes} : Dim3{threads}),
-          .arguments = {stand_in_parameters(kernel)}};
+          .arguments = {stand_in_parameters(kernel, number)}};
 }
 
 /// Sums over the executions of one access.
@@ -162,11 +164,44 @@ std::map<std::uint64_t, MemoryHint> sample_accesses(const Program& kernel, const
   if (!is_whole_kernel(kernel)) return {};
   try {
     const auto compiled = std::make_shared<const CompiledKernel>(kernel, arch);
-    return hints_from(PreparedLaunch(compiled, stand_in_launch(*compiled, arch), arch), loop);
+    const Launch launch =
+        stand_in_launch(*compiled, arch, kStandInParameter, kernel.max_threads.value_or(kSampledThreads));
+    return hints_from(PreparedLaunch(compiled, launch, arch), loop);
   } catch (const InputError&) {
     // The stand-ins may well fail the kernel's own checks. The caller then says that the addresses are unknown.
     return {};
   }
+}
+
+std::optional<WarpSample> sample_warps(const Program& kernel, std::uint64_t address, std::uint32_t size,
+                                       const Arch& arch) try {
+  if (!is_whole_kernel(kernel)) return std::nullopt;
+  const auto compiled = std::make_shared<const CompiledKernel>(kernel, arch);
+  // Two versions of a kernel then have the same block, whatever their bounds.
+  const int threads = std::min(kernel.max_threads.value_or(kSampledThreads), kSampledThreads);
+  const PreparedLaunch launch(compiled, stand_in_launch(*compiled, arch, size, threads), arch);
+  exec::Execution execution(launch.survey_plan());
+  exec::TicketCounters counters;
+  exec::Cluster cluster(execution, 0, exec::Tickets(counters));
+  std::vector<WarpSample> warps(cluster.size());
+  Step step;
+  for (int turn = 0; turn < kCountedStepsPerWarp && !cluster.has_ended(); ++turn) {
+    for (int warp = 0; warp < cluster.size(); ++warp) {
+      if (!cluster.step(warp, step)) continue;
+      const Instruction& last = kernel.instructions[step.last];
+      if (kernel.instructions[step.first].address <= address && address <= last.address) ++warps[warp].executions;
+      if (compiled->roles[step.last] == Role::global_store && last.traits().space != AddressSpace::local) {
+        warps[warp].stored_bytes += std::uint64_t{1} * std::popcount(step.details.lanes) * access_bytes(last);
+      }
+    }
+  }
+  const bool is_guess =
+      std::ranges::count(execution.assumptions.list(kernel), exec::Assumed::trips, &exec::Assumption::what) > 0;
+  if (!cluster.has_ended() || is_guess) return std::nullopt;
+  return WarpSample{std::ranges::max(warps, {}, &WarpSample::executions).executions,
+                    std::ranges::max(warps, {}, &WarpSample::stored_bytes).stored_bytes};
+} catch (const InputError&) {
+  return std::nullopt;
 }
 
 }  // namespace smsp
