@@ -385,3 +385,164 @@ classes:
   wgmma_arrive: {opcodes: [WARPGROUP, WARPGROUPSET], role: wgmma_arrive}
   wgmma_wait: {opcodes: [WARPGROUP.DEPBAR], role: wgmma_wait}
   only_before_ampere: {opcodes: [HMMA.884], absent: true}
+
+# The calls of closed libraries, by family of kernels. All are fitted to validation/libraries/readings, on the H100 and
+# the H200 together: library_estimates prints this section. docs/libraries.md says how the numbers act.
+libraries:
+  sweep:
+    update: {fp64_nanoseconds: 1, fp64_percent: 106, l2_percent: 100, memory_percent: 85, millicycles: 593,
+      start_nanoseconds: 2251}
+    dot: {fp64_nanoseconds: 286, fp64_percent: 173, l2_percent: 60, memory_percent: 93, millicycles: 293,
+      start_nanoseconds: 5111}
+    nrm2: {fp64_nanoseconds: 7833, fp64_percent: 99, l2_percent: 100, memory_percent: 71, millicycles: 127,
+      start_nanoseconds: 11021}
+    asum: {fp64_nanoseconds: 2886, fp64_percent: 56, l2_percent: 100, memory_percent: 87, millicycles: 370,
+      start_nanoseconds: 6440}
+    amax: {fp64_nanoseconds: 2, fp64_percent: 105, l2_percent: 100, memory_percent: 77, millicycles: 178,
+      start_nanoseconds: 6621}
+    gemv_n: {fp64_nanoseconds: 1, fp64_percent: 102, l2_percent: 41, memory_percent: 88, millicycles: 201,
+      start_nanoseconds: 3705}
+    gemv_t: {fp64_nanoseconds: 121, fp64_percent: 100, l2_percent: 69, memory_percent: 82, millicycles: 12,
+      start_nanoseconds: 3461}
+    xorwow_uniform: {fp64_nanoseconds: 266, fp64_percent: 299, l2_percent: 100, memory_percent: 100, millicycles: 976,
+      start_nanoseconds: 2201}
+    xorwow_normal: {fp64_nanoseconds: 1, fp64_percent: 239, l2_percent: 100, memory_percent: 100, millicycles: 3976,
+      start_nanoseconds: 2233}
+    philox_uniform: {fp64_nanoseconds: 1, fp64_percent: 297, l2_percent: 96, memory_percent: 100, millicycles: 361,
+      start_nanoseconds: 3331}
+    philox_normal: {fp64_nanoseconds: 1, fp64_percent: 299, l2_percent: 100, memory_percent: 100, millicycles: 488,
+      start_nanoseconds: 5144}
+  gemm:
+    complex32: {add_percent: 97, l2_percent: 69, load_bytes: 19, memory_percent: 38, peak_percent: 84,
+      plain_a_percent: 85, split_nanoseconds: 3979, start_nanoseconds: 5514, step_millicycles: 11720, store_bytes: 4711,
+      tail_percent: 68, tile_cycles: 2, transposed_b_percent: 100}
+    complex64: {add_percent: 155, l2_percent: 100, load_bytes: 224, memory_percent: 94, peak_percent: 90,
+      plain_a_percent: 103, split_nanoseconds: 1, start_nanoseconds: 3723, step_millicycles: 5882, store_bytes: 11,
+      tail_percent: 96, tile_cycles: 489, transposed_b_percent: 95}
+    fp32: {add_percent: 148, epilogue_percent: 113, gelu_percent: 404, l2_percent: 100, load_bytes: 13,
+      memory_percent: 73, peak_percent: 81, plain_a_percent: 92, split_nanoseconds: 4282, start_nanoseconds: 3283,
+      step_millicycles: 32621, store_bytes: 12, tail_percent: 40, tile_cycles: 1, transposed_b_percent: 73}
+    fp64: {add_percent: 177, l2_percent: 90, load_bytes: 107, memory_percent: 90, peak_percent: 93,
+      plain_a_percent: 139, split_nanoseconds: 5478, start_nanoseconds: 3297, step_millicycles: 10201, store_bytes: 18,
+      tail_percent: 37, tile_cycles: 71, transposed_b_percent: 107}
+    fp8: {l2_percent: 100, load_bytes: 132, memory_percent: 88, peak_percent: 77, split_nanoseconds: 85490,
+      start_nanoseconds: 3187, step_millicycles: 1293, store_bytes: 16, tail_percent: 29, tile_cycles: 644}
+    half: {add_percent: 232, epilogue_percent: 113, gelu_percent: 216, l2_percent: 80, load_bytes: 111,
+      memory_percent: 87, peak_percent: 87, plain_a_percent: 106, split_nanoseconds: 2750, start_nanoseconds: 2769,
+      step_millicycles: 2434, store_bytes: 25, tail_percent: 69, tile_cycles: 1146, transposed_b_percent: 95}
+    half_unaligned: {add_percent: 135, epilogue_percent: 111, gelu_percent: 135, l2_percent: 94, load_bytes: 11,
+      memory_percent: 35, odd_percent: 218, peak_percent: 39, plain_a_percent: 79, split_nanoseconds: 2378,
+      start_nanoseconds: 2044, step_millicycles: 34684, store_bytes: 31, tail_percent: 100, tile_cycles: 4786,
+      transposed_b_percent: 84}
+    int8: {l2_percent: 32, load_bytes: 53, memory_percent: 84, peak_percent: 100, split_nanoseconds: 3745,
+      start_nanoseconds: 2733, step_millicycles: 2711, store_bytes: 22, tail_percent: 41, tile_cycles: 1346}
+    tf32_nn: {add_percent: 139, epilogue_percent: 99, gelu_percent: 100, l2_percent: 100, load_bytes: 116,
+      memory_percent: 81, peak_percent: 80, split_nanoseconds: 2852, start_nanoseconds: 3728, step_millicycles: 15094,
+      store_bytes: 14, tail_percent: 37, tile_cycles: 17}
+    tf32_nt: {add_percent: 201, epilogue_percent: 103, gelu_percent: 98, l2_percent: 100, load_bytes: 41,
+      memory_percent: 91, peak_percent: 57, split_nanoseconds: 2718, start_nanoseconds: 3337, step_millicycles: 16929,
+      store_bytes: 16, tail_percent: 47, tile_cycles: 74}
+    tf32_tn: {add_percent: 332, epilogue_percent: 99, gelu_percent: 454, l2_percent: 51, load_bytes: 96,
+      memory_percent: 84, peak_percent: 84, split_nanoseconds: 4160, start_nanoseconds: 3907, step_millicycles: 7944,
+      store_bytes: 22, tail_percent: 49, tile_cycles: 8}
+    tf32_tt: {add_percent: 255, epilogue_percent: 102, gelu_percent: 102, l2_percent: 90, load_bytes: 46,
+      memory_percent: 81, peak_percent: 100, split_nanoseconds: 3481, start_nanoseconds: 4422, step_millicycles: 5007,
+      store_bytes: 23, tail_percent: 69, tile_cycles: 5}
+    tf32_unaligned: {add_percent: 112, epilogue_percent: 100, gelu_percent: 386, l2_percent: 98, load_bytes: 16,
+      memory_percent: 100, peak_percent: 65, plain_a_percent: 120, split_nanoseconds: 2088, start_nanoseconds: 1162,
+      step_millicycles: 48602, store_bytes: 9, tail_percent: 63, tile_cycles: 3473, transposed_b_percent: 120}
+  convolution:
+    half_forward: {deep_percent: 96, gaps_percent: 194, l2_percent: 65, load_bytes: 63, memory_percent: 96,
+      narrow_percent: 114, odd_percent: 55, one_tap_percent: 67, peak_percent: 100, planes_percent: 103,
+      ragged_math_percent: 60, ragged_percent: 146, split_nanoseconds: 7775, start_nanoseconds: 2919, store_bytes: 39,
+      strided_nanoseconds: 3077, strided_percent: 86, tail_percent: 68, tile_cycles: 528, transpose_nanoseconds: 8911,
+      transpose_percent: 172, unaligned_percent: 557, wide_window_percent: 106, window_nanoseconds: 1941,
+      window_percent: 124}
+    half_data: {deep_percent: 101, gaps_percent: 137, l2_percent: 64, load_bytes: 80, memory_percent: 98,
+      narrow_percent: 130, odd_percent: 63, one_tap_percent: 83, peak_percent: 100, planes_percent: 112,
+      ragged_math_percent: 87, ragged_percent: 162, split_nanoseconds: 9713, start_nanoseconds: 2922, store_bytes: 42,
+      strided_nanoseconds: 4211, strided_percent: 224, tail_percent: 26, tile_cycles: 845, transpose_nanoseconds: 8092,
+      transpose_percent: 206, unaligned_percent: 589, wide_window_percent: 101, window_nanoseconds: 3291,
+      window_percent: 144}
+    half_filter: {deep_percent: 98, gaps_percent: 248, l2_percent: 41, load_bytes: 73, memory_percent: 94,
+      narrow_percent: 71, odd_percent: 82, one_tap_percent: 80, peak_percent: 100, planes_nanoseconds: 1732,
+      planes_percent: 168, ragged_math_percent: 97, ragged_percent: 159, split_nanoseconds: 4003,
+      start_nanoseconds: 2108, store_bytes: 31, strided_nanoseconds: 1845, strided_percent: 86, tail_percent: 48,
+      tile_cycles: 2138, transpose_nanoseconds: 6944, transpose_percent: 180, unaligned_percent: 476,
+      wide_window_percent: 116, window_nanoseconds: 3312, window_percent: 84}
+    tf32_forward: {deep_percent: 102, gaps_percent: 102, l2_percent: 40, load_bytes: 55, memory_percent: 100,
+      narrow_percent: 212, one_tap_percent: 87, peak_percent: 100, planes_percent: 120, ragged_math_percent: 164,
+      ragged_percent: 140, split_nanoseconds: 16184, start_nanoseconds: 2880, store_bytes: 47,
+      strided_nanoseconds: 1704, strided_percent: 94, tail_percent: 49, tile_cycles: 2154, transpose_nanoseconds: 3775,
+      transpose_percent: 139, unaligned_percent: 142, wide_window_percent: 95, window_nanoseconds: 1640,
+      window_percent: 88}
+    tf32_data: {deep_percent: 124, gaps_percent: 131, l2_percent: 42, load_bytes: 43, memory_percent: 97,
+      narrow_percent: 101, one_tap_percent: 94, peak_percent: 100, planes_percent: 157, ragged_math_percent: 112,
+      ragged_percent: 136, split_nanoseconds: 9636, start_nanoseconds: 1949, store_bytes: 7699,
+      strided_nanoseconds: 5675, strided_percent: 160, tail_percent: 50, tile_cycles: 3748, transpose_nanoseconds: 2863,
+      transpose_percent: 130, unaligned_percent: 115, wide_window_percent: 105, window_nanoseconds: 7875,
+      window_percent: 80}
+    tf32_filter: {deep_percent: 110, gaps_percent: 155, l2_percent: 33, load_bytes: 23, memory_percent: 100,
+      narrow_percent: 138, one_tap_percent: 90, peak_percent: 76, planes_nanoseconds: 1668, planes_percent: 112,
+      ragged_math_percent: 76, ragged_percent: 127, split_nanoseconds: 6046, start_nanoseconds: 1116, store_bytes: 2405,
+      strided_nanoseconds: 6183, strided_percent: 95, tail_percent: 41, tile_cycles: 34, transpose_nanoseconds: 295,
+      transpose_percent: 151, unaligned_percent: 178, wide_window_percent: 113, window_nanoseconds: 7536,
+      window_percent: 100}
+    fp32_forward: {channels_last_percent: 136, load_bytes: 5, memory_percent: 100, peak_percent: 76, planes_percent: 84,
+      split_nanoseconds: 411251, start_nanoseconds: 3735, store_bytes: 917, strided_nanoseconds: 2509,
+      strided_percent: 93, tail_percent: 54, tile_cycles: 2494, transpose_percent: 35, window_percent: 70,
+      winograd_percent: 104}
+    fp32_data: {channels_last_percent: 119, load_bytes: 13, memory_percent: 100, peak_percent: 59, planes_percent: 75,
+      split_nanoseconds: 65, start_nanoseconds: 1190, store_bytes: 6, strided_nanoseconds: 20223, strided_percent: 402,
+      tail_percent: 77, tile_cycles: 7013, transpose_percent: 47, window_percent: 107}
+    fp32_filter: {channels_last_percent: 104, load_bytes: 12, memory_percent: 50, peak_percent: 75, planes_percent: 488,
+      split_nanoseconds: 22908, start_nanoseconds: 143, store_bytes: 2, strided_nanoseconds: 3, strided_percent: 97,
+      tail_percent: 100, tile_cycles: 2202, transpose_percent: 89, window_percent: 24, winograd_percent: 35}
+    first_forward: {bf16_percent: 239, fp32_percent: 384, l2_percent: 66, load_bytes: 30, memory_percent: 100,
+      patches_percent: 108, peak_percent: 10, plain_fp32_percent: 219, split_nanoseconds: 376854,
+      start_nanoseconds: 5128, store_bytes: 368, strided_percent: 118, tile_cycles: 1539, transpose_percent: 56,
+      wide_window_percent: 64}
+    first_data: {bf16_percent: 193, fp32_percent: 32, l2_percent: 99, load_bytes: 40, memory_percent: 100,
+      patches_percent: 29, peak_percent: 57, plain_fp32_percent: 143, split_nanoseconds: 356703,
+      start_nanoseconds: 16581, store_bytes: 124, strided_percent: 80, tile_cycles: 3473, transpose_percent: 89,
+      wide_window_percent: 129}
+    first_filter: {bf16_percent: 201, fp32_percent: 253, l2_percent: 5, load_bytes: 25, memory_percent: 70,
+      patches_percent: 134, peak_percent: 20, plain_fp32_percent: 548, split_nanoseconds: 18029,
+      start_nanoseconds: 1111, store_bytes: 2, strided_percent: 83, tile_cycles: 68, transpose_percent: 72,
+      wide_window_percent: 51}
+    depthwise_forward: {fp32_percent: 144, memory_percent: 78, microcycles: 38709, start_nanoseconds: 3440,
+      strided_percent: 193, wide_window_percent: 132}
+    depthwise_data: {fp32_percent: 112, memory_percent: 100, microcycles: 71434, start_nanoseconds: 3031,
+      strided_percent: 526, wide_window_percent: 127}
+    depthwise_filter: {fp32_nanoseconds: 6672, fp32_percent: 115, l2_percent: 94, memory_percent: 100,
+      microcycles: 52233, start_nanoseconds: 4686, strided_percent: 355, wide_fp32_percent: 1507,
+      wide_window_percent: 102}
+    grouped_forward: {fp32_nanoseconds: 3521, fp32_percent: 129, memory_percent: 99, microcycles: 6858,
+      start_nanoseconds: 4406, strided_percent: 95, transpose_nanoseconds: 8949, transpose_percent: 253,
+      two_groups_percent: 1078}
+    grouped_data: {fp32_nanoseconds: 4324, fp32_percent: 199, memory_percent: 100, microcycles: 4965,
+      start_nanoseconds: 5717, strided_percent: 511, transpose_nanoseconds: 9268, transpose_percent: 184,
+      two_groups_percent: 1547}
+    grouped_filter: {fp32_nanoseconds: 44284, fp32_percent: 418, memory_percent: 100, microcycles: 6721,
+      start_nanoseconds: 4897, strided_percent: 133, transpose_nanoseconds: 21743, transpose_percent: 89,
+      two_groups_percent: 1169}
+  batch_norm:
+    nchw_forward: {block_cycles: 2046, fp32_percent: 84, held_bytes: 102844, l2_percent: 37, memory_percent: 76,
+      millicycles: 273, miss_percent: 133, reread_percent: 259, row_elements: 1, sharing_percent: 151,
+      start_nanoseconds: 2992}
+    nchw_backward: {block_cycles: 1914, fp32_percent: 106, held_bytes: 85837, l2_percent: 43, memory_percent: 77,
+      millicycles: 699, miss_percent: 222, reread_percent: 75, row_elements: 1, sharing_percent: 310,
+      start_nanoseconds: 2459}
+    nchw_inference: {fp32_percent: 104, image_kilo_elements: 6058, image_millicycles: 11, l2_percent: 92,
+      memory_percent: 66, millicycles: 282, row_elements: 457, start_nanoseconds: 2476}
+    nhwc_forward: {fp32_percent: 120, held_bytes: 24, l2_percent: 100, memory_percent: 87, millicycles: 162,
+      miss_percent: 50, reread_percent: 121, row_elements: 12, start_nanoseconds: 7573}
+    nhwc_backward: {fp32_percent: 87, held_bytes: 30, l2_percent: 100, memory_percent: 92, millicycles: 117,
+      miss_percent: 45, reread_percent: 153, row_elements: 46, start_nanoseconds: 7283}
+    nhwc_inference: {fp32_percent: 67, image_kilo_elements: 27525, image_millicycles: 70, l2_percent: 100,
+      memory_percent: 66, millicycles: 600, row_elements: 1, start_nanoseconds: 4353}
+  attention:
+    forward: {bias_millicycles: 132, block_cycles: 2784, dropout_millicycles: 267, l2_percent: 41, memory_percent: 100,
+      millicycles: 69, peak_percent: 100, start_nanoseconds: 4499}
+    backward: {bias_millicycles: 263, block_cycles: 5699, dropout_millicycles: 151, l2_percent: 35, memory_percent: 57,
+      millicycles: 147, peak_percent: 85, start_nanoseconds: 9585}

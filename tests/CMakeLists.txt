@@ -72,10 +72,14 @@ add_executable(probe_replay ${PROJECT_SOURCE_DIR}/validation/probes/replay.cpp)
 target_link_libraries(probe_replay PRIVATE smsp_chip smsp_input)
 add_executable(clock_law ${PROJECT_SOURCE_DIR}/validation/chip/clock_law.cpp)
 target_link_libraries(clock_law PRIVATE smsp_chip nlohmann_json::nlohmann_json)
+add_executable(library_estimates ${PROJECT_SOURCE_DIR}/validation/libraries/estimates.cpp
+                                 ${PROJECT_SOURCE_DIR}/validation/libraries/readings.cpp)
+target_link_libraries(library_estimates PRIVATE smsp_capture)
 add_executable(output_replay ${PROJECT_SOURCE_DIR}/validation/outputs/replay.cpp)
 target_link_libraries(output_replay PRIVATE smsp_exec smsp_input nlohmann_json::nlohmann_json)
 target_compile_options(output_replay PRIVATE -O1)  # it fills and sums gigabytes
-set_target_properties(probe_replay clock_law output_replay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(probe_replay clock_law library_estimates output_replay
+                      PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 set(listings ${PROJECT_SOURCE_DIR}/validation/outputs/listings.tar.xz)
 file(ARCHIVE_EXTRACT INPUT ${listings} DESTINATION ${CMAKE_CURRENT_BINARY_DIR}/listings)
@@ -97,6 +101,7 @@ if(Python3_FOUND)
   add_test(NAME figures COMMAND ${publish})
   add_test(NAME skipped COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/skipped.sh)
   add_test(NAME accuracy COMMAND ${publish} $<TARGET_FILE:smsp> --clock-law $<TARGET_FILE:clock_law>)
+  add_test(NAME estimates COMMAND ${publish} --estimates $<TARGET_FILE:library_estimates>)
   add_test(NAME thresholds COMMAND Python3::Interpreter -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/validation)
   add_test(NAME gate_signs COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/validation/gate_signs.py $<TARGET_FILE:smsp>)
   set_tests_properties(probes accuracy gate_signs PROPERTIES LABELS long)

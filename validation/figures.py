@@ -144,5 +144,9 @@ def from_validation(report: dict[str, Any]) -> list[Figure]:
                        f"Mean error in cycles against an H100, on kernels that the model was not tuned on: {errors}")]
 
 
+def from_estimates(printed: str) -> list[Figure]:
+    return [block(ROOT / "docs" / "libraries.md", "estimates", printed)]
+
+
 def from_clock_law(printed: str) -> list[Figure]:
     return [block(ROOT / "docs" / "h100-chip.md", "clock", printed.partition("\n\n")[0] + "\n")]

@@ -18,6 +18,7 @@ import thresholds
 FOLDER = Path(__file__).parent / "h100"
 THRESHOLDS = FOLDER / "thresholds.json"
 CLOCK_READINGS = Path(__file__).parent / "chip" / "readings"
+LIBRARY_READINGS = Path(__file__).parent / "libraries" / "readings"
 
 
 def validation_by(smsp: str) -> tuple[dict[str, Any], str]:
@@ -59,6 +60,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("smsp", nargs="?", help="the binary")
     parser.add_argument("--clock-law", metavar="PROGRAM", help="build/clock_law, for the table in docs/h100-chip.md")
+    parser.add_argument("--estimates", metavar="PROGRAM", help="build/library_estimates, for docs/libraries.md")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--check", action="store_true", help="write nothing, and fail if a page shows other figures")
     mode.add_argument("--loosen", nargs="+", default=[], metavar="NAME",
@@ -76,6 +78,8 @@ def main() -> None:
     files = {}
     if options.clock_law:
         all_figures += figures.from_clock_law(subprocess.check_output([options.clock_law, CLOCK_READINGS], text=True))
+    if options.estimates:
+        all_figures += figures.from_estimates(subprocess.check_output([options.estimates, LIBRARY_READINGS], text=True))
     if options.smsp:
         report, files[figures.ACCURACY.with_suffix(".svg")] = validation_by(options.smsp)
         refuse_what_got_worse(report, options.loosen)

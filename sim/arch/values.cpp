@@ -23,6 +23,8 @@ std::vector<YamlEntry> entries_of(const ShippedFile& shipped, const std::string&
   std::vector<YamlEntry> entries;
   entries.reserve(shipped.entries.size());
   for (const ShippedEntry& entry : shipped.entries) {
+    // These are half of all keys, and would slow down every small run. read_library_fits() takes them directly.
+    if (shipped.name == "h100" && entry.key.starts_with("libraries.")) continue;
     entries.push_back({std::string(entry.key),
                        std::vector<std::string>(entry.items.begin(), entry.items.end()),
                        {file, entry.line, entry.column},

@@ -9,6 +9,7 @@
 #include "exec/compute/texture.hpp"
 #include "program/device/digest.hpp"
 #include "program/device/footprint.hpp"
+#include "program/device/library_work.hpp"
 #include "program/device/reach.hpp"
 #include "sass/isa/launch.hpp"
 #include "support/error.hpp"
@@ -37,6 +38,7 @@ struct Call {
   const Module* module = nullptr;
   Launch launch;                             ///< with its parameter area and its constants
   std::shared_ptr<const Textures> textures;  ///< as they were at the launch; null if the kernel uses none
+  std::optional<LibraryWork> library;        ///< in place of the kernel, the module and the launch
   Digest digest = 0;
   bool is_new = true;  ///< the program has not made the same call before
 

@@ -77,14 +77,52 @@ void Context::enqueue(const std::shared_ptr<Call>& call, const Targets::Uses& us
   launch->call = call;
   // What malloc() returns depends on all earlier calls of it, so those launches keep their order.
   launch->is_urgent = options_.values == Values::all || reach.prints || reach.uses_heap || uses.is_in_doubt;
-  for (const auto& [allocation, use] : uses.allocations) {
-    Region& region = launch->regions.emplace_back(Region{allocation->range, allocation->name, use.writes, use.varies,
-                                                         allocation->is_freed, allocation->contents});
-    if (!use.writes || !allocation->contents) continue;
-    allocation->contents = std::make_shared<Contents>(launch->promise(region));
-    memory_.known += allocation->range;
-  }
+  for (const auto& [allocation, use] : uses.allocations) add_region(*launch, *allocation, use.writes, use.varies);
   queue_.add(launch);
+}
+
+void Context::add_region(QueuedLaunch& launch, Allocation& allocation, bool writes, bool varies) {
+  Region& region = launch.regions.emplace_back(
+      Region{allocation.range, allocation.name, writes, varies, allocation.is_freed, allocation.contents});
+  if (!writes || !allocation.contents) return;
+  allocation.contents = std::make_shared<Contents>(launch.promise(region));
+  memory_.known += allocation.range;
+}
+
+void Context::call_library(LibraryWork work) {
+  ++queue_.runner.counts.launched;
+  if (options_.values == Values::none) {
+    memory_.known -= work.footprint.may_write;
+    memory_.stale += work.footprint.may_write;
+    return;
+  }
+  const auto launch = std::make_shared<QueuedLaunch>();
+  launch->is_urgent = options_.values == Values::all;
+  for (Ranges left = work.footprint.may_read + work.footprint.may_write; !left.empty();) {
+    Allocation& allocation = *memory_.find(left.begin()->lower());
+    add_region(*launch, allocation, intersects(work.footprint.may_write, allocation.range), false);
+    left -= allocation.range;
+  }
+  launch->narrow(work.footprint);
+  launch->is_narrowed = true;
+  launch->call = std::make_shared<Call>();
+  launch->call->digest = work.digest;
+  launch->call->instructions = work.effort;
+  launch->call->library = std::move(work);
+  queue_.add(launch);
+}
+
+std::string Context::read(const Range& range) {
+  const Allocation& allocation = *memory_.find(range.lower());
+  if (allocation.contents) {
+    const Contents part = allocation.contents_of(range);
+    queue_.compute(part);
+    return part.text();
+  }
+  if (queue_.is_busy_with(range, false)) queue_.settle();
+  std::string bytes(bytes_in(range), '\0');
+  host_memory_.read(range.lower(), std::as_writable_bytes(std::span(bytes)));
+  return bytes;
 }
 
 TimedInputs Context::launch(const Kernel& kernel, const Module& module, Launch launch, bool is_timed) {

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -44,6 +45,10 @@ class Context {
   /// Unless it `is_timed`, the result has no content.
   TimedInputs launch(const Kernel& kernel, const Module& module, Launch launch, bool is_timed);
 
+  void call_library(LibraryWork work);
+  /// What a part of one allocation holds after all that has been queued.
+  std::string read(const Range& range);
+
   /// The program waits for the GPU.
   void synchronise();
   /// Whether the program could be waiting for a kernel to write its managed or pinned memory, with no call.
@@ -65,6 +70,7 @@ class Context {
   Content constant_content(const Allocation& variable);
   Textures& textures_to_change();
   void enqueue(const std::shared_ptr<Call>& call, const Targets::Uses& uses);
+  void add_region(QueuedLaunch& launch, Allocation& allocation, bool writes, bool varies);
 
   ContextOptions options_;
   Store store_;

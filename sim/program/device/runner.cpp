@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace smsp::device {
 namespace {
@@ -40,6 +41,22 @@ void leave_unchanged(const Region& region) {
   if (!value || !value->producer) return;
   value->parts = std::make_shared<const Contents>(*region.before);
   value->producer.reset();
+}
+
+exec::Computed compute_library_work(const LibraryWork& work, const std::vector<exec::Allocation>& regions) {
+  std::map<std::uint64_t, std::byte*, std::greater<>> by_address;
+  exec::Computed computed{work.effort};
+  for (const exec::Allocation& region : regions) {
+    by_address[region.address] = region.data;
+    const Range range = range_of(region.address, region.bytes);
+    if (intersects(work.footprint.may_read, range)) computed.read.push_back(region.address);
+    if (intersects(work.footprint.may_write, range)) computed.written.push_back(region.address);
+  }
+  work.compute([&](std::uint64_t address) {
+    const auto& [start, data] = *by_address.lower_bound(address);
+    return data + (address - start);
+  });
+  return computed;
 }
 
 }  // namespace
@@ -112,7 +129,8 @@ std::shared_ptr<Storage> Runner::storage_for(Region& region) {
 
 void Runner::compute(QueuedLaunch& launch) {
   Call& call = *launch.call;
-  if (call.kernel->unreadable) throw InputError(*call.kernel->unreadable);
+  if (!call.library && call.kernel->unreadable) throw InputError(*call.kernel->unreadable);
+  const bool uses_heap = !call.library && call.kernel->reach.uses_heap;
   const std::optional<Digests> all_before = digests_before(launch);
   bool has_printed = false;
   const auto printer = [&](bool is_error) {
@@ -121,11 +139,11 @@ void Runner::compute(QueuedLaunch& launch) {
       host_.print(text, is_error);
     };
   };
-  exec::Device device{.variables = call.module->addresses,
-                      .heap = call.kernel->reach.uses_heap ? &heap : nullptr,
+  exec::Device device{.heap = uses_heap ? &heap : nullptr,
                       .print = printer(false),
                       .print_error = printer(true),
                       .progress = [&](std::uint64_t done, std::uint64_t blocks) { host_.progress(done, blocks); }};
+  if (call.module != nullptr) device.variables = call.module->addresses;
   if (call.textures) device.textures = *call.textures;
   Digests digests;
   std::vector<std::shared_ptr<Storage>> storages;
@@ -138,12 +156,13 @@ void Runner::compute(QueuedLaunch& launch) {
     device.allocations.push_back({region.range.lower(), bytes_in(region.range), data, region.name});
   }
 
-  const exec::Computed computed = exec::compute(*call.kernel->code, call.launch, arch_, device);
+  const exec::Computed computed = call.library ? compute_library_work(*call.library, device.allocations)
+                                               : exec::compute(*call.kernel->code, call.launch, arch_, device);
   call.instructions = computed.instructions;
   counts.instructions += computed.instructions;
   counts.read_timer += computed.reads_clock ? 1 : 0;
 
-  bool can_recall = !has_printed && !call.kernel->reach.uses_heap;
+  bool can_recall = !has_printed && !uses_heap;
   bool reads_own_results = false;
   for (std::size_t index = 0; index < digests.size(); ++index) {
     const Region& region = launch.regions[index];
