@@ -22,7 +22,8 @@ struct Reply {
   std::string err;
 };
 
-/// Its folder links to the repository's traces/, examples/, arch/ and validation/, and has smsp on the PATH.
+/// Its folder links to the repository's traces/, examples/, arch/ and validation/, and has smsp on the PATH. What
+/// smsp keeps between runs goes with it.
 class Shell {
  public:
   Shell() {
@@ -46,7 +47,9 @@ class Shell {
   void write(const std::string& name, const std::string& text) const { std::ofstream(path(name)) << text; }
 
   Reply run(const std::string& command) const {
-    std::ofstream(root_ / "script") << "PATH='" SMSP_BINARY_DIR "':$PATH\n" << command << '\n';
+    std::ofstream(root_ / "script") << "PATH='" SMSP_BINARY_DIR "':$PATH\n"
+                                    << "export XDG_CACHE_HOME=" << root_ / "caches" << '\n'
+                                    << command << '\n';
     const std::string line = "cd '" + path("").string() + "' && bash ../script </dev/null >../out 2>../err";
     const int status = std::system(line.c_str());
     return {WEXITSTATUS(status), contents_of(root_ / "out"), contents_of(root_ / "err")};
