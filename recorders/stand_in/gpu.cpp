@@ -1,55 +1,28 @@
 #include "stand_in/gpu.hpp"
 
-#include "stand_in/launches.hpp"
+#include <mutex>
+#include <utility>
+
+#include "stand_in/contexts.hpp"
+#include "stand_in/handles.hpp"
+#include "stand_in/host.hpp"
 
 namespace smsp::record {
-
-void Gpu::submit(cudaStream_t stream, Work work) {
-  if (const auto graph = capturing.find(stream); graph != capturing.end()) {
-    graph->second->nodes.push_back({std::move(work)});
-  } else {
-    latest = schedule(work,
-                      {.after = latest != 0 ? OperationIds{latest} : OperationIds{}, .may_be_timed = has_timed_events});
-  }
-}
-
-Work Gpu::launch_of(const void* stub, LaunchRecord shape, void** arguments, cudaStream_t) {
-  Kernel& kernel = modules.kernel(stub);
-  return KernelLaunch{&kernel, prepare_launch(kernel, std::move(shape), arguments)};
-}
-
-Work Gpu::copy_of(const Rows& rows) { return Copy{rows}; }
-
-Work Gpu::copy_of(void* to, const void* from, std::size_t bytes) {
-  return copy_of({.to = address_of(to), .from = address_of(from), .width = bytes});
-}
-
-Work Gpu::fill_of(const Rows& rows) { return Fill{rows}; }
-
-Gpu& gpu() {
-  static auto* const gpu = new Gpu;  // never destroyed, as a program may call CUDA from its own destructors
-  return *gpu;
-}
-
-cudaError_t& last_error() {
-  thread_local cudaError_t error = cudaSuccess;
-  return error;
-}
-
 namespace {
+
+struct ApiLock : std::mutex {};
 
 thread_local bool holds_lock = false;
 
-/// One call may be made of others.
 class Locked {
  public:
   Locked() : is_outermost_(!std::exchange(holds_lock, true)) {
-    if (is_outermost_) gpu().mutex.lock();
+    if (is_outermost_) lasting<ApiLock>().lock();
   }
   ~Locked() {
     if (!is_outermost_) return;
     holds_lock = false;
-    gpu().mutex.unlock();
+    lasting<ApiLock>().unlock();
   }
   Locked(const Locked&) = delete;
   Locked& operator=(const Locked&) = delete;
@@ -62,24 +35,38 @@ class Locked {
 
 Unlocked::Unlocked() {
   holds_lock = false;
-  gpu().mutex.unlock();
+  lasting<ApiLock>().unlock();
 }
 
 Unlocked::~Unlocked() {
-  gpu().mutex.lock();
+  lasting<ApiLock>().lock();
   holds_lock = true;
 }
 
-cudaError_t api(const std::function<void()>& body) {
+CUresult driver_api(const std::function<void()>& body) {
   const Locked locked;
   try {
     body();
-    return cudaSuccess;
+    return CUDA_SUCCESS;
   } catch (const Refusal& refusal) {
-    return last_error() = refusal.error;
+    return static_cast<CUresult>(refusal.error);
   } catch (const std::exception& error) {
     stop(error.what());
   }
+}
+
+cudaError_t api(const std::function<void()>& body) { return runtime_result(driver_api(body)); }
+
+cudaError_t runtime_result(CUresult result) {
+  use_primary_context();
+  const auto error = static_cast<cudaError_t>(result);
+  if (error != cudaSuccess && error != cudaErrorNotReady) last_error() = error;
+  return error;
+}
+
+cudaError_t& last_error() {
+  thread_local cudaError_t error = cudaSuccess;
+  return error;
 }
 
 }  // namespace smsp::record

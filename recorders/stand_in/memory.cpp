@@ -4,11 +4,48 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <system_error>
+#include <vector>
 
+#include "stand_in/handles.hpp"
 #include "stand_in/host.hpp"
+#include "stand_in/schedule.hpp"
 
 namespace smsp::record {
+namespace {
+
+constexpr std::uint64_t kPoolUnit = 32 << 20;
+
+struct Allocations {
+  std::map<std::uint64_t, Allocation> by_address;
+  std::uint64_t made = 0;
+};
+
+std::map<std::uint64_t, Allocation>& allocations() { return lasting<Allocations>().by_address; }
+
+}  // namespace
+
+void Pool::take(std::uint64_t bytes) {
+  used += bytes;
+  reserved = std::max(reserved, rounded_up(used, kPoolUnit));
+  most_used = std::max(most_used, used);
+  most_reserved = std::max(most_reserved, reserved);
+}
+
+void Pool::trim_to(std::uint64_t bytes) { reserved = rounded_up(std::clamp(bytes, used, reserved), kPoolUnit); }
+
+GraphMemory::GraphMemory(std::uint64_t bytes) : address(allocate({.bytes = bytes})) {}
+
+GraphMemory::~GraphMemory() {
+  try {
+    if (!is_in_use && allocation_at(address) != nullptr) release(address);
+  } catch (const Refusal&) {
+    // A kernel has failed, which every later call reports.
+  } catch (const std::exception& error) {
+    stop(error.what());
+  }
+}
 
 void map_shared_memory() {
   using ::smsp::device::kFirstSharedAddress;
@@ -24,14 +61,69 @@ void map_shared_memory() {
   is_mapped = true;
 }
 
-char* allocate_memory(std::uint64_t bytes, MemoryKind kind) {
-  if (kind != MemoryKind::device) map_shared_memory();
-  return pointer_to(ask("allocate", {{"bytes", bytes}, {"kind", kind}}));
+std::uint64_t allocate(Allocation wanted) {
+  if (wanted.kind != MemoryKind::device) map_shared_memory();
+  const std::uint64_t address = wanted.address = ask("allocate", {{"bytes", wanted.bytes}, {"kind", wanted.kind}});
+  note_allocation(std::move(wanted));
+  return address;
 }
 
-std::optional<MemoryKind> kind_of(const void* pointer) {
-  const nlohmann::json kind = ask("kind", address_of(pointer));
-  return kind.is_null() ? std::nullopt : std::optional(kind.get<MemoryKind>());
+void note_allocation(Allocation allocation) {
+  if (allocation.bytes == 0) return;
+  if (allocation.pool) allocation.pool->take(allocation.bytes);
+  allocation.id = ++lasting<Allocations>().made;
+  const std::uint64_t address = allocation.address;
+  allocations()[address] = std::move(allocation);
+}
+
+void note_freed(std::uint64_t address) {
+  const Allocation& allocation = allocation_starting_at(address);
+  if (allocation.pool) {
+    allocation.pool->used -= allocation.bytes;
+    allocation.pool->trim_to(allocation.pool->release_threshold);
+  }
+  allocations().erase(address);
+}
+
+void release(std::uint64_t address) {
+  wait_for_all();
+  note_freed(address);
+  ask("release", address);
+}
+
+void release_all() {
+  std::vector<std::uint64_t> addresses;
+  for (const auto& [address, allocation] : allocations()) {
+    if (allocation.owner != Allocation::Owner::module) addresses.push_back(address);
+  }
+  for (const std::uint64_t address : addresses) release(address);
+}
+
+Allocation* allocation_at(std::uint64_t address) {
+  const auto after = allocations().upper_bound(address);
+  if (after == allocations().begin()) return nullptr;
+  Allocation& allocation = std::prev(after)->second;
+  return address - allocation.address < allocation.bytes ? &allocation : nullptr;
+}
+
+Allocation& allocation_starting_at(std::uint64_t address, cudaError_t otherwise) {
+  require(allocations().contains(address), otherwise);
+  return allocations()[address];
+}
+
+void require_reachable(std::uint64_t address, std::uint64_t bytes) {
+  const Allocation* allocation = allocation_at(address);
+  require(allocation != nullptr ? bytes <= allocation->address + allocation->bytes - address
+                                : address != 0 && !::smsp::device::is_assigned_address(address));
+}
+
+std::uint64_t used_device_bytes() {
+  std::uint64_t bytes = 0;
+  for (const auto& [address, allocation] : allocations()) {
+    if (allocation.kind == MemoryKind::device && allocation.owner != Allocation::Owner::reservation)
+      bytes += allocation.bytes;
+  }
+  return bytes;
 }
 
 }  // namespace smsp::record

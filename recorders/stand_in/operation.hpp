@@ -16,7 +16,8 @@ struct Kernel;
 
 /// Does nothing, and so has the time at which all that it waits for has ended: an event, or a join in a graph.
 struct Marker {
-  bool is_event = false;
+  bool is_event = false;      ///< one that takes times
+  bool starts_graph = false;  ///< the call that launches one
 };
 
 struct KernelLaunch {

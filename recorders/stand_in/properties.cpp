@@ -1,10 +1,15 @@
 #include "stand_in/properties.hpp"
 
+#include <cuda.h>
 #include <driver_types.h>
 
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
 #include <cstring>
 
 #include "stand_in/host.hpp"
+#include "stand_in/memory.hpp"
 #include "stand_in/texture_limits.hpp"
 
 namespace smsp::record {
@@ -37,9 +42,23 @@ class StructWriter {
 
 }  // namespace
 
+bool is_pci_id_of_device(const char* id) {
+  unsigned domain = 0;
+  unsigned bus = 0;
+  unsigned slot = 0;
+  return std::sscanf(id, "%x:%x:%x", &domain, &bus, &slot) == 3 && domain == 0 && bus == kPciBus && slot == 0;
+}
+
+std::uint64_t total_memory_bytes() { return device().memory_bytes; }
+
+std::uint64_t free_memory_bytes() {
+  constexpr std::uint64_t kContextBytes = 528 << 20;
+  return total_memory_bytes() - std::min(total_memory_bytes(), used_device_bytes() + kContextBytes);
+}
+
 int device_attribute(int attribute) {
-  // Programs work out the peak bandwidth from the bus and its clock. An architecture file has only their product.
-  constexpr int kBusBits = 5120;
+  constexpr int kLastAttribute = 147;
+  require(attribute >= 1 && attribute <= kLastAttribute);
   const DeviceFacts& gpu = device();
   for (const auto& [limit, size] : kTextureLimits) {
     if (limit == attribute) return size;
@@ -60,8 +79,14 @@ int device_attribute(int attribute) {
     case cudaDevAttrMaxSharedMemoryPerBlockOptin: return gpu.shared_bytes - gpu.shared_reserved;
     case cudaDevAttrReservedSharedMemoryPerBlock: return gpu.shared_reserved;
     case cudaDevAttrL2CacheSize: return static_cast<int>(gpu.l2_bytes);
-    case cudaDevAttrGlobalMemoryBusWidth: return kBusBits;
-    case cudaDevAttrMemoryClockRate: return static_cast<int>(gpu.bytes_per_microsecond * 1000 * 8 / kBusBits / 2);
+    case cudaDevAttrGlobalMemoryBusWidth: return gpu.bus_bits;
+    case cudaDevAttrMemoryClockRate:
+      return 1000 * static_cast<int>(std::lround(gpu.bytes_per_microsecond * 8 / gpu.bus_bits / 2));
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio: return gpu.single_to_double;
+    case cudaDevAttrMaxPersistingL2CacheSize: return gpu.capability >= 80 ? static_cast<int>(gpu.l2_bytes / 8 * 5) : 0;
+    case cudaDevAttrMaxAccessPolicyWindowSize: return gpu.capability >= 80 ? 128 << 20 : 0;
+    case cudaDevAttrMemSyncDomainCount: return gpu.capability >= 90 ? 4 : 1;
+    case CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED:
     case cudaDevAttrClusterLaunch: return gpu.capability >= 90 ? 1 : 0;
 
     case cudaDevAttrWarpSize: return 32;
@@ -75,7 +100,12 @@ int device_attribute(int attribute) {
     case cudaDevAttrSurfaceAlignment:
     case cudaDevAttrTextureAlignment: return 512;
     case cudaDevAttrTexturePitchAlignment: return 32;
-    case cudaDevAttrAsyncEngineCount:
+    case cudaDevAttrPciBusId: return kPciBus;
+    case cudaDevAttrAsyncEngineCount: return 3;
+    case CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER:
+    case CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED:
+    case cudaDevAttrCanUseHostPointerForRegisteredMem:
+    case cudaDevAttrComputePreemptionSupported:
     case cudaDevAttrCanMapHostMemory:
     case cudaDevAttrConcurrentKernels:
     case cudaDevAttrConcurrentManagedAccess:
@@ -99,10 +129,11 @@ void write_properties(void* properties, int cuda_version) {
   const bool is_old = cuda_version < 13;
   std::memset(properties, 0, is_old ? 1032 : 1008);
   device().name.copy(static_cast<char*>(properties), kNameBytes - 1);
+  kDeviceUuid.copy(static_cast<char*>(properties) + kNameBytes, kDeviceUuid.size());
 
   StructWriter out(properties);
   out.skip(kNameBytes + kIdentityBytes);
-  out.put<std::size_t>(kReportedMemoryBytes);
+  out.put<std::size_t>(total_memory_bytes());
   out.sizes({cudaDevAttrMaxSharedMemoryPerBlock});
   out.ints({cudaDevAttrMaxRegistersPerBlock, cudaDevAttrWarpSize});
   out.sizes({cudaDevAttrMaxPitch});

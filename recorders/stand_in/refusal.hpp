@@ -21,4 +21,10 @@ Value& result(Value* pointer) {
   return *pointer;
 }
 
+/// For a result that the caller may do without.
+template <class Value, class Given>
+void give(Value* pointer, const Given& value) {
+  if (pointer != nullptr) *pointer = value;
+}
+
 }  // namespace smsp::record

@@ -1,6 +1,8 @@
 #include "stand_in/schedule.hpp"
 
-#include "stand_in/gpu.hpp"
+#include "stand_in/host.hpp"
+#include "stand_in/memory.hpp"
+#include "stand_in/modules.hpp"
 #include "stand_in/timeline.hpp"
 
 namespace smsp::record {

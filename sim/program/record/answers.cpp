@@ -4,11 +4,6 @@
 
 #include <fstream>
 
-#include "arch/cards.hpp"
-#include "exec/occupancy.hpp"
-#include "program/record/fat_binary.hpp"
-#include "program/record/files.hpp"
-#include "program/record/protocol.hpp"
 #include "sass/input/process.hpp"
 #include "sass/input/read.hpp"
 #include "support/process.hpp"
@@ -16,49 +11,8 @@
 
 namespace smsp::record {
 
-Answers::Answers(Arch arch, std::vector<std::string> model_options, std::string program, std::filesystem::path folder,
-                 CaptureWriter& writer)
-    : arch_(std::move(arch)),
-      model_options_(std::move(model_options)),
-      program_(std::move(program)),
-      folder_(std::move(folder)),
-      writer_(writer) {
-  if (arch_.targets.empty()) throw InputError(fmt::format("{} names no target, so no program runs on it", arch_.name));
-}
-
-DeviceFacts Answers::device() const {
-  const Capacity& capacity = arch_.capacity;
-  return {.card = arch_.name,
-          .name = arch_.description.empty() ? arch_.name : arch_.description,
-          .capability = target_number(arch_.targets.front()),
-          .sms = arch_.sms,
-          .clock_mhz = arch_.clock_mhz,
-          .warps = capacity.warps,
-          .blocks = capacity.blocks,
-          .threads_per_block = capacity.threads_per_block,
-          .registers = capacity.registers,
-          .shared_bytes = capacity.shared_bytes,
-          .shared_reserved = capacity.shared_reserved,
-          .l2_bytes = arch_.memory.l2_bytes,
-          .bytes_per_microsecond = static_cast<double>(arch_.memory.outer.device_bytes) * arch_.clock_mhz,
-          .host = arch_.host};
-}
-
-OccupancyAnswer Answers::occupancy(const OccupancyQuestion& question) const {
-  const int warps = (question.threads + kWarpLanes - 1) / kWarpLanes;
-  const int blocks =
-      occupancy_of(footprint_of(warps, question.registers, question.shared_bytes, arch_.capacity), arch_).blocks;
-  return {blocks, blocks * static_cast<int>(arch_.chip.gpcs_of_sm_groups(question.cluster_blocks, arch_.sms).size())};
-}
-
-std::string Answers::cubin(const std::string& fat_binary) {
-  std::string name = fat_binary + ".cubin";
-  if (!std::filesystem::exists(folder_ / kBlobFolder / name)) {
-    write_file(folder_ / kBlobFolder / name,
-               cubin_for(folder_ / kBlobFolder / fat_binary, device().capability, program_));
-  }
-  return name;
-}
+Answers::Answers(Arch arch, std::vector<std::string> model_options, std::string program, CaptureWriter& writer)
+    : arch_(std::move(arch)), model_options_(std::move(model_options)), program_(std::move(program)), writer_(writer) {}
 
 /// The simulator runs as a process of its own, exactly as it would for the user.
 std::vector<double> Answers::microseconds(const std::vector<nlohmann::json>& launches, bool cold) {

@@ -1,7 +1,6 @@
 // Answers the stand-in runtime's questions about a GPU that is not there.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -23,14 +22,9 @@ struct UntimedLaunch : InputError {
 class Answers {
  public:
   /// `model_options` are the words that make `smsp simulate` use `arch`.
-  Answers(Arch arch, std::vector<std::string> model_options, std::string program, std::filesystem::path folder,
-          CaptureWriter& writer);
+  Answers(Arch arch, std::vector<std::string> model_options, std::string program, CaptureWriter& writer);
 
-  // These throw InputError.
-  [[nodiscard]] DeviceFacts device() const;
-  [[nodiscard]] OccupancyAnswer occupancy(const OccupancyQuestion& question) const;
-  /// From the blob of a fat binary to that of the cubin which this GPU would run.
-  std::string cubin(const std::string& fat_binary);
+  /// Throws InputError.
   std::vector<double> microseconds(const std::vector<nlohmann::json>& launches, bool cold);
 
   /// These two may be called once no more questions come.
@@ -42,7 +36,6 @@ class Answers {
   Arch arch_;
   std::vector<std::string> model_options_;
   std::string program_;
-  std::filesystem::path folder_;
   CaptureWriter& writer_;
   bool gave_times_ = false;
   std::map<std::string, std::string> first_guesses_;  ///< by kernel

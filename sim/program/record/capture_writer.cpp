@@ -6,6 +6,7 @@
 #include <fstream>
 #include <mutex>
 
+#include "program/record/cache.hpp"
 #include "program/record/file_names.hpp"
 #include "program/record/files.hpp"
 #include "program/record/listing.hpp"
@@ -96,7 +97,10 @@ void CaptureWriter::disassemble(const std::set<Key>& keys) {
     std::string code;
     std::string failure;
     try {
-      code = listing_of(cubins[index], waiting[index].second);
+      // A blob is named by its bytes.
+      const std::string& kernel = waiting[index].second;
+      code = code_cache().fetch({"listing", cubins[index].filename().string(), kernel},
+                                [&] { return listing_of(cubins[index], kernel); });
     } catch (const InputError& error) {
       failure = error.what();
       code = read_file(cubins[index]);

@@ -20,6 +20,7 @@ enum Attribute : std::uint8_t {
   regcount = 0x2f,
   cta_per_cluster = 0x3d,
   kparam_info_v2 = 0x45,
+  num_barriers = 0x4c,
 };
 
 /// A record is a format, an attribute, and two bytes that are either the value or the size of what follows.
@@ -49,6 +50,8 @@ void read_kernel_info(std::string_view info, CubinKernel& kernel) {
       kernel.most_threads = static_cast<int>(sizes[0] * sizes[1] * sizes[2]);
     } else if (attribute == cta_per_cluster) {
       kernel.cluster = value_at<Sizes>(value, 0);
+    } else if (attribute == num_barriers) {
+      kernel.barriers = value_at<std::uint8_t>(value, 0);
     } else if (attribute == param_cbank) {
       kernel.parameter_base = value_at<std::uint16_t>(value, 4);
     }
@@ -68,6 +71,7 @@ void read_file_info(const elf::File& file, std::string_view info, Cubin& cubin) 
 }
 
 void read_symbols(const elf::File& file, Cubin& cubin) {
+  constexpr unsigned kManagedFlag = 4;
   for (const Elf64_Sym& symbol : file.symbols) {
     if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= file.sections.size()) continue;
     if (elf::is_kernel(symbol)) {
@@ -77,7 +81,8 @@ void read_symbols(const elf::File& file, Cubin& cubin) {
       const std::string home = file.name_of(section);
       const bool constant = home == ".nv.constant" + std::to_string(kUserBank);
       if (!constant && !home.starts_with(".nv.global")) continue;
-      CubinVariable& variable = cubin.variables[file.name_of(symbol)] = {{symbol.st_value, symbol.st_size}, constant};
+      CubinVariable& variable = cubin.variables[file.name_of(symbol)] = {
+          {symbol.st_value, symbol.st_size}, constant, (symbol.st_other & kManagedFlag) != 0};
       if (section.sh_type == SHT_NOBITS) continue;
       part_of(file.content_of(section), symbol.st_value, symbol.st_size);
       variable.initializer = section.sh_offset + symbol.st_value;
@@ -114,7 +119,10 @@ Cubin read_cubin(std::string_view image) {
   const elf::File file(image);
   // CUDA 12 keeps this figure among the header's flags, and CUDA 13 in a note.
   constexpr std::size_t kPtxCapabilityInNote = 26;
-  Cubin cubin{.ptx_capability = static_cast<int>(file.flags >> 16 & 0xff)};
+  constexpr int kAbiOfCuda13 = 8;
+  const bool is_newer = value_at<std::uint8_t>(image, EI_ABIVERSION) >= kAbiOfCuda13;
+  Cubin cubin{.capability = static_cast<int>(file.flags >> (is_newer ? 8 : 0) & 0xff),
+              .ptx_capability = static_cast<int>(file.flags >> 16 & 0xff)};
   read_symbols(file, cubin);
   for (const Elf64_Shdr& section : file.sections) {
     const std::string name = file.name_of(section);
@@ -130,6 +138,9 @@ Cubin read_cubin(std::string_view image) {
       read_pointers(file, section, cubin);
     if (name == ".nv.info") read_file_info(file, file.content_of(section), cubin);
     if (CubinKernel* kernel = kernel_after(".nv.info.")) read_kernel_info(file.content_of(section), *kernel);
+    // Older cubins count the barriers among the flags of the code.
+    if (CubinKernel* kernel = kernel_after(".text."))
+      kernel->barriers = std::max(kernel->barriers, static_cast<int>(section.sh_flags >> 20 & 0x1f));
     if (CubinKernel* kernel = kernel_after(".nv.shared.")) kernel->shared_bytes = static_cast<int>(section.sh_size);
   }
   return cubin;

@@ -14,6 +14,9 @@ namespace smsp::record {
 /// The constant bank that holds __constant__ variables.
 inline constexpr int kUserBank = 3;
 
+/// The first four bytes of a fat binary.
+inline constexpr std::uint32_t kFatBinaryMagic = 0xba55ed50;
+
 struct Extent {
   std::uint64_t offset = 0;
   std::uint64_t bytes = 0;
@@ -22,6 +25,7 @@ struct Extent {
 struct CubinKernel {
   int registers = 0;
   int local_bytes = 0;
+  int barriers = 0;
   int shared_bytes = 0;    ///< static, with the part that CUDA reserves where the target counts it
   int parameter_base = 0;  ///< in constant bank 0
   std::vector<Extent> parameters;
@@ -39,11 +43,13 @@ struct CubinPointer {
 struct CubinVariable {
   Extent extent;  ///< in its section
   bool constant = false;
+  bool managed = false;
   std::optional<std::uint64_t> initializer;  ///< where its first value is in the file; without one it starts as zeros
   std::vector<CubinPointer> pointers;
 };
 
 struct Cubin {
+  int capability = 0;      ///< 90 for sm_90 and sm_90a
   int ptx_capability = 0;  ///< 75 if it was compiled from PTX for compute_75, whatever it runs on
   std::map<std::string, CubinKernel> kernels;
   std::map<std::string, CubinVariable> variables;  ///< __device__ and __constant__

@@ -3,17 +3,22 @@
 #include <cstring>
 
 #include "exec/compute/device.hpp"
+#include "program/record/code.hpp"
 #include "program/record/cubin.hpp"
+#include "program/record/device_facts.hpp"
+#include "program/record/file_names.hpp"
+#include "program/record/files.hpp"
+#include "program/record/protocol.hpp"
 #include "sass/input/read.hpp"
 #include "support/text.hpp"
 
 namespace smsp::record {
 
-device::Module load_module(std::string_view cubin, const std::set<std::string>& managed, device::Memory& memory) {
+device::Module load_module(std::string_view cubin, device::Memory& memory) {
   const Cubin facts = read_cubin(cubin);
   device::Module module;
   for (const auto& [name, variable] : facts.variables) {
-    const auto kind = managed.contains(name) ? device::MemoryKind::managed : device::MemoryKind::device;
+    const auto kind = variable.managed ? device::MemoryKind::managed : device::MemoryKind::device;
     const std::uint64_t address = memory.allocate(variable.extent.bytes, kind, "the variable " + demangled(name));
     module.addresses[name] = address;
     if (variable.constant && address != 0) module.constants[static_cast<int>(variable.extent.offset)] = address;
@@ -33,6 +38,32 @@ device::Module load_module(std::string_view cubin, const std::set<std::string>& 
     memory.write(module.addresses[name], std::as_bytes(std::span(bytes)));
   }
   return module;
+}
+
+Kernels::Kernels(const Arch& arch, std::string program, std::filesystem::path folder, CaptureWriter& writer)
+    : arch_(arch),
+      capability_(facts_of(arch).capability),
+      program_(std::move(program)),
+      folder_(std::move(folder)),
+      writer_(writer) {}
+
+std::string Kernels::stored(std::string_view cubin) const {
+  std::string blob = blob_name(cubin);
+  if (!std::filesystem::exists(folder_ / kBlobFolder / blob)) write_file(folder_ / kBlobFolder / blob, cubin);
+  return blob;
+}
+
+std::string Kernels::cubin_of(const std::string& image) {
+  if (!cubins_.contains(image))
+    cubins_[image] = stored(cubin_for(folder_ / kBlobFolder / image, capability_, program_));
+  return cubins_[image];
+}
+
+std::string Kernels::linked(const std::vector<std::pair<int, std::string>>& inputs) {
+  std::vector<std::pair<int, std::filesystem::path>> files;
+  files.reserve(inputs.size());
+  for (const auto& [type, blob] : inputs) files.emplace_back(type, folder_ / kBlobFolder / blob);
+  return stored(link_for(files, capability_, program_));
 }
 
 const device::Kernel& Kernels::find(const std::string& cubin, const std::string& name, int static_shared_bytes) {

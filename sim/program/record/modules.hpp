@@ -3,9 +3,10 @@
 
 #include <filesystem>
 #include <map>
-#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "program/device/call.hpp"
 #include "program/device/memory.hpp"
@@ -13,22 +14,31 @@
 
 namespace smsp::record {
 
-/// Allocates a cubin's variables, and gives them their first values. `managed` names those that the host can see.
-device::Module load_module(std::string_view cubin, const std::set<std::string>& managed, device::Memory& memory);
+/// Allocates a cubin's variables, and gives them their first values.
+device::Module load_module(std::string_view cubin, device::Memory& memory);
 
 /// Each kernel is read once, for all processes of the program.
 class Kernels {
  public:
-  Kernels(const Arch& arch, std::filesystem::path folder, CaptureWriter& writer)
-      : arch_(arch), folder_(std::move(folder)), writer_(writer) {}
+  /// `program` names the code in errors. Throws InputError for an architecture that no code is made for.
+  Kernels(const Arch& arch, std::string program, std::filesystem::path folder, CaptureWriter& writer);
+
+  // Each takes blobs, and gives that of the cubin which this GPU would run. They throw as code.hpp says.
+  std::string cubin_of(const std::string& image);
+  std::string linked(const std::vector<std::pair<int, std::string>>& inputs);
 
   /// `cubin` is a blob. Code that cannot be read fails only the launches that have to be computed.
   const device::Kernel& find(const std::string& cubin, const std::string& name, int static_shared_bytes);
 
  private:
+  [[nodiscard]] std::string stored(std::string_view cubin) const;
+
   const Arch& arch_;
+  int capability_;
+  std::string program_;
   std::filesystem::path folder_;
   CaptureWriter& writer_;
+  std::map<std::string, std::string> cubins_;  ///< by their images
   std::map<std::pair<std::string, std::string>, device::Kernel> kernels_;
 };
 

@@ -45,22 +45,30 @@ struct DeviceFacts {
   int registers = 0;
   int shared_bytes = 0;
   int shared_reserved = 0;
+  int single_to_double = 0;  ///< the ratio of their rates
+  int bus_bits = 0;
   std::int64_t l2_bytes = 0;
-  double bytes_per_microsecond = 0;  ///< of device memory
+  std::uint64_t memory_bytes = 0;
+  double bytes_per_microsecond = 0;  ///< of device memory, by its clock and its bus
   HostCosts host;
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceFacts, card, name, capability, sms, clock_mhz, warps, blocks,
-                                   threads_per_block, registers, shared_bytes, shared_reserved, l2_bytes,
-                                   bytes_per_microsecond, host)
+                                   threads_per_block, registers, shared_bytes, shared_reserved, single_to_double,
+                                   bus_bits, l2_bytes, memory_bytes, bytes_per_microsecond, host)
 
 /// "occupancy", answered with how many blocks fit one SM, and how many clusters fit the GPU.
 struct OccupancyQuestion {
   int threads = 0;
   int registers = 0;
   int shared_bytes = 0;
-  int cluster_blocks = 1;
+  int barriers = 0;
+  int carveout_percent = -1;  ///< negative where the driver chooses
+  int cluster_blocks = 0;     ///< 0 for a launch without clusters
+
+  auto operator<=>(const OccupancyQuestion&) const = default;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OccupancyQuestion, threads, registers, shared_bytes, cluster_blocks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OccupancyQuestion, threads, registers, shared_bytes, barriers, carveout_percent,
+                                   cluster_blocks)
 
 struct OccupancyAnswer {
   int blocks = 0;
@@ -96,11 +104,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rows, to, from, width, height, to_pitch, from
 
 // "move" is a copy that takes no time, by which memory changes its address.
 // "allocate" has "bytes" and a "kind", and is answered with the address. "adopt" has "address" and "bytes".
-// "release" and "kind" have an address, "heap" has a size, and "device_bytes" and "synchronise" have nothing.
+// "release" has an address, "heap" has a size, and "synchronise" has nothing.
 // "texture" has an exec::Texture, and is answered with the object that "forget_texture" has.
 // "shared_file" is answered with the path of the managed and pinned memory.
-// "module" has the blob of a "fat_binary" and the names of its "managed" variables. It is answered with a "number", the
-// blob of the "cubin" that this GPU would run, and the "addresses" of its variables.
+// "module" has the blob of a cubin, a fat binary or PTX. It is answered with a "number", the blob of the "cubin" that
+// this GPU would run, and the "addresses" of its variables. "link" has pairs of a CUjitInputType and a blob, and is
+// answered with a "cubin". Either may get the CUresult of a "failure" instead, and its "cause".
 // "launch" has a "record" as the journal would, its "module", and whether it "is_timed". It is answered with the
 // record's "buffers", "contents" and "constants". "microseconds" has "launches" as the journal would, and "cold", and
 // is answered with each launch's duration.

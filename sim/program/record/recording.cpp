@@ -120,8 +120,10 @@ Recorded run_without_gpu(const Recording& recording, const Arch& arch, const fs:
                          const Tell& tell) {
   std::vector<std::string> model_options = {"--arch", recording.arch.value_or(kDefaultGpu)};
   for (const std::string& setting : recording.settings) model_options.insert(model_options.end(), {"--set", setting});
-  Answers answers(arch, model_options, recording.command.front(), folder, writer);
-  VirtualGpu gpu{arch, folder, context_options_of(recording), answers, Kernels(arch, folder, writer), tell};
+  Answers answers(arch, model_options, recording.command.front(), writer);
+  VirtualGpu gpu{
+      arch, folder, context_options_of(recording), answers, Kernels(arch, recording.command.front(), folder, writer),
+      tell};
   std::optional<Server> server(std::in_place, folder / kSocketFile,
                                [&](const Channel& channel) { return std::make_unique<Session>(channel, gpu); });
 

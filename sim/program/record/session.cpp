@@ -5,6 +5,8 @@
 #include <boost/algorithm/hex.hpp>
 
 #include "exec/compute/fault.hpp"
+#include "program/record/code.hpp"
+#include "program/record/device_facts.hpp"
 #include "program/record/file_names.hpp"
 #include "program/record/files.hpp"
 #include "program/record/protocol.hpp"
@@ -59,19 +61,22 @@ void Session::guarded(const std::function<void()>& work) {
 json Session::reply_to(const json& question) {
   const std::string kind = question.begin().key();
   const json& about = question.front();
-  if (kind == "device") return {{"answer", gpu_.answers.device()}};
-  if (kind == "occupancy") return {{"answer", gpu_.answers.occupancy(about)}};
+  if (kind == "device") return {{"answer", facts_of(gpu_.arch)}};
+  if (kind == "occupancy") return {{"answer", occupancy_for(about, gpu_.arch)}};
   json found;
   try {
     if (!fault_) guarded([&] { found = answer(kind, about); });
   } catch (const device::Refused& refused) {
     return {{"refusal", refused.error}};
+  } catch (const UnusableCode& unusable) {
+    found = {{"failure", unusable.error}, {"cause", unusable.what()}};
   }
   return fault_ ? json{{"refusal", *fault_}, {"sticky", true}} : json{{"answer", std::move(found)}};
 }
 
 json Session::answer(const std::string& kind, const json& about) {
   if (kind == "module") return load(about);
+  if (kind == "link") return {{"cubin", gpu_.kernels.linked(about)}};
   if (kind == "launch") return launch(about);
   if (kind == "microseconds") return microseconds(about);
   if (kind == "texture") return context_.add_texture(about);
@@ -91,12 +96,10 @@ json Session::answer_on_memory(const std::string& kind, const json& about) {
   device::Memory& memory = context_.memory();
   if (kind == "shared_file") return context_.host_memory().shared_file();
   if (kind == "allocate") return memory.allocate(about.at("bytes"), about.at("kind"));
-  if (kind == "device_bytes") return memory.device_bytes();
   if (kind == "move") {
     copy_rows(memory, about);
     return {};
   }
-  if (kind == "kind") return kind_at(memory, about);
   if (kind == "release") {
     memory.release(about);
     return {};
@@ -111,8 +114,8 @@ json Session::answer_on_memory(const std::string& kind, const json& about) {
 }
 
 json Session::load(const json& about) {
-  const std::string cubin = gpu_.answers.cubin(about.at("fat_binary"));
-  modules_.push_back(load_module(read_file(gpu_.folder / kBlobFolder / cubin), about.at("managed"), context_.memory()));
+  const std::string cubin = gpu_.kernels.cubin_of(about);
+  modules_.push_back(load_module(read_file(gpu_.folder / kBlobFolder / cubin), context_.memory()));
   return {{"number", modules_.size() - 1}, {"cubin", cubin}, {"addresses", modules_.back().addresses}};
 }
 
