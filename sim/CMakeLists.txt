@@ -45,6 +45,7 @@ smsp_layer(record FOLDERS program/record LINKS smsp_libraries)
 smsp_layer(study FOLDERS study/options study/scenario study/metrics study/diagnosis study/timeline study/wording
            study/commands LINKS smsp_chip smsp_capture smsp_device)
 smsp_layer(report FOLDERS study/validate report LINKS smsp_study)
+include(report/page/assets.cmake)
 file(RELATIVE_PATH recorders_from_binary /${CMAKE_INSTALL_BINDIR} /${SMSP_RECORDER_FOLDER})
 target_compile_definitions(smsp_record PRIVATE SMSP_RECORDERS_FROM_BINARY="${recorders_from_binary}")
 target_include_directories(smsp_support PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -17,8 +17,6 @@
 namespace smsp::python {
 namespace {
 
-constexpr std::int64_t kPageCycles = 300;
-
 struct Answer {
   std::string json;
   Document report;
@@ -87,7 +85,7 @@ SweepLists lists_of(const ListsByKey& settings, const std::vector<int>& warps, c
 
 Answer sweep_of(const SweepQuery& query) {
   const Sweep found = sweep(query);
-  Answer answer{to_json(found), report_of(found)};
+  Answer answer = answer_with_page(found);
   for (const SweepPoint& point : found.points) answer.runs.push_back(point.result);
   return answer;
 }

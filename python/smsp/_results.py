@@ -66,7 +66,7 @@ class Report(Record):
     def to_html(self) -> str:
         """The page of --html. That of one run has every view, so the kernel is simulated again."""
         if self._page is None:
-            raise InputError("only what comes straight from smsp.simulate or smsp.compare has a web page")
+            raise InputError("only what comes straight from smsp.simulate, smsp.sweep or smsp.compare has a web page")
         return self._page()
 
     def _repr_html_(self) -> str | None:

@@ -100,4 +100,4 @@ def sweep(kernel: Kernel | Source, *, warps: int | Iterable[int] = (), settings:
     except TypeError as error:
         raise InputError("warps, blocks, grids and threads take positive whole numbers") from error
     answer = query_of(kernel, keywords).sweep(lists)
-    return Sweep(json.loads(answer.json), answer.text, answer.text_of_run)
+    return Sweep(json.loads(answer.json), answer.text, answer.text_of_run, answer.page)

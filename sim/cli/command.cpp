@@ -209,6 +209,7 @@ void declare_views(CLI::App& app, Verb verb, Command& command) {
   OptionGroup views(app, "Views");
   views.flag("--json", "print JSON in place of text", command.json);
   if (verb == Verb::sweep) views.text("--csv", "FILE", "write the table as CSV", command.csv);
+  if (verb == Verb::sweep) views.text("--html", "FILE", "write the plot and the table as a page", command.html);
   if (verb == Verb::sweep || verb == Verb::validate) views.text("--svg", "FILE", "write a plot", command.svg);
   if (verb == Verb::compare) {
     views.text("--html", "FILE", "write the comparison as a page", command.html);

@@ -31,7 +31,6 @@ namespace {
 
 // The cycles that each timeline shows when no --window is given.
 constexpr std::int64_t kChartCycles = 40;
-constexpr std::int64_t kPageCycles = 300;
 constexpr std::int64_t kPerfettoCycles = 20'000;
 constexpr std::int64_t kMostDrawnCycles = 5'000;
 
@@ -132,6 +131,7 @@ void perform_sweep(const Command& command) {
   });
   if (command.csv) write_whole_file(*command.csv, to_csv(found));
   if (command.svg) write_whole_file(*command.svg, to_svg(plot_of(found)));
+  if (command.html) write_whole_file(*command.html, to_html(found));
   print_report(command, found, report_of(found));
 }
 

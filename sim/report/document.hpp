@@ -31,11 +31,13 @@ struct Row {
   std::vector<Cell> cells;
   std::string note;     ///< more about the row, under it or beside it
   std::string caption;  ///< stands above the row
+  std::string link;     ///< on a page, the id of what its first words lead to
 };
 
 struct Table {
   std::vector<Column> columns;
   std::vector<Row> rows;
+  bool is_sortable = false;  ///< on a page
 
   Row& add(std::vector<Cell> cells) { return rows.emplace_back(Row{std::move(cells)}); }
 };

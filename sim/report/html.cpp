@@ -9,12 +9,13 @@
 #include "report/capture.hpp"
 #include "report/comparison.hpp"
 #include "report/explanation.hpp"
-#include "report/html_assets.hpp"
-#include "report/html_parts.hpp"
 #include "report/launch.hpp"
 #include "report/listing.hpp"
 #include "report/markup.hpp"
+#include "report/page/assets.hpp"
+#include "report/page/parts.hpp"
 #include "report/summary.hpp"
+#include "report/sweep.hpp"
 #include "support/kernel_labels.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
@@ -34,20 +35,23 @@ std::string page_of(std::string_view title, std::string_view body) {
 }
 
 /// The answer, the peaks, the findings and the two charts that go with them.
-std::string summary_sections(const Result& result) {
+std::string summary_sections(const Result& result, std::string_view scope) {
   Document document;
   add_answer(document, result);
   add_peaks(document, result);
   add_findings(document, result);
-  return sections_of(document) + roofline_section(std::array{NamedResult{"", &result}}) + memory_section(result);
+  return sections_of(document, scope) + roofline_section(std::array{NamedResult{"", &result}}) + memory_section(result);
 }
 
-/// Returns a summary that stays collapsed until the reader opens it.
-std::string folded_summary(std::string_view title, const Result& result) {
-  Document assumed;
-  add_assumptions(assumed, result.assumptions);
-  return fmt::format("<details><summary>{}</summary><div>\n{}{}</div></details>\n", escaped(title),
-                     summary_sections(result), sections_of(assumed));
+/// Stays collapsed until the reader opens it, or follows a link to `id` or into it.
+std::string folded_run(const std::string& id, std::string_view title, const Result& result) {
+  const std::string scope = id + '-';
+  Document causes;
+  add_hot_spots(causes, result);
+  add_assumptions(causes, result.assumptions);
+  return fmt::format("<details id='{}'><summary>{}</summary><div>\n{}{}{}</div></details>\n", id, escaped(title),
+                     summary_sections(result, scope), sections_of(causes, scope),
+                     result.kernels.front().listing.empty() ? "" : source_section(result, 0, scope));
 }
 
 }  // namespace
@@ -64,8 +68,8 @@ std::string to_html(const Result& result, const Timeline& timeline) {
   const std::string pictures =
       blocks_section(result) + overview_section(result, timeline) + timeline_section(result, timeline);
   std::string body =
-      summary_sections(result) + (result.gpu ? pictures + sections_of(causes) : sections_of(causes) + pictures);
-  for (const KernelResult& kernel : result.kernels) body += source_section(result, kernel);
+      summary_sections(result, "") + (result.gpu ? pictures + sections_of(causes) : sections_of(causes) + pictures);
+  for (std::size_t index = 0; index < result.kernels.size(); ++index) body += source_section(result, index);
   return page_of(kernel_title(result.kernels.front().name), body);
 }
 
@@ -91,21 +95,27 @@ std::string to_html(const CaptureResult& capture) {
   std::string body = sections_of(report_of(capture));
   for (const auto& [first, count, microseconds] : distinct) {
     const CaptureResult::Row& row = capture.launches[first];
-    body += folded_summary(
-        fmt::format("{}, {} us: launch {}{}, {}",
-                    percent(ratio(microseconds, capture.devices[row.device].microseconds)), decimal(microseconds),
-                    first, count > 1 ? fmt::format(" and {} like it", count - 1) : "",
-                    kernel_label(row.kernel, kLongestNameOnPage)),
-        std::get<Result>(row.outcome));
+    body +=
+        folded_run(fmt::format("launch{}", first),
+                   fmt::format("{}, {} us: launch {}{}, {}",
+                               percent(ratio(microseconds, capture.devices[row.device].microseconds)),
+                               decimal(microseconds), first, count > 1 ? fmt::format(" and {} like it", count - 1) : "",
+                               kernel_label(row.kernel, kLongestNameOnPage)),
+                   std::get<Result>(row.outcome));
   }
   return page_of(capture.file, body);
+}
+
+std::string to_html(const Sweep& sweep) {
+  const Plot plot = plot_of(sweep);
+  return page_of(plot.title, sections_of(report_of(sweep)) + section_html("", "Plot", to_svg(plot)));
 }
 
 std::string to_html(const Comparison& comparison) {
   const std::array sides = {NamedResult{"A", &comparison.before}, NamedResult{"B", &comparison.after}};
   return page_of("Comparison", sections_of(report_of(comparison)) + roofline_section(sides) +
-                                   folded_summary("A by itself", comparison.before) +
-                                   folded_summary("B by itself", comparison.after));
+                                   folded_run("a", "A by itself", comparison.before) +
+                                   folded_run("b", "B by itself", comparison.after));
 }
 
 std::string to_html(const CaptureComparison& comparison) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "report/listing.hpp"
 #include "study/metrics/figures.hpp"
 #include "study/wording/terms.hpp"
 #include "support/text.hpp"
@@ -31,7 +32,14 @@ std::string rate_of(const Result& result, const std::string& resource) {
   return arithmetic == result.arithmetic.end() ? "" : describe_arithmetic(*arithmetic);
 }
 
+/// Only a run with a listing has anything to lead to.
+std::string link_to(const Result& result, std::uint64_t address) {
+  return result.kernels.front().listing.empty() ? "" : anchor_of(0, address);
+}
+
 Cell hit_rate_cell(std::optional<double> rate) { return rate ? percent(*rate, 0) : ""; }
+
+}  // namespace
 
 std::string describe_location(const Finding& finding) {
   if (finding.addresses.empty()) return "";
@@ -39,8 +47,6 @@ std::string describe_location(const Finding& finding) {
   return fmt::format("At {}{:#x} {}{}.", finding.source.empty() ? "" : finding.source + ", ", finding.addresses.front(),
                      finding.instruction, others > 0 ? fmt::format(", and {} more", grouped(others)) : "");
 }
-
-}  // namespace
 
 std::string resource_label(std::string_view resource) {
   const std::string words = resource_in_words(resource);
@@ -87,7 +93,9 @@ void add_findings(Document& document, const Result& result) {
   Table table{{{"gain"}, {"if this were fixed", Column::Kind::text}}};
   for (const Finding& finding : result.findings) {
     table.add({fmt::format("{:.2f}x", finding.speedup), finding.text});
-    if (!finding.addresses.empty()) table.add({"", describe_location(finding)});
+    if (!finding.addresses.empty()) {
+      table.add({"", describe_location(finding)}).link = link_to(result, finding.addresses.front());
+    }
     table.add({"", finding.cure});
   }
   document.heading("Findings");
@@ -117,6 +125,7 @@ void add_accesses(Document& document, const Result& result, std::size_t most) {
     Row& row = table.add({bytes_in_words(access.bytes), decimal(access.sectors), decimal(access.ideal_sectors),
                           hit_rate_cell(access.l1_hit_rate), hit_rate_cell(access.l2_hit_rate),
                           fmt::format("{:#x}", access.address), access.text});
+    row.link = link_to(result, access.address);
     if (has_lines) row.cells.emplace_back(access.source);
   }
   document.heading("Global accesses, with their sectors for each request");

@@ -17,6 +17,9 @@ void add_memory_levels(Document& document, const Result& result);
 /// The accesses that move most, at most that many.
 void add_accesses(Document& document, const Result& result, std::size_t most);
 
+/// "At rows.cu:18, 0x330 LDS R8, [R4], and 3 more."
+std::string describe_location(const Finding& finding);
+
 /// "607 TFLOP/s, 812 GB/s of device memory"
 std::string describe_rates(const Result& result);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "report/summary.hpp"
 #include "study/metrics/figures.hpp"
@@ -110,18 +111,19 @@ void add_measured_column(Table& table, const KernelResult& kernel, const std::ve
   }
 }
 
-Table hot_line_table(const KernelResult& kernel) {
+Table hot_line_table(const KernelResult& kernel, std::size_t index) {
   Table table{{{"time", Kind::heat}, {"line", Kind::text}, {"mostly", Kind::label}, {"executed"}, {"", Kind::code}}};
   const auto total = warp_cycles_of(kernel);
   for (const auto& line : kernel.source_lines) {
     if (table.rows.size() == kHotLines || line.stalls.empty()) break;
-    table.add({ratio(total_of(line.stalls), total), line.source, leading_reason(line.stalls), grouped(line.executions),
-               line.text});
+    Row& row = table.add({ratio(total_of(line.stalls), total), line.source, leading_reason(line.stalls),
+                          grouped(line.executions), line.text});
+    row.link = anchor_of(index, hottest_address(kernel, line.source));
   }
   return table;
 }
 
-Table hot_instruction_table(const KernelResult& kernel) {
+Table hot_instruction_table(const KernelResult& kernel, std::size_t index) {
   Table table{{{"time", Kind::heat},
                {"address"},
                {"instruction", Kind::code},
@@ -131,21 +133,23 @@ Table hot_instruction_table(const KernelResult& kernel) {
   const auto hottest = highest(kernel, kHotInstructions, [](const auto& line) { return total_of(line.stalls); });
   for (const auto* line : hottest) {
     const auto reason = leading_reason(line->stalls);
-    table.add({ratio(total_of(line->stalls), total), address_of(*line), line->text, reason,
-               reason.ends_with("selected") ? "" : waited_for(*line, kernel)});
+    Row& row = table.add({ratio(total_of(line->stalls), total), address_of(*line), line->text, reason,
+                          reason.ends_with("selected") ? "" : waited_for(*line, kernel)});
+    row.link = anchor_of(index, line->address);
   }
   add_measured_column(table, kernel, hottest);
   return table;
 }
 
-Table conflict_table(const KernelResult& kernel) {
+Table conflict_table(const KernelResult& kernel, std::size_t index) {
   Table table{{{"conflict"}, {"excess wavefronts"}, {"address"}, {"instruction", Kind::code}, {"", Kind::text}}};
   const auto excess = [](const InstructionResult& line) {
     return line.shared_wavefronts - std::min(line.shared_wavefronts, line.ideal_shared_wavefronts);
   };
   for (const auto* line : highest(kernel, kHotLines, excess)) {
-    table.add(
+    Row& row = table.add(
         {decimal(conflict_ways(*line)) + "-way", grouped(excess(*line)), address_of(*line), line->text, line->source});
+    row.link = anchor_of(index, line->address);
   }
   return table;
 }
@@ -175,18 +179,29 @@ Table listing_table(const KernelResult& kernel) {
   return table;
 }
 
+std::string anchor_of(std::size_t kernel, std::uint64_t address) { return fmt::format("k{}-{:#x}", kernel, address); }
+
+std::uint64_t hottest_address(const KernelResult& kernel, const std::string& source) {
+  return std::ranges::max_element(kernel.listing, {},
+                                  [&](const InstructionResult& instruction) {
+                                    return std::pair(instruction.source == source, total_of(instruction.stalls));
+                                  })
+      ->address;
+}
+
 std::string cited(const InstructionResult& instruction) { return address_of(instruction) + " " + instruction.text; }
 
 void add_hot_spots(Document& document, const Result& result) {
-  for (const KernelResult& kernel : result.kernels) {
+  for (std::size_t index = 0; index < result.kernels.size(); ++index) {
+    const KernelResult& kernel = result.kernels[index];
     const auto add = [&](std::string_view title, Table table) {
       if (table.rows.empty()) return;
       document.heading(heading_for(title, kernel, result));
       document.add(std::move(table));
     };
-    add("Hottest source lines", hot_line_table(kernel));
-    add("Shared-memory bank conflicts", conflict_table(kernel));
-    add("Hottest instructions", hot_instruction_table(kernel));
+    add("Hottest source lines", hot_line_table(kernel, index));
+    add("Shared-memory bank conflicts", conflict_table(kernel, index));
+    add("Hottest instructions", hot_instruction_table(kernel, index));
   }
 }
 

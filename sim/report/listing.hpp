@@ -19,6 +19,12 @@ inline constexpr std::string_view kListingLegend =
     "execution. Its control code: the stall count (Y yields, D dual-issues), the scoreboard counters that it sets "
     "until it has written (W) or read (R), and those that it waits for.";
 
+/// The id of an instruction's row on a page. `kernel` is an index among the run's.
+std::string anchor_of(std::size_t kernel, std::uint64_t address);
+
+/// Of the instructions of a source line, the one at which warps spend the most time.
+std::uint64_t hottest_address(const KernelResult& kernel, const std::string& source);
+
 /// "0x150 LDS R4, [R2]"
 std::string cited(const InstructionResult& instruction);
 

@@ -160,24 +160,3 @@ TEST_CASE("A Perfetto trace covers each warp's cycles once") {
   CHECK(cycles == 8 * 400);
   CHECK(issues == 8 * 100);
 }
-
-TEST_CASE("In a browser the page shows names as text, loads nothing, and explains a cell", "[.browser]") {
-  const Shell shell;
-  shell.write("k.trace", ".kernel <img src=x>k<int>\n.warps 2\n.iterations 50\nIADD R0, R0, R1");
-  REQUIRE(shell.run("smsp simulate k.trace --html page.html").status == 0);
-  shell.write("probed.html", shell.read("page.html") + R"(<script>
-    const [issue, wait] = document.querySelectorAll('.warp i');
-    wait.scrollIntoView({block: 'center'});
-    const box = wait.getBoundingClientRect();
-    document.elementFromPoint(box.x + 5, box.y + 5).dispatchEvent(new Event('pointerover', {bubbles: true}));
-    document.documentElement.textContent = [
-      'heading ' + document.querySelector('h2').textContent.replace(/[<>]/g, '|'),
-      'outside references ' + document.querySelectorAll('[src], [href]').length,
-      'cycles between ' + Math.round((box.x - issue.getBoundingClientRect().x) / 14),
-      document.getElementById('detail').textContent].join('\n');
-  </script>)");
-  const Reply reply = shell.run("'" SMSP_SOURCE_DIR "/scripts/browse.sh' . --dump-dom \"file://$PWD/probed.html\"");
-  INFO(reply.out.substr(0, 1000) << reply.err);
-  CHECK(says(reply.out, "heading |img src=x|k|int| on h100\noutside references 0\ncycles between 1\n"));
-  CHECK(says(reply.out, "warp 0, cycles 1..3: 0x0 IADD R0, R0, R1 is waiting out a fixed latency (wait)"));
-}

@@ -1,4 +1,4 @@
-// `smsp compare` and `smsp sweep` over launches, and the pages of a launch.
+// `smsp compare` and `smsp sweep` over launches and captures.
 #include <nlohmann/json.hpp>
 
 #include "catch.hpp"
@@ -71,7 +71,7 @@ TEST_CASE("Two captures are compared launch by launch, past a launch that only o
   CHECK(report.at("launches").at(1).at("speedup").get<double>() == Approx(1).epsilon(0.05));
   CHECK(shell.read("both.html").find("local_array") != std::string::npos);
   CHECK(shell.run("smsp compare b.json a.json --max-slowdown 5").status == 4);
-  CHECK(shell.run("smsp simulate a.json --html - | grep -c '<details>'").out == "2\n");
+  CHECK(shell.run("smsp simulate a.json --html - | grep -c '<details '").out == "2\n");
 }
 
 TEST_CASE("A sweep of blocks keeps the threads, ranks the points and sets aside those that cannot run") {
@@ -89,27 +89,4 @@ TEST_CASE("A sweep takes all kernels of a file, or those that it names") {
   const Shell shell;
   CHECK(parsed(shell.run("smsp sweep" + kWaste + "--each-kernel --json")).at("points").size() == 3);
   CHECK(parsed(shell.run("smsp sweep" + kWaste + "--kernel copy/local --json")).at("points").size() == 2);
-}
-
-TEST_CASE("In a browser a launch's page fits a laptop, and its listing follows a search and a click", "[.browser]") {
-  const Shell shell;
-  REQUIRE(shell.run("smsp simulate examples/row_sums.sass --block 256 --html page.html" + kRowSums).status == 0);
-  shell.write("probed.html", shell.read("page.html") + R"(<script>
-    const code = [...document.querySelectorAll('.panes > div:last-child tbody tr')];
-    document.querySelector('.lines [data-line="row_sums.cu:18"] td').click();
-    const chosen = code.filter(row => row.classList.contains('chosen'));
-    const input = document.querySelector('input');
-    input.value = 'stg';
-    input.dispatchEvent(new Event('input'));
-    const root = document.documentElement;
-    root.textContent = [
-      'overflow ' + (root.scrollWidth > root.clientWidth),
-      'marked loads ' + chosen.some(row => row.textContent.includes('LDS')),
-      'marked stores ' + chosen.some(row => row.textContent.includes('STG')),
-      'found ' + code.filter(row => row.offsetHeight > 0).length].join('\n');
-  </script>)");
-  const Reply reply = shell.run("'" SMSP_SOURCE_DIR
-                                "/scripts/browse.sh' . --window-size=1280,800 --dump-dom \"file://$PWD/probed.html\"");
-  INFO(reply.out.substr(0, 1000) << reply.err);
-  CHECK(reply.out.find("overflow false\nmarked loads true\nmarked stores false\nfound 1") != std::string::npos);
 }

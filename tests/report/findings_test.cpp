@@ -152,8 +152,8 @@ TEST_CASE("wgmma and TMA show in the operations, the waits, the bounds, the time
   CHECK(std::ranges::count(bounds, "tma", &LowerBound::resource) == 1);
   for (const Limit& limit : result.limits) CHECK((limit.speedup == 1 || limit.speedup > 1 + result.noise.value_or(0)));
   const std::string page = to_html(result, result.timeline.value_or(Timeline{}));
-  for (const char* part : {">producer<", ">consumer, warps 8-11<", ">TMA copies<", "<b>tma</b>", "<b>tensor</b>",
-                           "id='roofline'", "id='memory'", "SM 131: block"}) {
+  for (const char* part : {R"("producer")", R"("consumer, warps 8-11")", R"("TMA copies")", R"("tma")", R"("tensor")",
+                           "'chart roofline'", "'chart memory'", R"("SM 131")"}) {
     CHECK(holds(page, part));
   }
 }

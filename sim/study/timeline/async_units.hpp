@@ -1,6 +1,8 @@
-// The work that goes on after a warp has issued it: wgmma in the tensor pipe, and copies in the TMA unit.
+// The work that goes on after a warp has issued it: wgmma in the tensor pipe, copies in the TMA unit, and accesses in
+// the banks of shared memory and L1.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -12,8 +14,10 @@ namespace smsp {
 /// that it takes there.
 class AsyncUnits {
  public:
+  enum class Unit : std::uint8_t { tensor, tma, banks };
+
   struct Busy {
-    bool is_copy = false;  ///< or else a wgmma
+    Unit unit = Unit::tensor;
     Cycle begin = 0;
     Cycle end = 0;
   };
@@ -26,9 +30,11 @@ class AsyncUnits {
  private:
   const Arch& arch_;
   std::vector<std::vector<int>> wgmma_cycles_;  ///< by kernel and instruction; 0 for any other
+  std::vector<std::vector<Role>> roles_;        ///< likewise
   std::vector<Cycle> tensor_free_;              ///< by sub-partition
   Cycle loads_free_ = 0;
   Cycle stores_free_ = 0;
+  Cycle banks_free_ = 0;
 };
 
 }  // namespace smsp

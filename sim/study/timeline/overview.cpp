@@ -71,12 +71,11 @@ class OverviewRecorder : public Observer {
     if (!event.paired) add_wait(event.warp.warp, Wait::issue, event.cycle, event.cycle + 1);
     const double of_one_pipe = 1.0 / arch_.sub_partitions;
     if (const auto busy = units_.start(event)) {
-      add(busy->is_copy ? copies_ : tensor_, busy->begin, busy->end, busy->is_copy ? 1 : of_one_pipe);
+      const bool is_tensor = busy->unit == AsyncUnits::Unit::tensor;
+      Amounts& others = busy->unit == AsyncUnits::Unit::tma ? copies_ : accesses_;
+      add(is_tensor ? tensor_ : others, busy->begin, busy->end, is_tensor ? of_one_pipe : 1);
     } else if (is_matrix_[event.op]) {
       add(tensor_, event.cycle, event.cycle + event.pipe_cycles, of_one_pipe);
-    } else if (event.step != nullptr) {
-      add(accesses_, event.cycle, event.cycle + 1,
-          ratio(sectors_in(*event.step) * kBytesOfSector, arch_.memory.outer.port_bytes));
     }
   }
 

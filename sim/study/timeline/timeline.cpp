@@ -22,7 +22,10 @@ constexpr Cycle kLatestDefaultBegin = 100'000;
 class Recorder : public Observer {
  public:
   Recorder(const Scenario& scenario, Cycle begin, Cycle end)
-      : timeline_{begin, end}, async_(scenario), tensor_pipe_(scenario.arch.pipe_of(Role::wgmma)) {
+      : timeline_{begin, end},
+        async_(scenario),
+        tensor_pipe_(scenario.arch.pipe_of(Role::wgmma)),
+        banks_pipe_(scenario.arch.pipe_of(Role::shared_load)) {
     const Arch& arch = scenario.arch;
     for (int index = 0; index < arch.sub_partitions; ++index) {
       auto& units = timeline_.sub_partitions.emplace_back(SubPartitionTracks{index}).units;
@@ -36,8 +39,12 @@ class Recorder : public Observer {
     record({event.warp, event.op, Stall::selected, event.cycle, event.cycle + 1});
     auto& units = timeline_.sub_partitions[event.warp.sub_partition].units;
     occupy(units.front(), event.cycle, event.cycle + 1);
-    if (const auto busy = async_.start(event); busy && (busy->is_copy || tensor_pipe_)) {
-      occupy(busy->is_copy ? units.back() : units[1 + tensor_pipe_.value_or(0)], busy->begin, busy->end);
+    const std::optional<AsyncUnits::Busy> busy = async_.start(event);
+    const std::optional<int> pipe = busy && busy->unit == AsyncUnits::Unit::tensor ? tensor_pipe_ : banks_pipe_;
+    if (busy && busy->unit == AsyncUnits::Unit::tma) {
+      occupy(units.back(), busy->begin, busy->end);
+    } else if (busy && pipe) {
+      occupy(units[1 + *pipe], busy->begin, busy->end);
     } else if (event.pipe >= 0) {
       occupy(units[1 + event.pipe], event.cycle, event.cycle + event.pipe_cycles);
     }
@@ -84,6 +91,7 @@ class Recorder : public Observer {
   Timeline timeline_;
   AsyncUnits async_;
   std::optional<int> tensor_pipe_;
+  std::optional<int> banks_pipe_;
   std::map<std::tuple<int, int, std::uint64_t, int>, std::vector<Span>> warps_;
   std::size_t span_count_ = 0;
 };

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <tuple>
+#include <vector>
 
-#include "report/html_parts.hpp"
 #include "report/launch.hpp"
 #include "report/markup.hpp"
+#include "report/page/parts.hpp"
 #include "study/metrics/figures.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
@@ -40,7 +40,28 @@ struct RooflinePoint {
   double teraflops = 0;
 };
 
-/// In TB/s, which times an intensity gives TFLOP/s.
+struct Roof {
+  std::string owners;  ///< the launches that lie under it
+  bool is_l2 = false;
+  double bandwidth = 0;  ///< in TB/s, which times an intensity gives TFLOP/s
+  double peak = 0;
+
+  [[nodiscard]] double ridge() const { return peak / bandwidth; }
+};
+
+/// Two runs on one GPU differ a little in their clocks, and then share the higher roof.
+void add_roof(std::vector<Roof>& roofs, const Roof& roof) {
+  constexpr double kAlike = 0.05;
+  const auto is_alike = [&](const Roof& other) {
+    return other.is_l2 == roof.is_l2 && std::abs(other.bandwidth / roof.bandwidth - 1) < kAlike &&
+           std::abs(other.peak / roof.peak - 1) < kAlike;
+  };
+  const auto same = std::ranges::find_if(roofs, is_alike);
+  if (same == roofs.end()) return roofs.push_back(roof);
+  *same = {same->owners + ", " + roof.owners, roof.is_l2, std::max(same->bandwidth, roof.bandwidth),
+           std::max(same->peak, roof.peak)};
+}
+
 double peak_bandwidth(const Result& result, const MemoryTraffic& level) {
   return ratio(level.gigabytes_per_second / 1000, share_of(result, level.level));
 }
@@ -65,11 +86,14 @@ std::string roofline_grid(const LogAxis& x, const LogAxis& y) {
              (x.from + x.to) / 2, y.from + 32);
 }
 
-std::string roof_of(const LogAxis& x, const LogAxis& y, double bandwidth, double peak, bool is_l2) {
-  const double start = std::max(std::pow(10, x.lowest), std::pow(10, y.lowest) / bandwidth);
-  return fmt::format("<path class='roof' {} d='M{:.1f} {:.1f}L{:.1f} {:.1f}H{}'/>\n",
-                     is_l2 ? "stroke-dasharray='5 4'" : "", x.at(start), y.at(start * bandwidth),
-                     x.at(peak / bandwidth), y.at(peak), x.to);
+/// Its owners' names stand at its ridge, since the flat parts of two roofs may be one line.
+std::string roof_of(const LogAxis& x, const LogAxis& y, const Roof& roof) {
+  const double start = std::max(std::pow(10, x.lowest), std::pow(10, y.lowest) / roof.bandwidth);
+  return fmt::format(
+      "<path class='roof' {0} d='M{1:.1f} {2:.1f}L{3:.1f} {4:.1f}H{5}'/>"
+      "<text class='dim' x='{3:.1f}' y='{4:.1f}' dy='-4' text-anchor='middle'>{6}</text>\n",
+      roof.is_l2 ? "stroke-dasharray='5 4'" : "", x.at(start), y.at(start * roof.bandwidth), x.at(roof.ridge()),
+      y.at(roof.peak), x.to, escaped(roof.owners));
 }
 
 std::string dot_of(const LogAxis& x, const LogAxis& y, const RooflinePoint& point) {
@@ -105,49 +129,45 @@ std::string level_html(const Result& result, std::string_view name, std::string_
 
 std::string roofline_section(std::span<const NamedResult> launches) {
   std::vector<RooflinePoint> points;
-  const Result* first = nullptr;
-  std::array<double, 2> bandwidths{};  // of device memory and of L2
+  std::vector<Roof> roofs;
+  std::vector<std::string> tops;
   for (const auto& [name, result] : launches) {
-    if (teraflops_of(*result) == 0) continue;
-    if (first == nullptr) first = result;
+    const double teraflops = teraflops_of(*result);
+    if (teraflops == 0) continue;
+    const Arithmetic top = std::ranges::max(result->arithmetic, {}, &Arithmetic::peak_teraflops);
+    tops.push_back(
+        fmt::format("{} {} TFLOP/s{}{}", decimal(top.peak_teraflops), top.kind, name.empty() ? "" : " for ", name));
     for (const MemoryTraffic& level : result->memory) {
       if (!is_chip_wide(level.level) || level.bytes == 0) continue;
       const bool is_l2 = level.level == "l2";
-      points.push_back({name, is_l2, 1000 * teraflops_of(*result) / level.gigabytes_per_second, teraflops_of(*result)});
-      double& bandwidth = bandwidths.at(is_l2 ? 1 : 0);
-      if (bandwidth == 0) bandwidth = peak_bandwidth(*result, level);
+      points.push_back({name, is_l2, 1000 * teraflops / level.gigabytes_per_second, teraflops});
+      add_roof(roofs, {name, is_l2, peak_bandwidth(*result, level), top.peak_teraflops});
     }
   }
-  if (first == nullptr || points.empty()) return "";
-  const Arithmetic& arithmetic = first->arithmetic.front();
-  const double peak = arithmetic.peak_teraflops;
-  auto [least, most] = std::pair(std::ranges::min(points, {}, &RooflinePoint::intensity).intensity,
-                                 std::ranges::max(points, {}, &RooflinePoint::intensity).intensity);
-  for (const double bandwidth : bandwidths) {
-    if (bandwidth > 0)
-      std::tie(least, most) = std::pair(std::min(least, peak / bandwidth / 4), std::max(most, peak / bandwidth));
-  }
+  if (points.empty()) return "";
+  const auto [leftmost, rightmost] = std::ranges::minmax(points, {}, &RooflinePoint::intensity);
   const auto [slowest, fastest] = std::ranges::minmax(points, {}, &RooflinePoint::teraflops);
-  const LogAxis x = LogAxis::around(least, most, 50, 560);
-  const LogAxis y = LogAxis::around(std::min(slowest.teraflops, peak / 4), std::max(fastest.teraflops, peak), 220, 22);
+  const auto [first_ridge, last_ridge] = std::ranges::minmax(roofs, {}, &Roof::ridge);
+  const auto [lowest, highest] = std::ranges::minmax(roofs, {}, &Roof::peak);
+  const LogAxis x = LogAxis::around(std::min(leftmost.intensity, first_ridge.ridge() / 4),
+                                    std::max(rightmost.intensity, last_ridge.ridge()), 50, 560);
+  const LogAxis y =
+      LogAxis::around(std::min(slowest.teraflops, lowest.peak / 4), std::max(fastest.teraflops, highest.peak), 220, 22);
   std::string svg = roofline_grid(x, y);
-  for (std::size_t level = 0; level < bandwidths.size(); ++level) {
-    if (bandwidths[level] > 0) svg += roof_of(x, y, bandwidths[level], peak, level == 1);
-  }
+  for (const Roof& roof : roofs) svg += roof_of(x, y, roof);
   for (const RooflinePoint& point : points) svg += dot_of(x, y, point);
   return section_html(
-      "id='roofline' class='chart'", "Roofline",
-      fmt::format(
-          "<svg viewBox='0 0 580 258' role='img'>\n{}</svg>\n<p class='aside'>{}{}The top is {} {} TFLOP/s.</p>\n", svg,
-          bandwidths[0] > 0 ? "The solid roof and the full dot are for device memory. " : "",
-          bandwidths[1] > 0 ? "The dashed roof and the hollow dot are for L2. " : "", decimal(peak),
-          escaped(arithmetic.kind)));
+      "class='chart roofline'", "Roofline",
+      fmt::format("<svg viewBox='0 0 580 258' role='img'>\n{}</svg>\n<p class='aside'>{}{}The top is {}.</p>\n", svg,
+                  std::ranges::all_of(roofs, &Roof::is_l2) ? "" : "A solid roof and a full dot are for device memory. ",
+                  std::ranges::any_of(roofs, &Roof::is_l2) ? "A dashed roof and a hollow dot are for L2. " : "",
+                  escaped(listed(tops))));
 }
 
 std::string memory_section(const Result& result) {
   if (result.memory.empty()) return "";
   return section_html(
-      "id='memory' class='chart'", "Memory chart",
+      "class='chart memory'", "Memory chart",
       fmt::format("<svg viewBox='0 0 582 210' role='img'>\n{}{}{}{}{}</svg>\n<p class='aside'>Bytes "
                   "read and written on the whole GPU, and their share of the peak. Each level counts whole sectors or "
                   "wavefronts, and L2 also serves TMA, which bypasses L1.</p>\n",

@@ -3,25 +3,26 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "report/document.hpp"
 #include "smsp/result.hpp"
 
 namespace smsp {
 
-/// Each heading opens a section.
-std::string sections_of(const Document& document);
+/// Each heading opens a section. Where a page has several runs, `scope` starts the ids and the links of each.
+std::string sections_of(const Document& document, std::string_view scope = "");
 
 /// `attributes` go into each row's tag, if there are any.
-std::string table_html(const Table& table, std::span<const std::string> attributes = {});
+std::string table_html(const Table& table, std::string_view scope, std::span<const std::string> attributes = {});
 
 /// `body` is markup.
 std::string section_html(std::string_view attributes, std::string_view heading, std::string_view body);
 
 std::string timeline_section(const Result& result, const Timeline& timeline);
 
-/// The source lines beside the instructions, with a search box.
-std::string source_section(const Result& result, const KernelResult& kernel);
+/// The source lines beside the instructions of the kernel with that index, with a search box.
+std::string source_section(const Result& result, std::size_t index, std::string_view scope = "");
 
 struct NamedResult {
   std::string name;
@@ -30,7 +31,6 @@ struct NamedResult {
 
 // Each of these is empty for a result that lacks what it draws.
 
-/// The roofs are those of the first launch that has arithmetic.
 std::string roofline_section(std::span<const NamedResult> launches);
 std::string memory_section(const Result& result);
 std::string blocks_section(const Result& result);
