@@ -177,10 +177,14 @@ memory:
     gpc_bytes: 1320      # probe tma_sharing
     write_bytes: 2190    # l2_write_rate*
     update_bytes: 1660   # probe reduction_rate
-    slice_lines: 4       # fitted to the kernel atomic_sums
+    slices: 80           # published
+    slice_lines: 4       # probe hot_addresses
     update_cycles: 5     # probe reduction_rate
     update_float_tenths: 34    # probe reduction_rate
     update_integer_tenths: 14  # probe reduction_rate
+    update_miss: 85      # fitted to the probe hot_beside_others
+    handover: 445        # probes flag_handover and lock_handover
+    retry_hundredths: 43 # fitted to the probe swap_retries
     requests: 72         # l2_sector_rate*
     write_requests: 2    # assumed: a header and the data
     burst: 170           # fitted to bulk_load_time*
@@ -209,7 +213,7 @@ memory:
     bus_bits: 5120
     rated_per_mille: 1002
   system:
-    latency: 2500        # assumed
+    latency: 2150        # probe host_memory
   barrier:
     interval: 2          # probe block_barrier
     latency: 12          # probe block_barrier

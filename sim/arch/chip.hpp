@@ -31,12 +31,16 @@ struct Chip {
   std::vector<int> gpcs;  ///< the SMs of each. Those that are left over take no cluster of more than two blocks
   int l2_halves = 1;      ///< each keeps a copy of the other's lines that its SMs use
   int l2_ways = 1;
-  int l2_dirty_ways = 1;        ///< one more dirty line in a set makes the oldest go to device memory
-  int merge_window = 0;         ///< cycles within which the SMs of a GPC share one answer of L2
+  int l2_dirty_ways = 1;  ///< one more dirty line in a set makes the oldest go to device memory
+  int merge_window = 0;   ///< cycles within which the SMs of a GPC share one answer of L2
+  int l2_slices = 1;
   int slice_lines = 1;          ///< neighbours that lie in one slice of L2
-  int update_cycles = 0;        ///< for which an atomic or a reduction holds the slice of L2 that has its line
-  int update_float_tenths = 0;  ///< likewise for each lane, where the lanes of a warp meet at one address
+  int update_cycles = 0;        ///< for which an atomic or a reduction on a whole line holds its slice of L2
+  int update_float_tenths = 0;  ///< likewise for each lane, where lanes meet at one address
   int update_integer_tenths = 0;
+  int update_miss_cycles = 0;  ///< what one that misses adds, in a slice whose queue is always full
+  int handover_cycles = 0;     ///< from a store to a flag or a lock until a thread that polls for it goes on
+  int retry_hundredths = 0;    ///< what each thread that retries a compare-and-swap adds to every success
   int launch_nanoseconds = 0;  ///< what a profiler's duration adds to the cycles of the SM that ends last
   /// The last SM ends after the others by this many times the root of the cycles that one block waits for memory.
   int block_spread = 0;

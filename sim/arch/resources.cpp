@@ -43,7 +43,13 @@ void lift_memory_latency(Arch& arch) {
   outer.device_refresh = outer.device_turnaround = 0;
   arch.memory.barrier.fence = 1;
   arch.memory.barrier.fence_interval = 0;
-  arch.chip.block_spread = 0;
+  arch.chip.block_spread = arch.chip.handover_cycles = 0;
+}
+
+void lift_atomics(Arch& arch) {
+  Chip& chip = arch.chip;
+  chip.update_cycles = chip.update_float_tenths = chip.update_integer_tenths = chip.update_miss_cycles = 0;
+  chip.retry_hundredths = 0;
 }
 
 void lift_memory_bandwidth(Arch& arch) {
@@ -51,7 +57,7 @@ void lift_memory_bandwidth(Arch& arch) {
   outer.port_bytes = outer.device_bytes = INT_MAX;
   outer.l2_read_bytes = outer.l2_gpc_bytes = outer.l2_write_bytes = outer.l2_update_bytes = outer.l2_requests = INT_MAX;
   outer.bulk_load_bytes = outer.bulk_store_bytes = outer.bulk_requests = INT_MAX;
-  arch.chip.update_cycles = arch.chip.update_float_tenths = arch.chip.update_integer_tenths = 0;
+  lift_atomics(arch);
 }
 
 void lift_barriers(Arch& arch) { arch.memory.barrier.holds_warps = false; }

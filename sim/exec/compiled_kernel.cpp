@@ -4,6 +4,7 @@
 
 #include "exec/launch/plan.hpp"
 #include "sass/isa/operand_widths.hpp"
+#include "support/words.hpp"
 
 namespace smsp {
 namespace {
@@ -72,6 +73,14 @@ std::int64_t tensor_cycles_of(const Instruction& instruction, const OpcodeClass&
   return shape_of(instruction).n * arch.memory.wgmma.column_lanes / arch.pipes[pipe].lanes;
 }
 
+/// Most pipes take an instruction in every other cycle, and two of them together keep up with the scheduler.
+std::int64_t narrow_cycles_of(const OpcodeClass& opcode_class, const Arch& arch) {
+  if (opcode_class.pipes.empty()) return 0;
+  const int pipe = opcode_class.pipes.front();
+  const int cycles = arch.interval(opcode_class, pipe) * arch.pipes[pipe].shared_by;
+  return cycles > 2 ? cycles : 0;
+}
+
 /// One pass in program order, in which an instruction waits out its stall count and the counters that it names.
 std::vector<Work> sum_work(const Program& program, const Arch& arch) {
   std::vector<Work> before(1);
@@ -90,8 +99,12 @@ std::vector<Work> sum_work(const Program& program, const Arch& arch) {
     const bool is_tensor = !opcode_class.pipes.empty() && arch.pipes[opcode_class.pipes.front()].name == "tensor";
     const std::int64_t tensor_cycles = is_tensor ? tensor_cycles_of(instruction, opcode_class, arch) : 0;
     const std::int64_t jump_cycles = instruction.traits().jumps() ? arch.front.branch.taken : 0;
-    before.push_back(work.add({1, std::max({std::int64_t{control.stall}, tensor_cycles, jump_cycles, std::int64_t{1}}),
-                               is_tensor ? 1 : 0, tensor_cycles, arch.droop_of(instruction, tensor_cycles)}));
+    const std::int64_t fence_cycles =
+        instruction.opcode == "MEMBAR" && !instruction.has("CTA") ? arch.memory.barrier.fence : 1;
+    before.push_back(
+        work.add({1, std::max({std::int64_t{control.stall}, tensor_cycles, jump_cycles, fence_cycles, std::int64_t{1}}),
+                  is_tensor ? 1 : 0, tensor_cycles, is_tensor ? 0 : narrow_cycles_of(opcode_class, arch),
+                  arch.droop_of(instruction, tensor_cycles)}));
   }
   return before;
 }
@@ -103,6 +116,7 @@ CompiledKernel::CompiledKernel(Program code, const Arch& arch)
       layout(exec::driver_constants_of(program, arch)),
       work_before_(sum_work(program, arch)) {
   for (const Instruction& instruction : program.instructions) {
+    if (is_one_of(instruction.opcode, {"ACQBULK", "PREEXIT"})) dependency_controls.push_back(roles.size());
     roles.push_back(arch.class_of(instruction)->role);
     lowers_clock |= arch.class_of(instruction)->tensor_clock;
     syncs_grid |= reads_constant(instruction, layout.grid_workspace);

@@ -17,6 +17,7 @@ struct Work {
   std::int64_t serial_cycles = 0;  ///< if the warp had the SM to itself
   std::int64_t tensor_instructions = 0;
   std::int64_t tensor_cycles = 0;  ///< for which it holds its sub-partition's tensor pipe
+  std::int64_t narrow_cycles = 0;  ///< likewise, any other pipe that cannot take an instruction in every other cycle
   std::int64_t droop = 0;          ///< the sum of OpcodeClass::droop
 
   Work& add(const Work& other, std::int64_t times = 1) {
@@ -24,9 +25,12 @@ struct Work {
     serial_cycles += other.serial_cycles * times;
     tensor_instructions += other.tensor_instructions * times;
     tensor_cycles += other.tensor_cycles * times;
+    narrow_cycles += other.narrow_cycles * times;
     droop += other.droop * times;
     return *this;
   }
+
+  bool operator==(const Work&) const = default;
 };
 
 class CompiledKernel {
@@ -43,10 +47,11 @@ class CompiledKernel {
   exec::DriverConstants layout;
   std::vector<Role> roles;  ///< by instruction
   exec::FlowGraph graph;
-  std::set<std::uint32_t> failed_assertions;  ///< the calls that report one
-  int block_barriers = 0;                     ///< the highest number of a BAR, plus one
-  bool lowers_clock = false;                  ///< to Arch::tensor_clock_mhz
-  bool syncs_grid = false;                    ///< it reads the address of a cooperative launch's barrier
+  std::set<std::uint32_t> failed_assertions;       ///< the calls that report one
+  int block_barriers = 0;                          ///< the highest number of a BAR, plus one
+  bool lowers_clock = false;                       ///< to Arch::tensor_clock_mhz
+  bool syncs_grid = false;                         ///< it reads the address of a cooperative launch's barrier
+  std::vector<std::uint32_t> dependency_controls;  ///< its griddepcontrol instructions
   bool has_mbarriers = false;  ///< or a cluster barrier: either way its warps cannot be executed one by one
 
  private:

@@ -115,7 +115,8 @@ Occupancy occupancy_of(const BlockFootprint& block, const Arch& arch) {
     const int warps_each = capacity.registers / arch.sub_partitions / block.registers_per_warp;
     bound(warps_each * arch.sub_partitions / block.warps, "registers");
   }
-  if (block.shared_bytes > 0) bound(capacity.shared_bytes / block.shared_bytes, "shared memory");
+  const int shared_bytes = block.carveout_is_preferred ? block.carveout : capacity.shared_bytes;
+  if (block.shared_bytes > 0) bound(shared_bytes / block.shared_bytes, "shared memory");
   bound(block.cluster_size > 1 ? std::min(capacity.cluster_blocks, capacity.blocks) : capacity.blocks, "block slots");
   if (capacity.barriers > 0 && block.barriers > 0) bound(capacity.barriers / block.barriers, "barriers");
   return least;
@@ -172,6 +173,7 @@ BlockFootprint checked_footprint(const CompiledKernel& kernel, const Launch& lau
                     warps, registers, occupancy.limiter, arch.name, capacity.warps, capacity.registers));
   }
   block.carveout = carveout_for(block, occupancy.blocks, launch.carveout_percent, arch);
+  block.carveout_is_preferred = launch.carveout_percent.has_value() && !capacity.carveouts.empty();
   return block;
 }
 

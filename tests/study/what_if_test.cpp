@@ -45,22 +45,24 @@ TEST_CASE("A what-if that deadlocks says so, and is not ranked as changing nothi
 }
 
 TEST_CASE("A finding whose fix passes the limit on instructions says so") {
-  // Twice as many resident blocks run twice the instructions.
+  // A pace takes four waves, and so twice the instructions with twice as many resident blocks.
   Request request = request_for_text(R"(
             MOV R1, RZ
       next: MUFU.RCP R2, R2
             IADD3 R1, R1, 0x1, RZ
-            ISETP.LT.AND P0, PT, R1, 0x3e8, PT
+            ISETP.LT.AND P0, PT, R1, 0x61a8, PT
             @P0 BRA next
             EXIT)");
   request.kernels.front().file = "test.sass";
   request.kernels.front().block = {32};
+  request.kernels.front().grid = {132 * 40};
+  request.kernels.front().shared_bytes = 100'000;
   request.fast_forward = false;
   const Result whole = simulate(request);
   REQUIRE(std::ranges::count(whole.findings, "low_occupancy", &Finding::kind) == 1);
   CHECK(whole.unfinished_what_ifs.empty());
 
-  request.max_instructions = whole.instructions * 3 / 2;
+  request.max_instructions = 1'200'000;
   const Result cut = simulate(request);
   CHECK(std::ranges::count(cut.findings, "low_occupancy", &Finding::kind) == 0);
   REQUIRE(cut.unfinished_what_ifs.size() == 1);

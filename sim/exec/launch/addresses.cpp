@@ -42,7 +42,7 @@ class Access {
 
   void describe(Space space, Word resident, AccessMemo& memo, Step& step) {
     const bool regular = unknown_ == 0 && registers_.uniform(address_.base[1].slot) && !swaps() &&
-                         (space != Space::local || registers_.uniform(address_.base[0].slot));
+                         !stop_.meets_others && (space != Space::local || registers_.uniform(address_.base[0].slot));
     if (!regular) return compute_wavefronts_and_lines(space, lane_addresses(space, resident), step);
     const std::uint64_t first = place(space, resident, first_, first_lane(lanes_));
     // Shifting all addresses by whole elements only rotates the banks, and leaves the conflicts as they are.
@@ -112,6 +112,7 @@ class Access {
     }
     count_wavefronts(addresses, lanes_, shape, step);
     if (space != Space::shared) coalesce(addresses, lanes_, step);
+    if (stop_.meets_others) execution_.met_at = addresses;
     if (!swaps()) return;
     execution_.assumptions.note(stop_.instruction, Assumed::uncontended);
     registers_.write(kSwapped, {swap_winners(addresses, lanes_, shape)}, lanes_);
@@ -186,6 +187,9 @@ void note_shared_reach(Execution& execution, const StepEnd& stop, const Register
     if (space == Space::shared) step.details.ranks = access.remote_ranks();
   }
   access.describe(space, resident, execution.memos[stop.memo], step);
+  if (space == Space::global && execution.plan.buffers.is_on_host(step.lines[0].line * kLineBytes)) {
+    step.details.level = MemoryLevel::system;
+  }
 }
 
 }  // namespace smsp::exec

@@ -40,6 +40,9 @@ class Cluster {
     return true;
   }
 
+  /// The warp has leapt over steps that took that long.
+  void pass_time(int number, std::int64_t cycles) { synchronisation_.take(number, SideEffect::Kind::none, {}, cycles); }
+
   /// Call this when no warp can make a step. It lets one warp's mbarrier wait time out, as try_wait does on the GPU,
   /// and throws Deadlock once such time-outs have stopped helping.
   void time_out_one_wait();

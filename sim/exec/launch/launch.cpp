@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "exec/launch/dependence.hpp"
 #include "exec/launch/trial.hpp"
 
 namespace smsp {
@@ -25,8 +26,11 @@ int shared_bytes_needed(const CompiledKernel& kernel, const Launch& launch, cons
 PreparedLaunch::PreparedLaunch(std::shared_ptr<const CompiledKernel> kernel, const Launch& launch, const Arch& arch)
     : kernel_(std::move(kernel)),
       buffers_(launch.buffers),
-      constants_(kernel_->program, launch, checked_shape(*kernel_, launch, arch), kernel_->layout, buffers_) {
+      constants_(kernel_->program, launch, checked_shape(*kernel_, launch, arch), kernel_->layout, buffers_),
+      data_(launch.data),
+      registers_(launch.registers ? *launch.registers : registers_of(kernel_->program)) {
   const auto fit = [&](int shared_bytes) {
+    shared_bytes_ = shared_bytes;
     footprint_ = checked_footprint(*kernel_, launch, shared_bytes, arch);
     occupancy_ = occupancy_of(footprint_, arch);
   };
@@ -36,9 +40,16 @@ PreparedLaunch::PreparedLaunch(std::shared_ptr<const CompiledKernel> kernel, con
   fit(shared_bytes_needed(*kernel_, launch, shape(), trial.shared_reach));
   if (launch.cooperative || kernel_->syncs_grid) require_whole_grid_at_once(shape(), occupancy_, arch);
 
-  timing_plan_.emplace(*kernel_, constants_, buffers_, launch.data, trial.scope);
-  trial.scope.for_timing = false;
-  survey_plan_.emplace(*kernel_, constants_, buffers_, launch.data, trial.scope);
+  scope_ = std::move(trial.scope);
+  timing_plan_.emplace(plan_for(exec::Extent::timing));
+  scope_.differing = exec::effects_that_depend_on(*timing_plan_, exec::Origin::cluster);
+  survey_plan_.emplace(plan_for(exec::Extent::survey));
+}
+
+exec::Plan PreparedLaunch::plan_for(exec::Extent extent) const {
+  exec::Scope scope = scope_;
+  scope.extent = extent;
+  return {*kernel_, constants_, buffers_, data_, scope};
 }
 
 }  // namespace smsp

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <bitset>
 
+#include "exec/launch/dependence.hpp"
 #include "exec/launch/slice.hpp"
+#include "exec/launch/timers.hpp"
 
 namespace smsp::exec {
 namespace {
@@ -23,8 +25,10 @@ bool gives_data(const Instruction& instruction, Role role) {
   return (role != Role::math && role != Role::queued) || instruction.traits().is_mma();
 }
 
-/// Whether a survey of the grid needs the side effect, because it branches, synchronises or accesses global memory.
-bool matters_to_survey(const SideEffect& effect) {
+/// Whether a plan needs the side effect. Each needs those that branch or synchronise.
+bool is_in_scope(const SideEffect& effect, std::uint32_t index, const Scope& scope) {
+  if (scope.extent == Extent::timing) return true;
+  const bool surveys = scope.extent == Extent::survey;
   switch (effect.kind) {
     case SideEffect::Kind::plain:
     case SideEffect::Kind::sleep:
@@ -33,7 +37,11 @@ bool matters_to_survey(const SideEffect& effect) {
     case SideEffect::Kind::local:
     case SideEffect::Kind::texture: return false;
     case SideEffect::Kind::shared:
-      return effect.is_sm80_mbarrier || effect.shape.sharing == AccessShape::Sharing::one_wins;
+      return effect.is_sm80_mbarrier || effect.shape.sharing == AccessShape::Sharing::one_wins ||
+             (surveys && scope.differing[index]);
+    case SideEffect::Kind::global:
+    case SideEffect::Kind::generic: return surveys || effect.is_sm80_mbarrier;
+    case SideEffect::Kind::async_copy: return surveys || scope.carriers.contains(index);
     default: return true;
   }
 }
@@ -52,9 +60,9 @@ Decoded decode_program(const CompiledKernel& kernel, const ConstantBank& constan
       effect.cases = cases->second;
     if (kernel.failed_assertions.contains(index)) effect.kind = SideEffect::Kind::failed_assertion;
     effect.is_sm80_mbarrier |= has_sm80_mbarriers && instruction.opcode == "LDS" && effect.shape.bytes == 4;
-    if (!scope.for_timing && !matters_to_survey(effect)) effect = {};
+    if (!is_in_scope(effect, index, scope)) effect = {};
     const bool carries = scope.carriers.contains(index);
-    if (!scope.for_timing && effect.kind == SideEffect::Kind::async_copy && !carries) effect.shared = {};
+    if (scope.extent != Extent::timing && effect.kind == SideEffect::Kind::async_copy && !carries) effect.shared = {};
 
     Decoder for_values(instruction, constants);
     for_values.follows_memory = scope.followed[index] && !carries;
@@ -63,6 +71,8 @@ Decoded decode_program(const CompiledKernel& kernel, const ConstantBank& constan
       for (int word = 0; word < 2; ++word) {
         for_values.emit(unknown_value(static_cast<Slot>(kFirstGeneral + kResultRegister + word), kThreadInGrid, word));
       }
+    } else if (scope.extent == Extent::timers && reads_timer(instruction)) {
+      for_values.emit(timer_action(for_values));
     } else if (effect.signal != Signal::wait) {
       decode_values(for_values);
     }
@@ -124,6 +134,41 @@ bool loads_from_shared_memory(const std::vector<Action>& actions) {
   });
 }
 
+/// A loop with a strong load need not poll: it may run to a count, and only load past L1.
+void mark_meetings(Plan& plan) {
+  const CompiledKernel& kernel = plan.kernel;
+  if (std::ranges::any_of(kernel.graph.forks, &Fork::polls)) {
+    const std::vector<bool> on_data = effects_that_depend_on(plan, Origin::data);
+    for (StepEnd& stop : plan.stops) stop.polls = stop.fork.polls && on_data[stop.instruction];
+  }
+  plan.polls = std::ranges::any_of(plan.stops, &StepEnd::polls);
+  for (StepEnd& stop : plan.stops) {
+    const Role role = kernel.roles[stop.instruction];
+    const bool is_strong =
+        plan.program.instructions[stop.instruction].has("STRONG") || kernel.graph.polls[stop.instruction];
+    stop.meets_others = plan.extent == Extent::survey &&
+                        (role == Role::global_atomic || (plan.polls && is_strong && is_global_access(role)));
+  }
+}
+
+void mark_private_steps(Plan& plan) {
+  const auto uses_memory = [](const Action& action) { return action.kind >= Action::Kind::load; };
+  bool is_private = false;
+  for (auto index = static_cast<std::uint32_t>(plan.starts.size()); index-- > 0;) {
+    if (const StepEnd& stop = plan.stop_at(index); stop.instruction == index) is_private = stop.effect.steers();
+    is_private &= std::ranges::none_of(plan.actions_of(index), uses_memory);
+    plan.starts[index].is_private = is_private;
+  }
+}
+
+bool are_warps_alike(const Plan& plan) {
+  if (plan.warps_interact || plan.extent > Extent::timers) return false;
+  const std::vector<bool> differs = effects_that_depend_on(plan, Origin::warp);
+  return std::ranges::none_of(plan.stops, [&](const StepEnd& stop) {
+    return stop.share_taken || (stop.effect.steers() && differs[stop.instruction]);
+  });
+}
+
 void lay_out(Plan& plan, const Decoded& decoded, const ActionLists& needed, const Scope& scope) {
   const bool needs_shared_memory = std::ranges::any_of(needed, loads_from_shared_memory);
   for (std::uint32_t index = 0; index < needed.size(); ++index) {
@@ -174,7 +219,7 @@ StepEnd& stop_named_by_flag(Plan& plan, std::string_view flag, std::uint64_t add
   throw InputError(fmt::format("{}: there is no {} at {:#x}; {}", flag, wanted, address, hint));
 }
 
-void apply_overrides(Plan& plan, const DataBehaviour& data, bool for_timing) {
+void apply_overrides(Plan& plan, const DataBehaviour& data) {
   const auto forks = [](const StepEnd& stop) { return stop.effect.steers() && stop.effect.is_conditional(); };
   for (const auto& [address, trips] : data.trips) {
     stop_named_by_flag(plan, "--trips", address, "branch that ends a loop", [&](const StepEnd& stop) {
@@ -187,9 +232,9 @@ void apply_overrides(Plan& plan, const DataBehaviour& data, bool for_timing) {
   }
   for (const auto& [address, pattern] : data.access) {
     const auto is_named = [&, at = address](const StepEnd& stop) {
-      return plan.program.instructions[stop.instruction].address == at;
+      return stop.effect.is_access() && plan.program.instructions[stop.instruction].address == at;
     };
-    if (!for_timing && std::ranges::none_of(plan.stops, is_named)) continue;  // a survey leaves shared memory out
+    if (plan.extent != Extent::timing && std::ranges::none_of(plan.stops, is_named)) continue;  // it is left out
     stop_named_by_flag(plan, "--access", address, "load, store or atomic", [](const StepEnd& stop) {
       return stop.effect.is_access();
     }).pattern = pattern;
@@ -210,6 +255,7 @@ Plan::Plan(const CompiledKernel& compiled, const ConstantBank& banks, const Buff
       constants(banks),
       buffers(allocations),
       shape(banks.shape()),
+      extent(scope.extent),
       assumptions(program.instructions.size()) {
   Decoded decoded = decode_program(kernel, constants, scope);
   cut_unknown_chains(kernel.graph, decoded.actions);
@@ -217,7 +263,10 @@ Plan::Plan(const CompiledKernel& compiled, const ConstantBank& banks, const Buff
   const ActionLists needed = slice(kernel.graph, decoded.effects, decoded.actions, Roots::effects);
   note_beforehand(*this, decoded, needed);
   lay_out(*this, decoded, needed, scope);
-  apply_overrides(*this, data, scope.for_timing);
+  mark_private_steps(*this);
+  mark_meetings(*this);
+  apply_overrides(*this, data);
+  warps_are_alike = are_warps_alike(*this);
 }
 
 }  // namespace smsp::exec

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 
 #include "exec/compiled_kernel.hpp"
 #include "exec/launch/assumptions.hpp"
@@ -23,14 +24,24 @@ struct StepEnd {
   std::optional<AccessPattern> pattern;
   const Buffer* buffer = nullptr;  ///< the buffer that an access through unknown data stays in
   bool draws_ticket = false;
+  bool polls = false;  ///< the branch of a loop that waits for another thread, or for time to pass
+  bool meets_others =
+      false;  ///< in a survey: a global atomic, or a strong access by which blocks may wait for each other
   bool carries_data = false;  ///< a copy whose known data a load from shared memory may need
 };
 
-/// What a plan computes, beyond the way that each warp takes.
+/// How much of a launch a plan computes.
+enum class Extent : std::uint8_t {
+  branches,  ///< the way that each warp takes, which is all that counting its work needs
+  timers,    ///< the same, with timers that go on (timers.hpp)
+  survey,    ///< the way, what leaves the SM, and the accesses that `Scope::differing` names
+  timing,    ///< everything that the model times
+};
+
 struct Scope {
-  /// Everything that the model times. Otherwise only what leaves the SM, which is all that a survey of the grid needs.
-  bool for_timing = true;
-  std::vector<bool> followed;  ///< by instruction: the loads that look for known data, and the stores that keep it
+  Extent extent = Extent::timing;
+  std::vector<bool> differing;  ///< by instruction: side effects that need not be the same in all blocks
+  std::vector<bool> followed;   ///< by instruction: the loads that look for known data, and the stores that keep it
   std::vector<const Buffer*> buffer_of_access;  ///< by instruction
   std::set<std::uint32_t> carriers;             ///< the copies to shared memory that take known data along
 };
@@ -40,6 +51,7 @@ struct Plan {
   struct Start {
     std::uint32_t first_action = 0;
     std::uint32_t stop = 0;
+    bool is_private = false;  ///< the step only computes and branches
   };
 
   /// `compiled`, `banks` and `allocations` must outlive the plan. Throws InputError.
@@ -47,12 +59,17 @@ struct Plan {
        const Scope& scope);
 
   [[nodiscard]] const StepEnd& stop_at(std::uint32_t instruction) const { return stops[starts[instruction].stop]; }
+  [[nodiscard]] std::span<const Action> actions_of(std::uint32_t instruction) const {
+    const std::size_t end = instruction + 1 < starts.size() ? starts[instruction + 1].first_action : actions.size();
+    return std::span(actions).first(end).subspan(starts[instruction].first_action);
+  }
 
   const CompiledKernel& kernel;
   const Program& program;
   const ConstantBank& constants;
   const Buffers& buffers;
   const LaunchShape& shape;
+  Extent extent;
   std::vector<Action> actions;  ///< the slice, in program order
   std::vector<Start> starts;    ///< by instruction
   std::vector<StepEnd> stops;
@@ -61,8 +78,10 @@ struct Plan {
   int memos = 0;
   Assumptions assumptions;  ///< those that the code shows before it runs
   bool draws_tickets = false;
+  bool polls = false;
   /// The warps of a cluster wait for each other's stores or signals, so they have to be executed together.
   bool warps_interact = false;
+  bool warps_are_alike = false;  ///< one warp of a cluster stands for all, as far as this plan goes
 };
 
 InputError error_at(const Program& program, std::size_t index, std::string_view cause);

@@ -5,6 +5,8 @@
 #include <memory>
 
 #include "exec/launch/cluster.hpp"
+#include "exec/launch/loop_leaps.hpp"
+#include "exec/launch/timers.hpp"
 
 namespace smsp::exec {
 
@@ -19,6 +21,23 @@ struct Touched {
   std::int64_t serial_time = 0;  ///< of its warp, in serial cycles from the cluster's start
   LaneMask lanes = 0;
   const Registers* registers = nullptr;  ///< of its warp, after the instruction
+  std::uint64_t times = 1;               ///< that it stands for, after a leap
+  int warp = 0;                          ///< in the cluster
+  bool on_host = false;
+};
+
+/// A point in a warp's way at which it depends on what happens outside its cluster.
+struct Milestone {
+  enum class Kind : std::uint8_t {
+    polled,             ///< it has passed the branch of a loop that polls
+    starts_dependents,  ///< griddepcontrol.launch_dependents
+    awaits_dependency,  ///< griddepcontrol.wait
+  };
+
+  Kind kind = Kind::polled;
+  int warp = 0;
+  std::int64_t serial_time = 0;
+  std::uint32_t instruction = 0;
 };
 
 using TouchVisitor = std::function<void(const Touched&)>;
@@ -31,6 +50,8 @@ class Walk {
   struct BlockWork {
     Work sum;                      ///< over its warps
     std::int64_t serial_time = 0;  ///< of its last warp
+    std::int64_t conflicts = 0;  ///< wavefronts beyond the ideal, in those accesses to shared memory that the plan has
+    TimedWait timed_wait;        ///< the longest of its warps
   };
 
   /// With `pause_at_tickets`, the walk stops before each atomic on a global counter, so that the caller can order those
@@ -49,15 +70,21 @@ class Walk {
   [[nodiscard]] std::uint64_t effort() const { return effort_; }
   [[nodiscard]] TicketLog tickets() const { return cluster_ ? cluster_->tickets() : TicketLog{}; }
 
+  std::function<void(const Milestone&)> on_milestone;
+
  private:
   State walk_one_by_one(std::uint64_t most_steps);
   State walk_together(std::uint64_t most_steps);
-  void record(int rank, const WarpExecutor& warp, const Step& step, std::int64_t serial_time);
+  void step_warp_in_cluster(int warp);
+  void record(int number, const WarpExecutor& warp, const Step& step, std::int64_t serial_time, std::uint64_t times);
+  void note_milestones(int number, const Step& step, std::int64_t serial_time) const;
 
   Execution& execution_;
   std::uint64_t index_;
   TouchVisitor visit_;
   std::unique_ptr<Cluster> cluster_;  ///< if the warps interact
+  std::vector<LoopLeaps> leaps_;      ///< by its warps
+  std::vector<Work> work_;            ///< likewise
   std::vector<BlockWork> blocks_;
   std::uint64_t steps_ = 0;
   std::uint64_t effort_ = 0;

@@ -4,7 +4,8 @@
 
 namespace smsp::exec {
 
-Buffers::Buffers(std::vector<Buffer> at_own_addresses) : addressed_(std::move(at_own_addresses)) {
+Buffers::Buffers(std::vector<Buffer> at_own_addresses)
+    : addressed_(std::move(at_own_addresses)), any_on_host_(std::ranges::any_of(addressed_, &Buffer::on_host)) {
   std::ranges::sort(addressed_, {}, &Buffer::address);
 }
 

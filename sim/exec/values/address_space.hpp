@@ -36,10 +36,15 @@ class Buffers {
   /// The buffer that holds the address, or whose region does; or null.
   [[nodiscard]] const Buffer* around(std::uint64_t address) const;
   [[nodiscard]] bool any_content() const;
+  [[nodiscard]] bool is_on_host(std::uint64_t address) const {
+    const Buffer* buffer = any_on_host_ ? around(address) : nullptr;
+    return buffer != nullptr && buffer->on_host;
+  }
 
  private:
   std::vector<Buffer> addressed_;  ///< by address
   std::vector<Buffer> placed_;     ///< by region
+  bool any_on_host_ = false;
 };
 
 }  // namespace smsp::exec

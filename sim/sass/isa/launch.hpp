@@ -37,7 +37,8 @@ struct Argument {
 struct Buffer {
   std::uint64_t address = 0;
   std::optional<std::uint64_t> bytes;
-  Content content;  ///< of its first bytes, before the launch
+  Content content;       ///< of its first bytes, before the launch
+  bool on_host = false;  ///< kernels reach it over the link to the host
 };
 
 /// What the host has written to __constant__ variables.

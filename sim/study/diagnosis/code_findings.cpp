@@ -62,11 +62,9 @@ Finding finding_at(const Evidence& evidence, std::string kind, const Indices& in
   return finding;
 }
 
-/// A fix that moves fewer bytes is not bound by those that device memory moves now.
 std::function<double()> gain_of_fix(const Evidence& evidence, JobChange change, bool moves_fewer_bytes) {
   return [&what_if = evidence.what_if, change = std::move(change), moves_fewer_bytes] {
-    const double speedup = what_if.speedup_with_droop(what_if.relative_time({.change = change}));
-    return moves_fewer_bytes ? speedup : std::min(speedup, what_if.room_in_device_memory());
+    return what_if.speedup_with({.change = change, .moves_fewer_bytes = moves_fewer_bytes});
   };
 }
 
@@ -158,7 +156,7 @@ void check_divergence(const Evidence& evidence, FindingCandidates& candidates) {
   for (const WaitShare& wait : evidence.result.waits) {
     if (wait.cause == "global_memory") of_memory = std::max(of_memory, wait.share);
   }
-  const double speedup = evidence.what_if.speedup(1 - idle * (1 - of_memory));
+  const double speedup = 1 / (1 - idle * (1 - of_memory));
   candidates.push_back({finding_at(evidence, "divergence", branches,
                                    fmt::format("The lanes of a warp go different ways at a branch, and {} of them sit "
                                                "out the average instruction.",

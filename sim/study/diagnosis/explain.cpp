@@ -77,8 +77,8 @@ class Explainer {
     if (launch_) add_what_ifs();
     std::vector<double> others(launch_ ? kPhasesForNoise : 0, 1.0);
     for (std::size_t index = 0; index < others.size(); ++index) {
-      runs_.push_back({fmt::format("phase {}", index + 1),
-                       [&, index] { others[index] = launch_->speedup(launch_->relative_time({.phase = index + 1})); }});
+      runs_.push_back(
+          {fmt::format("phase {}", index + 1), [&, index] { others[index] = launch_->speedup_in_phase(index + 1); }});
     }
     run_all();
     drop_unfinished();
@@ -114,9 +114,7 @@ class Explainer {
     if (!launch_) {
       return ratio(result_.microseconds, run_together(arch, scenario_.subjects, scenario_.options).microseconds);
     }
-    const double speedup = launch_->speedup(launch_->relative_time({.arch = &arch}));
-    const bool lifts_device_memory = arch.memory.outer.device_bytes > scenario_.arch.memory.outer.device_bytes;
-    return lifts_device_memory ? speedup : std::min(speedup, launch_->room_in_device_memory());
+    return launch_->speedup_on(arch);
   }
 
   [[nodiscard]] bool cannot_matter(const std::string& resource) const {
@@ -164,12 +162,11 @@ class Explainer {
   }
 
   void add_what_ifs() {
-    const double room = std::min(launch_->room_in_device_memory(), 1 / std::max(share_of(result_, "l2"), 1e-9));
-    const double even = std::min(launch_->speedup_with_droop(launch_->evenly_spread(scenario_.arch.sms)), room);
     result_.what_ifs = {{"l2_bandwidth"},
                         {"device_memory_bandwidth"},
-                        {"even_grid", std::max(even, std::min(gain_of_findings({"idle_sms", "tail"}), room))},
+                        {"even_grid"},
                         {"coalescing", gain_of_findings({"uncoalesced_access"})}};
+    runs_.push_back({"even_grid", [this] { result_.what_ifs[2].speedup = launch_->speedup_of_even_grid(); }});
     if (share_of(result_, "l2") > 0) {
       runs_.push_back(
           {"l2_bandwidth", [this] { result_.what_ifs[0].speedup = speedup_on(with_faster_l2(scenario_.arch)); }});

@@ -23,21 +23,10 @@ double room_below_peaks(const Evidence& evidence) {
   return busiest.empty() ? 1 : std::max(evidence.arch.chip.reachable_percent / 100.0 / busiest.front().share, 1.0);
 }
 
-/// The SM's first blocks.
-grid::SmGroup first_blocks(const grid::SmGroup& group, std::size_t count) {
-  grid::SmGroup fewer = group;
-  fewer.clusters.resize(std::min(count, group.clusters.size()));
-  for (grid::DealtCluster& cluster : fewer.clusters) cluster.weight = 1;
-  return fewer;
-}
-
 void check_idle_sms(const Evidence& evidence, FindingCandidates& candidates) {
   const GpuResult& gpu = evidence.gpu;
   const int sms = evidence.arch.sms;
   if (gpu.busy_sms == sms) return;
-  const double speedup = std::min(evidence.what_if.speedup_with_droop(evidence.what_if.evenly_spread(sms) /
-                                                                      evidence.what_if.evenly_spread(gpu.busy_sms)),
-                                  room_below_peaks(evidence));
   const bool for_clusters = gpu.blocks > static_cast<std::uint64_t>(gpu.busy_sms);
   candidates.push_back(
       {{.kind = "idle_sms",
@@ -47,29 +36,19 @@ void check_idle_sms(const Evidence& evidence, FindingCandidates& candidates) {
         .cure = for_clusters ? "Use smaller clusters."
                              : "Split the work into more blocks: smaller blocks or tiles, or a split reduction."},
        kLeastGainOfGrid,
-       [speedup] { return speedup; }});
+       [&what_if = evidence.what_if] { return what_if.speedup_of_even_grid(); }});
 }
 
 /// Some SMs end before the others, and in its last wave an SM may hold too few blocks to keep its pace.
 void check_tail(const Evidence& evidence, FindingCandidates& candidates) {
   const GpuResult& gpu = evidence.gpu;
   const LaunchWhatIf& what_if = evidence.what_if;
-  const double room = room_below_peaks(evidence);
-  if (room < kLeastGainOfGrid) return;
+  if (gpu.busy_sms * kLeastGainOfGrid < evidence.arch.sms || room_below_peaks(evidence) < kLeastGainOfGrid) return;
   const std::size_t at_once = evidence.grid.schedule.blocks_at_once;
-  const std::size_t blocks = what_if.group().clusters.size();
+  const std::size_t blocks = what_if.blocks_of_last_sm();
   const std::size_t left_over = blocks % at_once;
   const bool has_partial_wave =
       blocks > at_once && blocks < kWavesThatHideTheTail * at_once && left_over > 0 && 2 * left_over <= at_once;
-  const auto speedup = [&evidence, &what_if, room, has_partial_wave, whole = blocks - left_over] {
-    double time = what_if.evenly_spread(evidence.gpu.busy_sms);
-    if (has_partial_wave) {
-      const grid::SmGroup whole_waves = first_blocks(what_if.group(), whole);
-      const double work = ratio(evidence.gpu.instructions, evidence.result.instructions) / evidence.gpu.busy_sms;
-      time = std::min(time, what_if.relative_time({.group = &whole_waves}) * work);
-    }
-    return std::min(what_if.speedup_with_droop(time), room);
-  };
   const double mean = ratio(gpu.active_cycles, evidence.result.cycles) * evidence.arch.sms / gpu.busy_sms;
   const double blocks_each = ratio(gpu.blocks, gpu.busy_sms);
   const bool for_the_count = has_partial_wave || blocks_each / std::ceil(blocks_each) < (1 + mean) / 2;
@@ -87,7 +66,7 @@ void check_tail(const Evidence& evidence, FindingCandidates& candidates) {
   } else {
     finding.text = fmt::format("Some SMs get {}, and the others wait for those.", counted(blocks, "block"));
   }
-  candidates.push_back({std::move(finding), kLeastGainOfGrid, speedup});
+  candidates.push_back({std::move(finding), kLeastGainOfGrid, [&what_if] { return what_if.speedup_of_even_grid(); }});
 }
 
 std::string cure_for_limiter(const Evidence& evidence, const Occupancy& occupancy) {
@@ -103,7 +82,7 @@ std::string cure_for_limiter(const Evidence& evidence, const Occupancy& occupanc
 void check_low_occupancy(const Evidence& evidence, FindingCandidates& candidates) {
   const LaunchWhatIf& what_if = evidence.what_if;
   const Occupancy& occupancy = evidence.grid.launch->occupancy();
-  const std::size_t blocks = what_if.group().clusters.size();
+  const std::size_t blocks = what_if.blocks_of_last_sm();
   const auto at_once = static_cast<int>(std::min<std::size_t>(blocks, occupancy.blocks));
   const int warps = at_once * evidence.grid.launch->footprint().warps;
   const bool for_the_grid = at_once < occupancy.blocks;
@@ -114,21 +93,14 @@ void check_low_occupancy(const Evidence& evidence, FindingCandidates& candidates
       evidence.grid.schedule.groups.size() < 2) {
     return;
   }
-  const auto speedup = [&evidence, &what_if, room, at_once, blocks] {
-    // The model has no more slots to give. Warps that hold no unit for long would just overlap.
-    if (2 * at_once > evidence.arch.capacity.blocks) return std::min(what_if.speedup(0.5), room);
-    grid::SmGroup crowded = first_blocks(what_if.group(), 4 * static_cast<std::size_t>(at_once));
-    if (std::cmp_equal(blocks, at_once)) {
-      const std::vector<grid::SmGroup>& groups = evidence.grid.schedule.groups;
-      const grid::SmGroup& other = groups[&what_if.group() == groups.data() ? 1 : 0];
-      std::ranges::copy(first_blocks(other, blocks).clusters, std::back_inserter(crowded.clusters));
-    }
+  const auto speedup = [&what_if, at_once, for_the_grid] {
+    if (for_the_grid) return what_if.speedup_with({.pieces = 2, .blocks_at_once = 2 * at_once});
     const auto halve = [](Job& job) {
       job.block.registers_per_warp /= 2;
       job.block.shared_bytes /= 2;
       job.block.barriers /= 2;
     };
-    return std::min(what_if.speedup_with_droop(what_if.relative_time({.group = &crowded, .change = halve})), room);
+    return what_if.speedup_with({.change = halve, .blocks_at_once = 2 * at_once});
   };
   candidates.push_back(
       {{.kind = "low_occupancy",

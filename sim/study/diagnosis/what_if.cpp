@@ -1,14 +1,13 @@
 #include "study/diagnosis/what_if.hpp"
 
-#include <tuple>
+#include <algorithm>
 
 #include "exec/launch/deadlock.hpp"
 #include "support/log.hpp"
 #include "support/parallel.hpp"
 #include "support/ratio.hpp"
-#include "timing/chip/clock.hpp"
-#include "timing/chip/sm_run.hpp"
-#include "timing/lowering/lowering.hpp"
+#include "timing/chip/costs.hpp"
+#include "timing/chip/simulation.hpp"
 
 namespace smsp {
 
@@ -28,62 +27,57 @@ std::vector<UnfinishedWhatIf> run_what_ifs(std::span<const WhatIfRun> runs) {
 }
 
 LaunchWhatIf::LaunchWhatIf(const Scenario& scenario, const Outcome& outcome)
-    : scenario_(scenario),
-      subject_(scenario.subjects.front()),
-      outcome_(outcome),
-      gpu_(outcome.gpu.value_or(GpuResult{})) {}
+    : scenario_(scenario), subject_(scenario.subjects.front()), outcome_(outcome) {}
 
-double LaunchWhatIf::relative_time(const Variation& variation) const {
-  const Arch& arch = variation.arch != nullptr ? *variation.arch : scenario_.arch;
-  const std::vector<Op> ops = lower(subject_.kernel.program, arch);
-  grid::SmSetting setting{arch, ops, subject_.conditions, scenario_.options, outcome_.clock_share};
-  setting.options.phase = variation.phase;
-  setting.options.observer = variation.observer;
-  setting.change = [&](Job& job) {
-    // Every SM would get other blocks, so this one keeps an equal share of the bandwidth.
-    if (variation.group != nullptr) job.surroundings.competitors.clear();
-    if (variation.change) variation.change(job);
-  };
-  const Counts counts =
-      grid::run_group(*subject_.grid, variation.group != nullptr ? *variation.group : group(), setting).counts;
-  return ratio(ratio(counts.cycles, counts.instructions), ratio(outcome_.counts.cycles, outcome_.counts.instructions));
+double LaunchWhatIf::speedup_of(const Arch& arch, const RunOptions& options, grid::Variation variation) const {
+  variation.only_duration = true;
+  return ratio(outcome_.microseconds,
+               grid::predict(*subject_.grid, subject_.conditions, arch, options, variation).microseconds);
+}
+
+double LaunchWhatIf::speedup_on(const Arch& arch) const { return speedup_of(arch, scenario_.options, {}); }
+
+double LaunchWhatIf::speedup_with(const grid::Variation& variation) const {
+  return speedup_of(scenario_.arch, scenario_.options, variation);
+}
+
+double LaunchWhatIf::speedup_in_phase(std::uint64_t phase) const {
+  RunOptions options = scenario_.options;
+  options.phase = phase;
+  return speedup_of(scenario_.arch, options, {});
+}
+
+/// The search needs only the chip's simulation, since the blocks keep their pace.
+double LaunchWhatIf::speedup_of_even_grid() const {
+  constexpr int kMostPieces = 256;
+  const Arch& arch = scenario_.arch;
+  const grid::Schedule& schedule = subject_.grid->schedule;
+  const std::uint64_t on_each_sm = (subject_.grid->survey.clusters - 1) / schedule.groups.size() + 1;
+  grid::Variation best{.blocks_at_once = std::min<std::uint64_t>(schedule.blocks_at_once, on_each_sm)};
+  double shortest = outcome_.microseconds;
+  for (int pieces = 2; pieces <= kMostPieces; pieces += (pieces + 1) / 2) {
+    grid::Workload workload = *outcome_.workload;
+    workload.blocks_at_once = *best.blocks_at_once;
+    grid::cut_into_pieces(workload, pieces, arch, outcome_.gpu->clock_mhz);
+    const double microseconds = grid::run_alone(workload, arch.chip, arch.sms);
+    if (microseconds < shortest) {
+      shortest = microseconds;
+      best.pieces = pieces;
+    } else if (workload.clusters > kMostPieces * subject_.grid->clusters_at_once / 16) {
+      break;  // with that many waves, more can only add starts
+    }
+  }
+  return best.pieces > 1 ? speedup_with(best) : 1;
 }
 
 void LaunchWhatIf::watch(Observer& observer) const {
+  RunOptions options = scenario_.options;
+  options.observer = &observer;
   try {
-    std::ignore = relative_time({.observer = &observer});
+    grid::predict(*subject_.grid, subject_.conditions, scenario_.arch, options, {.traced = false});
   } catch (const RunStopped& stop) {
     log_line("The overview ends early: " + stop.cause);
   }
-}
-
-double LaunchWhatIf::speedup(double relative_time) const {
-  const double own_cost = std::min(ratio(scenario_.arch.chip.launch_nanoseconds, 1000 * outcome_.microseconds), 1.0);
-  return ratio(1, own_cost + (1 - own_cost) * relative_time);
-}
-
-double LaunchWhatIf::speedup_with_droop(double relative_time) const {
-  const auto clock_at = [&](double share) {
-    const double cycles = std::max(share * static_cast<double>(outcome_.counts.cycles), 1.0);
-    return grid::clock_mhz_of(*subject_.grid, subject_.conditions, cycles, scenario_.arch);
-  };
-  return speedup(relative_time * clock_at(1) / clock_at(relative_time));
-}
-
-double LaunchWhatIf::room_in_device_memory() const {
-  const auto bytes = static_cast<double>(gpu_.device_read_bytes + gpu_.device_write_bytes);
-  const double least_microseconds =
-      std::max(bytes, 1.0) / scenario_.arch.memory.outer.device_bytes / scenario_.arch.clock_mhz;
-  return std::max(outcome_.microseconds / least_microseconds, 1.0);
-}
-
-double LaunchWhatIf::evenly_spread(int sms) const {
-  // A block's start and one trip to device memory take as long however little work it has.
-  const Arch& arch = scenario_.arch;
-  const double fixed =
-      std::min(ratio(arch.front.launch.turnaround + 2 * arch.memory.outer.device_latency, outcome_.counts.cycles), 1.0);
-  const double mean_load = ratio(gpu_.active_cycles, outcome_.counts.cycles) * arch.sms / sms;
-  return std::min(fixed + (1 - fixed) * mean_load, 1.0);
 }
 
 }  // namespace smsp

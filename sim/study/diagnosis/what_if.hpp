@@ -1,4 +1,4 @@
-// What a change would buy a launch. Only the SM that ends last runs again, and the others are taken to gain as much.
+// What a change would buy a launch: the same prediction again, of another GPU or of changed code.
 #pragma once
 
 #include <functional>
@@ -8,6 +8,7 @@
 
 #include "study/diagnosis/fixes.hpp"
 #include "study/scenario/runs.hpp"
+#include "timing/chip/prediction.hpp"
 
 namespace smsp {
 
@@ -20,43 +21,32 @@ struct WhatIfRun {
 /// one does not, so that is no error of the user's.
 std::vector<UnfinishedWhatIf> run_what_ifs(std::span<const WhatIfRun> runs);
 
+/// Each speed-up is that of the whole launch, and its run throws RunStopped if it cannot end.
 class LaunchWhatIf {
  public:
   /// Both must outlive this. The outcome is that of the scenario's one launch.
   LaunchWhatIf(const Scenario& scenario, const Outcome& outcome);
 
-  struct Variation {
-    const Arch* arch = nullptr;            ///< default: the scenario's
-    const grid::SmGroup* group = nullptr;  ///< other blocks for the SM to run; default: its own
-    JobChange change;
-    std::uint64_t phase = 0;
-    Observer* observer = nullptr;
-  };
+  [[nodiscard]] double speedup_on(const Arch& arch) const;
+  [[nodiscard]] double speedup_with(const grid::Variation& variation) const;
+  /// With the warps started in another order, which shows the model's noise.
+  [[nodiscard]] double speedup_in_phase(std::uint64_t phase) const;
+  /// With the same work in the number of smaller blocks that spreads it best, and no more of them on an SM than now.
+  [[nodiscard]] double speedup_of_even_grid() const;
 
-  /// Returns the SM's cycles per instruction with the variation, divided by those without it. Throws RunStopped.
-  [[nodiscard]] double relative_time(const Variation& variation) const;
-
-  /// Runs the SM again, unchanged, as far as the limit on instructions allows.
+  /// Runs the launch again, unchanged, as far as the limit on instructions allows.
   void watch(Observer& observer) const;
 
-  /// Returns the speed-up of the whole launch if its SMs took that share of their time. The launch overhead stays.
-  [[nodiscard]] double speedup(double relative_time) const;
-  /// This also counts that the same work in less time draws more power, and so lowers the clock.
-  [[nodiscard]] double speedup_with_droop(double relative_time) const;
-  /// Returns the largest speed-up that is possible while device memory has to move the same bytes.
-  [[nodiscard]] double room_in_device_memory() const;
-
-  /// The relative time if all SMs had an equal part of the work, at the pace of this one.
-  [[nodiscard]] double evenly_spread(int sms) const;
-
   [[nodiscard]] std::span<const exec::Assumption> guesses() const { return outcome_.guesses.front(); }
-  [[nodiscard]] const grid::SmGroup& group() const { return *outcome_.last_group; }
+  /// Of the SM that is active the longest.
+  [[nodiscard]] std::uint64_t blocks_of_last_sm() const { return outcome_.occupancy.front()->blocks; }
 
  private:
+  [[nodiscard]] double speedup_of(const Arch& arch, const RunOptions& options, grid::Variation variation) const;
+
   const Scenario& scenario_;
   const Subject& subject_;
   const Outcome& outcome_;
-  GpuResult gpu_;
 };
 
 }  // namespace smsp

@@ -54,13 +54,6 @@ class ThroughputFinder {
     return std::clamp(1 - missed_sectors / sectors, 0.0, 1.0);
   }
 
-  /// The sectors that the instruction asks of L2 in the whole launch.
-  [[nodiscard]] double sectors_past_l1(std::size_t index) const {
-    const grid::Requests& requests = grid_.requests;
-    const double seen = requests.first.demand[index].asked + requests.steady.demand[index].asked;
-    return seen * grid::kLineSampling * ratio(requests.sectors, requests.first.sectors + requests.steady.sectors);
-  }
-
   void add_accesses() {
     for (std::size_t index = 0; index < usage_.size(); ++index) {
       const Usage& use = usage_[index];
@@ -73,9 +66,9 @@ class ThroughputFinder {
           ratio(sectors, requests), ratio(use.ideal_sectors + use.bulk_sectors, requests)});
       l1_sectors_ += static_cast<double>(use.sectors) * sms_like_last_;
       const bool reads = roles_[index] == Role::global_load || roles_[index] == Role::async_copy ||
-                         grid_.requests.first.demand[index].delivered > 0;
+                         grid_.requests.front().first.demand[index].delivered > 0;
       if (!reads || is_local_access(code_[index])) continue;
-      const double past_l1 = sectors_past_l1(index);
+      const double past_l1 = traffic_.bytes[index].past_l1 / kBytesOfSector;
       access.l2_hit_rate = hit_rate_of(traffic_.by_instruction[index].miss_rate * past_l1, past_l1);
       if (use.sectors == 0) continue;
       access.l1_hit_rate = hit_rate_of(past_l1, all_sectors);

@@ -13,13 +13,15 @@ std::string describe_executed_blocks(const grid::Grid& grid) {
   const grid::Survey& survey = grid.survey;
   const auto blocks = [&](std::uint64_t clusters) { return clusters * grid.launch->shape().cluster.size(); };
   const std::string all = counted(blocks(survey.clusters), "block");
-  const bool left_out_blocks = survey.head < survey.tail;
-  std::string text = left_out_blocks ? fmt::format("the first {} and the last {} of {}", grouped(blocks(survey.head)),
-                                                   grouped(blocks(survey.clusters - survey.tail)), all)
-                                     : "all of its " + all;
+  std::uint64_t with_touches = 0;
+  for (const grid::Stretch& stretch : survey.stretches) with_touches += stretch.with_touches.size();
+  const bool left_out_blocks = with_touches < survey.clusters;
+  std::string text =
+      left_out_blocks ? fmt::format("{} of its {}", grouped(blocks(with_touches)), all) : "all of its " + all;
   if (survey.depth < 1) text += fmt::format(" for the first {} of their instructions", percent(survey.depth));
   if (left_out_blocks || survey.depth < 1) {
-    text += fmt::format(", and a sample of {} to their end", grouped(blocks(survey.samples.size())));
+    text += fmt::format(", and a sample of {} to their end; {}", grouped(blocks(survey.samples.size())),
+                        survey.is_counted ? "counted the work of all" : "the others count as the nearest of those");
   }
   return text;
 }

@@ -43,12 +43,17 @@ std::string describe_positions(const RunStopped& stop, std::span<const Subject> 
 
 Residency residency_of(const grid::Grid& grid, std::uint64_t blocks) {
   const Occupancy& occupancy = grid.launch->occupancy();
-  return {blocks, occupancy.blocks, occupancy.blocks * grid.launch->footprint().warps, occupancy.limiter};
+  return {.blocks = blocks,
+          .blocks_at_once = occupancy.blocks,
+          .warps_at_once = occupancy.blocks * grid.launch->footprint().warps,
+          .limiter = occupancy.limiter,
+          .registers = grid.launch->registers(),
+          .shared_bytes = grid.launch->shared_bytes()};
 }
 
 GpuResult gpu_result(const grid::Grid& grid, const grid::Traffic& traffic, const grid::Prediction& prediction) {
   const exec::LaunchShape& shape = grid.launch->shape();
-  const Work work = grid.total_work();
+  const Work& work = grid.total_work;
   const auto whole = [](double count) { return std::llround(std::min(count, 0x1p62)); };
   const auto bytes = [&](double count) { return static_cast<std::uint64_t>(whole(count)); };
   return {.blocks = shape.grid.size(),
@@ -57,7 +62,7 @@ GpuResult gpu_result(const grid::Grid& grid, const grid::Traffic& traffic, const
           .elapsed_cycles = whole(prediction.elapsed_cycles),
           .clock_mhz = prediction.clock_mhz,
           .busy_sms = grid.schedule.busy_sms(),
-          .waves = ratio(grid.survey.clusters, grid.clusters_at_once()),
+          .waves = ratio(grid.survey.clusters, grid.clusters_at_once),
           .instructions = static_cast<std::uint64_t>(work.instructions),
           .tensor_instructions = static_cast<std::uint64_t>(work.tensor_instructions),
           .device_read_bytes = bytes(traffic.device_read_bytes),
@@ -76,8 +81,9 @@ Outcome run_on_gpu(const Arch& arch, const Subject& subject, const RunOptions& o
             .occupancy = {residency_of(*subject.grid, prediction.last_sm.blocks)},
             .guesses = {std::move(prediction.guesses)},
             .too_many_warps = {std::nullopt},
-            .last_group = prediction.last_sm.group,
-            .clock_share = prediction.last_sm.clock_share,
+            .all_sms = std::move(prediction.all_sms),
+            .bound = prediction.bound,
+            .workload = prediction.workload,
             .simulated_sms = prediction.simulated_sms};
   } catch (const RunStopped& stop) {
     throw_with_positions(stop, {&subject, 1});
@@ -92,7 +98,7 @@ PreparedKernel prepare_for_one_sm(const Arch& arch, const Subject& subject, cons
     return prepared;
   }
   const std::vector<Op> ops = lower(subject.kernel.program, arch);
-  return grid::whole_job(*subject.grid, grid::busiest_group(*subject.grid), {arch, ops, subject.conditions, options});
+  return grid::job_of_busiest_sm(*subject.grid, {arch, ops, subject.conditions, options});
 }
 
 Outcome run_on_one_sm(const Arch& arch, std::span<const Subject> subjects, const RunOptions& options) {

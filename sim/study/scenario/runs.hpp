@@ -8,6 +8,7 @@
 
 #include "smsp/result.hpp"
 #include "study/scenario/scenario.hpp"
+#include "timing/chip/workload.hpp"
 #include "timing/lowering/prepare.hpp"
 
 namespace smsp {
@@ -23,11 +24,12 @@ struct Outcome {
   std::vector<std::vector<exec::Assumption>> guesses;       ///< for each kernel
   std::vector<std::optional<TooManyWarps>> too_many_warps;  ///< for each kernel
 
-  // With `gpu`: what it takes to run the SM that ends last again.
-  const grid::SmGroup* last_group = nullptr;
-  double clock_share = 1;
+  // With `gpu`.
+  Counts all_sms;
+  grid::Bound bound = grid::Bound::sms;
+  std::shared_ptr<const grid::Workload> workload;
 
-  int simulated_sms = 1;  ///< the times of the other SMs are interpolated
+  int simulated_sms = 1;  ///< cycle by cycle
 };
 
 /// A launch by itself runs on the whole GPU, and anything else on one SM.

@@ -32,7 +32,7 @@ double clock_mhz_of(InstructionLoad instructions, const Conditions& conditions, 
 }
 
 double clock_mhz_of(const Grid& grid, const Conditions& conditions, double cycles, const Arch& arch) {
-  return clock_mhz_of({grid.total_work().droop, grid.launch->kernel().lowers_clock}, conditions, cycles, arch);
+  return clock_mhz_of({grid.total_work.droop, grid.lowers_clock()}, conditions, cycles, arch);
 }
 
 }  // namespace smsp::grid

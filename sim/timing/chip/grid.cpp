@@ -4,12 +4,14 @@
 #include <set>
 
 #include "sass/isa/layout.hpp"
+#include "timing/chip/classes.hpp"
 
 namespace smsp::grid {
 namespace {
 
 /// Tensor maps that are not known mostly feed GEMMs, whose tiles several blocks read.
 void assume_for_unknown_maps(const Grid& grid, const Chip& chip, Traffic& traffic) {
+  for (Traffic& stretch : traffic.stretches) assume_for_unknown_maps(grid, chip, stretch);
   for (std::uint32_t index = 0; index < traffic.by_instruction.size(); ++index) {
     if (!grid.survey.assumptions.has(index, exec::Assumed::tensor_load)) continue;
     traffic.by_instruction[index] = {
@@ -31,33 +33,61 @@ bool is_pushed_out(std::span<const Grid* const> launches, std::size_t index, con
   return false;
 }
 
-}  // namespace
-
-Grid::Grid(std::shared_ptr<const CompiledKernel> kernel, const Launch& description, const Arch& arch, bool every_block)
-    : launch(std::make_shared<const PreparedLaunch>(std::move(kernel), description, arch)),
-      simulates_every_block(every_block),
-      clusters_at_once_(arch.chip.gpcs_of_sm_groups(launch->shape().cluster.size(), arch.sms).size() *
-                        launch->occupancy().blocks),
-      survey(survey_grid(*launch, arch.chip, clusters_at_once_, every_block)),
-      schedule(deal_grid(survey, *launch, arch, every_block)),
-      requests(requests_of(survey, schedule, *launch, arch)) {
-  for (ClusterRecord& record : survey.with_touches) record.touches = std::vector<Touch>();
-}
-
-Work Grid::total_work() const {
+Work total_work_of(const Survey& survey) {
   Work total;
   for (const auto part : {&Work::instructions, &Work::tensor_instructions, &Work::tensor_cycles, &Work::droop}) {
     double sum = 0;
-    for (const SmGroup& group : schedule.groups) {
-      for (const DealtCluster& cluster : group.clusters)
-        sum += cluster.weight * static_cast<double>(cluster.work->work.*part);
-    }
+    for (const ClusterRun& run : survey.runs)
+      sum += static_cast<double>(run.count) * run.scale * static_cast<double>(run.record->work.*part);
     total.*part = std::llround(std::min(sum, 0x1p62));
   }
   return total;
 }
 
+}  // namespace
+
+Grid::Grid(std::shared_ptr<const CompiledKernel> kernel, const Launch& description, const Arch& arch, bool every_block)
+    : launch(std::make_shared<const PreparedLaunch>(std::move(kernel), description, arch)),
+      simulates_every_block(every_block),
+      clusters_at_once(smsp::clusters_at_once(launch->shape(), launch->occupancy(), arch)),
+      survey(survey_grid(*launch, arch, clusters_at_once, every_block)),
+      total_work(total_work_of(survey)) {
+  const int cluster_size = launch->footprint().cluster_size;
+  const std::uint32_t classes = sort_into_classes(survey, cluster_size, arch);
+  schedule = deal_grid(survey, classes, *launch, arch);
+  requests = requests_of(survey, schedule, *launch, arch);
+  for (Stretch& stretch : survey.stretches) {
+    for (ClusterRecord& record : stretch.with_touches) record.touches = std::vector<Touch>();
+  }
+  for (ClusterRecord& record : survey.samples) record.touches = std::vector<Touch>();
+
+  if (every_block) {
+    sample_every_block();
+    return;
+  }
+  PaceSamples chosen = sample_classes(schedule, classes, arch);
+  samples = std::move(chosen.samples);
+  runs = joined_runs(survey, cluster_size, arch);
+  for (ClusterRun& run : runs) run.block_class = chosen.of_class[run.block_class];
+}
+
+/// The blocks of each SM are a class of their own. Each cluster is a run by itself, since all were executed.
+void Grid::sample_every_block() {
+  runs = survey.runs;
+  for (const SmGroup& group : schedule.groups) {
+    for (const DealtCluster& cluster : group.clusters) runs[cluster.index].block_class = samples.size();
+    samples.push_back(sample_of(group.clusters, schedule, true));
+  }
+}
+
 std::uint64_t Grid::code_bytes() const { return launch->kernel().roles.size() * kInstructionBytes; }
+
+Conditions next_conditions(const Grid& grid, const Grid* before, bool cold_code, L2Cache& l2, const Arch& arch) {
+  const bool follows_like_load = before != nullptr && (before->lowers_clock() || !grid.lowers_clock());
+  Conditions conditions{pass_through_l2(grid.requests, l2), cold_code, follows_like_load};
+  assume_for_unknown_maps(grid, arch.chip, conditions.traffic);
+  return conditions;
+}
 
 std::vector<Conditions> conditions_in_sequence(std::span<const Grid* const> launches, const Arch& arch, bool cold,
                                                std::span<const Interlude> interludes) {
@@ -82,11 +112,8 @@ std::vector<Conditions> conditions_in_sequence(std::span<const Grid* const> laun
       pass_interludes(all.size());
     }
     const Grid* before = launches[(all.size() + launches.size() - 1) % launches.size()];
-    const bool follows_like_load =
-        !cold && (before->launch->kernel().lowers_clock || !grid->launch->kernel().lowers_clock);
     all.push_back(
-        {pass_through_l2(grid->requests, l2), cold || is_pushed_out(launches, all.size(), arch), follows_like_load});
-    assume_for_unknown_maps(*grid, arch.chip, all.back().traffic);
+        next_conditions(*grid, cold ? nullptr : before, cold || is_pushed_out(launches, all.size(), arch), l2, arch));
   }
   return all;
 }

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "timing/chip/samples.hpp"
 #include "timing/chip/traffic.hpp"
 
 namespace smsp::grid {
@@ -15,22 +16,25 @@ class Grid {
   Grid(const Grid&) = delete;  // its schedule points into its survey
   Grid& operator=(const Grid&) = delete;
 
-  [[nodiscard]] std::uint64_t clusters_at_once() const { return clusters_at_once_; }
-  /// Of all its blocks.
-  [[nodiscard]] Work total_work() const;
   /// The bytes of the instructions that the grid's kernel has.
   [[nodiscard]] std::uint64_t code_bytes() const;
+  /// Whether it runs an instruction that lowers the ceiling of the clock.
+  [[nodiscard]] bool lowers_clock() const {
+    return launch->kernel().lowers_clock && total_work.tensor_instructions > 0;
+  }
 
   std::shared_ptr<const PreparedLaunch> launch;
   bool simulates_every_block;
+  std::uint64_t clusters_at_once;
+  Survey survey;
+  Work total_work;
+  Schedule schedule;
+  std::vector<Requests> requests;  ///< by stretch
+  std::vector<ClusterRun> runs;    ///< what the chip's simulation deals. Their classes are indices of `samples`
+  std::vector<PaceSample> samples;
 
  private:
-  std::uint64_t clusters_at_once_;
-
- public:
-  Survey survey;
-  Schedule schedule;
-  Requests requests;
+  void sample_every_block();
 };
 
 /// What the launches before it have left for one launch.
@@ -41,6 +45,9 @@ struct Conditions {
 
   bool operator==(const Conditions&) const = default;
 };
+
+/// Runs the launch through L2 as it stands. `before` is the launch that it follows, if any.
+Conditions next_conditions(const Grid& grid, const Grid* before, bool cold_code, L2Cache& l2, const Arch& arch);
 
 /// Work between launches whose code is not known.
 struct Interlude {

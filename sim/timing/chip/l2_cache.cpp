@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "timing/chip/survey.hpp"
+#include "timing/chip/record.hpp"
 #include "timing/sm/base/scatter.hpp"
 
 namespace smsp::grid {

@@ -2,193 +2,148 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include "support/parallel.hpp"
+#include "timing/chip/activity.hpp"
 #include "timing/chip/clock.hpp"
+#include "timing/chip/pace.hpp"
 #include "timing/lowering/lowering.hpp"
 
 namespace smsp::grid {
 namespace {
 
-/// SMs whose rough loads are closer than this are told apart by those alone.
-constexpr double kDistinctLoads = 1.08;
 /// A smaller effect is not worth another run.
-constexpr double kNotable = 0.01;
+constexpr double kNotable = 0.0025;
 
-/// The busiest, the median and the least busy one, as far as they differ; or all.
-std::vector<const SmGroup*> groups_to_simulate(const Grid& grid) {
-  std::vector<const SmGroup*> groups;
-  for (const SmGroup& group : grid.schedule.groups) groups.push_back(&group);
-  std::ranges::stable_sort(groups, std::greater<>(), &SmGroup::load);
-  if (grid.simulates_every_block) return groups;
-  std::vector<const SmGroup*> chosen = {groups.front()};
-  for (const SmGroup* group : {groups[groups.size() / 2], groups[groups.size() * 9 / 10]}) {
-    if (group->load * kDistinctLoads < chosen.back()->load) chosen.push_back(group);
-  }
-  return chosen;
-}
-
-/// Each SM that was not simulated lies on the line between the two simulated ones that its load lies between.
-double mean_active_cycles(const Grid& grid, std::span<const SmGroup* const> simulated, std::span<const SmRun> runs,
-                          int sms) {
-  double sum = 0;
-  for (const SmGroup& group : grid.schedule.groups) {
-    std::size_t upper = std::ranges::find(simulated, &group) - simulated.begin();
-    if (upper == simulated.size()) {
-      for (upper = 0; upper + 1 < simulated.size() && simulated[upper + 1]->load >= group.load;) ++upper;
-    }
-    const bool has_lower = upper + 1 < simulated.size();
-    const double lower_load = has_lower ? simulated[upper + 1]->load : 0;
-    const double lower_cycles = has_lower ? static_cast<double>(runs[upper + 1].counts.cycles) : 0;
-    const double along =
-        group.load == simulated[upper]->load ? 1 : (group.load - lower_load) / (simulated[upper]->load - lower_load);
-    sum += std::lerp(lower_cycles, static_cast<double>(runs[upper].counts.cycles), along);
-  }
-  return sum * grid.schedule.cluster_size / sms;
-}
-
-/// The cycles that the chip's rates allow at best. The SMs' shares of them are estimates, and this is not.
-double least_cycles(const Traffic& traffic, const Arch& arch, double clock_share) {
-  return (traffic.device_read_bytes + traffic.device_write_bytes) * clock_share / arch.memory.outer.device_bytes;
-}
-
-/// The cycles that the busiest slice of L2 needs for atomics and reductions, such as those on a single counter.
-double hot_spot_cycles(const Survey& survey, const Arch& arch) {
-  const bool is_whole = survey.head == survey.clusters && survey.depth == 1;
-  const std::vector<ClusterRecord>& records = is_whole || survey.samples.empty() ? survey.with_touches : survey.samples;
-  std::unordered_map<std::uint64_t, double> cycles_by_slice;
-  double most = 0;
-  for (const ClusterRecord& record : records) {
-    for (const Updates& updates : record.updates) {
-      const double cycles = static_cast<double>(updates.lines) * arch.chip.update_cycles +
-                            (static_cast<double>(updates.floats) * arch.chip.update_float_tenths +
-                             static_cast<double>(updates.integers) * arch.chip.update_integer_tenths) /
-                                10;
-      // A slice that only one sampled cluster uses is its own, and says nothing about the clusters around it.
-      const auto [sum, is_first] = cycles_by_slice.try_emplace(updates.slice, cycles);
-      if (!is_first) most = std::max(most, sum->second += cycles);
-    }
-  }
-  return most * static_cast<double>(survey.clusters) / static_cast<double>(records.size());
-}
+/// The cycle model's runs under one way of measuring, by class, and what they make of the launch.
+struct Timing {
+  bool traced = false;
+  std::vector<SmRun> runs;
+  std::vector<Pace> paces;
+};
 
 class Predictor {
  public:
-  Predictor(const Grid& grid, const Conditions& conditions, const Arch& arch, const RunOptions& options)
+  Predictor(const Grid& grid, const Conditions& conditions, const Arch& arch, const RunOptions& options,
+            const Variation& variation)
       : grid_(grid),
         arch_(arch),
-        observer_(options.observer),
+        variation_(variation),
+        samples_(samples_of(grid, variation)),
         ops_(lower(grid.launch->kernel().program, arch)),
-        setting_{arch, ops_, conditions, options},
-        groups_(groups_to_simulate(grid)),
-        runs_(groups_.size()) {
-    setting_.options.observer = nullptr;
+        setting_{arch, ops_, conditions, options, 1, false, variation.change} {
+    setting_.clock_share = first_guess_of_clock() / arch.clock_mhz;
   }
 
   Prediction predict() {
-    // The clock follows from the load, which needs a run. The first takes the tensor pipes to be nearly always busy.
-    const double tensor_cycles =
-        static_cast<double>(grid_.total_work().tensor_cycles) / arch_.sub_partitions / grid_.schedule.busy_sms();
-    const double fewest_cycles = std::max(
-        {arch_.chip.droop.first_guess_percent / 100.0 * tensor_cycles, least_cycles(traffic(), arch_, 1), 1.0});
-    setting_.clock_share = clock_for(fewest_cycles) / arch_.clock_mhz;
-    run_groups();
-    const double mhz = clock_for(static_cast<double>(last_run().counts.cycles));
+    const bool is_traced = variation_.traced && tracing_matters();
+    std::vector<Timing> timings = {{is_traced && variation_.only_duration}};
+    if (timings.front().traced != is_traced) timings.push_back({true});
+    time_classes(timings);
+    const Timing& counted = timings.front();
+    const Timing& timed = timings.back();
 
-    Prediction prediction{.clock_mhz = mhz};
-    const double cycles = traced_cycles() + ragged_end();
-    const double floor =
-        std::max(least_cycles(traffic(), arch_, mhz / arch_.clock_mhz), hot_spot_cycles(grid_.survey, arch_));
-    const double last_start = grid_.schedule.busy_sms() * arch_.front.launch.block_tenths / 10.0;
-    prediction.active_cycles = mean_active_cycles(grid_, groups_, runs_, arch_.sms) *
-                               std::max(1.0, floor / static_cast<double>(last_run().counts.cycles));
-    prediction.elapsed_cycles = std::max(cycles, floor) + last_start + arch_.chip.launch_nanoseconds * mhz / 1000;
-    prediction.microseconds = prediction.elapsed_cycles / mhz;
-    if (observer_ != nullptr && groups_.size() > 1) observe(*groups_[&last_run() - runs_.data()]);
-    std::vector<exec::Assumption> guesses;
-    for (const SmRun& run : runs_) guesses.insert(guesses.end(), run.guesses.begin(), run.guesses.end());
-    prediction.guesses = all_guesses(grid_, guesses);
-    prediction.last_sm = last_run();
-    prediction.simulated_sms = static_cast<int>(groups_.size()) * grid_.schedule.cluster_size;
+    // The clock follows from the load, which follows from the cycles.
+    const double guessed_mhz = setting_.clock_share * arch_.clock_mhz;
+    const Activity at_guess(grid_, workload_of(timed, guessed_mhz), arch_);
+    const double mhz = clock_for(at_guess.longest_active_microseconds() * guessed_mhz);
+    Workload workload = workload_of(timed, mhz);
+    const bool is_as_guessed = mhz == guessed_mhz && &counted == &timed;
+    const Activity activity = is_as_guessed ? at_guess : Activity(grid_, workload_of(counted, mhz), arch_);
+
+    Prediction prediction{.microseconds = activity.microseconds(),
+                          .clock_mhz = mhz,
+                          .bound = activity.bound(),
+                          .last_sm = activity.last_sm(counted.runs, mhz),
+                          .all_sms = activity.all_sms(counted.runs),
+                          .active_cycles = activity.active_microseconds() * mhz / arch_.sms,
+                          .guesses = guesses_of(counted),
+                          .simulated_sms = static_cast<int>(samples_.size()) * grid_.schedule.cluster_size};
+    if (&counted != &timed) prediction.microseconds = run_alone(workload, arch_.chip, arch_.sms);
+    prediction.elapsed_cycles = prediction.microseconds * mhz;
+    workload.microseconds = prediction.microseconds;
+    prediction.workload = std::make_shared<const Workload>(std::move(workload));
+    if (setting_.options.observer != nullptr && samples_.size() > 1)
+      run_sample(grid_, samples_[activity.main_class()], setting_);
     return prediction;
   }
 
  private:
-  [[nodiscard]] const Traffic& traffic() const { return setting_.conditions.traffic; }
-  [[nodiscard]] const SmRun& last_run() const {
-    return *std::ranges::max_element(runs_, {}, [](const SmRun& run) { return run.counts.cycles; });
+  static std::vector<PaceSample> samples_of(const Grid& grid, const Variation& variation) {
+    std::vector<PaceSample> samples = grid.samples;
+    for (PaceSample& sample : samples) sample.at_once = variation.blocks_at_once.value_or(sample.at_once);
+    return samples;
   }
 
   [[nodiscard]] double clock_for(double cycles) const {
-    return clock_mhz_of(grid_, setting_.conditions, cycles, arch_);
+    return clock_mhz_of(grid_, setting_.conditions, std::max(cycles, 1.0), arch_);
   }
 
-  void run_groups() {
-    const SmGroup& busiest = *groups_.front();
-    const double waves = static_cast<double>(busiest.clusters.size()) / grid_.schedule.blocks_at_once;
-    const bool tracing_matters =
-        waves > 1 && arch_.front.launch.traced_turnaround * (waves - 1) > kNotable * busiest.load / 4;
-    for_each_index(groups_.size() + (tracing_matters ? 1 : 0), [&](std::size_t index) {
+  /// The cycle model needs a clock before there is a load. This takes the tensor pipes or device memory to be nearly
+  /// always busy.
+  [[nodiscard]] double first_guess_of_clock() const {
+    const Traffic& traffic = setting_.conditions.traffic;
+    const double tensor_cycles =
+        static_cast<double>(grid_.total_work.tensor_cycles) / arch_.sub_partitions / grid_.schedule.busy_sms();
+    return clock_for(
+        std::max(arch_.chip.droop.first_guess_percent / 100.0 * tensor_cycles,
+                 (traffic.device_read_bytes + traffic.device_write_bytes) / arch_.memory.outer.device_bytes));
+  }
+
+  /// A profiler that times a launch delays each block after the first wave, and one that counts its cycles does not.
+  [[nodiscard]] bool tracing_matters() const {
+    const double waves = static_cast<double>(grid_.survey.clusters) / static_cast<double>(grid_.clusters_at_once);
+    return arch_.front.launch.traced_turnaround * (std::ceil(waves) - 1) > kNotable * grid_.schedule.end;
+  }
+
+  void time_classes(std::span<Timing> timings) const {
+    const std::size_t classes = samples_.size();
+    for (Timing& timing : timings) {
+      timing.runs.resize(classes);
+      timing.paces.resize(classes);
+    }
+    for_each_index(timings.size() * classes, [&](std::size_t index) {
+      Timing& timing = timings[index / classes];
+      const std::size_t own = index % classes;
       SmSetting setting = setting_;
-      setting.traced = index == groups_.size();
-      if (groups_.size() == 1 && !setting.traced) setting.options.observer = observer_;
-      if (setting.traced) {
-        traced_ = run_group(grid_, busiest, setting).counts.cycles;
-      } else {
-        runs_[index] = run_group(grid_, *groups_[index], setting);
-      }
+      setting.traced = timing.traced;
+      // Which of several classes to watch is not known yet.
+      if (classes > 1 || index > 0) setting.options.observer = nullptr;
+      timing.runs[own] = run_sample(grid_, samples_[own], setting);
+      timing.paces[own] = pace_of(grid_, samples_[own], timing.runs[own], arch_);
     });
   }
 
-  /// A profiler that times a launch delays each of its blocks a little, and one that counts its cycles does not.
-  [[nodiscard]] double traced_cycles() const {
-    const auto untraced = static_cast<double>(last_run().counts.cycles);
-    return traced_ ? untraced * static_cast<double>(*traced_) / static_cast<double>(runs_.front().counts.cycles)
-                   : untraced;
+  [[nodiscard]] Workload workload_of(const Timing& timing, double mhz) const {
+    Workload workload = Costing(*grid_.launch, grid_.survey, arch_, &setting_.conditions.traffic, mhz)
+                            .on_chip(grid_.runs, timing.paces);
+    workload.blocks_at_once = variation_.blocks_at_once.value_or(workload.blocks_at_once);
+    for (LikeClusters& run : variation_.moves_fewer_bytes ? std::span(workload.runs) : std::span<LikeClusters>()) {
+      run.holds[Bound::l2] = run.holds[Bound::device_memory] = 0;
+    }
+    if (variation_.pieces > 1) cut_into_pieces(workload, variation_.pieces, arch_, mhz);
+    return workload;
   }
 
-  /// Blocks that share an SM and wait for memory are not served evenly, so the SMs of a real GPU drift apart as in a
-  /// random walk. Returns what that adds to the differences which the runs have shown.
-  [[nodiscard]] double ragged_end() const {
-    const SmRun& run = runs_.front();
-    const std::uint64_t at_once = std::min<std::uint64_t>(grid_.schedule.blocks_at_once, run.blocks);
-    if (at_once == 1) return 0;
-    const auto share_of = [&](Stall reason) {
-      return static_cast<double>(run.counts.stalls[static_cast<int>(reason)]) /
-             static_cast<double>(run.counts.warp_cycles);
-    };
-    const double block_cycles =
-        static_cast<double>(run.counts.cycles) * static_cast<double>(at_once) / static_cast<double>(run.blocks);
-    const double waiting = block_cycles * (share_of(Stall::long_scoreboard) + share_of(Stall::lg_throttle));
-    const double spread = arch_.chip.block_spread * std::sqrt(waiting);
-    return std::max(spread - static_cast<double>(last_run().counts.cycles - run.counts.cycles), 0.0);
-  }
-
-  void observe(const SmGroup& group) const {
-    SmSetting setting = setting_;
-    setting.options.observer = observer_;
-    run_group(grid_, group, setting);
+  [[nodiscard]] std::vector<exec::Assumption> guesses_of(const Timing& timing) const {
+    std::vector<exec::Assumption> guesses;
+    for (const SmRun& run : timing.runs) guesses.insert(guesses.end(), run.guesses.begin(), run.guesses.end());
+    return all_guesses(grid_, guesses);
   }
 
   const Grid& grid_;
   const Arch& arch_;
-  Observer* observer_;
+  const Variation& variation_;
+  std::vector<PaceSample> samples_;  ///< by class
   std::vector<Op> ops_;
   SmSetting setting_;
-  std::vector<const SmGroup*> groups_;  ///< by falling load
-  std::vector<SmRun> runs_;
-  std::optional<Cycle> traced_;  ///< the cycles of the first of them under a profiler
 };
 
 }  // namespace
 
-Prediction predict(const Grid& grid, const Conditions& conditions, const Arch& arch, const RunOptions& options) {
-  return Predictor(grid, conditions, arch, options).predict();
-}
-
-const SmGroup& busiest_group(const Grid& grid) {
-  return *std::ranges::max_element(grid.schedule.groups, {}, &SmGroup::load);
+Prediction predict(const Grid& grid, const Conditions& conditions, const Arch& arch, const RunOptions& options,
+                   const Variation& variation) {
+  return Predictor(grid, conditions, arch, options, variation).predict();
 }
 
 std::vector<exec::Assumption> all_guesses(const Grid& grid, std::span<const exec::Assumption> of_run) {

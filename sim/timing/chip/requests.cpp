@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
+#include "support/ratio.hpp"
 #include "timing/lowering/lowering_memory.hpp"
 #include "timing/sm/base/scatter.hpp"
+#include "timing/sm/mio/memory/l1_cache.hpp"
 
 namespace smsp::grid {
 namespace {
@@ -34,49 +37,6 @@ Policy policy_of(const Instruction& instruction, Role role, Signal signal) {
           .evict_first = instruction.has("EF")};
 }
 
-/// The sampled lines of one SM's L1, which are replaced as the model's are.
-class SampledL1 {
- public:
-  SampledL1(std::size_t lines, int candidates) : capacity_(lines), candidates_(candidates) {}
-
-  /// Returns those of the sectors that were not there.
-  unsigned bring(std::uint64_t line, unsigned sectors) {
-    std::size_t way = std::ranges::find(lines_, line) - lines_.begin();
-    if (way == lines_.size()) {
-      if (way == capacity_) way = victim();
-      lines_.resize(std::max(lines_.size(), way + 1));
-      entries_.resize(lines_.size());
-      lines_[way] = line;
-      entries_[way] = {};
-    }
-    Entry& entry = entries_[way];
-    entry.last_use = ++uses_;
-    return sectors & ~std::exchange(entry.sectors, entry.sectors | sectors);
-  }
-
- private:
-  struct Entry {
-    std::uint64_t last_use = 0;
-    unsigned sectors = 0;
-  };
-
-  std::size_t victim() {
-    std::size_t oldest = scatter(++draws_) % capacity_;
-    for (int candidate = 1; candidate < candidates_; ++candidate) {
-      const std::size_t other = scatter(++draws_) % capacity_;
-      if (entries_[other].last_use < entries_[oldest].last_use) oldest = other;
-    }
-    return oldest;
-  }
-
-  std::size_t capacity_;
-  int candidates_;
-  std::vector<std::uint64_t> lines_;
-  std::vector<Entry> entries_;
-  std::uint64_t uses_ = 0;
-  std::uint64_t draws_ = 0;
-};
-
 /// The reads that one GPC has sent to L2 and still waits for.
 class PendingReads {
  public:
@@ -104,7 +64,7 @@ struct TimedTouch {
   double time = 0;
   const Touch* touch = nullptr;
   std::uint32_t group = 0;
-  Phase Requests::*phase = nullptr;
+  Window* window = nullptr;
 };
 
 /// The schedule gives equal blocks equal times. On the GPU, blocks that have an SM to themselves nearly stay in step,
@@ -114,25 +74,27 @@ double drift_of(const DealtCluster& cluster, double time, const Schedule& schedu
   return draw * (schedule.blocks_at_once == 1 ? chip.drift_alone : chip.drift_competing) * std::sqrt(time);
 }
 
-/// Also adds up the sectors of each phase.
+Window& window_of(std::uint64_t cluster, const Stretch& stretch, Requests& requests) {
+  if (stretch.head_end == stretch.end || cluster < std::midpoint(stretch.first, stretch.head_end))
+    return requests.first;
+  return cluster < stretch.head_end ? requests.steady : requests.last;
+}
+
+/// Also adds up the sectors of each window.
 std::vector<TimedTouch> in_order_of_time(const Survey& survey, const Schedule& schedule, const Chip& chip,
-                                         Requests& requests) {
-  const bool whole_grid = survey.head == survey.clusters;
+                                         std::vector<Requests>& requests) {
   std::vector<TimedTouch> touches;
   for (std::uint32_t group = 0; group < schedule.groups.size(); ++group) {
     for (const DealtCluster& cluster : schedule.groups[group].clusters) {
-      requests.sectors += cluster.weight * static_cast<double>(cluster.work->sectors);
-      requests.stored_sectors += cluster.weight * static_cast<double>(cluster.work->stored_sectors);
       const ClusterRecord* record = survey.touches_of(cluster.index);
       if (record == nullptr) continue;
-      const auto phase = whole_grid || cluster.index < survey.head / 2 ? &Requests::first
-                         : cluster.index < survey.head                 ? &Requests::steady
-                                                                       : &Requests::last;
-      (requests.*phase).sectors += static_cast<double>(record->sectors);
-      const double pace = cluster.duration / static_cast<double>(std::max<std::int64_t>(cluster.work->serial_time, 1));
+      const ClusterRun& run = *cluster.run;
+      Window& window = window_of(cluster.index, survey.stretches[run.stretch], requests[run.stretch]);
+      window.sectors += static_cast<double>(record->sectors);
+      const double pace = cluster.duration / std::max(run.scale * static_cast<double>(run.record->serial_time), 1.0);
       for (const Touch& touch : record->touches) {
         const double time = cluster.start + touch.serial_time * pace;
-        touches.push_back({time + drift_of(cluster, time, schedule, chip), &touch, group, phase});
+        touches.push_back({time + drift_of(cluster, time, schedule, chip), &touch, group, &window});
       }
     }
   }
@@ -140,45 +102,99 @@ std::vector<TimedTouch> in_order_of_time(const Survey& survey, const Schedule& s
   return touches;
 }
 
-}  // namespace
-
-Requests requests_of(const Survey& survey, const Schedule& schedule, const PreparedLaunch& launch, const Arch& arch) {
-  const CompiledKernel& kernel = launch.kernel();
-  std::vector<Policy> policies;
-  for (std::uint32_t index = 0; index < kernel.roles.size(); ++index) {
-    policies.push_back(policy_of(kernel.program.instructions[index], kernel.roles[index],
-                                 launch.survey_plan().stop_at(index).effect.signal));
+/// The way from the SMs to L2, for the sampled lines.
+class WayToL2 {
+ public:
+  WayToL2(const Schedule& schedule, const PreparedLaunch& launch, const Arch& arch)
+      : schedule_(schedule), merge_window_(arch.chip.merge_window), pending_(arch.chip.gpcs.size() + 1) {
+    const CompiledKernel& kernel = launch.kernel();
+    for (std::uint32_t index = 0; index < kernel.roles.size(); ++index) {
+      policies_.push_back(policy_of(kernel.program.instructions[index], kernel.roles[index],
+                                    launch.survey_plan().stop_at(index).effect.signal));
+    }
+    const int lines = (arch.memory.l1.bytes - launch.footprint().carveout) / static_cast<int>(exec::kLineBytes);
+    l1s_.assign(schedule.busy_sms(), mio::L1Cache(arch.memory.l1, std::max(lines / kLineSampling, 1)));
   }
-  Requests requests{.depth = survey.depth};
-  for (Phase* phase : {&requests.first, &requests.steady, &requests.last}) phase->demand.resize(policies.size());
 
-  const int l1_lines = (arch.memory.l1.bytes - launch.footprint().carveout) / static_cast<int>(exec::kLineBytes);
-  std::vector<SampledL1> l1s(schedule.busy_sms(),
-                             SampledL1(std::max(l1_lines / kLineSampling, 1), arch.memory.l1.candidates));
-  std::vector<PendingReads> pending(arch.chip.gpcs.size() + 1);
-  for (const TimedTouch& timed : in_order_of_time(survey, schedule, arch.chip, requests)) {
+  [[nodiscard]] bool reads(std::uint32_t instruction) const { return policies_[instruction].use != Use::write; }
+
+  void pass(const TimedTouch& timed) {
     const Touch& touch = *timed.touch;
-    const Policy& policy = policies[touch.instruction];
-    const int gpc = schedule.groups[timed.group].gpc;
+    const Policy& policy = policies_[touch.instruction];
+    const int gpc = schedule_.groups[timed.group].gpc;
+    Demand& demand = timed.window->demand[touch.instruction];
     unsigned sectors = touch.sectors;
+    demand.touched += std::popcount(sectors);
     if (policy.uses_l1) {
-      const unsigned absent = l1s[timed.group * schedule.cluster_size + touch.rank].bring(touch.line, sectors);
+      mio::L1Cache& l1 = l1s_[timed.group * schedule_.cluster_size + touch.rank];
+      mio::L1Cache::Line& entry = l1.find(touch.line / kLineSampling);
+      const unsigned absent = sectors & ~entry.sectors;
+      if (absent != 0) l1.fill(entry, absent, 0);
       if (policy.use == Use::read) sectors = absent;
     }
-    Phase& phase = requests.*timed.phase;
-    Demand& demand = phase.demand[touch.instruction];
     demand.asked += std::popcount(sectors);
     demand.delivered += policy.use == Use::read ? std::popcount(sectors) * touch.receivers : 0;
     demand.in_pairs += std::popcount(in_pairs(sectors));
     if (policy.use == Use::read && policy.merges && sectors != 0) {
-      sectors = pending[gpc].join(touch.line, sectors, timed.time, arch.chip.merge_window);
+      sectors = pending_[gpc].join(touch.line, sectors, timed.time, merge_window_);
     }
-    if (sectors == 0) continue;
+    if (sectors == 0) return;
     demand.sent += std::popcount(sectors);
-    phase.requests.push_back({{touch.line, static_cast<std::uint8_t>(sectors), touch.bytes_per_sector,
-                               static_cast<std::uint8_t>(gpc % 2), policy.use, policy.fetches_line, policy.evict_first},
-                              touch.instruction});
+    timed.window->requests.push_back(
+        {{touch.line, static_cast<std::uint8_t>(sectors), touch.bytes_per_sector, static_cast<std::uint8_t>(gpc % 2),
+          policy.use, policy.fetches_line, policy.evict_first},
+         touch.instruction});
   }
+
+ private:
+  const Schedule& schedule_;
+  int merge_window_;
+  std::vector<Policy> policies_;       ///< by instruction
+  std::vector<mio::L1Cache> l1s_;      ///< by SM
+  std::vector<PendingReads> pending_;  ///< by GPC
+};
+
+/// A long block has phases, and the first part of it shows only the first. Whole samples show how much each instruction
+/// moves, and give the reads of the later phases their hit rates.
+void add_late_phases(const Survey& survey, const Schedule& schedule, WayToL2& way, Requests& requests) {
+  requests.sectors_by_instruction.resize(requests.late.demand.size());
+  for (const ClusterRun& run : survey.runs) {
+    for (const auto& [instruction, sectors] : run.record->sectors_by_instruction) {
+      requests.sectors_by_instruction[instruction] += static_cast<double>(run.count * sectors) * run.scale;
+    }
+  }
+  std::vector<TimedTouch> touches;
+  std::uint32_t group = 0;
+  for (const ClusterRecord& sample : survey.samples) {
+    for (const Touch& touch : sample.touches) {
+      const std::uint32_t at = touch.instruction;
+      const bool was_seen = requests.first.demand[at].touched + requests.steady.demand[at].touched > 0;
+      if (!was_seen && way.reads(at))
+        touches.push_back({schedule.end + touch.serial_time, &touch, group, &requests.late});
+    }
+    group = (group + 1) % schedule.groups.size();
+  }
+  std::ranges::stable_sort(touches, {}, &TimedTouch::time);
+  for (const TimedTouch& touch : touches) way.pass(touch);
+  requests.late_share = std::min(ratio(survey.samples.size(), survey.clusters), 1.0);
+}
+
+}  // namespace
+
+std::vector<Requests> requests_of(const Survey& survey, const Schedule& schedule, const PreparedLaunch& launch,
+                                  const Arch& arch) {
+  const Window empty{.demand = std::vector<Demand>(launch.kernel().roles.size())};
+  std::vector<Requests> requests(
+      survey.stretches.size(),
+      {.first = empty, .steady = empty, .last = empty, .depth = survey.depth, .growth = survey.growth, .late = empty});
+  for (const ClusterRun& run : survey.runs) {
+    const double clusters = static_cast<double>(run.count) * run.scale;
+    requests[run.stretch].sectors += clusters * static_cast<double>(run.record->sectors);
+    requests[run.stretch].stored_sectors += clusters * static_cast<double>(run.record->stored_sectors);
+  }
+  WayToL2 way(schedule, launch, arch);
+  for (const TimedTouch& touch : in_order_of_time(survey, schedule, arch.chip, requests)) way.pass(touch);
+  if (survey.depth < 1) add_late_phases(survey, schedule, way, requests.front());
   return requests;
 }
 

@@ -14,30 +14,40 @@ struct L2Request {
 
 /// Sampled sectors of one instruction.
 struct Demand {
+  double touched = 0;    ///< before L1
   double asked = 0;      ///< by the SMs
   double in_pairs = 0;   ///< likewise, but as device memory would move them
   double delivered = 0;  ///< to the SMs, with the copies of a multicast
   double sent = 0;       ///< to L2, after merging
 };
 
-/// A stretch of the launch.
-struct Phase {
+/// The requests of some of the executed clusters.
+struct Window {
   std::vector<L2Request> requests;
   std::vector<Demand> demand;  ///< by instruction
   double sectors = 0;          ///< that its clusters touch, before L1 and with no sampling
 };
 
-/// A grid that was executed whole has only `first`. Of a larger one, `steady` is the second half of the survey's head,
-/// which also stands for all later clusters, and `last` is its tail, which only shows what the launch leaves in L2.
+/// Those of one stretch of the grid. One that was executed whole has only `first`. Of a larger one, `steady` is the
+/// second half of its head, which also stands for all later clusters, and `last` is its tail, which only shows what the
+/// launch leaves in L2.
 struct Requests {
-  Phase first;
-  Phase steady;
-  Phase last;
-  double sectors = 0;  ///< of the whole grid
+  Window first;
+  Window steady;
+  Window last;
+  double sectors = 0;  ///< of the whole stretch
   double stored_sectors = 0;
-  double depth = 1;  ///< as in the survey
+
+  // Where only the first part of each cluster was executed.
+  double depth = 1;  ///< as in the survey, as is the next
+  double growth = 1;
+  Window late;            ///< the reads of the samples, in the phases that those parts never reached
+  double late_share = 1;  ///< of the clusters, that are among those samples
+  std::vector<double> sectors_by_instruction;  ///< of the whole stretch
 };
 
-Requests requests_of(const Survey& survey, const Schedule& schedule, const PreparedLaunch& launch, const Arch& arch);
+/// By stretch.
+std::vector<Requests> requests_of(const Survey& survey, const Schedule& schedule, const PreparedLaunch& launch,
+                                  const Arch& arch);
 
 }  // namespace smsp::grid

@@ -1,7 +1,9 @@
-// Times the blocks that the schedule gives one SM. Of a long list it simulates a few waves, and extends their pace.
+// Times one sample of blocks on an SM, cycle by cycle. Of a long list it simulates a few waves, and of very long blocks
+// a part of every loop, and extends their pace.
 #pragma once
 
 #include "timing/chip/grid.hpp"
+#include "timing/lowering/prepare.hpp"
 
 namespace smsp::grid {
 
@@ -17,18 +19,19 @@ struct SmSetting {
 };
 
 struct SmRun {
-  Counts counts;             ///< for all of the SM's blocks
+  Counts counts;             ///< for all of the sample's blocks
   std::uint64_t blocks = 0;  ///< those
-  Counts simulated;          ///< for the ones that were simulated, which is what an observer saw
+  Counts simulated;          ///< for what was simulated, which is what an observer saw
   std::vector<exec::Assumption> guesses;
-  const SmGroup* group = nullptr;
-  double clock_share = 1;  ///< as in its setting
 };
 
-/// All of the group's blocks, for a run beside other kernels.
-PreparedKernel whole_job(const Grid& grid, const SmGroup& group, const SmSetting& setting);
+/// All the blocks of the SM that has the most work, for a run beside other kernels.
+PreparedKernel job_of_busiest_sm(const Grid& grid, const SmSetting& setting);
 
 /// Throws RunStopped or InputError.
-SmRun run_group(const Grid& grid, const SmGroup& group, const SmSetting& setting);
+SmRun run_sample(const Grid& grid, const PaceSample& sample, const SmSetting& setting);
+
+/// The counts of that many times the instructions in that many times the cycles.
+Counts extended(const Counts& counts, double by_instructions, double by_cycles);
 
 }  // namespace smsp::grid

@@ -2,265 +2,222 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
-#include <numbers>
-#include <numeric>
-#include <queue>
+#include <limits>
+#include <unordered_set>
 
-#include "exec/launch/walk.hpp"
-#include "support/parallel.hpp"
+#include "support/ratio.hpp"
+#include "timing/chip/likeness.hpp"
+#include "timing/chip/recording.hpp"
+#include "timing/chip/stretches.hpp"
+#include "timing/chip/timed_waits.hpp"
 
 namespace smsp::grid {
 namespace {
 
-using exec::Walk;
+using Purpose = Recorder::Purpose;
 
 /// In units of Walk::effort, of which a core does about a hundred million in a second.
 constexpr double kSurveyEffort = 60e6;
-/// A cluster that is longer than this is left to the model, which knows whether it ever ends.
-constexpr std::uint64_t kMostStepsOfCluster = 20'000'000;
-/// Enough to see whether the clusters differ in their work, at a small part of the effort.
-constexpr std::uint64_t kFirstSamples = 24;
+/// Enough to see whether the clusters differ in their accesses, at a small part of the effort.
+constexpr std::uint64_t kFirstSamples = 48;
+constexpr std::uint64_t kMostSamples = 4096;
 /// L2's steady state shows after the first wave, so the head has at least this many.
 constexpr double kWavesInHead = 2.5;
 /// The smallest share of a cluster that is executed. Less would show little but its prologue.
 constexpr double kLeastDepth = 1.0 / 128;
 
-bool is_sampled(std::uint64_t line) { return line == sampled_line(line / kLineSampling); }
+template <typename Records>
+double mean_effort(const Records& records) {
+  double sum = 0;
+  for (const ClusterRecord& record : records) sum += static_cast<double>(record.effort);
+  return sum / static_cast<double>(records.size());
+}
 
-/// Executes one cluster, and keeps its record.
-class Recorder {
- public:
-  Recorder(exec::Execution& execution, const Chip& chip, std::uint64_t index, exec::TicketCounters& counters,
-           bool in_turns)
-      : plan_(execution.plan),
-        slice_lines_(chip.slice_lines),
-        record_{index},
-        walk(
-            execution, index, exec::Tickets(counters), [this](const exec::Touched& touched) { note(touched); },
-            in_turns) {}
-
-  ClusterRecord finish(Walk::State state) {
-    for (const Walk::BlockWork& block : walk.blocks()) {
-      record_.work.add(block.sum);
-      if (block.sum.instructions > record_.heaviest_block.instructions) record_.heaviest_block = block.sum;
+/// The lines of the whole samples over those of their first parts.
+double growth_of(const std::deque<ClusterRecord>& samples, double depth) {
+  double whole = 0;
+  double at_first = 0;
+  for (const ClusterRecord& sample : samples) {
+    std::unordered_set<std::uint64_t> lines;
+    const double cut = depth * static_cast<double>(sample.serial_time);
+    for (const Touch& touch : sample.touches) {
+      if (touch.serial_time <= cut) lines.insert(touch.line);
     }
-    record_.serial_time = walk.serial_time();
-    record_.steps = walk.steps();
-    record_.effort = walk.effort();
-    record_.whole = state == Walk::State::ended;
-    record_.tickets = walk.tickets();
-    record_.touches.shrink_to_fit();
-    return std::move(record_);
+    at_first += static_cast<double>(lines.size());
+    for (const Touch& touch : sample.touches) lines.insert(touch.line);
+    whole += static_cast<double>(lines.size());
   }
-
- private:
-  void note_update(const exec::Touched& touched) {
-    // A cluster that updates more slices than this spreads its atomics too widely to make a hot spot.
-    constexpr std::size_t kMostSlices = 16;
-    std::vector<Updates>& updates = record_.updates;
-    const std::uint32_t lanes =
-        touched.bytes / std::max<std::uint32_t>(plan_.stop_at(touched.instruction).effect.shape.bytes, 1);
-    const bool has_one_address = touched.lines.size() == 1 && (lanes == 1 || touched.bytes > exec::kSectorBytes) &&
-                                 std::has_single_bit(static_cast<unsigned>(touched.lines.front().sectors));
-    const bool is_float = std::ranges::any_of(
-        plan_.program.instructions[touched.instruction].modifiers,
-        [](const std::string& modifier) { return modifier.starts_with('F') || modifier.starts_with("BF"); });
-    const auto counted = !has_one_address ? &Updates::lines : is_float ? &Updates::floats : &Updates::integers;
-    for (const LineAccess line : touched.lines) {
-      auto entry = std::ranges::find(updates, line.line / slice_lines_, &Updates::slice);
-      if (entry == updates.end() && updates.size() == kMostSlices) continue;
-      if (entry == updates.end()) entry = updates.insert(entry, {line.line / slice_lines_});
-      (*entry).*counted += has_one_address ? lanes : 1;
-    }
-  }
-
-  void note(const exec::Touched& touched) {
-    if (plan_.kernel.roles[touched.instruction] == Role::global_atomic) note_update(touched);
-    const std::size_t first = record_.touches.size();
-    int sectors = 0;
-    for (const LineAccess line : touched.lines) {
-      sectors += std::popcount(static_cast<unsigned>(line.sectors));
-      if (!is_sampled(line.line)) continue;
-      record_.touches.push_back({line.line, static_cast<float>(touched.serial_time), touched.instruction,
-                                 static_cast<std::uint8_t>(line.sectors), 0, static_cast<std::uint8_t>(touched.rank),
-                                 static_cast<std::uint8_t>(touched.receivers)});
-    }
-    record_.sectors += sectors;
-    if (touched.stores) record_.stored_sectors += sectors;
-    // An access that fills most of its sectors is dense but misaligned, and its neighbours fill the rest.
-    const int bytes = 2 * touched.bytes > std::uint64_t{exec::kSectorBytes} * sectors
-                          ? exec::kSectorBytes
-                          : (touched.bytes + sectors - 1) / sectors;
-    for (Touch& touch : std::span(record_.touches).subspan(first)) touch.bytes_per_sector = bytes;
-  }
-
-  const exec::Plan& plan_;
-  std::uint64_t slice_lines_;
-  ClusterRecord record_;
-
- public:
-  Walk walk;
-};
+  return at_first > 0 ? std::min(whole / at_first, 1 / depth) : 1 / depth;
+}
 
 class Surveyor {
  public:
-  Surveyor(const PreparedLaunch& launch, const Chip& chip, std::uint64_t at_once)
-      : plan_(launch.survey_plan()),
-        chip_(chip),
+  Surveyor(const PreparedLaunch& launch, const Arch& arch, std::uint64_t at_once)
+      : launch_(launch),
+        arch_(arch),
         at_once_(at_once),
-        survey_{.clusters = plan_.shape.grid_in_clusters().size(), .assumptions = plan_.assumptions} {}
+        survey_{.clusters = launch.shape().grid_in_clusters().size(), .assumptions = launch.survey_plan().assumptions},
+        recording_(launch.survey_plan(), arch, survey_.assumptions) {}
 
   Survey survey(bool everything) && {
-    const std::uint64_t clusters = survey_.clusters;
-    if (plan_.draws_tickets) {
-      survey_.with_touches = execute_in_turns(everything);
-      survey_.head = survey_.with_touches.size();
-      survey_.tail = clusters;
+    if (launch_.survey_plan().draws_tickets) {
+      execute_in_turns(everything);
+    } else if (everything || can_afford_all()) {
+      survey_.samples.clear();
+      add_stretch(0, survey_.clusters, static_cast<double>(survey_.clusters));
     } else {
-      add_samples(1);
-      const auto first_effort = static_cast<double>(survey_.samples.front().effort);
-      add_samples(
-          std::clamp<std::uint64_t>(kSurveyEffort / 8 / first_effort, 1, std::min(kFirstSamples, clusters / 8 + 1)));
-      choose_head_and_tail(everything);
-      execute_head_and_tail();
+      execute_parts();
     }
+    survey_.runs = likeness_.runs_of(survey_);
+    find_meetings();
     return std::move(survey_);
   }
 
  private:
-  /// On all cores. `index_of` gives the n-th cluster to execute.
-  template <typename IndexOf>
-  std::vector<ClusterRecord> execute(std::uint64_t count, std::uint64_t most_steps, IndexOf index_of) {
-    constexpr std::uint64_t kParts = 64;
-    const std::uint64_t parts = std::min(count, kParts);
-    std::vector<ClusterRecord> records(count);
-    std::mutex mutex;
-    for_each_index(parts, [&](std::size_t part) {
-      exec::Execution execution(plan_);
-      exec::TicketCounters unused;
-      for (std::uint64_t n = count * part / parts; n < count * (part + 1) / parts; ++n) {
-        Recorder recorder(execution, chip_, index_of(n), unused, false);
-        records[n] = recorder.finish(recorder.walk.proceed(most_steps));
-      }
-      const std::scoped_lock lock(mutex);
-      survey_.assumptions.merge(execution.assumptions);
-    });
-    return records;
-  }
-
-  /// One from each of `count` equal parts of the grid, at a position that no regular pattern of work can hide from.
-  void add_samples(std::uint64_t count) {
-    const auto index_of = [&](std::uint64_t n) {
-      const double position =
-          (static_cast<double>(n) + std::fmod(0.5 + static_cast<double>(n) * std::numbers::phi, 1)) /
-          static_cast<double>(count);
-      return std::min(static_cast<std::uint64_t>(position * static_cast<double>(survey_.clusters)),
-                      survey_.clusters - 1);
-    };
-    for (ClusterRecord& record : execute(count, kMostStepsOfCluster, index_of))
-      survey_.samples.push_back(std::move(record));
+  void add_samples(std::vector<ClusterRecord> records) {
+    std::ranges::move(records, std::back_inserter(survey_.samples));
     std::ranges::stable_sort(survey_.samples, {}, &ClusterRecord::index);
   }
 
-  [[nodiscard]] double mean_effort() const {
-    double sum = 0;
-    for (const ClusterRecord& record : survey_.samples) sum += static_cast<double>(record.effort);
-    return sum / static_cast<double>(survey_.samples.size());
+  void add_even_samples(std::uint64_t count) {
+    const auto index_of = [&](std::uint64_t n) { return spread_position(n, count, survey_.clusters); };
+    add_samples(recording_.execute(count, index_of, Purpose::sample));
   }
 
-  void choose_head_and_tail(bool everything) {
+  bool can_afford_all() {
+    add_even_samples(1);
+    const std::uint64_t most = std::min(kFirstSamples, survey_.clusters / 8 + 1);
+    add_even_samples(std::clamp<std::uint64_t>(kSurveyEffort / 8 / mean_effort(survey_.samples),
+                                               std::min<std::uint64_t>(most, 2), most));
+    const auto is_same = [](const ClusterRecord& a, const ClusterRecord& b) { return a.index == b.index; };
+    survey_.samples.erase(std::unique(survey_.samples.begin(), survey_.samples.end(), is_same), survey_.samples.end());
+    return kSurveyEffort / mean_effort(survey_.samples) >= static_cast<double>(survey_.clusters);
+  }
+
+  void execute_in_turns(bool everything) {
     const std::uint64_t clusters = survey_.clusters;
-    double affordable = kSurveyEffort / mean_effort();
-    survey_.head = survey_.tail = clusters;
-    if (everything || affordable >= static_cast<double>(clusters)) return;
-
-    const auto [least, most] = std::ranges::minmax_element(
-        survey_.samples, {}, [](const ClusterRecord& record) { return record.work.instructions; });
-    if (least->work.instructions != most->work.instructions) {
-      affordable /= 2;
-      add_samples(std::max<std::uint64_t>(affordable, 1));
+    std::vector<ClusterRecord> head =
+        recording_.execute_in_turns(at_once_, everything ? std::numeric_limits<double>::max() : kSurveyEffort);
+    if (head.size() < clusters) {
+      const std::uint64_t most = std::min(kMostSamples, clusters - head.size());
+      const auto count = std::clamp<std::uint64_t>(kSurveyEffort / 4 / mean_effort(head), 1, most);
+      add_samples(recording_.sample_in_turns(count, head.size(), clusters));
+      survey_.is_counted = false;
     }
-    const double least_head = std::min(kWavesInHead * static_cast<double>(at_once_), static_cast<double>(clusters));
-    survey_.depth = std::clamp(affordable / least_head, kLeastDepth, 1.0);
-    const auto count = std::clamp<std::uint64_t>(affordable / survey_.depth, 1, clusters);
-    survey_.head = std::min<std::uint64_t>(std::max<std::uint64_t>(least_head, count * 2 / 3), count);
-    survey_.tail = clusters - (count - survey_.head);
+    survey_.stretches.push_back({0, clusters, head.size(), clusters, std::move(head)});
   }
 
-  void execute_head_and_tail() {
+  void execute_parts() {
+    double affordable = kSurveyEffort / mean_effort(survey_.samples);
+    const double least_head =
+        std::min(kWavesInHead * static_cast<double>(at_once_), static_cast<double>(survey_.clusters));
+    std::vector<std::uint64_t> starts = {0};
+    if (affordable > 4 * least_head) {
+      starts = starts_of_stretches(survey_.samples, [&](std::uint64_t cluster) {
+        return std::move(recording_
+                             .execute(
+                                 1, [&](std::uint64_t /*n*/) { return cluster; }, Purpose::sample)
+                             .front());
+      });
+    }
+    std::optional<std::vector<CountedRun>> census = count_work(launch_);
+    survey_.is_counted = census.has_value();
+    likeness_ = Likeness(std::move(census));
+    if (samples_hide_differences()) {
+      affordable /= 2;
+      add_even_samples(std::clamp<std::uint64_t>(affordable, 1, kMostSamples));
+    }
+    survey_.depth = std::clamp(affordable / least_head, kLeastDepth, 1.0);
+    if (survey_.depth < 1) survey_.growth = growth_of(survey_.samples, survey_.depth);
+    const double each = affordable / survey_.depth / static_cast<double>(starts.size());
+    starts.push_back(survey_.clusters);
+    for (std::size_t index = 1; index < starts.size(); ++index) add_stretch(starts[index - 1], starts[index], each);
+
+    const std::vector<std::uint64_t> lacking =
+        likeness_.clusters_to_sample(survey_, static_cast<std::size_t>(std::min(affordable / 4, 256.0)));
+    add_samples(recording_.execute(
+        lacking.size(), [&](std::uint64_t n) { return lacking[n]; }, Purpose::sample));
+  }
+
+  /// Whether they differ in more than the census knows.
+  [[nodiscard]] bool samples_hide_differences() const {
+    constexpr double kNotableCost = 1.25;
+    for (const ClusterRecord& one : survey_.samples) {
+      for (const ClusterRecord& other : survey_.samples) {
+        const auto is_more = [&](std::int64_t ClusterRecord::*cost) {
+          return static_cast<double>(one.*cost) > kNotableCost * static_cast<double>(other.*cost);
+        };
+        if (one.work == other.work ? is_more(&ClusterRecord::sectors) || is_more(&ClusterRecord::conflicts)
+                                   : !survey_.is_counted) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /// Executes about `affordable` of its clusters. Only the last stretch has a tail, which shows what stays in L2.
+  void add_stretch(std::uint64_t first, std::uint64_t end, double affordable) {
+    const auto count = static_cast<std::uint64_t>(std::clamp(affordable, 1.0, static_cast<double>(end - first)));
+    const auto least_head = static_cast<std::uint64_t>(kWavesInHead * static_cast<double>(at_once_));
+    const bool has_tail = end == survey_.clusters && count < end - first;
+    const std::uint64_t head = has_tail ? std::min(std::max(least_head, count * 2 / 3), count) : count;
+    const std::uint64_t tail = end - (count - head);
     std::uint64_t most_steps = kMostStepsOfCluster;
     if (survey_.depth < 1) {
       const ClusterRecord& longest = *std::ranges::max_element(survey_.samples, {}, &ClusterRecord::steps);
       most_steps = static_cast<std::uint64_t>(survey_.depth * static_cast<double>(longest.steps)) + 1;
     }
-    survey_.with_touches = execute(survey_.head + survey_.clusters - survey_.tail, most_steps, [&](std::uint64_t n) {
-      return n < survey_.head ? n : n - survey_.head + survey_.tail;
-    });
+    const auto index_of = [&](std::uint64_t n) { return n < head ? first + n : tail + n - head; };
+    survey_.stretches.push_back(
+        {first, end, first + head, tail, recording_.execute(count, index_of, Purpose::touches, most_steps)});
   }
 
-  /// The clusters that are resident together take turns, the one with the earliest serial time first, so that tickets
-  /// go out in about the order in which the GPU would hand them out. It stops admitting clusters when the effort is
-  /// spent.
-  std::vector<ClusterRecord> execute_in_turns(bool everything) {
-    struct Running {
-      std::int64_t start = 0;
-      std::unique_ptr<Recorder> recorder;
-    };
-    using Turn = std::pair<std::int64_t, std::size_t>;
-    exec::Execution execution(plan_);
-    exec::TicketCounters counters;
-    std::vector<ClusterRecord> records;
-    std::vector<Running> running(std::min(at_once_, survey_.clusters));
-    std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
-    for (std::size_t slot = 0; slot < running.size(); ++slot) turns.emplace(0, slot);
-    double effort = 0;
-    while (!turns.empty()) {
-      const auto [now, slot] = turns.top();
-      turns.pop();
-      auto& [start, recorder] = running[slot];
-      if (!recorder) {
-        const bool spent = !everything && effort > 2 * kSurveyEffort && records.size() >= running.size();
-        if (spent || records.size() == survey_.clusters) continue;
-        start = now;
-        recorder = std::make_unique<Recorder>(execution, chip_, records.size(), counters, true);
-        records.emplace_back();
+  void find_meetings() {
+    std::vector<ClusterRecord*> neighbours;
+    std::vector<ClusterRecord*> samples;
+    for (Stretch& stretch : survey_.stretches) {
+      for (ClusterRecord& record : stretch.with_touches) {
+        if (survey_.depth == 1) neighbours.push_back(&record);
       }
-      const Walk::State state = recorder->walk.proceed(kMostStepsOfCluster);
-      turns.emplace(start + recorder->walk.serial_time(), slot);
-      if (state == Walk::State::wants_ticket) continue;
-      ClusterRecord record = std::exchange(recorder, nullptr)->finish(state);
-      effort += static_cast<double>(record.effort);
-      records[record.index] = std::move(record);
     }
-    survey_.assumptions.merge(execution.assumptions);
-    return records;
+    for (ClusterRecord& record : survey_.samples) samples.push_back(&record);
+    survey_.contention = contention_of(neighbours, samples, at_once_, arch_.chip);
+    find_waits(neighbours, samples, survey_.clusters <= at_once_, arch_);
+
+    neighbours.insert(neighbours.end(), samples.begin(), samples.end());
+    find_timed_waits(launch_, neighbours);
+    for (ClusterRecord* record : neighbours) {
+      const Meetings all = std::move(record->meetings);
+      for (const std::uint32_t branch : all.timed_polls)
+        survey_.assumptions.retract(branch, exec::Assumed::polled_once);
+      record->meetings = {.passes = all.passes, .successes = all.successes, .marks = all.marks};
+    }
   }
 
-  const exec::Plan& plan_;
-  const Chip& chip_;
+  const PreparedLaunch& launch_;
+  const Arch& arch_;
   std::uint64_t at_once_;
   Survey survey_;
+  Recording recording_;
+  Likeness likeness_{std::nullopt};
 };
 
 }  // namespace
 
+std::uint32_t Survey::stretch_of(std::uint64_t cluster) const {
+  return std::ranges::upper_bound(stretches, cluster, {}, &Stretch::end) - stretches.begin();
+}
+
 const ClusterRecord* Survey::touches_of(std::uint64_t cluster) const {
-  if (cluster < head) return &with_touches[cluster];
-  return cluster >= tail ? &with_touches[cluster - tail + head] : nullptr;
+  const Stretch& stretch = stretches[stretch_of(cluster)];
+  if (cluster < stretch.head_end) return &stretch.with_touches[cluster - stretch.first];
+  return cluster >= stretch.tail ? &stretch.with_touches[stretch.with_touches.size() - (stretch.end - cluster)]
+                                 : nullptr;
 }
 
-const ClusterRecord& Survey::work_of(std::uint64_t cluster) const {
-  const ClusterRecord* own = touches_of(cluster);
-  if (own != nullptr && (own->whole || depth == 1)) return *own;
-  if (samples.empty()) return with_touches[cluster % head];
-  const auto after = std::ranges::lower_bound(samples, cluster, {}, &ClusterRecord::index);
-  if (after == samples.begin()) return *after;
-  return after == samples.end() || cluster - after[-1].index <= after->index - cluster ? after[-1] : *after;
-}
-
-Survey survey_grid(const PreparedLaunch& launch, const Chip& chip, std::uint64_t at_once, bool everything) {
-  return Surveyor(launch, chip, at_once).survey(everything);
+Survey survey_grid(const PreparedLaunch& launch, const Arch& arch, std::uint64_t at_once, bool everything) {
+  return Surveyor(launch, arch, at_once).survey(everything);
 }
 
 }  // namespace smsp::grid

@@ -1,74 +1,59 @@
 // Executes a launch's clusters with no timing, to learn how much work each has and which lines it touches. That is far
 // cheaper than timing them, so nearly every grid is executed whole. Of a larger one, the first and the last clusters
-// show what L2 sees, and a sample of the others shows their work.
+// show what L2 sees, a census counts the work of all, and samples show what the accesses of each kind of cluster cost.
 #pragma once
 
+#include <deque>
 #include <vector>
 
-#include "timing/lowering/launch_job.hpp"
-#include "timing/sm/base/scatter.hpp"
+#include "exec/launch/launch.hpp"
+#include "timing/chip/contention.hpp"
 
 namespace smsp::grid {
 
-/// L2 is simulated for one line of every so many, and is as many times smaller.
-inline constexpr int kLineSampling = 32;
-
-/// Exactly one of each aligned run of lines is sampled, so that any dense buffer is sampled in proportion.
-inline std::uint64_t sampled_line(std::uint64_t run) { return run * kLineSampling + scatter(run) % kLineSampling; }
-
-/// One instruction's use of a sampled line.
-struct Touch {
-  std::uint64_t line = 0;
-  float serial_time = 0;  ///< in the serial cycles of its cluster
-  std::uint32_t instruction = 0;
-  std::uint8_t sectors = 0;
-  std::uint8_t bytes_per_sector = 0;  ///< on average: a store may fill only a part of each
-  std::uint8_t rank = 0;
-  std::uint8_t receivers = 1;  ///< of a multicast
+/// A part of the grid whose clusters use memory in the same way. Most grids are one stretch.
+struct Stretch {
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
+  /// Clusters [first, head_end) and [tail, end) have their touches. Both are `end` when all were executed.
+  std::uint64_t head_end = 0;
+  std::uint64_t tail = 0;
+  std::vector<ClusterRecord> with_touches;
 };
 
-/// The atomics and reductions of a cluster on neighbouring lines, which one slice of L2 carries out in turn.
-struct Updates {
-  std::uint64_t slice = 0;
-  std::uint64_t lines = 0;
-  // The lanes of those that have one address for the whole warp, which `lines` leaves out.
-  std::uint64_t floats = 0;
-  std::uint64_t integers = 0;
-};
+/// Neighbours in the grid that do what one executed cluster does, but for the trips of their loops.
+struct ClusterRun {
+  std::uint64_t first = 0;
+  std::uint64_t count = 1;
+  const ClusterRecord* record = nullptr;
+  double scale = 1;  ///< their mean work over that one's
+  std::uint32_t stretch = 0;
+  std::uint32_t block_class = 0;  ///< see classes.hpp
 
-struct ClusterRecord {
-  std::uint64_t index = 0;
-  Work work;                     ///< of all its warps
-  Work heaviest_block;           ///< by instructions
-  std::int64_t serial_time = 0;  ///< the serial cycles of its longest chain of warps
-  std::int64_t sectors = 0;      ///< that it reads or writes in global memory, before L1
-  std::int64_t stored_sectors = 0;
-  std::uint64_t steps = 0;
-  std::uint64_t effort = 0;  ///< what executing it cost
-  bool whole = true;         ///< or only its first part was executed
-  std::vector<Touch> touches;
-  std::vector<Updates> updates;  ///< of the first few slices only: a cluster that has many has no hot spot
-  exec::TicketLog tickets;
+  [[nodiscard]] double instructions_of_block() const {
+    return scale * static_cast<double>(record->heaviest_block.instructions);
+  }
+  [[nodiscard]] double sectors() const { return scale * static_cast<double>(record->sectors); }
 };
 
 struct Survey {
   std::uint64_t clusters = 0;  ///< in the grid
-  /// Clusters [0, head) and [tail, clusters) have their touches. Both are `clusters` when all were executed.
-  std::vector<ClusterRecord> with_touches;
-  std::uint64_t head = 0;
-  std::uint64_t tail = 0;
-  double depth = 1;                    ///< the part of each of those that was executed
-  std::vector<ClusterRecord> samples;  ///< whole ones from elsewhere, by index
+  std::vector<Stretch> stretches;
+  double depth = 1;                   ///< the part of each cluster with touches that was executed
+  double growth = 1;                  ///< the lines of a whole cluster over those of that part
+  std::deque<ClusterRecord> samples;  ///< whole ones
+  std::vector<ClusterRun> runs;       ///< of the whole grid, in order
+  bool is_counted = true;             ///< or some clusters are taken to be like the nearest sample
+  Contention contention;
   exec::Assumptions assumptions{0};
 
-  /// Null for a cluster between the head and the tail.
+  /// Null for a cluster that has none.
   [[nodiscard]] const ClusterRecord* touches_of(std::uint64_t cluster) const;
-  /// The cluster's own record if it was executed whole, or else that of the nearest one that was.
-  [[nodiscard]] const ClusterRecord& work_of(std::uint64_t cluster) const;
+  [[nodiscard]] std::uint32_t stretch_of(std::uint64_t cluster) const;
 };
 
 /// `at_once` is how many clusters the GPU holds. With `everything`, no grid is too large to execute whole.
 /// Throws InputError for a trap or a deadlock.
-Survey survey_grid(const PreparedLaunch& launch, const Chip& chip, std::uint64_t at_once, bool everything);
+Survey survey_grid(const PreparedLaunch& launch, const Arch& arch, std::uint64_t at_once, bool everything);
 
 }  // namespace smsp::grid

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
+
+#include "support/ratio.hpp"
 
 namespace smsp::grid {
 namespace {
@@ -11,58 +13,76 @@ using Use = L2Cache::Use;
 
 constexpr double kLineSectors = static_cast<double>(exec::kLineBytes) / exec::kSectorBytes;
 
-/// Sampled sectors.
-struct Tally {
-  std::vector<Demand> demand;
-  std::vector<double> fetched;  ///< by instruction
-  std::vector<double> far;      ///< likewise: reads that go on to the other half
-  double written_back = 0;
-  double read = 0;
-  double stored = 0;
-  double read_across = 0;
-  double stored_across = 0;
+/// Sampled sectors of one instruction.
+struct Passage {
+  Demand demand;
+  double fetched = 0;
+  double read = 0;  ///< of those that were sent
+  double far = 0;   ///< of those, the ones that go on to the other half
 
-  [[nodiscard]] double all_fetched() const { return std::accumulate(fetched.begin(), fetched.end(), 0.0); }
-
-  void add(const Tally& other, double times) {
-    demand.resize(other.demand.size());
-    fetched.resize(other.fetched.size());
-    far.resize(other.far.size());
-    for (std::size_t index = 0; index < demand.size(); ++index) {
-      for (const auto part : {&Demand::asked, &Demand::in_pairs, &Demand::sent, &Demand::delivered})
-        demand[index].*part += other.demand[index].*part * times;
-      fetched[index] += other.fetched[index] * times;
-      far[index] += other.far[index] * times;
-    }
-    for (const auto part :
-         {&Tally::written_back, &Tally::read, &Tally::stored, &Tally::read_across, &Tally::stored_across}) {
-      this->*part += other.*part * times;
-    }
+  void add(const Passage& other, double times) {
+    for (const auto part : {&Demand::touched, &Demand::asked, &Demand::in_pairs, &Demand::sent, &Demand::delivered})
+      demand.*part += other.demand.*part * times;
+    for (const auto part : {&Passage::fetched, &Passage::read, &Passage::far}) this->*part += other.*part * times;
   }
 };
 
-/// Where only the first part of each cluster was executed, every line that it fetches stands for more, which would
-/// have pushed others out.
-Tally run_phase(const Phase& phase, double depth, L2Cache& l2) {
-  Tally tally{phase.demand, std::vector<double>(phase.demand.size()), std::vector<double>(phase.demand.size())};
+/// Sampled sectors.
+struct Tally {
+  std::vector<Passage> by_instruction;
+  double written_back = 0;
+  double stored = 0;
+  double stored_across = 0;
+
+  [[nodiscard]] double sum_of(double Passage::*part) const {
+    double sum = 0;
+    for (const Passage& passage : by_instruction) sum += passage.*part;
+    return sum;
+  }
+
+  void add(const Tally& other, double times) {
+    by_instruction.resize(other.by_instruction.size());
+    for (std::size_t index = 0; index < by_instruction.size(); ++index)
+      by_instruction[index].add(other.by_instruction[index], times);
+    for (const auto part : {&Tally::written_back, &Tally::stored, &Tally::stored_across})
+      this->*part += other.*part * times;
+  }
+};
+
+/// Where only a part was executed, every line that it fetches stands for `growth` of them, which would have pushed
+/// others out.
+Tally run_window(const Window& window, double growth, L2Cache& l2) {
+  Tally tally;
+  for (const Demand& demand : window.demand) tally.by_instruction.push_back({demand});
   double unseen_lines = 0;
-  for (const auto& [access, instruction] : phase.requests) {
+  for (const auto& [access, instruction] : window.requests) {
     const L2Cache::Cost cost = l2.access(access);
-    tally.fetched[instruction] += cost.device_reads;
-    tally.far[instruction] += access.use == Use::read ? cost.crossings : 0;
+    Passage& passage = tally.by_instruction[instruction];
+    passage.fetched += cost.device_reads;
     tally.written_back += cost.device_writes;
-    (access.use == Use::read ? tally.read : tally.stored) += std::popcount(access.sectors);
-    (access.use == Use::read ? tally.read_across : tally.stored_across) += cost.crossings;
-    unseen_lines += cost.device_reads / kLineSectors * (1 / depth - 1);
+    (access.use == Use::read ? passage.read : tally.stored) += std::popcount(access.sectors);
+    (access.use == Use::read ? passage.far : tally.stored_across) += cost.crossings;
+    unseen_lines += cost.device_reads / kLineSectors * (growth - 1);
     if (unseen_lines < 1) continue;
-    tally.written_back += l2.pass_by(static_cast<std::uint64_t>(unseen_lines), Use::read).device_writes * depth;
+    tally.written_back += l2.pass_by(static_cast<std::uint64_t>(unseen_lines), Use::read).device_writes / growth;
     unseen_lines -= std::floor(unseen_lines);
   }
   return tally;
 }
 
-/// The clusters that were not executed bring in as many new lines as those of the steady phase did. Returns the sampled
-/// sectors that they make L2 write back.
+/// Makes each instruction move what it does in whole clusters, at the rates that it has shown.
+void weigh_phases(Tally& tally, const Requests& requests, L2Cache& l2) {
+  const Tally late = run_window(requests.late, 1 / requests.late_share, l2);
+  for (std::size_t index = 0; index < tally.by_instruction.size(); ++index) {
+    Passage seen = std::exchange(tally.by_instruction[index], {});
+    seen.add(late.by_instruction[index], 1);
+    tally.by_instruction[index].add(seen,
+                                    ratio(requests.sectors_by_instruction[index] / kLineSampling, seen.demand.touched));
+  }
+}
+
+/// The clusters that were not executed bring in as many new lines as those of the steady window did. Returns the
+/// sampled sectors that they make L2 write back.
 double pass_unseen(double fetched_sectors, double stored_sectors, L2Cache& l2) {
   constexpr int kRounds = 64;
   const double lines = (fetched_sectors + stored_sectors) / kLineSectors;
@@ -81,10 +101,10 @@ double pass_unseen(double fetched_sectors, double stored_sectors, L2Cache& l2) {
 
 Tally tally_of(const Requests& requests, L2Cache& l2) {
   Tally total;
-  const Tally first = run_phase(requests.first, requests.depth, l2);
-  const Tally steady = run_phase(requests.steady, requests.depth, l2);
+  const Tally first = run_window(requests.first, requests.growth, l2);
+  const Tally steady = run_window(requests.steady, requests.growth, l2);
   const double executed = requests.first.sectors + requests.steady.sectors;
-  if (executed == 0 || executed == requests.sectors) {
+  if (requests.depth == 1 && (executed == 0 || executed == requests.sectors)) {
     total.add(first, 1);
     total.add(steady, 1);
     return total;
@@ -93,53 +113,70 @@ Tally tally_of(const Requests& requests, L2Cache& l2) {
   const double repeats = requests.steady.sectors > 0 ? after_first / requests.steady.sectors : 0;
   total.add(first, (requests.sectors - repeats * requests.steady.sectors) / std::max(requests.first.sectors, 1.0));
   total.add(steady, repeats);
+  if (requests.depth < 1) weigh_phases(total, requests, l2);
   total.stored = requests.stored_sectors / kLineSampling;
   total.stored_across = total.stored * (l2.has_halves() ? 0.5 : 0);
 
-  // Write-backs begin only once the cache is full, so those of the steady phase do not stand for later ones.
+  // Write-backs begin only once the cache is full, so those of the steady window do not stand for later ones.
   const Tally& last_seen = requests.steady.sectors > 0 ? steady : first;
   const double seen = (executed + requests.last.sectors) / requests.depth;
-  const double unseen_fetches =
-      last_seen.all_fetched() * std::max(requests.sectors - seen, 0.0) / std::max(requests.steady.sectors, 1.0);
+  const double unseen_fetches = last_seen.sum_of(&Passage::fetched) * std::max(requests.sectors - seen, 0.0) /
+                                std::max(requests.steady.sectors, 1.0);
   double stored_in_last = 0;
   for (const L2Request& request : requests.last.requests)
     stored_in_last += request.access.use == Use::read ? 0 : std::popcount(request.access.sectors);
   const double unseen_stores = std::max(total.stored - first.stored - steady.stored - stored_in_last, 0.0);
   total.written_back = first.written_back + steady.written_back + pass_unseen(unseen_fetches, unseen_stores, l2);
-  total.written_back += run_phase(requests.last, requests.depth, l2).written_back;
+  total.written_back += run_window(requests.last, requests.growth, l2).written_back;
   return total;
 }
 
-}  // namespace
-
-Traffic pass_through_l2(const Requests& requests, L2Cache& l2) {
-  const Tally tally = tally_of(requests, l2);
+/// `write_cost` is that of the write-backs, for each sector.
+Traffic traffic_of(const Tally& tally, double write_cost) {
   const auto bytes = [](double sampled_sectors) { return sampled_sectors * kLineSampling * exec::kSectorBytes; };
-  const double fetched = tally.all_fetched();
+  const double fetched = tally.sum_of(&Passage::fetched);
+  const double read = tally.sum_of(&Passage::read);
   const double by_stores = std::min(tally.written_back, tally.stored);
-  const double write_cost = l2.take_cost_of_write_backs();
-  Traffic traffic{
-      .write_backs_per_store = static_cast<float>(tally.stored > 0 ? write_cost * by_stores / tally.stored : 0),
-      .write_backs_per_miss = static_cast<float>(fetched > 0 ? (tally.written_back - by_stores) / fetched : 0),
-      .device_read_bytes = bytes(fetched),
-      .device_write_bytes = bytes(tally.written_back),
-      .l2_read_bytes = bytes(tally.read + tally.read_across),
-      .l2_write_bytes = bytes(tally.stored + tally.stored_across),
-      .answered_bytes = bytes(tally.read),
-      .stored_bytes = bytes(tally.stored)};
-  for (std::size_t index = 0; index < tally.demand.size(); ++index) {
-    const Demand& demand = tally.demand[index];
+  Traffic traffic{.write_backs_per_store = static_cast<float>(ratio(write_cost * by_stores, tally.stored)),
+                  .write_backs_per_miss = static_cast<float>(ratio(tally.written_back - by_stores, fetched)),
+                  .device_read_bytes = bytes(fetched),
+                  .device_write_bytes = bytes(tally.written_back),
+                  .l2_read_bytes = bytes(read + tally.sum_of(&Passage::far)),
+                  .l2_write_bytes = bytes(tally.stored + tally.stored_across),
+                  .answered_bytes = bytes(read),
+                  .stored_bytes = bytes(tally.stored)};
+  for (const Passage& passage : tally.by_instruction) {
+    const Demand& demand = passage.demand;
     L2Service& service = traffic.by_instruction.emplace_back();
+    traffic.bytes.push_back({bytes(demand.asked), bytes(passage.fetched)});
     traffic.delivered_bytes += bytes(demand.delivered);
     if (demand.asked == 0) continue;
-    service = {static_cast<float>(tally.fetched[index] / demand.in_pairs),
-               static_cast<float>(tally.far[index] / std::max(demand.sent, 1.0)),
+    service = {static_cast<float>(passage.fetched / demand.in_pairs),
+               static_cast<float>(passage.far / std::max(demand.sent, 1.0)),
                static_cast<float>(demand.asked / std::max(demand.sent, 1.0))};
   }
   return traffic;
 }
 
-void pass_through_l2(std::span<const Buffer> buffers, L2Cache& l2) {
+}  // namespace
+
+Traffic pass_through_l2(std::span<const Requests> stretches, L2Cache& l2) {
+  Tally total;
+  std::vector<Traffic> parts;
+  double write_cost = 1;
+  for (const Requests& requests : stretches) {
+    const Tally tally = tally_of(requests, l2);
+    write_cost = l2.take_cost_of_write_backs();
+    parts.push_back(traffic_of(tally, write_cost));
+    total.add(tally, 1);
+  }
+  if (parts.size() == 1) return std::move(parts.front());
+  Traffic traffic = traffic_of(total, write_cost);
+  traffic.stretches = std::move(parts);
+  return traffic;
+}
+
+void pass_through_l2(std::span<const Buffer> buffers, L2Cache& l2, Use use) {
   constexpr std::uint64_t kRunBytes = exec::kLineBytes * kLineSampling;
   constexpr std::uint8_t kWholeLine = 0xf;
   double bytes = 0;
@@ -151,7 +188,8 @@ void pass_through_l2(std::span<const Buffer> buffers, L2Cache& l2) {
     for (std::uint64_t run = start / kRunBytes; run * kRunBytes < end; ++run) {
       const std::uint64_t line = sampled_line(run);
       const auto half = static_cast<std::uint8_t>(l2.has_halves() ? run % 2 : 0);
-      l2.access({.line = line, .sectors = kWholeLine, .half = half});
+      l2.access(
+          {.line = line, .sectors = kWholeLine, .bytes_per_sector = exec::kSectorBytes, .half = half, .use = use});
     }
   }
 }

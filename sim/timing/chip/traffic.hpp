@@ -2,11 +2,21 @@
 #pragma once
 
 #include "timing/chip/requests.hpp"
+#include "timing/sm/base/job.hpp"
 
 namespace smsp::grid {
 
+/// What one instruction moves in the whole grid.
+struct InstructionBytes {
+  double past_l1 = 0;
+  double from_device_memory = 0;
+
+  bool operator==(const InstructionBytes&) const = default;
+};
+
 struct Traffic {
   std::vector<L2Service> by_instruction;
+  std::vector<InstructionBytes> bytes;  ///< likewise
   float write_backs_per_store = 0;
   float write_backs_per_miss = 0;
   // For the whole GPU. As in Nsight Compute, a sector that passes both halves of L2 counts in each.
@@ -14,17 +24,21 @@ struct Traffic {
   double device_write_bytes = 0;
   double l2_read_bytes = 0;
   double l2_write_bytes = 0;
-  double answered_bytes = 0;   ///< that L2 sends to the SMs
-  double delivered_bytes = 0;  ///< that they get: more, where several share an answer
-  double stored_bytes = 0;     ///< that they send to L2
+  double answered_bytes = 0;       ///< that L2 sends to the SMs
+  double delivered_bytes = 0;      ///< that they get: more, where several share an answer
+  double stored_bytes = 0;         ///< that they send to L2
+  std::vector<Traffic> stretches;  ///< the same for each, if the grid has several
 
+  [[nodiscard]] const Traffic& of_stretch(std::size_t index) const {
+    return stretches.empty() ? *this : stretches[index];
+  }
   bool operator==(const Traffic&) const = default;
 };
 
 /// Leaves the cache as the launch would.
-Traffic pass_through_l2(const Requests& requests, L2Cache& l2);
+Traffic pass_through_l2(std::span<const Requests> stretches, L2Cache& l2);
 
-/// For work of which only the buffers are known. It is taken to read them once, side by side, so their ends stay.
-void pass_through_l2(std::span<const Buffer> buffers, L2Cache& l2);
+/// For work of which only the buffers are known. It is taken to use them once, side by side, so their ends stay.
+void pass_through_l2(std::span<const Buffer> buffers, L2Cache& l2, L2Cache::Use use = L2Cache::Use::read);
 
 }  // namespace smsp::grid

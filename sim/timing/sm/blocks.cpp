@@ -39,7 +39,9 @@ void Blocks::admit(Cycle now) {
 /// The sub-partition of each warp, or nothing if they do not fit. Each goes to the emptiest, and so they take turns.
 std::vector<int> Blocks::deal(const Job& job) const {
   const Capacity& capacity = arch_.capacity;
-  if (resident_ == capacity.blocks || shared_bytes_ + job.block.shared_bytes > capacity.shared_bytes) return {};
+  const int shared_bytes = job.block.carveout_is_preferred ? job.block.carveout : capacity.shared_bytes;
+  if (resident_ == capacity.blocks || shared_bytes_ + job.block.shared_bytes > shared_bytes) return {};
+  if (job.blocks_at_once > 0 && resident_ >= job.blocks_at_once) return {};
   if (job.block.cluster_size > 1 && resident_ >= capacity.cluster_blocks) return {};
   if (capacity.barriers > 0 && barriers_ + job.block.barriers > capacity.barriers) return {};
 

@@ -3,7 +3,7 @@
 
 #include "arch/load.hpp"
 #include "catch.hpp"
-#include "timing/chip/survey.hpp"
+#include "timing/chip/record.hpp"
 
 namespace smsp::grid {
 namespace {

@@ -50,7 +50,7 @@ auto about(double value) { return Approx(value).epsilon(0.01); }
 TEST_CASE("Each level has its latency") {
   CHECK(Beyond({}).read(MemoryLevel::l2) == 255);
   CHECK(Beyond({}).read(MemoryLevel::device) == 660);
-  CHECK(Beyond({}).read(MemoryLevel::system) == 2500);
+  CHECK(Beyond({}).read(MemoryLevel::system) == 2150);
   CHECK(Beyond({}).outer.read_atomic({}, {0, 1}, MemoryLevel::l2, 0) == 360);
 }
 

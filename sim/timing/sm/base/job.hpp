@@ -40,6 +40,7 @@ struct Job {
   std::vector<Op> ops;       ///< one for each instruction of the program
   std::uint64_t blocks = 1;  ///< those that this SM runs
   BlockFootprint block;
+  int blocks_at_once = 0;    ///< fewer than would fit; 0: no such limit
   int sub_partitions = 0;    ///< a block's warps are dealt over this many; 0: all
   bool warps_alike = false;  ///< each of those sub-partitions gets as many, and all take the same path
   bool launched = false;     ///< pays for the launch, and starts with cold constants and a cold L0 and L1

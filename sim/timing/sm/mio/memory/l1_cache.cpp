@@ -14,12 +14,17 @@ int largest_carveout(std::span<const Job> jobs) {
   return bytes;
 }
 
+int whole_sets(int bytes, int ways) { return std::max(bytes / kLineBytes / ways, 1) * ways; }
+
 }  // namespace
 
 L1Cache::L1Cache(const Arch& arch, std::span<const Job> jobs)
-    : ways_(arch.memory.l1.ways),
-      candidates_(arch.memory.l1.candidates),
-      sets_(std::max((arch.memory.l1.bytes - largest_carveout(jobs)) / kLineBytes / arch.memory.l1.ways, 1)),
+    : L1Cache(arch.memory.l1, whole_sets(arch.memory.l1.bytes - largest_carveout(jobs), arch.memory.l1.ways)) {}
+
+L1Cache::L1Cache(const L1Shape& shape, int lines)
+    : ways_(lines / std::max(lines / shape.ways, 1)),
+      candidates_(shape.candidates),
+      sets_(lines / ways_),
       tags_(sets_ * ways_),
       last_uses_(tags_.size()),
       lines_(tags_.size()) {}

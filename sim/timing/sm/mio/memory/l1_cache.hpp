@@ -19,6 +19,8 @@ class L1Cache {
 
   /// L1 and shared memory are one array. L1 gets the part that the largest carve-out among the jobs leaves free.
   L1Cache(const Arch& arch, std::span<const Job> jobs);
+  /// For a sample of the lines, which need not fill a whole number of the usual sets.
+  L1Cache(const L1Shape& shape, int lines);
 
   [[nodiscard]] int lines() const { return static_cast<int>(lines_.size()); }
 
