@@ -36,6 +36,7 @@ smsp_recorder(stand_in ${PROJECT_SOURCE_DIR}/sim/sass/isa/tensor_map.cpp)
 # GCC 12 wrongly sees a dangling pointer where Boost swaps two std::sets.
 target_compile_options(smsp_stand_in PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-pointer>)
 include(stand_in/calls.cmake)
+include(libraries/libraries.cmake)
 
 find_path(SMSP_CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
 if(SMSP_CUPTI_INCLUDE_DIR)

@@ -125,8 +125,11 @@ void RandomNumbers::generate(std::uint64_t count, const std::function<void(std::
   if (generator == Generator::philox) {
     constexpr std::uint64_t kLanes = 65536;
     const int numbers = 4 / words();
-    return in_turns(numbers, offset / numbers,
-                    [&](std::uint64_t turn) { return philox(seed, turn % kLanes, turn / kLanes); });
+    return in_turns(numbers, offset / numbers, [&](std::uint64_t turn) {
+      // A subsequence gives four numbers in a row, which for doubles takes two of these turns.
+      const std::uint64_t four = turn / words();
+      return philox(seed, four % kLanes, four / kLanes * words() + turn % words());
+    });
   }
   const int numbers = distribution == Distribution::normal_float || distribution == Distribution::normal_double ? 2 : 1;
   const std::uint64_t rounds = offset / numbers / Xorwow::kLanes;

@@ -5,6 +5,7 @@
 #include <boost/algorithm/hex.hpp>
 
 #include "exec/compute/fault.hpp"
+#include "program/libraries/answer.hpp"
 #include "program/record/code.hpp"
 #include "program/record/device_facts.hpp"
 #include "program/record/file_names.hpp"
@@ -79,6 +80,7 @@ json Session::answer(const std::string& kind, const json& about) {
   if (kind == "link") return {{"cubin", gpu_.kernels.linked(about)}};
   if (kind == "launch") return launch(about);
   if (kind == "microseconds") return microseconds(about);
+  if (kind == "library_call") return libraries::answer(about, context_, gpu_.arch);
   if (kind == "texture") return context_.add_texture(about);
   if (kind == "forget_texture") {
     context_.remove_texture(about);

@@ -36,6 +36,24 @@ add_custom_command(OUTPUT api api.cubin api.fatbin DEPENDS programs/api.cu
 add_custom_target(record_programs DEPENDS api scenes values values_linked built_linked built_for_debugging primitives textures)
 add_dependencies(test_record record_programs)
 
+if(TARGET libcublas.so.13 AND TARGET libcurand.so.10 AND TARGET libcudnn.so.9 AND TARGET libcusparse.so.12)
+  # These are linked with the real libraries, as a user's program is. They have no kernels, and so need no nvcc.
+  foreach(name blas dnn uses)
+    add_executable(calls_${name} programs/libraries/${name}.cpp)
+    target_link_libraries(calls_${name} PRIVATE CUDA::cudart)
+    target_compile_options(calls_${name} PRIVATE -fno-sanitize=all -Wno-shadow)
+    target_link_options(calls_${name} PRIVATE -fno-sanitize=all)
+    add_dependencies(test_record calls_${name})
+  endforeach()
+  target_link_libraries(calls_blas PRIVATE CUDA::cublas CUDA::cublasLt CUDA::curand)
+  target_link_libraries(calls_uses PRIVATE CUDA::cublas CUDA::cublasLt CUDA::cusparse)
+  target_link_libraries(calls_dnn PRIVATE ${SMSP_cudnn_LIBRARY})
+  target_include_directories(calls_dnn SYSTEM PRIVATE ${SMSP_cudnn_INCLUDE_DIR})
+  target_compile_definitions(test_record PRIVATE SMSP_HAS_LIBRARIES)
+else()
+  smsp_skip_test(record_with_libraries "CMake found no cuBLAS, cuDNN, cuRAND or cuSPARSE")
+endif()
+
 add_test(NAME record_with_toolkit COMMAND test_record [toolkit])
 set_tests_properties(record_with_toolkit PROPERTIES LABELS long
                      SKIP_REGULAR_EXPRESSION "nvdisasm is not on the PATH")
