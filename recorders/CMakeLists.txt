@@ -15,8 +15,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/recorders/lib)
 add_compile_options(-fno-sanitize=all)
 add_link_options(-fno-sanitize=all)
 
-add_library(recorder_common STATIC common/journal.cpp common/launch.cpp ${PROJECT_SOURCE_DIR}/sim/program/record/cubin.cpp
-            ${PROJECT_SOURCE_DIR}/sim/sass/input/elf.cpp)
+add_library(recorder_common STATIC common/journal.cpp common/launch.cpp common/order.cpp
+            ${PROJECT_SOURCE_DIR}/sim/program/record/cubin.cpp ${PROJECT_SOURCE_DIR}/sim/sass/input/elf.cpp)
 target_include_directories(recorder_common PUBLIC . ${PROJECT_SOURCE_DIR}/sim)
 target_include_directories(recorder_common SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(recorder_common PUBLIC nlohmann_json::nlohmann_json Boost::boost ${CMAKE_DL_LIBS})

@@ -195,10 +195,13 @@ class LibraryCall(Record):
 class CaptureResult(Study):
     """All launches of a capture. `microseconds` is the sum of those that ran and of the library calls.
 
-    With several devices, it is that of the busiest.
+    With several devices, it is that of the busiest. `span_microseconds` is from the first start to the last end, and
+    each of `kernels` has a `name`, its `launches` and their `microseconds`.
     """
 
     microseconds: float
+    span_microseconds: float
+    kernels: list[Record]
     library_microseconds: float | None
     library_calls: list[LibraryCall]
     devices: list[Record]

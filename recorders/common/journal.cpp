@@ -74,6 +74,24 @@ std::optional<Admission> Journal::admit(const std::string& kernel) {
   return Admission{index, ranges_};
 }
 
+void Journal::leave_out_repeat() {
+  ++counters_->launched;
+  ++counters_->repeats;
+}
+
+std::optional<Admission> Journal::admit_transfer() {
+  const std::uint64_t launches = counters_->matched;
+  const bool is_chosen = settings_.kernels.empty() && matches("") && launches >= settings_.skip &&
+                         launches - settings_.skip <= settings_.count && counters_->journal_error == 0;
+  if (!is_chosen || counters_->transfers++ >= kMostTransfers) return std::nullopt;
+  return Admission{.range = ranges_};
+}
+
+void Journal::add_transfer(const Admission& admission, nlohmann::json keys) {
+  if (settings_.profiler_range) keys["profiler_range"] = admission.range - 1;
+  append({{"transfer", std::move(keys)}});
+}
+
 void Journal::add(const Admission& admission, nlohmann::json keys) {
   keys["index"] = admission.index;
   if (settings_.profiler_range) keys["profiler_range"] = admission.range - 1;

@@ -31,6 +31,13 @@ class Journal {
   /// Counts a launch, and admits it if the filters choose it.
   std::optional<Admission> admit(const std::string& kernel);
 
+  void leave_out_repeat();
+  /// A copy or a memset is admitted among launches that are all chosen.
+  std::optional<Admission> admit_transfer();
+  /// The entries of all lists and all processes share one series of ids.
+  std::uint64_t next_id() { return counters_->ids++; }
+
+  void add_transfer(const Admission& admission, nlohmann::json keys);
   /// Adds keys to a launch.
   void add(const Admission& admission, nlohmann::json keys);
   /// `device` is what the launches on that GPU have under that key.

@@ -20,7 +20,8 @@ struct Session {
   Modules modules;
   Origins origins;
   Graphs graphs{driver, cupti, journal, origins};
-  Recorder recorder{driver, journal, modules};
+  Streams streams{driver, journal};
+  Recorder recorder{driver, journal, modules, streams};
   std::unordered_map<CUpti_CallbackId, std::function<void(const CUpti_CallbackData&)>> handlers;
 };
 
@@ -55,17 +56,68 @@ void on_success(CUpti_CallbackId id, Handle handle) {
   };
 }
 
-/// `read` gives a call's steps and its stream. The second id is the form of the call in which stream 0 is the thread's.
-template <class Arguments, class Read>
-void on_launch(CUpti_CallbackId id, CUpti_CallbackId per_thread_id, Read read) {
-  for (const CUpti_CallbackId each : {id, per_thread_id}) {
-    session->handlers[each] = [read, per_thread = each == per_thread_id](const CUpti_CallbackData& call) {
-      if (call.callbackSite == CUPTI_API_EXIT) return session->recorder.after(call.correlationId, succeeded(call));
-      auto [steps, stream] = read(arguments_of<Arguments>(call));
-      if (stream == nullptr && per_thread) stream = CU_STREAM_PER_THREAD;
-      session->recorder.before(call.correlationId, std::move(steps), stream);
+/// The two forms of a call that uses a stream. In the second, stream 0 is the thread's.
+struct Forms {
+  CUpti_CallbackId legacy;
+  CUpti_CallbackId per_thread;
+};
+
+template <class Arguments>
+CUstream stream_of(const Arguments& call) {
+  if constexpr (requires { call.hStream; }) {
+    return call.hStream;
+  } else if constexpr (requires { call.config; }) {
+    return call.config != nullptr ? call.config->hStream : nullptr;
+  } else {
+    return nullptr;
+  }
+}
+
+/// Calls `handle` before and after each call, with the call, its arguments and its stream.
+template <class Arguments, class Handle>
+void on_stream(Forms forms, Handle handle) {
+  for (const CUpti_CallbackId id : {forms.legacy, forms.per_thread}) {
+    session->handlers[id] = [handle, per_thread = id == forms.per_thread](const CUpti_CallbackData& call) {
+      const auto& arguments = arguments_of<Arguments>(call);
+      CUstream stream = stream_of(arguments);
+      handle(call, arguments, stream == nullptr && per_thread ? CU_STREAM_PER_THREAD : stream);
     };
   }
+}
+
+/// `read` gives a call's steps.
+template <class Arguments, class Read>
+void on_launch(Forms forms, Read read) {
+  on_stream<Arguments>(forms, [read](const CUpti_CallbackData& call, const Arguments& arguments, CUstream stream) {
+    if (call.callbackSite == CUPTI_API_EXIT)
+      return session->recorder.after(call.correlationId, stream, succeeded(call));
+    session->recorder.before(call.correlationId, read(arguments), stream);
+  });
+}
+
+void flush(std::uint32_t flags) {
+  if (getpid() == session->process && session->recorder.waiting()) session->cupti.cuptiActivityFlushAll(flags);
+}
+
+/// The durations are collected whenever the program has waited for the GPU. That delays no kernel that was queued, and
+/// a program that dies later keeps them.
+template <class Work>
+void has_waited_for(Work work) {
+  session->streams.has_ended(work);
+  flush(0);
+}
+
+/// A copy to the host that names no stream returns only when it has ended.
+template <class Arguments>
+void on_transfer(Forms forms) {
+  on_stream<Arguments>(forms, [](const CUpti_CallbackData& call, const Arguments& arguments, CUstream stream) {
+    if (!succeeded(call) || Staging::is_copying()) return;
+    session->recorder.before(call.correlationId, {{.transfer = transfer_of(arguments)}}, stream);
+    session->recorder.after(call.correlationId, stream, true);
+    if constexpr (
+        requires { arguments.dstHost; } && !requires { arguments.hStream; })
+      has_waited_for(stream);
+  });
 }
 
 /// `module_of` gives the handle of the module that a call may have loaded.
@@ -79,34 +131,63 @@ void on_load(CUpti_CallbackId id, ModuleOf module_of) {
 }
 
 #define SMSP_ID(name) CUPTI_DRIVER_TRACE_CBID_##name
+#define SMSP_FORMS(name, suffix) (Forms{CUPTI_DRIVER_TRACE_CBID_##name, CUPTI_DRIVER_TRACE_CBID_##name##_##suffix})
 
 void watch_launches() {
-  using Work = std::pair<std::vector<Step>, CUstream>;
-  const auto one_kernel = [](const auto& call, LaunchRecord shape, void** extra, CUstream stream) {
+  const auto one_kernel = [](const auto& call, LaunchRecord shape, void** extra) {
     KernelCall kernel = read_call(session->driver, call.f, std::move(shape), call.kernelParams, extra);
     kernel.library = session->origins.of_call(kernel);
-    return Work{{{.call = std::move(kernel)}}, stream};
+    return std::vector<Step>{{.call = std::move(kernel)}};
   };
-  on_launch<cuLaunchKernel_params>(SMSP_ID(cuLaunchKernel), SMSP_ID(cuLaunchKernel_ptsz), [=](const auto& call) {
-    return one_kernel(call, shape_of(call), call.extra, call.hStream);
+  on_launch<cuLaunchKernel_params>(SMSP_FORMS(cuLaunchKernel, ptsz),
+                                   [=](const auto& call) { return one_kernel(call, shape_of(call), call.extra); });
+  on_launch<cuLaunchCooperativeKernel_params>(SMSP_FORMS(cuLaunchCooperativeKernel, ptsz), [=](const auto& call) {
+    LaunchRecord shape = shape_of(call);
+    shape.cooperative = true;
+    return one_kernel(call, shape, nullptr);
   });
-  on_launch<cuLaunchCooperativeKernel_params>(SMSP_ID(cuLaunchCooperativeKernel),
-                                              SMSP_ID(cuLaunchCooperativeKernel_ptsz), [=](const auto& call) {
-                                                LaunchRecord shape = shape_of(call);
-                                                shape.cooperative = true;
-                                                return one_kernel(call, shape, nullptr, call.hStream);
-                                              });
-  on_launch<cuLaunchKernelEx_params>(SMSP_ID(cuLaunchKernelEx), SMSP_ID(cuLaunchKernelEx_ptsz), [=](const auto& call) {
-    if (call.config == nullptr) return Work{};
+  on_launch<cuLaunchKernelEx_params>(SMSP_FORMS(cuLaunchKernelEx, ptsz), [=](const auto& call) {
+    if (call.config == nullptr) return std::vector<Step>();
     LaunchRecord shape = shape_of(*call.config);
     for (const CUlaunchAttribute& attribute : std::span(call.config->attrs, call.config->numAttrs)) {
       apply_attribute(attribute.id, attribute.value, shape);
     }
-    return one_kernel(call, shape, call.extra, call.config->hStream);
+    return one_kernel(call, shape, call.extra);
   });
-  on_launch<cuGraphLaunch_params>(SMSP_ID(cuGraphLaunch), SMSP_ID(cuGraphLaunch_ptsz), [](const auto& call) {
-    return Work{session->graphs.steps_of(call.hGraph), call.hStream};
-  });
+  on_launch<cuGraphLaunch_params>(SMSP_FORMS(cuGraphLaunch, ptsz),
+                                  [](const auto& call) { return session->graphs.steps_of(call.hGraph); });
+}
+
+void watch_transfers() {
+#define SMSP_WATCH(name, version, async_version)                        \
+  on_transfer<name##version##_params>(SMSP_FORMS(name##version, ptds)); \
+  on_transfer<name##Async##async_version##_params>(SMSP_FORMS(name##Async##async_version, ptsz))
+  SMSP_WATCH(cuMemcpy, , );
+  SMSP_WATCH(cuMemcpyHtoD, _v2, _v2);
+  SMSP_WATCH(cuMemcpyDtoH, _v2, _v2);
+  SMSP_WATCH(cuMemcpyDtoD, _v2, _v2);
+  SMSP_WATCH(cuMemcpy2D, _v2, _v2);
+  SMSP_WATCH(cuMemcpy3D, _v2, _v2);
+  SMSP_WATCH(cuMemsetD8, _v2, );
+  SMSP_WATCH(cuMemsetD16, _v2, );
+  SMSP_WATCH(cuMemsetD32, _v2, );
+  SMSP_WATCH(cuMemsetD2D8, _v2, );
+  SMSP_WATCH(cuMemsetD2D16, _v2, );
+  SMSP_WATCH(cuMemsetD2D32, _v2, );
+#undef SMSP_WATCH
+  on_transfer<cuMemcpy2DUnaligned_v2_params>(SMSP_FORMS(cuMemcpy2DUnaligned_v2, ptds));
+}
+
+void watch_events() {
+  const auto record = [](const CUpti_CallbackData& call, const auto& arguments, CUstream stream) {
+    if (succeeded(call)) session->streams.record(arguments.hEvent, stream);
+  };
+  on_stream<cuEventRecord_params>(SMSP_FORMS(cuEventRecord, ptsz), record);
+  on_stream<cuEventRecordWithFlags_params>(SMSP_FORMS(cuEventRecordWithFlags, ptsz), record);
+  on_stream<cuStreamWaitEvent_params>(SMSP_FORMS(cuStreamWaitEvent, ptsz),
+                                      [](const CUpti_CallbackData& call, const auto& arguments, CUstream stream) {
+                                        if (succeeded(call)) session->streams.wait(stream, arguments.hEvent);
+                                      });
 }
 
 void watch_modules() {
@@ -167,8 +248,8 @@ void watch_graphs() {
         return graphs.set_kernel(call.hGraphExec, call.hNode, read_node(session->driver, node.kernel));
       case CU_GRAPH_NODE_TYPE_GRAPH: return graphs.update(call.hGraphExec, node.graph.graph, call.hNode);
       case CU_GRAPH_NODE_TYPE_MEMCPY:
-        return graphs.set_destination(call.hGraphExec, call.hNode, node.memcpy.copyParams.dstDevice);
-      case CU_GRAPH_NODE_TYPE_MEMSET: return graphs.set_destination(call.hGraphExec, call.hNode, node.memset.dst);
+        return graphs.set_transfer(call.hGraphExec, call.hNode, pitched_copy(node.memcpy.copyParams));
+      case CU_GRAPH_NODE_TYPE_MEMSET: return graphs.set_transfer(call.hGraphExec, call.hNode, memset_node(node.memset));
       default: return;
     }
   });
@@ -176,10 +257,10 @@ void watch_graphs() {
       SMSP_ID(cuGraphExecChildGraphNodeSetParams),
       [](const auto& call) { session->graphs.update(call.hGraphExec, call.childGraph, call.hNode); });
   on_success<cuGraphExecMemcpyNodeSetParams_params>(SMSP_ID(cuGraphExecMemcpyNodeSetParams), [](const auto& call) {
-    session->graphs.set_destination(call.hGraphExec, call.hNode, call.copyParams->dstDevice);
+    session->graphs.set_transfer(call.hGraphExec, call.hNode, pitched_copy(*call.copyParams));
   });
   on_success<cuGraphExecMemsetNodeSetParams_params>(SMSP_ID(cuGraphExecMemsetNodeSetParams), [](const auto& call) {
-    session->graphs.set_destination(call.hGraphExec, call.hNode, call.memsetParams->dst);
+    session->graphs.set_transfer(call.hGraphExec, call.hNode, memset_node(*call.memsetParams));
   });
   on_success<cuGraphNodeSetEnabled_params>(SMSP_ID(cuGraphNodeSetEnabled), [](const auto& call) {
     session->graphs.set_enabled(call.hGraphExec, call.hNode, call.isEnabled != 0);
@@ -188,28 +269,27 @@ void watch_graphs() {
                                         [](const auto& call) { session->graphs.destroy(call.hGraphExec); });
 }
 
-void flush(std::uint32_t flags) {
-  if (getpid() == session->process && session->recorder.waiting()) session->cupti.cuptiActivityFlushAll(flags);
-}
-
-/// The durations are collected whenever the program has waited for the GPU. That delays no kernel that was queued, and
-/// a program that dies later keeps them.
 void watch_waits() {
-  for (const auto id : {
-         SMSP_ID(cuCtxSynchronize), SMSP_ID(cuStreamSynchronize), SMSP_ID(cuStreamSynchronize_ptsz),
+  const auto for_context = [](const CUpti_CallbackData& call) {
+    if (call.callbackSite != CUPTI_API_EXIT) return;
+    session->streams.all_have_ended();
+    flush(0);
+  };
+  session->handlers[SMSP_ID(cuCtxSynchronize)] = for_context;
 #if CUDA_VERSION >= 13000
-             SMSP_ID(cuCtxSynchronize_v2),
+  session->handlers[SMSP_ID(cuCtxSynchronize_v2)] = for_context;
 #endif
-             SMSP_ID(cuEventSynchronize), SMSP_ID(cuMemcpyDtoH_v2), SMSP_ID(cuMemcpyDtoH_v2_ptds)
-       }) {
-    session->handlers[id] = [](const CUpti_CallbackData& call) {
-      if (call.callbackSite == CUPTI_API_EXIT) flush(0);
-    };
-  }
+  on_stream<cuStreamSynchronize_params>(SMSP_FORMS(cuStreamSynchronize, ptsz),
+                                        [](const CUpti_CallbackData& call, const auto&, CUstream stream) {
+                                          if (succeeded(call)) has_waited_for(stream);
+                                        });
+  on_success<cuEventSynchronize_params>(SMSP_ID(cuEventSynchronize),
+                                        [](const auto& call) { has_waited_for(call.hEvent); });
   session->handlers[SMSP_ID(cuProfilerStart)] = [](const auto&) { session->journal.start_range(); };
   session->handlers[SMSP_ID(cuProfilerStop)] = [](const auto&) { session->journal.stop_range(); };
 }
 
+#undef SMSP_FORMS
 #undef SMSP_ID
 
 void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
@@ -261,6 +341,8 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
 void start(Journal& journal) {
   session = new Session{journal};
   watch_launches();
+  watch_transfers();
+  watch_events();
   watch_modules();
   watch_nodes();
   watch_graphs();

@@ -5,13 +5,22 @@
 #include <system_error>
 
 namespace smsp::record {
+namespace {
+
+thread_local bool is_in_copy = false;
+
+}  // namespace
+
+bool Staging::is_copying() { return is_in_copy; }
 
 std::optional<Snapshot> Staging::copy(const Buffer& buffer, CUstream stream) {
   std::optional<Snapshot> snapshot;
   while (!(snapshot = take(buffer.bytes))) add_chunk(buffer.bytes);
   const auto destination = reinterpret_cast<CUdeviceptr>(snapshot->bytes.data());
-  if (driver_.cuMemcpyAsync(destination, buffer.address, buffer.bytes, stream) != CUDA_SUCCESS) return std::nullopt;
-  return snapshot;
+  is_in_copy = true;
+  const CUresult result = driver_.cuMemcpyAsync(destination, buffer.address, buffer.bytes, stream);
+  is_in_copy = false;
+  return result == CUDA_SUCCESS ? snapshot : std::nullopt;
 }
 
 std::uint64_t Staging::bytes_in_use() {

@@ -27,6 +27,9 @@ class Staging {
   /// Nothing if the driver refuses.
   std::optional<Snapshot> copy(const Buffer& buffer, CUstream stream);
 
+  /// Whether this thread is in such a copy, which is not one of the program's.
+  static bool is_copying();
+
   /// The bytes of the snapshots that are still waiting for their kernels.
   std::uint64_t bytes_in_use();
 

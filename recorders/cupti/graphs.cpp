@@ -1,7 +1,6 @@
 #include "cupti/graphs.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "cupti/graph_order.hpp"
 
@@ -11,6 +10,7 @@ namespace {
 struct OrderedNode {
   CUgraphNode node = nullptr;
   bool programmatic = false;
+  std::vector<CUgraphNode> after;
 };
 
 std::vector<OrderedNode> ordered_nodes(const Driver& driver, CUgraph graph) {
@@ -29,14 +29,16 @@ std::vector<OrderedNode> ordered_nodes(const Driver& driver, CUgraph graph) {
   if (count > 0) driver.cuGraphGetEdges_v2(graph, from.data(), to.data(), kinds.data(), &count);
   std::vector<std::pair<std::size_t, std::size_t>> edges;
   std::set<CUgraphNode> programmatic;
+  std::map<CUgraphNode, std::vector<CUgraphNode>> after;
   for (std::size_t edge = 0; edge < count; ++edge) {
     edges.emplace_back(index_of.at(from[edge]), index_of.at(to[edge]));
+    after[to[edge]].push_back(from[edge]);
     if (kinds[edge].type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC) programmatic.insert(to[edge]);
   }
 
   std::vector<OrderedNode> ordered;
   for (const std::size_t index : graph_order(nodes.size(), edges)) {
-    ordered.push_back({nodes[index], programmatic.contains(nodes[index])});
+    ordered.push_back({nodes[index], programmatic.contains(nodes[index]), after[nodes[index]]});
   }
   return ordered;
 }
@@ -56,29 +58,38 @@ KernelCall Graphs::kernel_of(CUgraphNode node) const {
   return call;
 }
 
-void Graphs::add_steps(CUgraph graph, std::vector<Step>& steps) const {
-  for (const auto& [node, programmatic] : ordered_nodes(driver_, graph)) {
+void Graphs::add_steps(CUgraph graph, std::vector<Step>& steps, const std::vector<std::size_t>& after) const {
+  std::map<CUgraphNode, std::size_t> places;
+  for (const auto& [node, programmatic, earlier_nodes] : ordered_nodes(driver_, graph)) {
+    Step step{.node = node, .after = earlier_nodes.empty() ? after : std::vector<std::size_t>()};
+    for (CUgraphNode earlier : earlier_nodes) step.after.push_back(places.at(earlier));
     CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
     driver_.cuGraphNodeGetType(node, &type);
     if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
-      steps.push_back({.node = node, .node_id = id_of(node), .call = kernel_of(node)});
-      steps.back().call->launch.programmatic = programmatic;
+      step.node_id = id_of(node);
+      step.call = kernel_of(node);
+      step.call->launch.programmatic = programmatic;
     } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
       CUDA_MEMCPY3D copy{};
       driver_.cuGraphMemcpyNodeGetParams(node, &copy);
-      steps.push_back({.node = node, .destination = copy.dstDevice});
+      step.transfer = pitched_copy(copy);
     } else if (type == CU_GRAPH_NODE_TYPE_MEMSET) {
       CUDA_MEMSET_NODE_PARAMS memset{};
       driver_.cuGraphMemsetNodeGetParams(node, &memset);
-      steps.push_back({.node = node, .destination = memset.dst});
+      step.transfer = memset_node(memset);
     } else if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
       CUgraph child = nullptr;
       const std::size_t first = steps.size();
-      if (driver_.cuGraphChildGraphNodeGetGraph(node, &child) == CUDA_SUCCESS) add_steps(child, steps);
-      for (Step& step : std::span(steps).subspan(first)) step.parents.push_back(node);
+      if (driver_.cuGraphChildGraphNodeGetGraph(node, &child) == CUDA_SUCCESS) add_steps(child, steps, step.after);
+      for (std::size_t inner = first; inner < steps.size(); ++inner) {
+        steps[inner].parents.push_back(node);
+        step.after.push_back(inner);
+      }
     } else if (type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
       journal_.note("A graph has a conditional node. The GPU decides what that launches, so its kernels are left out.");
     }
+    places[node] = steps.size();
+    steps.push_back(std::move(step));
   }
 }
 
@@ -98,14 +109,14 @@ void Graphs::update(CUgraphExec executable, CUgraph graph, CUgraphNode child) {
   for (Step& step : steps_[executable]) {
     if (next == steps.end() || (child != nullptr && std::ranges::count(step.parents, child) == 0)) continue;
     step.call = std::move(next->call);
-    step.destination = next++->destination;
+    step.transfer = next++->transfer;
   }
 }
 
-void Graphs::set_destination(CUgraphExec executable, CUgraphNode node, std::uint64_t destination) {
+void Graphs::set_transfer(CUgraphExec executable, CUgraphNode node, const Transfer& transfer) {
   const std::scoped_lock lock(mutex_);
   for (Step& step : steps_[executable]) {
-    if (step.node == node) step.destination = destination;
+    if (step.node == node) step.transfer = transfer;
   }
 }
 
@@ -157,7 +168,9 @@ std::set<std::uint64_t> Graphs::lineage_of(std::uint64_t node_id) {
 std::vector<Step> Graphs::steps_of(CUgraphExec executable) {
   const std::scoped_lock lock(mutex_);
   std::vector<Step> steps = steps_[executable];
-  std::erase_if(steps, [](const Step& step) { return !step.enabled; });
+  for (Step& step : steps) {
+    if (!step.enabled) step = {.node = step.node, .after = step.after};
+  }
   return steps;
 }
 

@@ -10,17 +10,20 @@
 #include "common/journal.hpp"
 #include "cupti/calls.hpp"
 #include "cupti/origins.hpp"
+#include "cupti/transfers.hpp"
 
 namespace smsp::record {
 
-/// A kernel, a copy or a memset.
+/// A kernel, a copy or a memset, or a node that only joins others.
 struct Step {
-  CUgraphNode node = nullptr;
+  CUgraphNode node = nullptr;        ///< null outside a graph
   std::uint64_t node_id = 0;         ///< CUPTI's
   std::vector<CUgraphNode> parents;  ///< the child graph nodes that it lies in
   std::optional<KernelCall> call;
-  std::uint64_t destination = 0;  ///< of a copy or a memset
+  std::optional<Transfer> transfer;
+  std::vector<std::size_t> after;  ///< earlier steps of its graph
   bool enabled = true;
+  std::optional<Admission> admission;  ///< once it is launched
 };
 
 class Graphs {
@@ -31,7 +34,7 @@ class Graphs {
   void instantiate(CUgraphExec executable, CUgraph graph);
   /// Takes the parameters of a graph with the same shape: for all of `executable`, or for one of its child graphs.
   void update(CUgraphExec executable, CUgraph graph, CUgraphNode child = nullptr);
-  void set_destination(CUgraphExec executable, CUgraphNode node, std::uint64_t destination);
+  void set_transfer(CUgraphExec executable, CUgraphNode node, const Transfer& transfer);
   void set_kernel(CUgraphExec executable, CUgraphNode node, KernelCall call);
   void set_enabled(CUgraphExec executable, CUgraphNode node, bool enabled);
   void destroy(CUgraphExec executable);
@@ -47,7 +50,8 @@ class Graphs {
  private:
   [[nodiscard]] KernelCall kernel_of(CUgraphNode node) const;
   [[nodiscard]] std::uint64_t id_of(CUgraphNode node) const;
-  void add_steps(CUgraph graph, std::vector<Step>& steps) const;
+  /// The graph's first nodes wait for the steps in `after`.
+  void add_steps(CUgraph graph, std::vector<Step>& steps, const std::vector<std::size_t>& after = {}) const;
 
   const Driver& driver_;
   const Cupti& cupti_;

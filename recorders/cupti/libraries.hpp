@@ -51,6 +51,8 @@ struct Driver : SharedLibrary {
   SMSP_IMPORT(cuMemHostRegister);
   SMSP_IMPORT(cuModuleGetGlobal);
   SMSP_IMPORT(cuPointerGetAttribute);
+  SMSP_IMPORT(cuStreamGetCtx);
+  SMSP_IMPORT(cuStreamGetFlags);
   SMSP_IMPORT(cuStreamIsCapturing);
   SMSP_IMPORT(cuThreadExchangeStreamCaptureMode);
 };

@@ -8,8 +8,8 @@
 namespace smsp::record {
 namespace {
 
-/// The chosen launches of the call that this thread is in.
-thread_local std::vector<std::pair<Admission, KernelCall>> under_way;
+/// The steps of the call that this thread is in.
+thread_local std::vector<Step> under_way;
 
 /// Another thread may be capturing a graph, which forbids some calls to every thread that has not opted out.
 class RelaxedCaptureMode {
@@ -35,36 +35,33 @@ bool holds_any(const Buffer& buffer, const std::set<std::uint64_t>& addresses) {
 
 void Recorder::before(std::uint32_t call, std::vector<Step> steps, CUstream stream) {
   under_way.clear();
-  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  // What goes into a graph runs only when that graph is launched.
-  if (driver_.cuStreamIsCapturing(stream, &status) != CUDA_SUCCESS || status != CU_STREAM_CAPTURE_STATUS_NONE) return;
+  if (!streams_.runs_now(stream)) return;
 
   const RelaxedCaptureMode relaxed(driver_);
   std::list<Flight> flights;
   // Nothing can be copied between the nodes of a graph, so what an earlier node may have written is not known.
   std::set<std::uint64_t> written;
   for (Step& step : steps) {
-    if (!step.call) {
-      written.insert(step.destination);
-      continue;
+    if (step.transfer) {
+      written.insert(step.transfer->destination);
+      step.admission = journal_.admit_transfer();
     }
+    if (!step.call) continue;
     LaunchRecord& launch = step.call->launch;
-    Flight& flight =
-        flights.emplace_back(Flight{launch.kernel, launch.grid, step.node_id, journal_.admit(launch.kernel)});
-    if (flight.admission) {
-      add_buffers(*step.call, written, stream, flight);
-      under_way.emplace_back(*flight.admission, *step.call);
-    }
+    step.admission = journal_.admit(launch.kernel);
+    Flight& flight = flights.emplace_back(Flight{launch.kernel, launch.grid, step.node_id, step.admission});
+    if (flight.admission) add_buffers(*step.call, written, stream, flight);
     for (const std::uint64_t pointer : possible_pointers(launch.parameters)) written.insert(pointer);
   }
-  if (under_way.empty()) return;
+  under_way = std::move(steps);
+  if (std::ranges::none_of(flights, [](const Flight& flight) { return flight.admission.has_value(); })) return;
   const std::scoped_lock lock(mutex_);
   calls_[call].flights.splice(calls_[call].flights.end(), flights);
 }
 
-void Recorder::after(std::uint32_t call, bool succeeded) {
-  auto launches = std::exchange(under_way, {});
-  if (launches.empty()) return;
+void Recorder::after(std::uint32_t call, CUstream stream, bool succeeded) {
+  std::vector<Step> steps = std::exchange(under_way, {});
+  if (steps.empty()) return;
   if (!succeeded) {
     const std::scoped_lock lock(mutex_);
     // Copies may still be on their way to the snapshots, so those are never given back.
@@ -73,32 +70,38 @@ void Recorder::after(std::uint32_t call, bool succeeded) {
     calls_.erase(call);
     return;
   }
-  const std::optional<std::string> device = current_device();
-  const auto add = [&](const Admission& admission, nlohmann::json keys) {
-    if (device) keys["device"] = *device;
-    journal_.add(admission, std::move(keys));
-  };
-  for (auto& [admission, kernel_call] : launches) {
-    LaunchRecord& launch = kernel_call.launch;
-    if (!keeps_code(kernel_call)) {
-      add(admission, to_library_call(launch, kernel_call.library));
-      continue;
-    }
-    if (!kernel_call.library.empty()) {
-      journal_.note("The capture has code of " + std::string(kernel_call.library) +
-                    ", whose licence forbids disassembling it. --no-library-code leaves that out.");
-    }
-    CUfunction function = function_of(driver_, kernel_call.handle);
-    CUmodule module = nullptr;
-    const auto cubin = cubin_of(function, launch.kernel, module);
-    if (!cubin) {
-      journal_.note("CUPTI did not show the code of " + launch.kernel + ", so its launches are left out.");
-      continue;
-    }
-    launch.cubin = cubin->blob(journal_);
-    apply_function_attributes(driver_, function, launch);
-    add(admission, to_json(launch));
+  const RelaxedCaptureMode relaxed(driver_);
+  const std::vector<nlohmann::json> orders = streams_.queue(stream, steps);
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    Step& step = steps[index];
+    std::optional<nlohmann::json> keys;
+    if (step.admission && step.call) keys = keys_of(*step.call);
+    if (step.admission && step.transfer) keys = to_json(driver_, *step.transfer);
+    if (!keys || !step.admission) continue;
+    keys->update(orders[index]);
+    if (const std::optional<std::string> device = current_device()) (*keys)["device"] = *device;
+    step.call ? journal_.add(*step.admission, std::move(*keys))
+              : journal_.add_transfer(*step.admission, std::move(*keys));
   }
+}
+
+std::optional<nlohmann::json> Recorder::keys_of(KernelCall& call) {
+  LaunchRecord& launch = call.launch;
+  if (!keeps_code(call)) return to_library_call(launch, call.library);
+  if (!call.library.empty()) {
+    journal_.note("The capture has code of " + std::string(call.library) +
+                  ", whose licence forbids disassembling it. --no-library-code leaves that out.");
+  }
+  CUfunction function = function_of(driver_, call.handle);
+  CUmodule module = nullptr;
+  const auto cubin = cubin_of(function, launch.kernel, module);
+  if (!cubin) {
+    journal_.note("CUPTI did not show the code of " + launch.kernel + ", so its launches are left out.");
+    return std::nullopt;
+  }
+  launch.cubin = cubin->blob(journal_);
+  apply_function_attributes(driver_, function, launch);
+  return to_json(launch);
 }
 
 void Recorder::ended(std::uint32_t call, End end) {

@@ -12,19 +12,20 @@
 #include "cupti/flights.hpp"
 #include "cupti/graphs.hpp"
 #include "cupti/modules.hpp"
+#include "cupti/streams.hpp"
 
 namespace smsp::record {
 
 /// The driver holds locks of its own while it calls back, so no lock here is held during a call to the driver.
 class Recorder {
  public:
-  Recorder(const Driver& driver, Journal& journal, Modules& modules)
-      : driver_(driver), journal_(journal), modules_(modules), staging_(driver) {}
+  Recorder(const Driver& driver, Journal& journal, Modules& modules, Streams& streams)
+      : driver_(driver), journal_(journal), modules_(modules), streams_(streams), staging_(driver) {}
 
-  /// Before a call that launches one kernel, or a graph's steps. `call` is CUPTI's correlation id.
+  /// Before a call that queues one step, or a graph's. `call` is CUPTI's correlation id.
   void before(std::uint32_t call, std::vector<Step> steps, CUstream stream);
   /// After that call, on the same thread.
-  void after(std::uint32_t call, bool succeeded);
+  void after(std::uint32_t call, CUstream stream, bool succeeded);
   /// When CUPTI reports that one of the call's kernels has run.
   void ended(std::uint32_t call, End end);
 
@@ -32,6 +33,8 @@ class Recorder {
   bool waiting();
 
  private:
+  /// Returns nothing for a launch whose code is not known.
+  std::optional<nlohmann::json> keys_of(KernelCall& call);
   void add_outcome(const Flight& flight, std::uint64_t nanoseconds);
   [[nodiscard]] bool keeps_code(const KernelCall& call) const;
   std::shared_ptr<LoadedCubin> cubin_of(CUfunction function, const std::string& kernel, CUmodule& module);
@@ -44,6 +47,7 @@ class Recorder {
   const Driver& driver_;
   Journal& journal_;
   Modules& modules_;
+  Streams& streams_;
   Staging staging_;
   std::mutex mutex_;
   std::map<std::uint32_t, FlightsOfCall> calls_;

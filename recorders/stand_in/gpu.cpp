@@ -6,6 +6,7 @@
 #include "stand_in/contexts.hpp"
 #include "stand_in/handles.hpp"
 #include "stand_in/host.hpp"
+#include "stand_in/time/clock.hpp"
 
 namespace smsp::record {
 namespace {
@@ -14,15 +15,26 @@ struct ApiLock : std::mutex {};
 
 thread_local bool holds_lock = false;
 
+void lock() {
+  program_clock::pause();
+  lasting<ApiLock>().lock();
+  holds_lock = true;
+}
+
+void unlock() {
+  holds_lock = false;
+  lasting<ApiLock>().unlock();
+  program_clock::resume();
+}
+
+/// One call may be made of others.
 class Locked {
  public:
-  Locked() : is_outermost_(!std::exchange(holds_lock, true)) {
-    if (is_outermost_) lasting<ApiLock>().lock();
+  Locked() : is_outermost_(!holds_lock) {
+    if (is_outermost_) lock();
   }
   ~Locked() {
-    if (!is_outermost_) return;
-    holds_lock = false;
-    lasting<ApiLock>().unlock();
+    if (is_outermost_) unlock();
   }
   Locked(const Locked&) = delete;
   Locked& operator=(const Locked&) = delete;
@@ -33,15 +45,8 @@ class Locked {
 
 }  // namespace
 
-Unlocked::Unlocked() {
-  holds_lock = false;
-  lasting<ApiLock>().unlock();
-}
-
-Unlocked::~Unlocked() {
-  lasting<ApiLock>().lock();
-  holds_lock = true;
-}
+Unlocked::Unlocked() { unlock(); }
+Unlocked::~Unlocked() { lock(); }
 
 CUresult driver_api(const std::function<void()>& body) {
   const Locked locked;

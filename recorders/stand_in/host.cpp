@@ -1,7 +1,9 @@
 #include "stand_in/host.hpp"
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -27,6 +29,12 @@ const Channel& channel_for(std::string_view kind) {
   }
   has_context |= kind != "device" && kind != "occupancy";
   return **channel;
+}
+
+/// smsp passes on every signal but the one that it cannot catch.
+[[gnu::constructor]] void end_with_smsp() {
+  const char* smsp = std::getenv(kParentVariable);
+  if (smsp != nullptr && std::to_string(getppid()) == smsp) prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 std::span<std::byte> bytes_in(const nlohmann::json& range) {
@@ -68,6 +76,8 @@ nlohmann::json ask(const char* kind, const nlohmann::json& about) {
     }
   }
 }
+
+void announce(const char* kind, const nlohmann::json& about) { channel_for(kind).send({{kind, about}}); }
 
 const DeviceFacts& device() {
   static const auto* const facts = [] {

@@ -17,6 +17,9 @@ Journal& journal();
 /// Refusal, or std::runtime_error with smsp's words.
 nlohmann::json ask(const char* kind, const nlohmann::json& about = {});
 
+/// For a question that gets no reply.
+void announce(const char* kind, const nlohmann::json& about = {});
+
 /// The error of a kernel that has failed, which nothing clears.
 std::atomic<cudaError_t>& sticky_error();
 

@@ -11,6 +11,7 @@
 #include "stand_in/handles.hpp"
 #include "stand_in/host.hpp"
 #include "stand_in/schedule.hpp"
+#include "stand_in/time/clock.hpp"
 
 namespace smsp::record {
 namespace {
@@ -23,6 +24,14 @@ struct Allocations {
 };
 
 std::map<std::uint64_t, Allocation>& allocations() { return lasting<Allocations>().by_address; }
+
+/// To allocate or to free. A small allocation shares its pages with others, and a pool keeps its own.
+void spend_time_on(const Allocation& allocation) {
+  constexpr std::uint64_t kLeastWithOwnPages = 1 << 20;
+  if (allocation.owner == Allocation::Owner::module) return;
+  const bool has_own_pages = allocation.bytes >= kLeastWithOwnPages && !allocation.pool;
+  program_clock::advance(has_own_pages ? device().host.allocation : device().host.copy_call);
+}
 
 }  // namespace
 
@@ -71,6 +80,7 @@ std::uint64_t allocate(Allocation wanted) {
 void note_allocation(Allocation allocation) {
   if (allocation.bytes == 0) return;
   if (allocation.pool) allocation.pool->take(allocation.bytes);
+  spend_time_on(allocation);
   allocation.id = ++lasting<Allocations>().made;
   const std::uint64_t address = allocation.address;
   allocations()[address] = std::move(allocation);
@@ -78,6 +88,7 @@ void note_allocation(Allocation allocation) {
 
 void note_freed(std::uint64_t address) {
   const Allocation& allocation = allocation_starting_at(address);
+  spend_time_on(allocation);
   if (allocation.pool) {
     allocation.pool->used -= allocation.bytes;
     allocation.pool->trim_to(allocation.pool->release_threshold);
@@ -104,6 +115,11 @@ Allocation* allocation_at(std::uint64_t address) {
   if (after == allocations().begin()) return nullptr;
   Allocation& allocation = std::prev(after)->second;
   return address - allocation.address < allocation.bytes ? &allocation : nullptr;
+}
+
+bool is_of_kind(std::uint64_t address, MemoryKind kind) {
+  const Allocation* allocation = allocation_at(address);
+  return allocation != nullptr && allocation->kind == kind;
 }
 
 Allocation& allocation_starting_at(std::uint64_t address, cudaError_t otherwise) {

@@ -78,6 +78,7 @@ void release_all();
 
 /// Null for plain host memory.
 Allocation* allocation_at(std::uint64_t address);
+bool is_of_kind(std::uint64_t address, MemoryKind kind);
 /// For a call that frees.
 Allocation& allocation_starting_at(std::uint64_t address, cudaError_t otherwise = cudaErrorInvalidValue);
 /// The bytes must lie in one allocation, or in plain host memory.

@@ -14,6 +14,7 @@
 #include "stand_in/handles.hpp"
 #include "stand_in/host.hpp"
 #include "stand_in/memory.hpp"
+#include "stand_in/time/clock.hpp"
 
 namespace smsp::record {
 namespace {
@@ -34,6 +35,7 @@ Value read_at(const void* start) {
 }
 
 void load_image(Module& module, std::string_view image) {
+  program_clock::advance(device().host.module_load);
   const nlohmann::json loaded = ask("module", journal().store(image));
   if (loaded.contains("failure")) {
     // The runtime's programs seldom check a launch, and would print the times of nothing.

@@ -11,7 +11,6 @@ struct Streams {
   Stream legacy;
   std::uint64_t made = 0;
   std::uint64_t captures_made = 0;
-  bool has_timed_events = false;
   /// The latest operation of each blocking stream that the legacy stream has yet to wait for, by the stream's id.
   std::map<std::uint64_t, OperationId> unawaited;
   std::set<std::shared_ptr<Capture>> captures;
@@ -51,11 +50,6 @@ OperationIds awaited_by(const Stream& stream) {
   return after;
 }
 
-bool is_on_device(std::uint64_t address) {
-  const Allocation* allocation = allocation_at(address);
-  return allocation != nullptr && allocation->kind == MemoryKind::device;
-}
-
 const Rows& rows_of(const Work& transfer) {
   const auto* copy = std::get_if<Copy>(&transfer.operation);
   return copy != nullptr ? copy->rows : std::get<Fill>(transfer.operation).rows;
@@ -83,7 +77,6 @@ Handle create_stream(unsigned flags, int priority) {
 Handle create_event(unsigned flags) {
   const bool is_timed = (flags & CU_EVENT_DISABLE_TIMING) == 0;
   require(flags < 2 * CU_EVENT_INTERPROCESS && (!is_timed || (flags & CU_EVENT_INTERPROCESS) == 0));
-  lasting<Streams>().has_timed_events |= is_timed;
   return keep_new(Event{flags});
 }
 
@@ -106,7 +99,6 @@ void submit(Stream& stream, Work work, OperationId also_after) {
   }
   Streams& streams = lasting<Streams>();
   Order order{stream.id, stream.priority, awaited_by(stream)};
-  order.may_be_timed = streams.has_timed_events;
   if (also_after > 0 && std::ranges::count(order.after, also_after) == 0) order.after.push_back(also_after);
   stream.latest = perform(work, std::move(order));
   if (stream.is_legacy()) {
@@ -129,7 +121,7 @@ void submit_transfer(CUstream stream, Work work) {
 void transfer_now(Work work) {
   const Rows& rows = rows_of(work);
   if (rows.bytes() == 0) return;
-  if (is_on_device(rows.to) && (rows.from == 0 || is_on_device(rows.from))) {
+  if (is_of_kind(rows.to, MemoryKind::device) && (rows.from == 0 || is_of_kind(rows.from, MemoryKind::device))) {
     submit(stream_at(nullptr), std::move(work));
   } else {
     submit_and_wait(stream_at(nullptr), std::move(work));

@@ -6,10 +6,15 @@
 
 #include "arch/cards.hpp"
 #include "arch/load.hpp"
+#include "cli/output.hpp"
 #include "cli/perform.hpp"
+#include "cli/run_folders.hpp"
 #include "program/record/protocol.hpp"
 #include "report/markup.hpp"
+#include "report/run.hpp"
 #include "sass/input/compile.hpp"
+#include "study/running/timekeeper.hpp"
+#include "support/log.hpp"
 #include "support/text.hpp"
 
 namespace smsp {
@@ -55,9 +60,11 @@ void tell_contents(const record::Recording& recording, const record::Recorded& r
   }
 }
 
-void tell_gaps(const record::Recording& recording, const record::Recorded& recorded) {
+void tell_gaps(const record::Recording& recording, const record::Recorded& recorded, bool wants_capture) {
   if (recorded.ending.signal != 0) tell(fmt::format("The program was ended: {}.", strsignal(recorded.ending.signal)));
-  if (recorded.launches == 0) tell(fmt::format("Nothing was captured: {}.", why_nothing(recording, recorded)));
+  if (recorded.launches == 0 && wants_capture)
+    tell(fmt::format("Nothing was captured: {}.", why_nothing(recording, recorded)));
+  if (recorded.launched == 0 && !wants_capture) tell("The program launched no kernel.");
   if (recorded.kept_earlier) tell(fmt::format("The earlier capture in {} is still there.", recording.folder.string()));
   if (recorded.past_count > 0) {
     const std::uint64_t count = recording.count.value_or(record::kDefaultCount);
@@ -67,9 +74,6 @@ void tell_gaps(const record::Recording& recording, const record::Recorded& recor
   if (!recording.no_gpu && recorded.measured < recorded.launches) {
     tell(fmt::format("The GPU did not report the end of {}, for which durations and contents are missing.",
                      launches_in_words(recorded.launches - recorded.measured)));
-  }
-  if (recording.no_gpu && recorded.launches > 0 && !recorded.used_events) {
-    tell("Only CUDA events give predicted times; any that the program took from the host's clock mean nothing.");
   }
   const device::LaunchCounts& values = recorded.values;
   if (const std::uint64_t left = values.launched - values.computed - values.repeated;
@@ -92,21 +96,50 @@ bool asks_for_a_report(const Command& command) {
          command.timeline || command.html || command.perfetto;
 }
 
+enum class Keeping : std::uint8_t { as_asked, in_cache, not_at_all };
+
+record::Recorded record_and_tell(const record::Recording& recording, Keeping keeping, const record::MakeTimer& timers) {
+  record::Recorded recorded = record::record(recording, tell, timers);
+  if (recorded.launches > 0 && keeping == Keeping::as_asked) tell_contents(recording, recorded);
+  tell_gaps(recording, recorded, keeping == Keeping::as_asked);
+  return recorded;
+}
+
+record::Recorded run_and_summarise(const record::Recording& recording, Keeping keeping) {
+  RunSummary summary;
+  record::Recorded recorded = record_and_tell(recording, keeping, timers_for(summary));
+  if (summary.busy_microseconds == 0 && summary.kernels.empty()) return recorded;
+  const KeptCapture kept = keeping == Keeping::not_at_all
+                               ? KeptCapture{}
+                               : KeptCapture{quoted_for_shell(recording.folder), recorded.launch_ids};
+  print_to_error(report_of(summary, recording.arch.value_or(record::kDefaultGpu), kept));
+  return recorded;
+}
+
 }  // namespace
 
 int perform_capture(const record::Recording& recording) {
-  const record::Recorded recorded = record::record(recording, tell);
-  if (recorded.launches > 0) tell_contents(recording, recorded);
-  tell_gaps(recording, recorded);
-  return recorded.ending.status;
+  return (recording.no_gpu ? run_and_summarise(recording, Keeping::as_asked)
+                           : record_and_tell(recording, Keeping::as_asked, {}))
+      .ending.status;
 }
 
-int perform_run(const Command& command) {
+int perform_run(record::Recording recording) {
+  if (!recording.folder.empty()) return perform_capture(recording);
+  const std::optional<std::filesystem::path> cached = new_run_folder();
+  const ScratchFolder scratch(recording.command.front());
+  recording.folder = cached.value_or(scratch.folder() / "capture");
+  recording.keeps_repeats = false;
+  if (!cached) recording.content_bytes = 0;
+  return run_and_summarise(recording, cached ? Keeping::in_cache : Keeping::not_at_all).ending.status;
+}
+
+int perform_source_run(const Command& command) {
   const Request& request = command.request;
   const KernelRequest& source = request.kernels.front();
   if (request.kernels.size() > 1) throw InputError("--run takes one FILE, and no --with");
   if (!source.file.ends_with(".cu") && source.form != "cuda") {
-    throw InputError({source.file}, "--run takes CUDA source; for a built program use smsp capture --no-gpu");
+    throw InputError({source.file}, "--run takes CUDA source; for a built program use smsp run");
   }
   const std::string gpu = request.arch.value_or(record::kDefaultGpu);
   const std::vector<std::string> targets = load_arch(gpu).targets;
@@ -124,16 +157,12 @@ int perform_run(const Command& command) {
                               .no_values = command.recording.no_values,
                               .all_values = command.recording.all_values};
   recording.command.insert(recording.command.end(), command.arguments.begin(), command.arguments.end());
-  const record::Recorded recorded = record::record(recording, tell);
-  tell_gaps(recording, recorded);
+  const record::Recorded recorded = run_and_summarise(recording, Keeping::not_at_all);
   if (recorded.launches == 0) {
     if (recorded.ending.status != 0 || !command.json) return recorded.ending.status;
     throw InputError({source.file}, "launched no kernel, so there is nothing to report");
   }
-  if (recorded.used_events && !asks_for_a_report(command)) {
-    tell(fmt::format("Those times are predictions for {}. --kernel NAME shows what limits a kernel.", gpu));
-    return recorded.ending.status;
-  }
+  if (recorded.used_events && !asks_for_a_report(command)) return recorded.ending.status;
 
   Command report = command;
   report.run = false;

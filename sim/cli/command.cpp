@@ -235,8 +235,8 @@ CLI::Option* declare_path(CLI::App& app, const std::string& name, std::string& t
   return app.add_option(name, take)->group("");
 }
 
-void declare_capture_options(CLI::App& app, record::Recording& recording) {
-  OptionGroup output(app, "Output");
+void declare_capture_options(CLI::App& app, Verb verb, record::Recording& recording) {
+  OptionGroup output(app, "The capture");
   output.value("-o,--output", "DIR", "the folder to write",
                [&](const std::string& given) { recording.folder = given; });
   output.flag("--force", "replace a capture that DIR holds", recording.replace);
@@ -244,9 +244,10 @@ void declare_capture_options(CLI::App& app, record::Recording& recording) {
                recording.content_bytes, 0, kLargestInt);
   app.add_flag_callback(
          "--no-content", [&] { recording.content_bytes = 0; }, "keep nothing of buffers and __constant__ variables")
-      ->group("Output");
-  output.flag("--no-library-code", "store launches of cuBLAS, cuDNN and the like with their time and no code",
-              recording.no_library_code);
+      ->group("The capture");
+  if (verb == Verb::capture)
+    output.flag("--no-library-code", "store launches of cuBLAS, cuDNN and the like with their time and no code",
+                recording.no_library_code);
 
   OptionGroup filters(app, "Launches to record");
   filters.texts("--kernel", "TEXT", "those whose name contains TEXT; may be repeated", recording.kernels);
@@ -255,15 +256,16 @@ void declare_capture_options(CLI::App& app, record::Recording& recording) {
   filters.count("--count", "and then take N (default 10,000)", recording.count, 1, kLargestCount / 2);
 
   OptionGroup no_gpu(app, "With no GPU");
-  no_gpu.flag("--no-gpu", "run a program built with -cudart shared; its events give predicted times", recording.no_gpu);
+  if (verb == Verb::capture) no_gpu.flag("--no-gpu", "do what smsp run does", recording.no_gpu);
   no_gpu.text("--arch", "NAME|FILE", "the GPU that it sees (default: h100)", recording.arch);
   no_gpu.texts("--set", "KEY=VALUE", "change one value of the architecture", recording.settings);
   add_value_options(no_gpu, recording);
 }
 
 void declare_options(CLI::App& app, Verb verb, Command& command) {
-  if (verb == Verb::capture) {
-    declare_capture_options(app, command.recording);
+  const bool runs_program = verb == Verb::capture || verb == Verb::run;
+  if (runs_program) {
+    declare_capture_options(app, verb, command.recording);
   } else if (verb == Verb::validate) {
     declare_path(app, "DIR", command.folder);
   } else if (verb != Verb::gpus) {
@@ -272,7 +274,7 @@ void declare_options(CLI::App& app, Verb verb, Command& command) {
     declare_kernel_options(app, verb, command);
     declare_model_options(app, verb, command.request);
   }
-  if (verb != Verb::capture) declare_views(app, verb, command);
+  if (!runs_program) declare_views(app, verb, command);
   OptionGroup general(app, "General options");
   general.count("--jobs", "the most cores to use (default: all)", command.jobs, 1, kMostJobs);
   general.flag("--verbose", "log the tools run, the sampling and the time spent on standard error", command.verbose);
@@ -334,18 +336,21 @@ Command parse_capture(const VerbHelp& help, const std::vector<std::string>& word
   const auto dashes = std::ranges::find(words, "--");
   const auto asks_for_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
   if (words.end() - dashes < 2 && std::ranges::none_of(words, asks_for_help)) {
-    throw InputError("the program to run goes after --, as in: smsp capture -o DIR -- ./app");
+    throw InputError(fmt::format("the program to run goes after --, as in: smsp {} -- ./app",
+                                 help.verb == Verb::run ? "run" : "capture -o DIR"));
   }
   Command command;
   if (!parse_part(help, {words.begin() + 1, dashes}, command)) return command;
-  if (command.recording.folder.empty()) throw InputError("-o DIR is missing: the folder for the capture");
+  command.recording.no_gpu |= help.verb == Verb::run;
+  if (help.verb == Verb::capture && command.recording.folder.empty())
+    throw InputError("-o DIR is missing: the folder for the capture");
   if (!command.recording.no_gpu && (command.recording.arch || !command.recording.settings.empty())) {
     throw InputError(
         "--arch and --set need --no-gpu here; to try a capture on another GPU, give them to smsp simulate");
   }
   check_value_options(command.recording, command.recording.no_gpu, "--no-gpu");
   if (dashes != words.end()) command.recording.command.assign(dashes + 1, words.end());
-  command.verb = Verb::capture;
+  command.verb = help.verb;
   return command;
 }
 
@@ -386,7 +391,7 @@ Command parse_command(const std::vector<std::string>& words) {
   if (words.front() == "--version") return {.information = "smsp " SMSP_VERSION "\n"};
 
   const VerbHelp& help = find_verb(words.front());
-  if (help.verb == Verb::capture) return parse_capture(help, words);
+  if (help.verb == Verb::capture || help.verb == Verb::run) return parse_capture(help, words);
   if (help.verb == Verb::compare) return parse_comparison(help, {words.begin() + 1, words.end()});
   const bool takes_companions = help.verb == Verb::simulate || help.verb == Verb::sweep;
   Command command;

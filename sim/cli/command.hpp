@@ -13,7 +13,7 @@
 namespace smsp {
 
 struct Command {
-  enum class Verb : std::uint8_t { inform, simulate, sweep, compare, capture, validate, gpus };
+  enum class Verb : std::uint8_t { inform, simulate, sweep, compare, capture, run, validate, gpus };
 
   Verb verb = Verb::inform;
   std::string information;  ///< the help or the version
@@ -26,7 +26,7 @@ struct Command {
   std::vector<int> warps;              ///< sweep
   std::size_t swept_file = 0;          ///< whose warps those are
   LaunchLists launches;                ///< sweep
-  record::Recording recording;         ///< capture
+  record::Recording recording;         ///< capture and run
 
   bool run = false;                    ///< simulate: take the launches from the FILE's main
   std::vector<std::string> arguments;  ///< for that main

@@ -12,10 +12,11 @@ inline constexpr std::string_view kOverview =
     R"(smsp says how long a CUDA kernel takes on an NVIDIA GPU, and why. It reads SASS and needs no GPU.
 
 Usage:
+  smsp run -- COMMAND                run a CUDA program with no GPU: its own results, with a GPU's times
   smsp simulate FILE [OPTIONS]       the time and the stall reasons of a loop, a launch or a capture
   smsp sweep FILE [OPTIONS]          the same over launches, kernels, warps or architecture values
   smsp compare FILE FILE [OPTIONS]   two kernels, launches, captures or GPUs, side by side
-  smsp capture -o DIR -- COMMAND     record a CUDA program's launches, with a GPU or without
+  smsp capture -o DIR -- COMMAND     record a CUDA program's launches on a GPU
   smsp validate [DIR]                the model against measurements of a real H100
   smsp gpus                          the GPUs that --arch takes
   smsp COMMAND --help                a command's options
@@ -81,6 +82,17 @@ whole builds, and simulates the kernels whose code has changed.
   smsp compare old/libops.so new/libops.so --each-kernel --max-slowdown 5 --markdown comment.md
   smsp compare kernel.cu --arch a100 --arch h100 --grid 4096 --block 256 --arg ptr
 )"},
+    VerbHelp{Command::Verb::run, "run",
+             R"(Usage: smsp run [OPTIONS] -- COMMAND...
+
+Runs a CUDA program that was built with -cudart shared. Its kernels compute on the CPU, and its
+clocks and events show the times that the GPU would give. Its output and exit status pass through,
+and a summary by kernel goes to standard error. -o keeps a capture of all its launches.
+)",
+             R"(Examples:
+  smsp run -- ./bench 4096
+  smsp run --arch h200 -o bench -- ./bench
+)"},
     VerbHelp{Command::Verb::capture, "capture",
              R"(Usage: smsp capture -o DIR [OPTIONS] -- COMMAND...
 
@@ -92,7 +104,6 @@ forbid disassembling them, so give --no-library-code for a program that uses one
              R"(Examples:
   smsp capture -o step --no-library-code -- python train.py
   smsp capture -o gemms --kernel gemm --skip 100 --count 20 -- ./app
-  smsp capture -o bench --no-gpu -- ./bench
 )"},
     VerbHelp{Command::Verb::validate, "validate",
              R"(Usage: smsp validate [DIR] [OPTIONS]

@@ -63,6 +63,10 @@ std::error_code try_writing(const fs::path& path) {
   return error;
 }
 
+std::string text_for(int file, const Document& document) {
+  return to_text(document, isatty(file) != 0 && std::getenv("NO_COLOR") == nullptr);
+}
+
 [[noreturn]] void refuse_output(const std::string& path, std::error_code error) {
   throw InputError(fmt::format("cannot write {}: {}", path, error.message()));
 }
@@ -75,9 +79,9 @@ void print(std::string_view text) {
   }
 }
 
-void print(const Document& document) {
-  print(to_text(document, isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr));
-}
+void print(const Document& document) { print(text_for(STDOUT_FILENO, document)); }
+
+void print_to_error(const Document& document) { write_stream(stderr, '\n' + text_for(STDERR_FILENO, document)); }
 
 void write_whole_file(const std::string& path, std::string_view content) {
   if (path == kStandardOutput) return print(content);

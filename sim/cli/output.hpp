@@ -14,6 +14,7 @@ void print(std::string_view text);
 
 /// In colour only on a terminal, and not with NO_COLOR set.
 void print(const Document& document);
+void print_to_error(const Document& document);
 
 /// The file then holds all of `content`, or else what it held before.
 void write_whole_file(const std::string& path, std::string_view content);

@@ -180,11 +180,12 @@ int perform(const Command& command) {
   switch (command.verb) {
     case Command::Verb::inform: print(command.information); break;
     case Command::Verb::simulate:
-      if (command.run) return perform_run(command);
+      if (command.run) return perform_source_run(command);
       return perform_simulate(command) ? 0 : kBadInput;
     case Command::Verb::sweep: perform_sweep(command); break;
     case Command::Verb::compare: return perform_compare(command);
     case Command::Verb::capture: return perform_capture(command.recording);
+    case Command::Verb::run: return perform_run(command.recording);
     case Command::Verb::validate: return perform_validate(command) ? 0 : 1;
     case Command::Verb::gpus: command.json ? print(json_of_gpus()) : print(report_of_gpus()); break;
   }

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/range/irange.hpp>
+#include <map>
 
 #include "report/summary.hpp"
+#include "support/kernel_labels.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 
@@ -12,6 +15,8 @@ namespace smsp {
 namespace {
 
 constexpr std::size_t kLongestName = 36;
+/// A longer capture gets only a row for each kernel.
+constexpr std::size_t kMostRows = 40;
 
 /// The launches that ran and have a measurement.
 struct Measured {
@@ -20,10 +25,11 @@ struct Measured {
   std::size_t count = 0;
 };
 
-Measured measured_in(const CaptureResult& capture) {
+template <class Indices>
+Measured measured_in(const CaptureResult& capture, const Indices& launches) {
   Measured sums;
-  for (const CaptureResult::Row& row : capture.launches) {
-    const auto* result = std::get_if<Result>(&row.outcome);
+  for (const std::size_t index : launches) {
+    const auto* result = std::get_if<Result>(&capture.launches[index].outcome);
     if (result == nullptr || !result->measured_microseconds) continue;
     sums = {sums.predicted + result->microseconds, sums.measured + *result->measured_microseconds, sums.count + 1};
   }
@@ -38,9 +44,9 @@ bool has_guesses(const Result& result) {
   return std::ranges::any_of(result.guesses, [](const Guess& guess) { return guess.address.has_value(); });
 }
 
-std::vector<Cell> cells_of(std::size_t index, const CaptureResult& capture) {
+std::vector<Cell> cells_of(std::size_t index, const std::string& label, const CaptureResult& capture) {
   const CaptureResult::Row& launch = capture.launches[index];
-  std::vector<Cell> cells = {std::to_string(index), short_kernel_name(launch.kernel, kLongestName)};
+  std::vector<Cell> cells = {std::to_string(index), label};
   const auto* result = std::get_if<Result>(&launch.outcome);
   if (result == nullptr) {
     cells.insert(cells.end(), {"", "", "failed"});
@@ -56,13 +62,13 @@ std::vector<Cell> cells_of(std::size_t index, const CaptureResult& capture) {
 }
 
 std::vector<Cell> cells_of(const LibraryCall& call, const CaptureResult& capture) {
-  const std::optional<double>& time = call.measured_microseconds;
+  const std::optional<double> time = call.microseconds();
   return {call.library,
-          short_kernel_name(call.name, kLongestName),
+          kernel_label(call.name, kLongestName),
           "",
           "",
           time ? fmt::format("{:.1f}", *time) : "unknown",
-          "*",
+          call.is_estimate() ? "e" : "*",
           ratio(time.value_or(0), capture.devices[call.device].microseconds)};
 }
 
@@ -81,13 +87,74 @@ Table launch_table(const CaptureResult& capture, bool with_measured) {
     table.add(std::move(cells));
   };
   if (capture.devices.size() > 1) table.columns.push_back({"device"});
+  std::vector<std::string> names;
+  names.reserve(capture.launches.size());
+  for (const CaptureResult::Row& launch : capture.launches) names.push_back(launch.kernel);
+  const std::vector<std::string> labels = kernel_labels(names, kLongestName);
   auto call = capture.library_calls.begin();
   for (std::size_t index = 0; index <= capture.launches.size(); ++index) {
     for (; call != capture.library_calls.end() && call->launches_before == index; ++call)
       add(cells_of(*call, capture), call->device);
-    if (index < capture.launches.size()) add(cells_of(index, capture), capture.launches[index].device);
+    if (index < capture.launches.size()) add(cells_of(index, labels[index], capture), capture.launches[index].device);
   }
   return table;
+}
+
+/// A row for each kernel, and then for each kind of library call.
+Table kernel_table(const CaptureResult& capture, bool with_measured) {
+  Table table{{{"first"}, {"kernel", Column::Kind::label}, {"launches"}, {"us"}, {"", Column::Kind::label}, {"share"}}};
+  if (with_measured) table.columns.insert(table.columns.end(), {{"measured"}, {"error"}});
+  double all = 0;
+  for (const CaptureResult::Device& device : capture.devices) all += device.microseconds;
+  std::vector<std::string> names;
+  names.reserve(capture.kernels.size());
+  for (const CaptureResult::Kernel& kernel : capture.kernels) names.push_back(kernel.name);
+  const std::vector<std::string> labels = kernel_labels(names, kLongestName);
+  for (const auto& [name, launches, microseconds] : capture.kernels) {
+    const auto guesses = [&](std::size_t index) {
+      return has_guesses(std::get<Result>(capture.launches[index].outcome));
+    };
+    Row& row = table.add({std::to_string(launches.front()), labels[table.rows.size()], grouped(launches.size()),
+                          fmt::format("{:.1f}", microseconds), std::ranges::any_of(launches, guesses) ? "~" : "",
+                          ratio(microseconds, all)});
+    if (const Measured sums = measured_in(capture, launches); sums.count == launches.size())
+      row.cells.insert(row.cells.end(),
+                       {fmt::format("{:.1f}", sums.measured), signed_error(sums.predicted, sums.measured)});
+  }
+  std::map<std::string, std::vector<const LibraryCall*>> calls_by_name;
+  for (const LibraryCall& call : capture.library_calls)
+    calls_by_name[kernel_label(call.name, kLongestName)].push_back(&call);
+  for (const auto& [name, calls] : calls_by_name) {
+    double microseconds = 0;
+    for (const LibraryCall* call : calls) microseconds += call->microseconds().value_or(0);
+    table.add({calls.front()->library, name, grouped(calls.size()), fmt::format("{:.1f}", microseconds),
+               std::ranges::any_of(calls, &LibraryCall::is_estimate) ? "e" : "*", ratio(microseconds, all)});
+  }
+  for (Row& row : table.rows) row.cells.resize(table.columns.size(), "");
+  return table;
+}
+
+void add_tables(Document& document, const CaptureResult& capture, bool with_measured) {
+  const bool is_long = capture.launches.size() + capture.library_calls.size() > kMostRows;
+  if (is_long || capture.kernels.size() < capture.launches.size() - capture.failures()) {
+    document.heading("Kernels");
+    document.add(kernel_table(capture, with_measured));
+  }
+  if (is_long) {
+    document.aside("--json lists every launch.");
+  } else {
+    document.heading("Launches");
+    document.add(launch_table(capture, with_measured));
+  }
+  const auto guesses = [](const CaptureResult::Row& row) {
+    return std::holds_alternative<Result>(row.outcome) && has_guesses(std::get<Result>(row.outcome));
+  };
+  if (std::ranges::any_of(capture.launches, guesses))
+    document.aside("~ marks a launch whose branches or addresses had to be guessed in part.");
+  if (!std::ranges::all_of(capture.library_calls, &LibraryCall::is_estimate))
+    document.aside("* marks a library call, whose time was measured.");
+  if (std::ranges::any_of(capture.library_calls, &LibraryCall::is_estimate))
+    document.aside("e marks a library call whose time is an estimate from its shape.");
 }
 
 std::string headline_of(const CaptureResult& capture) {
@@ -114,13 +181,18 @@ void add_measurements(Document& document, const CaptureResult& capture, const Me
 }
 
 std::string library_time_in_words(const CaptureResult& capture) {
-  double microseconds = 0;
-  for (const LibraryCall& call : capture.library_calls) microseconds += call.measured_microseconds.value_or(0);
-  std::string text = fmt::format(
-      "Library calls have no code, so their {:.1f} us are as measured during the capture, whatever GPU is simulated.",
-      microseconds);
-  const auto untimed =
-      std::ranges::count_if(capture.library_calls, [](const LibraryCall& call) { return !call.measured_microseconds; });
+  double measured = 0;
+  double estimated = 0;
+  std::size_t untimed = 0;
+  for (const LibraryCall& call : capture.library_calls) {
+    (call.is_estimate() ? estimated : measured) += call.microseconds().value_or(0);
+    untimed += call.microseconds() ? 0 : 1;
+  }
+  const std::string origin =
+      measured == 0 && estimated > 0 ? "estimates for the capture's GPU" : "as measured during the capture";
+  std::string text = fmt::format("Library calls have no code, so their {:.1f} us are {}, whatever GPU is simulated.",
+                                 measured + estimated, origin);
+  if (measured > 0 && estimated > 0) text += fmt::format(" But {:.1f} us of that are estimates.", estimated);
   if (untimed > 0) text += fmt::format(" The sum lacks {} that the GPU did not time.", counted(untimed, "call"));
   return text;
 }
@@ -148,18 +220,15 @@ Document report_of(const CaptureResult& capture) {
   const std::string settings = capture.settings.empty() ? "" : " with " + listed(capture.settings);
   document.heading(fmt::format("{} on {}{}", capture.file, capture.arch, settings));
   document.answer(headline_of(capture));
+  if (capture.launches.size() + capture.library_calls.size() + capture.transfers.size() > 1) {
+    document.say(fmt::format("From the first start to the last end it is {:.1f} us{}.", capture.span_microseconds,
+                             capture.transfers.empty() ? "" : ", with the copies and memsets"));
+  }
   for (std::string& remark : remarks_on(capture)) document.say(std::move(remark));
-  const Measured sums = measured_in(capture);
+  const Measured sums = measured_in(capture, boost::irange(capture.launches.size()));
   add_measurements(document, capture, sums);
   if (!capture.launches.empty()) document.aside("--launch N shows one of them, and what limits it.");
-  document.heading("Launches");
-  document.add(launch_table(capture, sums.count > 0));
-  const auto guesses = [](const CaptureResult::Row& row) {
-    return std::holds_alternative<Result>(row.outcome) && has_guesses(std::get<Result>(row.outcome));
-  };
-  if (std::ranges::any_of(capture.launches, guesses))
-    document.aside("~ marks a launch whose branches or addresses had to be guessed in part.");
-  if (!capture.library_calls.empty()) document.aside("* marks a library call, whose time was measured.");
+  add_tables(document, capture, sums.count > 0);
 
   std::vector<std::string> general;
   if (capture.failures() > 0) document.heading("Failures");

@@ -43,6 +43,7 @@ Json json_of(const KernelFigures& figures);
 Json json_of(const KernelChange& kernel);
 Json json_of(const LibraryCall& call);
 Json json_of(const CaptureResult::Device& device);
+Json json_of(const CaptureResult::Kernel& kernel);
 
 template <class Value>
 requires std::is_arithmetic_v<Value> || std::is_convertible_v<Value, std::string_view> Json
@@ -408,11 +409,13 @@ JsonObject object_of(const Result& result) {
 }
 
 Json json_of(const LibraryCall& call) {
+  const std::string_view origin = call.is_estimate() ? "estimated" : call.microseconds() ? "measured" : "unknown";
   return JsonObject()
       .put("name", call.name)
       .put_unless_empty("library", call.library)
-      .put("microseconds", call.measured_microseconds)
-      .put("origin", std::string_view(call.measured_microseconds ? "measured" : "unknown"))
+      .put_unless_empty("shape", call.shape)
+      .put("microseconds", call.microseconds())
+      .put("origin", origin)
       .put("launches_before", call.launches_before)
       .put("device", call.device)
       .done();
@@ -422,15 +425,26 @@ Json json_of(const CaptureResult::Device& device) {
   return JsonObject().put("arch", device.arch).put("microseconds", device.microseconds).done();
 }
 
+Json json_of(const CaptureResult::Kernel& kernel) {
+  return JsonObject()
+      .put("name", kernel.name)
+      .put("launches", kernel.launches.size())
+      .put("microseconds", kernel.microseconds)
+      .done();
+}
+
 JsonObject object_of(const CaptureResult& capture) {
   Json launches = Json::array();
   for (const CaptureResult::Row& row : capture.launches) {
     const auto* result = std::get_if<Result>(&row.outcome);
     launches.push_back(result != nullptr ? object_of(*result).done() : json_of(std::get<InputError>(row.outcome)));
+    launches.back()["start_microseconds"] = row.start_microseconds;
     if (capture.devices.size() > 1) launches.back()["device"] = row.device;
   }
   JsonObject object;
-  object.put("schema", kSchema).put("microseconds", capture.microseconds).nest("launches", std::move(launches));
+  object.put("schema", kSchema).put("microseconds", capture.microseconds);
+  object.put("span_microseconds", capture.span_microseconds).put("kernels", capture.kernels);
+  object.nest("launches", std::move(launches));
   if (capture.devices.size() > 1) object.put("devices", capture.devices);
   if (capture.launches_cut > 0) object.put("launches_cut", capture.launches_cut);
   object.put_unless_empty("warnings", capture.warnings);

@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string/predicate.hpp>
-#include <limits>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "program/capture/field.hpp"
+#include "program/capture/order.hpp"
 #include "program/capture/parts.hpp"
+#include "program/capture/transfers.hpp"
 #include "sass/input/whole_file.hpp"
 
 namespace smsp {
@@ -24,10 +25,9 @@ constexpr std::size_t kMostDevices = 256;
 constexpr int kDeepestNesting = 32;
 constexpr std::uint64_t kMostParameterBytes = 32'764;
 constexpr std::uint64_t kMostInt = Field::kMostInt;
-constexpr std::uint64_t kMostAddress = std::uint64_t{1} << 57;
 
-const std::vector<std::string> kCaptureKeys = {"version",  "gpu",           "devices",
-                                               "launches", "library_calls", "launches_cut"};
+const std::vector<std::string> kCaptureKeys = {"version",       "gpu",    "devices", "launches",
+                                               "library_calls", "copies", "memsets", "launches_cut"};
 const std::vector<std::string> kLaunchKeys = {"kernel",
                                               "code",
                                               "grid",
@@ -45,10 +45,14 @@ const std::vector<std::string> kLaunchKeys = {"kernel",
                                               "measured_microseconds",
                                               "profiler_range",
                                               "device",
-                                              "id"};
-const std::vector<std::string> kLibraryCallKeys = {"name",           "library", "buffers", "measured_microseconds",
-                                                   "profiler_range", "device",  "id"};
-const std::vector<std::string> kBufferKeys = {"address", "bytes", "content", "known_bytes"};
+                                              "id",
+                                              "stream",
+                                              "waits",
+                                              "graph"};
+const std::vector<std::string> kLibraryCallKeys = {
+    "name",  "library", "buffers", "measured_microseconds",  "profiler_range", "device", "id", "stream",
+    "waits", "graph",   "shape",   "estimated_microseconds", "model"};
+const std::vector<std::string> kBufferKeys = {"address", "bytes", "content", "known_bytes", "host"};
 const std::vector<std::string> kConstantKeys = {"bank", "offset", "content"};
 
 Argument parameters_in(const Field& field) {
@@ -128,21 +132,57 @@ void read_launch(const Field& field, CaptureParts& parts, CapturedLaunch& captur
     captured.measured_microseconds = measured->positive_real();
 }
 
-std::optional<std::uint64_t> id_of(const Field& entry) {
-  const std::optional<Field> id = entry.find("id");
-  return id ? std::optional(id->count(0, std::numeric_limits<std::uint64_t>::max())) : std::nullopt;
-}
-
-/// `launch_ids` is sorted. A call without an id comes after all launches.
-LibraryCall library_call_in(const Field& field, const std::vector<std::uint64_t>& launch_ids, CaptureParts& parts) {
+LibraryCall library_call_in(const Field& field, CaptureParts& parts) {
   field.expect_keys(kLibraryCallKeys);
-  LibraryCall call{.name = field["name"].text(), .launches_before = launch_ids.size()};
+  LibraryCall call{.name = field["name"].text()};
   if (const auto library = field.find("library")) call.library = library->text();
+  if (const auto shape = field.find("shape")) call.shape = shape->text();
   for (const Field& buffer : field.items_of("buffers")) call.buffers.push_back(buffer_in(buffer, parts));
   if (const auto measured = field.find("measured_microseconds")) call.measured_microseconds = measured->positive_real();
-  if (const auto id = id_of(field))
-    call.launches_before = std::ranges::upper_bound(launch_ids, *id) - launch_ids.begin();
+  if (const auto estimate = field.find("estimated_microseconds"))
+    call.estimated_microseconds = estimate->positive_real();
   return call;
+}
+
+void read_launches(const Field& list, CaptureParts& parts, EntryOrder& order, Capture& capture) {
+  std::unordered_map<std::string, std::size_t> first_by_text;
+  for (const Field& field : list.items()) {
+    const std::size_t index = capture.launches.size();
+    CapturedLaunch& captured = capture.launches.emplace_back();
+    captured.first_alike = index;
+    const auto keeping_fault = [&](const auto& read) {
+      try {
+        read();
+      } catch (const InputError& error) {
+        if (!captured.fault) captured.fault = error;
+      }
+    };
+    keeping_fault([&] { captured.device = device_of(field, capture); });
+    keeping_fault([&] { order.add(field, Entry::Kind::launch, index, captured.device); });
+    keeping_fault([&] { read_launch(field, parts, captured); });
+    if (captured.fault) continue;
+    Json identity = field.json();
+    for (const char* key : {"id", "stream", "waits", "graph", "measured_microseconds"}) identity.erase(key);
+    captured.first_alike = first_by_text.try_emplace(identity.dump(), index).first->second;
+  }
+}
+
+/// Puts the library calls and the transfers in the order of their entries.
+void put_in_order(Capture& capture) {
+  std::vector<LibraryCall> calls;
+  std::vector<MemoryTransfer> transfers;
+  std::size_t launches = 0;
+  const auto move_entry = [&](Entry& entry, auto& from, auto& to) {
+    to.emplace_back(std::move(from[entry.index])).launches_before = launches;
+    entry.index = to.size() - 1;
+  };
+  for (Entry& entry : capture.entries) {
+    if (entry.kind == Entry::Kind::launch) ++launches;
+    if (entry.kind == Entry::Kind::library_call) move_entry(entry, capture.library_calls, calls);
+    if (entry.kind == Entry::Kind::transfer) move_entry(entry, capture.transfers, transfers);
+  }
+  capture.library_calls = std::move(calls);
+  capture.transfers = std::move(transfers);
 }
 
 Json parse_json(std::string_view text, const std::string& file) {
@@ -210,28 +250,21 @@ Capture parse_capture(std::string_view text, const std::string& file) {
   if (const auto cut = root.find("launches_cut")) capture.launches_cut = cut->count(0, kMostAddress);
 
   CaptureParts parts(file);
-  std::unordered_map<std::string, std::size_t> first_by_text;
-  std::vector<std::uint64_t> ids;
-  for (const Field& field : root["launches"].items()) {
-    CapturedLaunch& captured = capture.launches.emplace_back();
-    captured.first_alike = capture.launches.size() - 1;
-    ids.push_back(ids.empty() ? 0 : ids.back());
-    try {
-      ids.back() = std::max(ids.back(), id_of(field).value_or(0));
-      captured.device = device_of(field, capture);
-      read_launch(field, parts, captured);
-      Json identity = field.json();
-      for (const char* key : {"id", "measured_microseconds"}) identity.erase(key);
-      captured.first_alike = first_by_text.try_emplace(identity.dump(), captured.first_alike).first->second;
-    } catch (const InputError& error) {
-      captured.fault = error;
-    }
-  }
-  for (const Field& field : root.items_of("library_calls")) {
-    capture.library_calls.push_back(library_call_in(field, ids, parts));
-    capture.library_calls.back().device = device_of(field, capture);
-  }
-  std::ranges::stable_sort(capture.library_calls, {}, &LibraryCall::launches_before);
+  EntryOrder order;
+  read_launches(root["launches"], parts, order, capture);
+  const auto add = [&](const Field& field, Entry::Kind kind, auto item, auto& list) {
+    item.device = device_of(field, capture);
+    order.add(field, kind, list.size(), item.device);
+    list.push_back(std::move(item));
+  };
+  for (const Field& field : root.items_of("library_calls"))
+    add(field, Entry::Kind::library_call, library_call_in(field, parts), capture.library_calls);
+  for (const Field& field : root.items_of("copies"))
+    add(field, Entry::Kind::transfer, transfer_in(field, true), capture.transfers);
+  for (const Field& field : root.items_of("memsets"))
+    add(field, Entry::Kind::transfer, transfer_in(field, false), capture.transfers);
+  capture.entries = order.entries();
+  put_in_order(capture);
   if (capture.launches.empty() && capture.library_calls.empty()) root.refuse("the capture holds no launch");
   for (auto& [key, warning] : source.unknown_keys) capture.warnings.push_back(std::move(warning));
   return capture;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "program/capture/entries.hpp"
 #include "sass/isa/launch.hpp"
 #include "support/error.hpp"
 
@@ -18,18 +19,8 @@ struct CapturedLaunch {
   std::size_t device = 0;
   Launch launch;
   std::optional<double> measured_microseconds;
-  std::size_t first_alike = 0;      ///< the index of the first launch that is the same in all but its measurement
+  std::size_t first_alike = 0;      ///< the first launch that differs only in its place and its measurement
   std::optional<InputError> fault;  ///< why it could not be read; the other launches may still be fine
-};
-
-/// Work of a closed library, of which the capture has no code.
-struct LibraryCall {
-  std::string name;
-  std::string library;
-  std::size_t device = 0;
-  std::vector<Buffer> buffers;
-  std::optional<double> measured_microseconds;
-  std::size_t launches_before = 0;  ///< how many of the capture's launches come before it
 };
 
 struct Capture {
@@ -38,6 +29,8 @@ struct Capture {
   std::vector<std::string> devices;  ///< one or more, as the driver names them; a name may be empty
   std::vector<CapturedLaunch> launches;
   std::vector<LibraryCall> library_calls;
+  std::vector<MemoryTransfer> transfers;
+  std::vector<Entry> entries;      ///< all of those, in the order in which they were queued
   std::uint64_t launches_cut = 0;  ///< that the program made after these
   std::vector<std::string> warnings;
 };

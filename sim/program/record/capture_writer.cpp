@@ -31,6 +31,8 @@ std::string line_of(json launch) {
   return ordered.dump();
 }
 
+std::string address_in_hex(std::uint64_t address) { return fmt::format("{:#x}", address); }
+
 /// Numbers the devices in the order of their first launches. `names` is by UUID.
 void number_devices(const std::map<std::string, std::string>& names, JournalContents& contents) {
   std::map<std::string, std::size_t> numbers;
@@ -40,10 +42,17 @@ void number_devices(const std::map<std::string, std::string>& names, JournalCont
     if (is_new) contents.devices.push_back(names.contains(entry->first) ? names.at(entry->first) : "");
     launch["device"] = entry->second;
   }
+  std::erase_if(contents.transfers, [&](const json& transfer) {
+    return transfer.contains("device") && !numbers.contains(transfer["device"]);
+  });
+  for (json& transfer : contents.transfers) {
+    if (transfer.contains("device")) transfer["device"] = numbers.at(transfer["device"]);
+  }
   if (!contents.devices.empty()) contents.gpu = contents.devices.front();
   if (contents.devices.size() > 1) return;
   contents.devices.clear();
   for (json& launch : contents.launches) launch.erase("device");
+  for (json& transfer : contents.transfers) transfer.erase("device");
 }
 
 }  // namespace
@@ -57,9 +66,10 @@ JournalContents read_journal(const std::filesystem::path& file) {
     json line = json::parse(text, nullptr, false);
     if (line.contains("index")) {
       json& launch = launches[line["index"]];
-      line["id"] = line["index"];
       line.erase("index");
       launch.update(line);
+    } else if (line.contains("transfer")) {
+      contents.transfers.push_back(std::move(line["transfer"]));
     } else if (line.contains("gpu")) {
       contents.gpu = devices[line.value("device", "")] = line["gpu"];
     } else if (line.contains("note") && std::ranges::count(contents.notes, line["note"].get<std::string>()) == 0) {
@@ -118,8 +128,8 @@ const std::string& CaptureWriter::code_of(const std::string& cubin, const std::s
   return code_.at({cubin, kernel});
 }
 
-CaptureWriter::Written CaptureWriter::write(const std::string& gpu, const std::vector<json>& launches,
-                                            const json& more) {
+CaptureWriter::Written CaptureWriter::write(const std::string& gpu, const std::vector<json>& launches, const json& more,
+                                            const std::vector<json>& transfers) {
   std::set<Key> keys;
   for (const json& launch : launches) {
     if (launch.contains("kernel")) keys.emplace(launch.at("cubin"), launch.at("kernel"));
@@ -135,9 +145,7 @@ CaptureWriter::Written CaptureWriter::write(const std::string& gpu, const std::v
   for (json launch : launches) {
     const bool has_code = launch.contains("kernel");
     if (has_code) launch["code"] = *written.code.insert(code_.at({launch["cubin"], launch["kernel"]})).first;
-    for (json& buffer : launch["buffers"]) {
-      buffer["address"] = fmt::format("{:#x}", buffer["address"].get<std::uint64_t>());
-    }
+    for (json& buffer : launch["buffers"]) buffer["address"] = address_in_hex(buffer["address"]);
     for (const json& content : launch["contents"]) {
       json& buffer = launch["buffers"].at(content[0].get<std::size_t>());
       buffer["content"] = content_path(content[1]);
@@ -154,7 +162,18 @@ CaptureWriter::Written CaptureWriter::write(const std::string& gpu, const std::v
   std::string text = fmt::format(R"({{"version": 1, "gpu": {})", json(gpu).dump());
   for (const auto& item : more.items()) text += fmt::format(R"(, "{}": {})", item.key(), item.value().dump());
   text += fmt::format(", \"launches\": [\n{}\n]", fmt::join(lines, ",\n"));
-  if (!library_calls.empty()) text += fmt::format(", \"library_calls\": [\n{}\n]", fmt::join(library_calls, ",\n"));
+  std::vector<std::string> copies;
+  std::vector<std::string> memsets;
+  for (json transfer : transfers) {
+    for (const char* key : {"source", "destination"}) {
+      if (transfer.contains(key)) transfer[key] = address_in_hex(transfer[key]);
+    }
+    (transfer.contains("from") ? copies : memsets).push_back(transfer.dump());
+  }
+  for (const auto& [key, list] :
+       {std::pair{"library_calls", &library_calls}, {"copies", &copies}, {"memsets", &memsets}}) {
+    if (!list->empty()) text += fmt::format(", \"{}\": [\n{}\n]", key, fmt::join(*list, ",\n"));
+  }
   write_file(written.capture, text + "}\n");
   return written;
 }

@@ -17,6 +17,7 @@ struct JournalContents {
   std::string gpu;
   std::vector<std::string> devices;      ///< their names, if there are several; each launch then has an index
   std::vector<nlohmann::json> launches;  ///< with the library calls, in the order in which they were made
+  std::vector<nlohmann::json> transfers;
   std::vector<std::string> notes;
 };
 
@@ -36,7 +37,8 @@ class CaptureWriter {
   };
   /// `more` has further keys for the capture's top level. Throws InputError.
   Written write(const std::string& gpu, const std::vector<nlohmann::json>& launches,
-                const nlohmann::json& more = nlohmann::json::object());
+                const nlohmann::json& more = nlohmann::json::object(),
+                const std::vector<nlohmann::json>& transfers = {});
 
   /// The kernel's listing, relative to the folder, or a copy of its cubin where nvdisasm cannot make one.
   const std::string& code_of(const std::string& cubin, const std::string& kernel);

@@ -12,10 +12,13 @@ namespace smsp::record {
 /// The environment variable that names the folder.
 inline constexpr const char* kFolderVariable = "SMSP_RECORDING";
 
+/// With no GPU, the id of the process of smsp.
+inline constexpr const char* kParentVariable = "SMSP_PARENT";
 inline constexpr const char* kSettingsFile = "settings.json";
 inline constexpr const char* kCountersFile = "counters";
 /// Every process appends whole lines of JSON to this file, so that a crash loses nothing that came before it. A line
-/// with an "index" adds its keys to that launch; the others hold a "note", or the name of the "gpu" that is a "device".
+/// with an "index" adds its keys to that launch; the others hold a "transfer", a "note", or the name of the "gpu" that
+/// is a "device".
 inline constexpr const char* kJournalFile = "journal";
 /// Cubins and the contents of buffers, each named by its hash.
 inline constexpr const char* kBlobFolder = "data";
@@ -29,23 +32,30 @@ inline constexpr std::uint64_t kSmallBufferBytes = 64 << 10;
 /// All contents together, so that a long run does not fill the disk.
 inline constexpr std::uint64_t kMostContentBytes = std::uint64_t{1} << 30;
 
+/// Copies and memsets in one capture.
+inline constexpr std::uint64_t kMostTransfers = 100'000;
+
 struct Settings {
   std::vector<std::string> kernels;  ///< a launch is chosen if its name holds one of these, or if there are none
   std::uint64_t skip = 0;
   std::uint64_t count = 0;
+  std::uint64_t repeats = 0;         ///< with no GPU: the most launches of a kernel and shape, and transfers in a row
   bool profiler_range = false;       ///< only between cudaProfilerStart and cudaProfilerStop
   std::uint64_t content_bytes = 0;   ///< the most that is kept of one buffer
   std::uint64_t steering_bytes = 0;  ///< or of one that may feed a branch or an address, if that is more
   bool no_library_code = false;      ///< a closed library's launches become library calls
   std::vector<std::string> folders;  ///< where the CUDA Toolkit's libraries may be
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, kernels, skip, count, profiler_range, content_bytes, steering_bytes,
-                                   no_library_code, folders)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, kernels, skip, count, repeats, profiler_range, content_bytes,
+                                   steering_bytes, no_library_code, folders)
 
 /// Every process maps these, so that the launches of all have one order and one limit.
 struct Counters {
   std::atomic<std::uint64_t> launched;
   std::atomic<std::uint64_t> matched;  ///< launches that passed the filters by name and by range
+  std::atomic<std::uint64_t> repeats;  ///< launches that were left out as such
+  std::atomic<std::uint64_t> transfers;
+  std::atomic<std::uint64_t> ids;  ///< that entries have taken
   std::atomic<std::uint64_t> content_bytes;
   // A full disk takes no note about itself.
   std::atomic<int> content_error;   ///< the errno of a content that could not be written

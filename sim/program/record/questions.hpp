@@ -13,11 +13,13 @@
 
 #include "arch/host.hpp"
 #include "exec/compute/texture.hpp"
+#include "program/record/queued.hpp"
 
 namespace smsp {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCosts, between_events, call, stream_gap, graph_gap, transfer_start,
-                                   streaming_share, pinned_bytes_per_microsecond, pageable_bytes_per_microsecond)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCosts, call, copy_call, event_call, graph_call, graph_branch, query, allocation,
+                                   module_load, kernel_load, round_trip, between_events, stream_gap, graph_gap,
+                                   host_function, page_fault)
 
 }  // namespace smsp
 
@@ -102,6 +104,8 @@ struct Rows {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rows, to, from, width, height, to_pitch, from_pitch, depth, to_slice_pitch,
                                    from_slice_pitch, value, value_bytes)
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Queued, id, work, entry, after, earliest, gap, is_programmatic, follows_slow_host)
+
 // "move" is a copy that takes no time, by which memory changes its address.
 // "allocate" has "bytes" and a "kind", and is answered with the address. "adopt" has "address" and "bytes".
 // "release" has an address, "heap" has a size, and "synchronise" has nothing.
@@ -110,8 +114,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rows, to, from, width, height, to_pitch, from
 // "module" has the blob of a cubin, a fat binary or PTX. It is answered with a "number", the blob of the "cubin" that
 // this GPU would run, and the "addresses" of its variables. "link" has pairs of a CUjitInputType and a blob, and is
 // answered with a "cubin". Either may get the CUresult of a "failure" instead, and its "cause".
-// "launch" has a "record" as the journal would, its "module", and whether it "is_timed". It is answered with the
-// record's "buffers", "contents" and "constants". "microseconds" has "launches" as the journal would, and "cold", and
-// is answered with each launch's duration.
+// "launch" has a "record" as the journal would, and its "module". It is answered with the record's "buffers",
+// "contents" and "constants".
+// "ends" has the ids of "operations", and the time "now". It is answered with their "ends", and with the ids of the
+// "failures" that are new.
+// Two get no reply. "queue" has what is "queued", and its "work" with the journal's keys if that is new. "events" says
+// that the program has asked its events for a time.
 
 }  // namespace smsp::record

@@ -1,13 +1,14 @@
 #include "program/record/recording.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>
 #include <cstdlib>
+#include <limits>
 
 #include "arch/load.hpp"
-#include "program/record/answers.hpp"
 #include "program/record/capture_writer.hpp"
 #include "program/record/destination.hpp"
 #include "program/record/files.hpp"
@@ -54,10 +55,13 @@ std::vector<std::string> cupti_folders() {
 }
 
 void prepare(const fs::path& folder, const Recording& recording) {
+  // The first finds other data in L2 than the second.
+  constexpr std::uint64_t kFewRepeats = 3;
   const Settings settings = {
       .kernels = recording.kernels,
       .skip = recording.skip.value_or(0),
       .count = recording.count.value_or(kDefaultCount),
+      .repeats = recording.keeps_repeats ? std::numeric_limits<std::uint64_t>::max() : kFewRepeats,
       .profiler_range = recording.profiler_range,
       .content_bytes = recording.content_bytes.value_or(recording.no_gpu ? kDefaultContentBytes : kSmallBufferBytes),
       .steering_bytes = recording.content_bytes ? 0 : kDefaultContentBytes,
@@ -111,19 +115,16 @@ device::ContextOptions context_options_of(const Recording& recording) {
   return {.values = recording.no_values    ? Values::none
                     : recording.all_values ? Values::all
                                            : Values::on_demand,
-          // The events' times rest on the contents, even where the capture is to keep less.
+          // The program's times rest on the contents, even where the capture is to keep less.
           .content_bytes = std::max(content_bytes, kDefaultContentBytes),
           .any_content_bytes = content_bytes};
 }
 
 Recorded run_without_gpu(const Recording& recording, const Arch& arch, const fs::path& folder, CaptureWriter& writer,
-                         const Tell& tell) {
-  std::vector<std::string> model_options = {"--arch", recording.arch.value_or(kDefaultGpu)};
-  for (const std::string& setting : recording.settings) model_options.insert(model_options.end(), {"--set", setting});
-  Answers answers(arch, model_options, recording.command.front(), writer);
+                         const Tell& tell, const MakeTimer& make_timer) {
   VirtualGpu gpu{
-      arch, folder, context_options_of(recording), answers, Kernels(arch, recording.command.front(), folder, writer),
-      tell};
+      arch, folder,    context_options_of(recording), Kernels(arch, recording.command.front(), folder, writer),
+      tell, make_timer};
   std::optional<Server> server(std::in_place, folder / kSocketFile,
                                [&](const Channel& channel) { return std::make_unique<Session>(channel, gpu); });
 
@@ -133,17 +134,18 @@ Recorded run_without_gpu(const Recording& recording, const Arch& arch, const fs:
   fs::create_directory_symlink(stand_in.parent_path(), libraries);
   const Ending ending = run_program(recording.command,
                                     {{kFolderVariable, folder},
+                                     {kParentVariable, std::to_string(getpid())},
                                      {"LD_LIBRARY_PATH", prefixed("LD_LIBRARY_PATH", libraries)},
                                      {"LD_PRELOAD", prefixed("LD_PRELOAD", libraries / stand_in.filename())}},
                                     recording.output_to_error);
-  if (recording.all_values && ending.signal == 0) server->finish();
+  if (ending.signal == 0) server->finish();
   server.reset();
-  return {.ending = ending, .used_events = answers.gave_times(), .values = gpu.counts, .notes = answers.guesses()};
+  return {.ending = ending, .used_events = gpu.has_used_events, .values = gpu.counts};
 }
 
 }  // namespace
 
-Recorded record(const Recording& recording, const Tell& tell) try {
+Recorded record(const Recording& recording, const Tell& tell, const MakeTimer& make_timer) try {
   const Destination destination(recording.folder, recording.replace);
   const ScratchFolder scratch(recording.folder);
   const fs::path& folder = scratch.folder();
@@ -151,8 +153,8 @@ Recorded record(const Recording& recording, const Tell& tell) try {
   CaptureWriter writer(folder, recording.content_bytes.value_or(0) > 0);
   const std::optional<Arch> arch = recording.no_gpu ? std::optional(arch_seen_by(recording)) : std::nullopt;
   Pruner pruner(folder, writer, arch);
-  Recorded recorded =
-      arch ? run_without_gpu(recording, *arch, folder, writer, tell) : run_on_gpu(recording, folder, pruner);
+  Recorded recorded = arch ? run_without_gpu(recording, *arch, folder, writer, tell, make_timer)
+                           : run_on_gpu(recording, folder, pruner);
   save(recording, folder, writer, recording.content_bytes ? nullptr : &pruner, destination, recorded);
   return recorded;
 } catch (const fs::filesystem_error& error) {

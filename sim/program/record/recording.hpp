@@ -9,6 +9,7 @@
 
 #include "program/device/values.hpp"
 #include "program/record/child.hpp"
+#include "program/record/timer.hpp"
 
 namespace smsp::record {
 
@@ -28,6 +29,8 @@ struct Recording {
   std::optional<std::uint64_t> content_bytes;  ///< without it, only what can decide a time is kept
   bool no_library_code = false;
 
+  bool keeps_repeats = true;  ///< or else only the first few launches of each kernel and shape
+
   bool no_gpu = false;
   std::optional<std::string> arch;
   std::vector<std::string> settings;  ///< KEY=VALUE
@@ -37,15 +40,17 @@ struct Recording {
 
 struct Recorded {
   Ending ending;
-  bool used_events = false;       ///< with no GPU, to time its launches
-  std::uint64_t launched = 0;     ///< by the program
-  std::uint64_t matched = 0;      ///< of those, by name and by range
-  std::size_t launches = 0;       ///< in the capture, which is not written if there are none
-  std::size_t library_calls = 0;  ///< of those
-  std::uint64_t past_count = 0;   ///< launches that came after --count was reached
-  std::uint64_t lost = 0;         ///< launches that the disk had no room for
-  bool kept_earlier = false;      ///< nothing was recorded, so the capture that the folder held is still there
-  bool pruned = false;            ///< all its content can decide a time
+  bool used_events = false;               ///< with no GPU, to time its launches
+  std::uint64_t launched = 0;             ///< by the program
+  std::uint64_t matched = 0;              ///< of those, by name and by range
+  std::size_t launches = 0;               ///< in the capture, which is not written if there are none
+  std::size_t library_calls = 0;          ///< of those
+  std::vector<std::uint64_t> launch_ids;  ///< of the others
+  std::uint64_t repeats = 0;              ///< launches that were left out as such
+  std::uint64_t past_count = 0;           ///< launches that came after --count was reached
+  std::uint64_t lost = 0;                 ///< launches that the disk had no room for
+  bool kept_earlier = false;              ///< nothing was recorded, so the capture that the folder held is still there
+  bool pruned = false;                    ///< all its content can decide a time
   std::size_t measured = 0;
   std::size_t kernels = 0;
   std::uint64_t content_bytes = 0;
@@ -57,6 +62,6 @@ struct Recorded {
 using Tell = std::function<void(const std::string& sentence)>;
 
 /// Throws InputError. A folder that cannot take the capture is refused before the program starts.
-Recorded record(const Recording& recording, const Tell& tell);
+Recorded record(const Recording& recording, const Tell& tell, const MakeTimer& make_timer);
 
 }  // namespace smsp::record

@@ -12,6 +12,7 @@
 #include "program/record/files.hpp"
 #include "program/record/protocol.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace smsp::record {
 namespace {
@@ -28,6 +29,7 @@ void read_counters(const Recording& recording, const std::filesystem::path& fold
   const std::uint64_t last = recording.skip.value_or(0) + recording.count.value_or(kDefaultCount);
   recorded.past_count = recorded.matched - std::min(recorded.matched, last);
   recorded.lost = counters.lost;
+  recorded.repeats = counters.repeats;
   const auto note = [&](int error, const char* loss) {
     if (error == 0) return;
     recorded.notes.push_back(fmt::format("Recording in {} failed: {}. {}; TMPDIR chooses another folder.",
@@ -58,16 +60,18 @@ CaptureWriter::Written write_what_fits(JournalContents& journal, const std::file
       const auto unpruned = first && pruner != nullptr ? pruner->prune(journal) : std::nullopt;
       json more = json::object();
       if (!journal.devices.empty()) more["devices"] = journal.devices;
-      if (const std::uint64_t cut = recorded.past_count + recorded.lost; cut > 0) more["launches_cut"] = cut;
-      CaptureWriter::Written written = writer.write(journal.gpu, journal.launches, more);
+      if (const std::uint64_t cut = recorded.past_count + recorded.lost + recorded.repeats; cut > 0)
+        more["launches_cut"] = cut;
+      CaptureWriter::Written written = writer.write(journal.gpu, journal.launches, more, journal.transfers);
       if (unpruned && writer.failure().empty()) recorded.notes.push_back(*unpruned);
       recorded.pruned = pruner != nullptr && !unpruned && writer.failure().empty();
       return written;
     } catch (const InputError& error) {
       const bool had_contents = drop_contents(journal.launches, folder);
-      if (!had_contents && journal.launches.size() == 1) throw;
+      if (!had_contents && journal.launches.size() == 1 && journal.transfers.empty()) throw;
       if (first) recorded.notes.push_back(fmt::format("Only a part of the recording could be saved: {}", error.what()));
       if (had_contents) continue;
+      journal.transfers.clear();
       recorded.lost += journal.launches.size() / 2;
       journal.launches.resize(journal.launches.size() - journal.launches.size() / 2);
     }
@@ -92,6 +96,7 @@ void count_contents(const std::vector<json>& launches, Recorded& recorded) {
   std::set<std::string> kernels;
   for (const json& launch : launches) {
     if (launch.contains("kernel")) kernels.insert(launch["cubin"].dump() + launch["kernel"].dump());
+    if (launch.contains("kernel")) recorded.launch_ids.push_back(launch.at("id"));
     recorded.library_calls += launch.count("library");
     recorded.measured += launch.count("measured_microseconds");
   }
@@ -118,6 +123,9 @@ void save(const Recording& recording, const std::filesystem::path& folder, Captu
   JournalContents journal = read_journal(folder / kJournalFile);
   for (const char* file : {kJournalFile, kReserveFile}) std::filesystem::remove(folder / file);
   recorded.notes.insert(recorded.notes.end(), journal.notes.begin(), journal.notes.end());
+  if (journal.transfers.size() == kMostTransfers)
+    recorded.notes.push_back(
+        fmt::format("The capture has only the first {} copies and memsets.", grouped(kMostTransfers)));
   recorded.kept_earlier = journal.launches.empty() && destination.holds_capture();
   if (journal.launches.empty()) return;
 

@@ -34,7 +34,7 @@ bool attend(Client& client, bool has_asked) try {
     } catch (const std::exception& error) {
       reply = {{"error", error.what()}};
     }
-    client.channel.send(reply);
+    if (!reply.is_null()) client.channel.send(reply);
   } else if (Clock::now() - client.heard_at >= kIdleAfter) {
     client.conversation->idle();
   } else {
@@ -97,7 +97,12 @@ void Server::serve(const Start& start) const {
     Client& client = clients.emplace_back(connection);
     client.conversation = start(client.channel);
   }
-  for (Client& client : clients) client.conversation->end();
+  for (Client& client : clients) {
+    // A process that has ended may have left questions that need no reply.
+    pollfd socket{client.channel.socket(), POLLIN};
+    while (poll(&socket, 1, 0) > 0 && (socket.revents & POLLHUP) != 0 && attend(client, true)) continue;
+    client.conversation->end();
+  }
 }
 
 }  // namespace smsp::record

@@ -16,7 +16,7 @@ class Conversation {
  public:
   virtual ~Conversation() = default;
 
-  /// Returns the last message of the reply. An exception becomes an {"error": MESSAGE}.
+  /// Returns the last message of the reply. An exception becomes an {"error": MESSAGE}, and null is not sent.
   virtual nlohmann::json reply_to(const nlohmann::json& question) = 0;
   /// The other side has asked nothing for a second.
   virtual void idle() {}

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <boost/algorithm/hex.hpp>
+#include <limits>
 
 #include "exec/compute/fault.hpp"
+#include "program/capture/transfers.hpp"
 #include "program/libraries/answer.hpp"
 #include "program/record/code.hpp"
 #include "program/record/device_facts.hpp"
@@ -33,8 +35,18 @@ Launch launch_in(const json& record) {
                      .bytes = static_cast<int>(parameters->size()),
                      .content = parameters}},
       .cooperative = record.at("cooperative")};
+  if (record.contains("shared_carveout_percent"))
+    launch.carveout_percent = record["shared_carveout_percent"].get<int>();
   if (const Dim3 cluster = shape_in(record.at("cluster")); cluster.size() > 1) launch.cluster = cluster;
   return launch;
+}
+
+std::vector<Buffer> buffers_in(const json& work) {
+  std::vector<Buffer> buffers;
+  for (const json& buffer : work.value("buffers", json::array()))
+    buffers.push_back(
+        {buffer.at("address"), buffer.at("bytes").get<std::uint64_t>(), nullptr, buffer.value("host", false)});
+  return buffers;
 }
 
 json kind_at(device::Memory& memory, std::uint64_t address) {
@@ -64,6 +76,9 @@ json Session::reply_to(const json& question) {
   const json& about = question.front();
   if (kind == "device") return {{"answer", facts_of(gpu_.arch)}};
   if (kind == "occupancy") return {{"answer", occupancy_for(about, gpu_.arch)}};
+  if (kind == "queue") queue(about);
+  gpu_.has_used_events |= kind == "events";
+  if (kind == "queue" || kind == "events") return {};
   json found;
   try {
     if (!fault_) guarded([&] { found = answer(kind, about); });
@@ -79,8 +94,8 @@ json Session::answer(const std::string& kind, const json& about) {
   if (kind == "module") return load(about);
   if (kind == "link") return {{"cubin", gpu_.kernels.linked(about)}};
   if (kind == "launch") return launch(about);
-  if (kind == "microseconds") return microseconds(about);
   if (kind == "library_call") return libraries::answer(about, context_, gpu_.arch);
+  if (kind == "ends") return ends(about);
   if (kind == "texture") return context_.add_texture(about);
   if (kind == "forget_texture") {
     context_.remove_texture(about);
@@ -128,24 +143,72 @@ const device::Kernel& Session::kernel_of(const json& launch) {
 json Session::launch(const json& about) {
   const json& record = about.at("record");
   const device::TimedInputs inputs =
-      context_.launch(kernel_of(record), modules_.at(about.at("module")), launch_in(record), about.at("is_timed"));
+      context_.launch(kernel_of(record), modules_.at(about.at("module")), launch_in(record), true);
   json found = {{"buffers", json::array()}};
   for (const device::TimedBuffer& buffer : inputs.buffers) {
     if (buffer.file) found["contents"].push_back({found["buffers"].size(), *buffer.file});
     found["buffers"].push_back({{"address", buffer.range.lower()}, {"bytes", device::bytes_in(buffer.range)}});
+    const json kind = kind_at(context_.memory(), buffer.range.lower());
+    if (kind == MemoryKind::pinned || kind == MemoryKind::registered) found["buffers"].back()["host"] = true;
   }
   for (const auto& [bank, offset, file] : inputs.constants)
     found["constants"].push_back({{"bank", bank}, {"offset", offset}, {"content", file}});
   return found;
 }
 
-json Session::microseconds(const json& about) {
-  try {
-    return gpu_.answers.microseconds(about.at("launches"), about.at("cold"));
-  } catch (const UntimedLaunch& untimed) {
-    context_.check(kernel_of(about["launches"][untimed.index]));
-    throw;
+Content Session::content_of(const std::string& blob) {
+  Content& content = contents_[blob];
+  if (!content) content = std::make_shared<const std::string>(read_file(gpu_.folder / kBlobFolder / blob));
+  return content;
+}
+
+Work Session::work_in(const json& keys) {
+  if (keys.contains("bytes")) {
+    Field::Source source;
+    return transfer_in(Field(keys, "", source), keys.contains("from"));
   }
+  if (!keys.contains("kernel")) {
+    return LibraryCall{.name = keys.at("name"),
+                       .shape = keys.value("shape", ""),
+                       .buffers = buffers_in(keys),
+                       .estimated_microseconds = keys.value("estimated_microseconds", 0.0)};
+  }
+  const device::Kernel& kernel = kernel_of(keys);
+  Launch launch = launch_in(keys);
+  launch.buffers = buffers_in(keys);
+  for (const json& content : keys.value("contents", json::array()))
+    launch.buffers.at(content[0]).content = content_of(content[1]);
+  for (const json& constant : keys.value("constants", json::array()))
+    launch.constants.push_back({constant.at("bank"), constant.at("offset"), content_of(constant.at("content"))});
+  return KernelWork{keys.at("kernel"), kernel.code, kernel.unreadable, std::move(launch)};
+}
+
+void Session::queue(const json& about) {
+  if (const auto work = about.find("work"); work != about.end()) {
+    kernels_of_works_.push_back(work->contains("kernel") ? &kernel_of(*work) : nullptr);
+    timer_->add(work_in(*work));
+  }
+  timer_->queue(about.at("queued"));
+}
+
+std::vector<std::uint64_t> Session::advance(double now) {
+  std::vector<std::uint64_t> failed;
+  std::set<std::size_t> checked;
+  for (const Timer::Failure& failure : timer_->advance(now)) {
+    failed.push_back(failure.operation);
+    if (!checked.insert(failure.work).second) continue;
+    const device::Kernel& kernel = *kernels_of_works_.at(failure.work);
+    if (!has_ended_) context_.check(kernel);
+    tell(fmt::format("A launch that cannot be simulated takes no time, and events give NaN around it. {}: {}",
+                     kernel.name, failure.cause));
+  }
+  return failed;
+}
+
+json Session::ends(const json& about) {
+  json found = {{"failures", advance(about.at("now"))}, {"ends", json::array()}};
+  for (const std::uint64_t operation : about.at("operations")) found["ends"].push_back(timer_->end_of(operation));
+  return found;
 }
 
 /// A program may poll its managed or pinned memory until a kernel has written it.
@@ -161,6 +224,7 @@ void Session::end() {
   has_ended_ = true;
   try {
     if (!fault_ && gpu_.options.values == device::Values::all) guarded([&] { context_.synchronise(); });
+    if (!fault_) advance(std::numeric_limits<double>::infinity());
   } catch (const InputError& error) {
     tell(fmt::format("error: {}", error.what()));
   } catch (const std::runtime_error&) {

@@ -175,7 +175,9 @@ Result examine(const Sources& sources, const Query& query) try {
   throw InputError(describe_deadlock(deadlock));
 }
 
-Result examine(const Scenario& scenario, const Query& query) {
+Result examine(const Scenario& scenario, const Query& query) { return examine_for_queue(scenario, query).result; }
+
+Examination examine_for_queue(const Scenario& scenario, const Query& query) {
   std::optional<InstructionProfiler> profiler;
   RunOptions options = scenario.options;
   const bool lists = query.listing || query.timeline;
@@ -218,7 +220,7 @@ Result examine(const Scenario& scenario, const Query& query) {
   if (query.timeline) result.timeline = record_timeline(scenario, *query.timeline, outcome);
   if (query.explain) add_explanation(result, scenario, outcome, usage);
   result.verdict = verdict_of(result, scenario.early_reads);
-  return result;
+  return {std::move(result), outcome.workload};
 }
 
 }  // namespace smsp

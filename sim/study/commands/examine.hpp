@@ -3,6 +3,7 @@
 
 #include "smsp/result.hpp"
 #include "study/scenario/scenario.hpp"
+#include "timing/chip/workload.hpp"
 
 namespace smsp {
 
@@ -12,6 +13,12 @@ inline constexpr std::string_view kControlDerivedForSettings =
 
 Result examine(const Sources& sources, const Query& query);
 Result examine(const Scenario& scenario, const Query& query);
+
+struct Examination {
+  Result result;
+  std::shared_ptr<const grid::Workload> workload;  ///< of a launch that has the GPU to itself, for a run among others
+};
+Examination examine_for_queue(const Scenario& scenario, const Query& query);
 
 /// Adds an assumption that is about no one instruction.
 void remark(Result& result, std::string_view text);

@@ -1,19 +1,22 @@
 #include "study/commands/whole_capture.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <mutex>
 
 #include "study/commands/examine.hpp"
 #include "study/scenario/launch_sequence.hpp"
+#include "study/scenario/overlap.hpp"
 #include "study/wording/guesses.hpp"
 #include "support/parallel.hpp"
 
 namespace smsp {
 namespace {
 
-/// Fills the rows of the launches on the sources' device.
+/// Fills the rows and the loads of the launches on the sources' device.
 CaptureResult::Device simulate_device(const Sources& sources, const Query& query, const Progress& progress,
-                                      std::vector<CaptureResult::Row>& rows) {
+                                      std::vector<CaptureResult::Row>& rows, std::vector<Load>& loads) {
   const Capture& capture = *sources.capture;
   const Scenario empty = scenario_with_no_kernel(sources, query);
   const std::size_t count = capture.launches.size();
@@ -31,7 +34,9 @@ CaptureResult::Device simulate_device(const Sources& sources, const Query& query
       if (capture.launches[index].device == sources.device && sequence.first_alike(index) == index) {
         Scenario scenario = empty;
         scenario.subjects.push_back(sequence.subject(index, scenario.assumptions));
-        rows[index].outcome = examine(scenario, query);
+        Examination examined = examine_for_queue(scenario, query);
+        rows[index].outcome = std::move(examined.result);
+        loads[index] = examined.workload;
       }
     } catch (const exec::Deadlock& deadlock) {
       rows[index].outcome = InputError(describe_deadlock(deadlock));
@@ -46,12 +51,65 @@ CaptureResult::Device simulate_device(const Sources& sources, const Query& query
     const CapturedLaunch& captured = capture.launches[index];
     if (captured.device != sources.device) continue;
     rows[index] = {demangled(captured.kernel), rows[sequence.first_alike(index)].outcome, captured.device};
+    loads[index] = loads[sequence.first_alike(index)];
     if (auto* result = std::get_if<Result>(&rows[index].outcome)) {
       result->measured_microseconds = captured.measured_microseconds;
       device.microseconds += result->microseconds;
     }
   }
   return device;
+}
+
+std::size_t device_of(const Entry& entry, const Capture& capture) {
+  if (entry.kind == Entry::Kind::launch) return capture.launches[entry.index].device;
+  return entry.kind == Entry::Kind::transfer ? capture.transfers[entry.index].device
+                                             : capture.library_calls[entry.index].device;
+}
+
+Load load_of(const Entry& entry, const Capture& capture, const Arch& arch, std::span<const Load> of_launches) {
+  if (entry.kind == Entry::Kind::transfer) return load_of(capture.transfers[entry.index], arch);
+  if (entry.kind == Entry::Kind::library_call) return load_of(capture.library_calls[entry.index], arch);
+  return of_launches[entry.index];
+}
+
+/// Of the last of the devices. Each is simulated by itself, so a wait for another counts as finished.
+void place_in_time(const Capture& capture, const Arch& arch, std::span<const Load> of_launches, CaptureResult& found) {
+  CaptureResult::Device& device = found.devices.back();
+  std::map<std::size_t, std::size_t> places;  // by entry
+  for (std::size_t index = 0; index < capture.entries.size(); ++index) {
+    const Entry& entry = capture.entries[index];
+    if (device_of(entry, capture) != found.devices.size() - 1) continue;
+    places[index] = device.entries.size();
+    device.entries.push_back(entry);
+    device.operations.push_back({.workload = load_of(entry, capture, arch, of_launches),
+                                 .gap = entry.is_in_graph ? arch.host.graph_gap : arch.host.stream_gap});
+    for (const std::size_t earlier : entry.after) {
+      if (places.contains(earlier)) device.operations.back().after.push_back(places[earlier]);
+    }
+    if (entry.is_programmatic) let_last_overlap(device.operations);
+  }
+  device.intervals = grid::run_queue(device.operations, arch);
+  for (std::size_t place = 0; place < device.entries.size(); ++place) {
+    const Entry& entry = device.entries[place];
+    if (entry.kind == Entry::Kind::launch)
+      found.launches[entry.index].start_microseconds = device.intervals[place].start;
+    found.span_microseconds = std::max(found.span_microseconds, device.intervals[place].end);
+  }
+}
+
+std::vector<CaptureResult::Kernel> kernels_of(const std::vector<CaptureResult::Row>& launches) {
+  std::vector<CaptureResult::Kernel> kernels;
+  std::map<std::string, std::size_t> places;
+  for (std::size_t index = 0; index < launches.size(); ++index) {
+    const auto* result = std::get_if<Result>(&launches[index].outcome);
+    if (result == nullptr) continue;
+    const auto [place, is_new] = places.try_emplace(launches[index].kernel, kernels.size());
+    if (is_new) kernels.push_back({place->first});
+    kernels[place->second].launches.push_back(index);
+    kernels[place->second].microseconds += result->microseconds;
+  }
+  std::ranges::stable_sort(kernels, std::greater<>(), &CaptureResult::Kernel::microseconds);
+  return kernels;
 }
 
 }  // namespace
@@ -63,8 +121,7 @@ std::size_t CaptureResult::failures() const {
 
 double CaptureResult::library_microseconds() const {
   double sum = 0;
-  for (const LibraryCall& call : library_calls)
-    sum += call.device == busiest ? call.measured_microseconds.value_or(0) : 0;
+  for (const LibraryCall& call : library_calls) sum += call.device == busiest ? call.microseconds().value_or(0) : 0;
   return sum;
 }
 
@@ -81,14 +138,19 @@ CaptureResult simulate_capture(const Query& query, const Progress& progress) {
                       .settings = query.settings_as_text(),
                       .launches = std::vector<CaptureResult::Row>(capture.launches.size()),
                       .library_calls = capture.library_calls,
+                      .transfers = capture.transfers,
                       .launches_cut = capture.launches_cut,
                       .warnings = capture.warnings};
+  std::vector<Load> loads(capture.launches.size());
   for (std::size_t device = 0; device < capture.devices.size(); ++device) {
-    found.devices.push_back(simulate_device(on_device(sources, device, query), query, progress, found.launches));
+    const Sources own = on_device(sources, device, query);
+    found.devices.push_back(simulate_device(own, query, progress, found.launches, loads));
+    place_in_time(capture, arch_for(own.arch, query.settings), loads, found);
   }
+  found.kernels = kernels_of(found.launches);
   for (LibraryCall& call : found.library_calls) {
     call.name = demangled(call.name);
-    found.devices[call.device].microseconds += call.measured_microseconds.value_or(0);
+    found.devices[call.device].microseconds += call.microseconds().value_or(0);
   }
   const auto busiest = std::ranges::max_element(found.devices, {}, &CaptureResult::Device::microseconds);
   found.busiest = busiest - found.devices.begin();

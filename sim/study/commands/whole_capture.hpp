@@ -5,6 +5,7 @@
 
 #include "smsp/result.hpp"
 #include "study/scenario/scenario.hpp"
+#include "timing/chip/simulation.hpp"
 
 namespace smsp {
 
@@ -13,10 +14,22 @@ struct CaptureResult {
     std::string kernel;  ///< demangled
     std::variant<Result, InputError> outcome;
     std::size_t device = 0;
+    double start_microseconds = 0;
+  };
+  /// The launches of one name that ran.
+  struct Kernel {
+    std::string name;
+    std::vector<std::size_t> launches;
+    double microseconds = 0;
   };
   struct Device {
     std::string arch;
     double microseconds = 0;  ///< the sum of its launches that ran and of its library calls
+
+    // These three run parallel, in the order of the program.
+    std::vector<Entry> entries;
+    std::vector<grid::Operation> operations;
+    std::vector<grid::Interval> intervals;
   };
 
   std::string file;
@@ -24,13 +37,16 @@ struct CaptureResult {
   std::vector<std::string> settings;
   std::vector<Row> launches;
   std::vector<LibraryCall> library_calls;  ///< with demangled names
+  std::vector<Kernel> kernels;             ///< the longest first
+  std::vector<MemoryTransfer> transfers;
   std::vector<Device> devices;
-  std::size_t busiest = 0;  ///< of the devices, which work side by side
-  double microseconds = 0;  ///< of that device
+  std::size_t busiest = 0;       ///< of the devices, which work side by side
+  double microseconds = 0;       ///< of that device
+  double span_microseconds = 0;  ///< from the first start to the last end, with the host far ahead
   std::uint64_t launches_cut = 0;
   std::vector<std::string> warnings;
 
-  /// The part of `microseconds` that was measured, and not predicted.
+  /// The part of `microseconds` that was measured or estimated, and not simulated.
   [[nodiscard]] double library_microseconds() const;
   [[nodiscard]] std::size_t failures() const;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <mutex>
 
 #include "sass/input/kernel_choice.hpp"
@@ -54,6 +55,10 @@ void LaunchSequence::follow_l2(const Arch& arch, bool cold) {
   for (const LibraryCall& call : capture_.library_calls) {
     if (call.device == device_) interludes.push_back({grids_before[call.launches_before], call.buffers});
   }
+  for (const MemoryTransfer& transfer : capture_.transfers) {
+    if (transfer.device == device_) interludes.push_back({grids_before[transfer.launches_before], transfer.buffers});
+  }
+  std::ranges::stable_sort(interludes, {}, &grid::Interlude::launches_before);
   std::vector<grid::Conditions> conditions = simulate_l2(grids, arch, cold, interludes);
   auto next = conditions.begin();
   for (Entry& entry : entries_) {

@@ -73,7 +73,8 @@ GpuResult gpu_result(const grid::Grid& grid, const grid::Traffic& traffic, const
 
 Outcome run_on_gpu(const Arch& arch, const Subject& subject, const RunOptions& options) {
   try {
-    grid::Prediction prediction = grid::predict(*subject.grid, subject.conditions, arch, options);
+    grid::Prediction prediction =
+        grid::predict(*subject.grid, subject.conditions, arch, options, {.traced = subject.is_traced});
     return {.counts = prediction.last_sm.counts,
             .simulated = prediction.last_sm.simulated,
             .microseconds = prediction.microseconds,

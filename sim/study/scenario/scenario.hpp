@@ -28,6 +28,7 @@ struct Subject {
   std::shared_ptr<const grid::Grid> grid;
   grid::Conditions conditions;
   std::optional<double> measured_microseconds;
+  bool is_traced = true;  ///< its time is a profiler's, and not what the program's own clocks show
 };
 
 /// Everything that one run of the model needs: the GPU, and the kernels that start on it together.

@@ -117,6 +117,18 @@ std::string describe_waits(const Result& result, bool with_remedy) {
 
 }  // namespace
 
+std::string limit_of_launch(const Result& result) {
+  const GpuResult gpu = result.gpu.value_or(GpuResult{});
+  const Throughput busiest = busiest_resource(result);
+  std::string name = resource_in_words(busiest.resource);
+  if (name.starts_with("the ")) name.erase(0, name.find(' ') + 1);
+  if (busiest.share >= kNearPeak) return fmt::format("{}, {}", name, percent(busiest.share, 0));
+  if (result.microseconds < kShortMicroseconds) return "too short";
+  if (gpu.busy_sms < kNearPeak * gpu.sms) return fmt::format("only {} busy", counted(gpu.busy_sms, "SM"));
+  const StallCount* leading = leading_stall(result.stalls);
+  return leading != nullptr ? fmt::format("stalls: {}", leading->reason) : "too few warps";
+}
+
 std::string verdict_of_launch(const Result& result) {
   const GpuResult gpu = result.gpu.value_or(GpuResult{});
   const Throughput busiest = busiest_resource(result);

@@ -10,4 +10,7 @@ namespace smsp {
 /// The result must have its throughput.
 std::string verdict_of_launch(const Result& result);
 
+/// The same in a few words, for a row of a table.
+std::string limit_of_launch(const Result& result);
+
 }  // namespace smsp

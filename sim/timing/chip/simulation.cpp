@@ -169,6 +169,11 @@ class Simulation {
   void offer_blocks(std::size_t index) {
     LaunchState& launch = *courses_[index].state;
     if (launch.workload.cluster_size == 0) return admit(index, launch.bundles.take(), 0);
+    // A small launch beside others goes to SMs that they have left free.
+    const auto room_at = [&](int first_sm) { return sms_[first_sm].room; };
+    const std::vector<int>& groups = launch.first_sm_of_group;
+    const auto is_roomier = [](double first, double second) { return first > second + kRoomTolerance; };
+    launch.next_group = std::ranges::min_element(groups, is_roomier, room_at) - groups.begin();
     to_dispatch_.push_back(index);
     wake_dispatcher();
   }

@@ -29,11 +29,13 @@ smsp_cuda_program(built_linked builds.cu -rdc=true)
 smsp_cuda_program(built_for_debugging builds.cu -G)
 smsp_cuda_program(primitives primitives.cu)
 smsp_cuda_program(textures textures.cu -Wno-deprecated-declarations)
+smsp_cuda_program(times times.cu)
 add_custom_command(OUTPUT api api.cubin api.fatbin DEPENDS programs/api.cu
                    COMMAND ${nvcc} -cudart shared -Wno-deprecated-declarations --keep
                            ${CMAKE_CURRENT_SOURCE_DIR}/programs/api.cu -o api $<TARGET_FILE:CUDA::cuda_driver>
                    COMMAND ${CMAKE_COMMAND} -E copy api.sm_90.cubin api.cubin)
-add_custom_target(record_programs DEPENDS api scenes values values_linked built_linked built_for_debugging primitives textures)
+add_custom_target(record_programs DEPENDS api scenes values values_linked built_linked built_for_debugging primitives textures
+                  times)
 add_dependencies(test_record record_programs)
 
 if(TARGET libcublas.so.13 AND TARGET libcurand.so.10 AND TARGET libcudnn.so.9 AND TARGET libcusparse.so.12)

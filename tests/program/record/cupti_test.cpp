@@ -136,6 +136,19 @@ TEST_CASE("On a GPU each node of a graph gets its own duration, and a child grap
   }
 }
 
+TEST_CASE("On a GPU each entry has its stream, and waits as events and the legacy stream make it", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  const Captured run = on_fake_driver(shell, "", "streams");
+  auto copy = nlohmann::json::parse(shell.read("out/capture.json"))["copies"][0];
+  copy.erase("destination");
+  CHECK(copy.dump() == R"({"bytes":7,"from":"pageable","id":0,"stream":1,"to":"device"})");
+  REQUIRE(run.launches.size() == 3);
+  CHECK((run.launches[0]["stream"] == 1 && !run.launches[0].contains("waits")));
+  CHECK((run.launches[1]["stream"] == 2 && run.launches[1]["waits"].dump() == "[0]"));
+  CHECK((!run.launches[2].contains("stream") && run.launches[2]["waits"].dump() == "[1,2]"));
+}
+
 TEST_CASE("Each launch is recorded with its device", "[toolkit]") {
   const Shell shell;
   if (lacks_tools(shell)) return;

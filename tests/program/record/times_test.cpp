@@ -15,7 +15,7 @@ TEST_CASE("Events give the simulated time of the launches between them", "[toolk
   // Each trip is an FFMA that waits 4 cycles for the one before, at 1,980 MHz.
   CHECK(of_10000_trips - of_5000_trips == Approx(5000 * 4 / 1980e3).epsilon(0.15));
   // The launches after the first do not wait for the host's call, and the events cost no more.
-  CHECK(of_10000_trips - of_1000_launches / 1000 == Approx((3.5 + 1.3 - 0.85) / 1000).epsilon(0.01));
+  CHECK(of_10000_trips - of_1000_launches / 1000 == Approx((4.0 + 1.3 - 1.05) / 1000).epsilon(0.01));
 }
 
 TEST_CASE("A time rests on what another kernel has computed, and with no values is called a guess", "[toolkit]") {
@@ -23,7 +23,7 @@ TEST_CASE("A time rests on what another kernel has computed, and with no values 
   if (lacks_tools(shell)) return;
   CHECK_FALSE(has(Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR "/scenes guessed").reply.err, "guesses"));
   CHECK(has(Captured(shell, "--no-gpu --no-values", SMSP_PROGRAM_DIR "/scenes guessed").reply.err,
-            "The time of chase rests on guesses"));
+            "rests on guesses. The first in chase"));
 }
 
 TEST_CASE("With no GPU the example benchmark prints about what it prints on an H100", "[toolkit]") {

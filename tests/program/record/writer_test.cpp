@@ -20,7 +20,7 @@ TEST_CASE("A journal's lines join by index, whatever their order, and a line tha
 {"gpu": "H100"})");
   const JournalContents journal = read_journal(shell.path("journal"));
   CHECK(nlohmann::json(journal.launches).dump() ==
-        R"([{"id":3,"kernel":"first"},{"id":7,"kernel":"second","measured_microseconds":2}])");
+        R"([{"kernel":"first"},{"kernel":"second","measured_microseconds":2}])");
   CHECK(journal.notes == std::vector<std::string>{"twice"});
   CHECK(journal.gpu == "H100");
 }

@@ -44,6 +44,7 @@ struct State {
   std::vector<char> reserved;
   std::size_t mapped_chunks = 0;
   int device = 0;
+  CUstream stream = nullptr;
   std::list<CUgraph_st> graphs;
   std::list<CUgraphExec_st> executables;
   std::vector<CUpti_ActivityKernel9> ended;
@@ -129,6 +130,28 @@ char* allocate_expandable(std::size_t chunks) {
 
 void set_device(int device) { state.device = device; }
 
+void use_stream(int number) {
+  static std::array<char, 4> streams;
+  state.stream = number == 0 ? nullptr : reinterpret_cast<CUstream>(&streams.at(number));
+}
+
+void record_event() {
+  const cuEventRecord_params arguments{nullptr, state.stream};
+  call(CUPTI_DRIVER_TRACE_CBID_cuEventRecord, &arguments, CUDA_SUCCESS, [](std::uint32_t) {});
+}
+
+void wait_for_event() {
+  const cuStreamWaitEvent_params arguments{state.stream};
+  call(CUPTI_DRIVER_TRACE_CBID_cuStreamWaitEvent, &arguments, CUDA_SUCCESS, [](std::uint32_t) {});
+}
+
+void upload(char* to, const std::string& bytes) {
+  const cuMemcpyHtoDAsync_v2_params arguments{reinterpret_cast<CUdeviceptr>(to), bytes.data(), bytes.size(),
+                                              state.stream};
+  call(CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoDAsync_v2, &arguments, CUDA_SUCCESS,
+       [&](std::uint32_t) { bytes.copy(to, bytes.size()); });
+}
+
 CUgraph graph_of(const std::vector<Node>& nodes) {
   CUgraph_st& graph = state.graphs.emplace_back();
   for (const Node& node : nodes) {
@@ -164,7 +187,7 @@ void launch(CUgraphExec executable) {
 
 void launch(CUfunction function, unsigned blocks, void* in, char* out, std::uint64_t nanoseconds, bool succeeds) {
   std::array<void*, 2> parameters = {&in, &out};
-  const cuLaunchKernel_params arguments{function, blocks, 1, 1, 32, 1, 1, 0, nullptr, parameters.data()};
+  const cuLaunchKernel_params arguments{function, blocks, 1, 1, 32, 1, 1, 0, state.stream, parameters.data()};
   const CUresult outcome = succeeds ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
   call(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &arguments, outcome, [&](std::uint32_t id) {
     ++*out;
@@ -256,6 +279,10 @@ CUresult cuGraphKernelNodeGetParams(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS* 
 }
 
 CUresult cuPointerGetAttribute(void* data, CUpointer_attribute attribute, CUdeviceptr ptr) {
+  if (attribute == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) {
+    *static_cast<CUmemorytype*>(data) = CU_MEMORYTYPE_DEVICE;
+    return state.allocations.contains(ptr) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+  }
   if (!is_mapped(ptr)) return CUDA_ERROR_INVALID_VALUE;
   *static_cast<std::uint64_t*>(data) = attribute == CU_POINTER_ATTRIBUTE_RANGE_SIZE
                                            ? state.reserved.size()
@@ -307,6 +334,8 @@ CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, std::size_t ByteCount, 
 SMSP_RETURNS(0, cuptiActivityEnable)
 SMSP_RETURNS(0, cuptiEnableCallback)
 SMSP_RETURNS(0, cuMemHostRegister_v2)
+SMSP_RETURNS(0, cuStreamGetCtx)
+SMSP_RETURNS(0, cuStreamGetFlags)
 SMSP_RETURNS(0, cuStreamIsCapturing)
 SMSP_RETURNS(0, cuThreadExchangeStreamCaptureMode)
 SMSP_RETURNS(1, cuptiGetResultString)

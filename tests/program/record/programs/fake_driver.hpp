@@ -23,6 +23,13 @@ char* allocate_expandable(std::size_t chunks);
 /// There are an H100 and an A100.
 void set_device(int device);
 
+/// Later launches, copies and events go to that blocking stream, or with 0 to the legacy one.
+void use_stream(int number);
+/// There is one event.
+void record_event();
+void wait_for_event();
+void upload(char* to, const std::string& bytes);
+
 /// The kernel adds one to the first byte of `out`. Its end is reported at the next synchronisation, or at exit.
 void launch(CUfunction function, unsigned blocks, void* in, char* out, std::uint64_t nanoseconds, bool succeeds = true);
 

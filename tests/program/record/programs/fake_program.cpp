@@ -54,6 +54,18 @@ int main(int /*argc*/, char** argv) {
     fake::launch(graph);
     return 0;
   }
+  if (scene == "streams") {
+    fake::use_stream(1);
+    fake::upload(large, "seven b");
+    fake::record_event();
+    fake::launch(first, 1, large, small, 1000);
+    fake::use_stream(2);
+    fake::wait_for_event();
+    fake::launch(first, 2, large, small, 1000);
+    fake::use_stream(0);
+    fake::launch(first, 3, large, small, 1000);
+    return 0;
+  }
   if (scene == "many") {
     for (int launch = 0; launch < 1000; ++launch) fake::launch(first, 1, large, small, 1000);
     return 0;

@@ -1,0 +1,52 @@
+// Tells one process of a program when its operations end. The simulator implements it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "arch/arch.hpp"
+#include "exec/compiled_kernel.hpp"
+#include "program/capture/entries.hpp"
+#include "program/record/queued.hpp"
+#include "support/error.hpp"
+
+namespace smsp::record {
+
+struct KernelWork {
+  std::string kernel;  ///< mangled
+  std::shared_ptr<const CompiledKernel> code;
+  std::optional<InputError> unreadable;  ///< in place of the code
+  Launch launch;
+};
+
+using Work = std::variant<KernelWork, MemoryTransfer, LibraryCall>;
+
+class Timer {
+ public:
+  /// A launch that cannot be simulated takes no time.
+  struct Failure {
+    std::uint64_t operation = 0;
+    std::size_t work = 0;
+    std::string cause;
+  };
+
+  virtual ~Timer() = default;
+
+  /// Works are numbered in the order of these calls.
+  virtual void add(Work work) = 0;
+  /// What it waits for has been queued.
+  virtual void queue(Queued operation) = 0;
+  /// Times all that is queued. Nothing that is queued later can start before `now`. Returns the new failures.
+  virtual std::vector<Failure> advance(double now) = 0;
+  [[nodiscard]] virtual double end_of(std::uint64_t operation) const = 0;
+};
+
+using MakeTimer = std::function<std::unique_ptr<Timer>(const Arch&)>;
+
+}  // namespace smsp::record

@@ -1,0 +1,68 @@
+// How long each operation of a running program takes by itself, after what those before it have left in the caches. A
+// launch that repeats is simulated once for each state that it finds.
+#pragma once
+
+#include <deque>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "program/record/timer.hpp"
+#include "study/scenario/overlap.hpp"
+#include "timing/chip/grid.hpp"
+
+namespace smsp {
+
+struct Duration {
+  std::size_t work = 0;
+  Load load;
+
+  // Of a launch.
+  grid::Conditions conditions;
+  std::string limit;
+  std::optional<std::string> first_guess;
+  std::optional<std::string> failure;
+};
+
+class Durations {
+ public:
+  explicit Durations(const Arch& arch) : arch_(arch), l2_(arch) {}
+
+  void add(record::Work work) { works_.push_back({std::move(work)}); }
+  [[nodiscard]] const record::Work& work(std::size_t number) const { return works_.at(number).work; }
+
+  /// The works run next, in this order. The results last as long as this object.
+  std::vector<const Duration*> of_next(std::span<const std::size_t> works);
+
+ private:
+  struct Known {
+    record::Work work;
+    std::shared_ptr<const grid::Grid> grid;  ///< kept only for the latest launches, as it is large
+    std::optional<std::string> failure;
+    std::list<Duration> durations;
+    bool has_run = false;
+  };
+
+  void make_grids(std::span<const std::size_t> works);
+  /// What stands for the state that the work finds: itself, and then the latest others since it last ran.
+  [[nodiscard]] std::vector<std::size_t> history_of(std::size_t work) const;
+  void catch_up_l2();
+  grid::Conditions conditions_of(const Known& known);
+  /// Adds a launch that has yet to be simulated to `fresh`.
+  const Duration* find_duration(std::size_t work, std::vector<Duration*>& fresh);
+  void simulate(Duration& duration) const;
+
+  const Arch& arch_;
+  std::deque<Known> works_;
+  std::size_t grids_ = 0;
+  grid::L2Cache l2_;
+  std::vector<std::size_t> not_in_l2_;  ///< the works that have run since, each once and the latest last
+  std::vector<std::size_t> latest_;     ///< likewise, but only a few
+  std::map<std::vector<std::size_t>, const Duration*> by_history_;
+};
+
+}  // namespace smsp
