@@ -1,35 +1,10 @@
-// Batch normalisation and the descriptors of its tensors, which PyTorch takes from cuDNN's older API.
+// Batch normalisation, which PyTorch takes from cuDNN's older API.
 #include <algorithm>
 
-#include "libraries/dnn/handle.hpp"
+#include "libraries/dnn/tensors.hpp"
 
 namespace smsp::libraries {
 namespace {
-
-struct TensorDescriptor {
-  static constexpr int kBadHandle = CUDNN_STATUS_BAD_PARAM;
-
-  Tensor tensor;
-};
-
-/// A descriptor with the memory that it describes.
-struct Described {
-  [[nodiscard]] Tensor tensor() const {
-    Tensor whole = object_of<TensorDescriptor>(descriptor)->tensor;
-    expect(first != nullptr && whole.sizes.size() > 2, CUDNN_STATUS_BAD_PARAM);
-    whole.address = address_in(first);
-    return whole;
-  }
-
-  cudnnTensorDescriptor_t descriptor;
-  const void* first;
-};
-
-/// The pointers to alpha and beta.
-struct Blend {
-  const void* alpha;
-  const void* beta;
-};
 
 class Normalisation {
  public:
@@ -53,13 +28,10 @@ class Normalisation {
   Value inverse_deviation(Value variance) {
     return let(Op::divide, {let.constant(1), let(Op::root, {let(Op::add, {variance, let.constant(epsilon_)})})});
   }
-  void write(const Blend& blend, Value value, const Tensor& to) {
-    let.blend(number_at(blend.alpha), value, number_at(blend.beta), to);
-  }
   void write_result(const Blend& blend, Value centred, Value inverse, const void* scale, const void* bias,
                     const Described& y) {
     const Value slope = let(Op::multiply, {inverse, let.load(of_channels(scale))});
-    write(blend, let(Op::add, {let(Op::multiply, {centred, slope}), let.load(of_channels(bias))}), y.tensor());
+    blend.write(let, let(Op::add, {let(Op::multiply, {centred, slope}), let.load(of_channels(bias))}), y.tensor());
   }
   void queue(cudnnHandle_t handle, const char* name, estimates::Pass pass) const {
     let.queue("cuDNN", name,
@@ -69,11 +41,6 @@ class Normalisation {
   }
 
  private:
-  [[nodiscard]] double number_at(const void* pointer) const {
-    expect(pointer != nullptr, CUDNN_STATUS_BAD_PARAM);
-    return x_.element == Element::fp64 ? *static_cast<const double*>(pointer) : *static_cast<const float*>(pointer);
-  }
-
   Tensor x_;
   cudnnTensorDescriptor_t channels_;
   double epsilon_;
@@ -87,46 +54,10 @@ void refuse_fusion(cudnnBatchNormOps_t operations) {
   if (operations != CUDNN_BATCHNORM_OPS_BN) lacks_use("cuDNN's batch normalisation together with an activation");
 }
 
-cudnnStatus_t no_space(std::size_t* bytes) {
-  if (bytes == nullptr) return CUDNN_STATUS_BAD_PARAM;
-  *bytes = 0;
-  return CUDNN_STATUS_SUCCESS;
-}
-
 }  // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
-
-cudnnStatus_t cudnnCreateTensorDescriptor(cudnnTensorDescriptor_t* descriptor) {
-  return dnn_api([&] {
-    expect(descriptor != nullptr, CUDNN_STATUS_BAD_PARAM);
-    *descriptor = record::keep_new(TensorDescriptor{});
-  });
-}
-
-cudnnStatus_t cudnnDestroyTensorDescriptor(cudnnTensorDescriptor_t descriptor) {
-  return dnn_api([&] { record::forget<TensorDescriptor>(descriptor); });
-}
-
-cudnnStatus_t cudnnSetTensorNdDescriptor(cudnnTensorDescriptor_t descriptor, cudnnDataType_t type, int rank,
-                                         const int sizes[], const int strides[]) {
-  return dnn_api([&] {
-    expect(rank > 0 && rank <= CUDNN_DIM_MAX && sizes != nullptr && strides != nullptr &&
-               *std::min_element(sizes, sizes + rank) > 0,
-           CUDNN_STATUS_BAD_PARAM);
-    object_of<TensorDescriptor>(descriptor)->tensor = {element_of(type), 0, Sizes(sizes, sizes + rank),
-                                                       Sizes(strides, strides + rank)};
-  });
-}
-
-cudnnStatus_t cudnnSetTensor4dDescriptor(cudnnTensorDescriptor_t descriptor, cudnnTensorFormat_t format,
-                                         cudnnDataType_t type, int n, int c, int h, int w) {
-  const int sizes[] = {n, c, h, w};
-  const int by_plane[] = {c * h * w, h * w, w, 1};
-  const int by_pixel[] = {c * h * w, 1, w * c, c};
-  return cudnnSetTensorNdDescriptor(descriptor, type, 4, sizes, format == CUDNN_TENSOR_NHWC ? by_pixel : by_plane);
-}
 
 cudnnStatus_t cudnnDeriveBNTensorDescriptor(cudnnTensorDescriptor_t derived, cudnnTensorDescriptor_t images,
                                             cudnnBatchNormMode_t mode) {
@@ -231,12 +162,37 @@ cudnnStatus_t cudnnBatchNormalizationBackwardEx(
     const Value through_sums =
         norm.times(let(Op::add, {let(Op::multiply, {normal, of_scale}), of_bias}), 1 / norm.count());
     const Value slope = let(Op::multiply, {inverse, let.load(norm.of_channels(scale))});
-    norm.write({alpha, beta}, let(Op::multiply, {let(Op::subtract, {gradient, through_sums}), slope}),
-               Described{of_dx, dx}.tensor());
-    norm.write({alpha_of_sums, beta_of_sums}, of_scale, norm.of_channels(dscale));
-    norm.write({alpha_of_sums, beta_of_sums}, of_bias, norm.of_channels(dbias));
+    Blend{alpha, beta}.write(let, let(Op::multiply, {let(Op::subtract, {gradient, through_sums}), slope}),
+                             Described{of_dx, dx}.tensor());
+    Blend{alpha_of_sums, beta_of_sums}.write(let, of_scale, norm.of_channels(dscale));
+    Blend{alpha_of_sums, beta_of_sums}.write(let, of_bias, norm.of_channels(dbias));
     norm.queue(handle, "cudnn batch norm backward", estimates::Pass::backward);
   });
+}
+
+cudnnStatus_t cudnnBatchNormalizationForwardTraining(cudnnHandle_t handle, cudnnBatchNormMode_t mode, const void* alpha,
+                                                     const void* beta, cudnnTensorDescriptor_t of_x, const void* x,
+                                                     cudnnTensorDescriptor_t of_y, void* y,
+                                                     cudnnTensorDescriptor_t channels, const void* scale,
+                                                     const void* bias, double momentum, void* running_mean,
+                                                     void* running_variance, double epsilon, void* saved_mean,
+                                                     void* saved_inverse) {
+  return cudnnBatchNormalizationForwardTrainingEx(
+      handle, mode, CUDNN_BATCHNORM_OPS_BN, alpha, beta, of_x, x, nullptr, nullptr, of_y, y, channels, scale, bias,
+      momentum, running_mean, running_variance, epsilon, saved_mean, saved_inverse, nullptr, nullptr, 0, nullptr, 0);
+}
+
+cudnnStatus_t cudnnBatchNormalizationBackward(cudnnHandle_t handle, cudnnBatchNormMode_t mode, const void* alpha,
+                                              const void* beta, const void* alpha_of_sums, const void* beta_of_sums,
+                                              cudnnTensorDescriptor_t of_x, const void* x,
+                                              cudnnTensorDescriptor_t of_dy, const void* dy,
+                                              cudnnTensorDescriptor_t of_dx, void* dx, cudnnTensorDescriptor_t channels,
+                                              const void* scale, void* dscale, void* dbias, double epsilon,
+                                              const void* saved_mean, const void* saved_inverse) {
+  return cudnnBatchNormalizationBackwardEx(handle, mode, CUDNN_BATCHNORM_OPS_BN, alpha, beta, alpha_of_sums,
+                                           beta_of_sums, of_x, x, nullptr, nullptr, of_dy, dy, nullptr, nullptr, of_dx,
+                                           dx, channels, scale, nullptr, dscale, dbias, epsilon, saved_mean,
+                                           saved_inverse, nullptr, nullptr, 0, nullptr, 0);
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -36,6 +36,11 @@ Descriptor::Attribute attribute_with(Descriptor::Parts parts) {
   return {CUDNN_TYPE_BACKEND_DESCRIPTOR, {}, std::move(parts)};
 }
 
+void add_needs_of_engine(Descriptor& configuration) {
+  configuration.attributes[CUDNN_ATTR_ENGINECFG_WORKSPACE_SIZE] = attribute_with(CUDNN_TYPE_INT64, 0);
+  configuration.attributes[CUDNN_ATTR_ENGINECFG_SHARED_MEMORY_USED] = attribute_with(CUDNN_TYPE_INT32, 0);
+}
+
 /// Adds the attributes that the library works out.
 void finalize(Descriptor& descriptor) {
   auto& attributes = descriptor.attributes;
@@ -56,6 +61,7 @@ void finalize(Descriptor& descriptor) {
             attribute_with(CUDNN_TYPE_NUMERICAL_NOTE, CUDNN_NUMERICAL_NOTE_TENSOR_CORE);
       }
       return;
+    case CUDNN_BACKEND_ENGINECFG_DESCRIPTOR: return add_needs_of_engine(descriptor);
     case CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR: {
       Descriptor::Parts results;
       for (int index = 0; index < kEngines; ++index) {
@@ -63,8 +69,10 @@ void finalize(Descriptor& descriptor) {
         engine->attributes = {{CUDNN_ATTR_ENGINE_OPERATION_GRAPH, descriptor.at(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH)},
                               {CUDNN_ATTR_ENGINE_GLOBAL_INDEX, attribute_with(CUDNN_TYPE_INT64, index)}};
         finalize(*engine);
-        results.push_back(std::make_shared<Descriptor>(
-            Descriptor{CUDNN_BACKEND_ENGINECFG_DESCRIPTOR, {{CUDNN_ATTR_ENGINECFG_ENGINE, attribute_with({engine})}}}));
+        Descriptor configuration{CUDNN_BACKEND_ENGINECFG_DESCRIPTOR,
+                                 {{CUDNN_ATTR_ENGINECFG_ENGINE, attribute_with({engine})}}};
+        add_needs_of_engine(configuration);
+        results.push_back(std::make_shared<Descriptor>(std::move(configuration)));
       }
       attributes[CUDNN_ATTR_ENGINEHEUR_RESULTS] = attribute_with(std::move(results));
       return;

@@ -1,46 +1,22 @@
 #include "libraries/dnn/operations.hpp"
 
-#include <array>
-#include <numeric>
+#include <algorithm>
+
+#include "libraries/dnn/convolution.hpp"
 
 namespace smsp::libraries {
 namespace {
 
-using estimates::Math;
 using estimates::Pass;
 
 Sizes sizes_at(const Descriptor& operation, Descriptor::Name name) { return layout_of(operation.part(name)).sizes; }
 
 GraphKind convolution_kind(const Descriptor& operation, const ConvolutionPass& pass, bool allows_tf32) {
-  const Tensor x = layout_of(operation.part(pass.x));
-  const Tensor w = layout_of(operation.part(pass.w));
-  const Tensor y = layout_of(operation.part(pass.y));
-  const Sizes strides = operation.part(pass.how).all(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES);
-  const std::size_t rank = strides.size() + 2;
-  expect(x.sizes.size() == rank && w.sizes.size() == rank && y.sizes.size() == rank, CUDNN_STATUS_BAD_PARAM);
-  const std::int64_t groups = x.sizes[1] / w.sizes[1];
-  expect(
-      x.sizes[0] == y.sizes[0] && w.sizes[0] == y.sizes[1] && x.sizes[1] % w.sizes[1] == 0 && w.sizes[0] % groups == 0,
-      CUDNN_STATUS_BAD_PARAM);
-  const Element element =
-      element_of(static_cast<cudnnDataType_t>(operation.part(pass.w).one(CUDNN_ATTR_TENSOR_DATA_TYPE)));
-  const int bytes = bytes_of(element);
-  return {pass.name, estimates::Convolution{
-                         .pass = pass.pass,
-                         .math = bytes == 2    ? Math::half
-                                 : bytes == 8  ? Math::fp64
-                                 : allows_tf32 ? Math::tf32
-                                               : Math::fp32,
-                         .has_channels_last = has_channels_last(x) || has_channels_last(y),
-                         .images = x.sizes[0],
-                         .input_channels = x.sizes[1],
-                         .output_channels = y.sizes[1],
-                         .groups = groups,
-                         .input_pixels = pixels_of(x),
-                         .output_pixels = pixels_of(y),
-                         .taps = pixels_of(w),
-                         .strides = std::accumulate(strides.begin(), strides.end(), std::int64_t{1}, std::multiplies()),
-                         .is_bf16 = element == Element::bf16}};
+  Tensor w = layout_of(operation.part(pass.w));
+  w.element = element_of(static_cast<cudnnDataType_t>(operation.part(pass.w).one(CUDNN_ATTR_TENSOR_DATA_TYPE)));
+  return {pass.name,
+          convolution_shape(pass.pass, layout_of(operation.part(pass.x)), w, layout_of(operation.part(pass.y)),
+                            operation.part(pass.how).all(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES), allows_tf32)};
 }
 
 GraphKind attention_kind(const Descriptor::Parts& operations, Pass pass, const Sizes& queries, std::int64_t keys) {

@@ -38,6 +38,11 @@ TEST_CASE("The calls of the closed libraries give what they gave on an H100", "[
   check_as_on_gpu(Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR "/calls_" + name).reply.out, name);
 }
 
+TEST_CASE("cuDNN's older calls convolve as its graphs did on an H100", "[toolkit]") {
+  const Shell shell;
+  check_as_on_gpu(Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR "/calls_dnn older").reply.out, "dnn");
+}
+
 TEST_CASE("cuBLASLt's epilogues apply ReLU and GELU to the product", "[toolkit]") {
   const Shell shell;
   CHECK(Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR "/calls_uses activations").reply.out ==

@@ -1,4 +1,5 @@
-// Calls cuDNN as PyTorch does. dnn.txt is what it prints on an H100.
+// Calls cuDNN as PyTorch does. dnn.txt is what it prints on an H100. With an argument it takes the same convolutions
+// from the older API.
 #include <cudnn.h>
 
 #include <cstdint>
@@ -8,6 +9,7 @@
 namespace {
 
 cudnnHandle_t handle;
+bool takes_older_api = false;
 using Descriptor = cudnnBackendDescriptor_t;
 using Sizes = std::vector<std::int64_t>;
 
@@ -76,7 +78,47 @@ int execute(Descriptor operation, const std::vector<float*>& pointers) {
                                  .done());
 }
 
+void fill_again(const Array<float>& array) {
+  cudaMemcpy(array, Array<float>(array.size), array.size * sizeof(float), cudaMemcpyDeviceToDevice);
+}
+
+void older_convolutions(cudnnTensorFormat_t format, int groups, int stride, int dilation) {
+  cudnnTensorDescriptor_t of_x = nullptr, of_y = nullptr;
+  cudnnFilterDescriptor_t of_w = nullptr;
+  cudnnConvolutionDescriptor_t how = nullptr;
+  cudnnCreateTensorDescriptor(&of_x);
+  cudnnCreateTensorDescriptor(&of_y);
+  cudnnCreateFilterDescriptor(&of_w);
+  cudnnCreateConvolutionDescriptor(&how);
+  cudnnSetTensor4dDescriptor(of_x, format, CUDNN_DATA_FLOAT, 2, 8, 11, 9);
+  cudnnSetFilter4dDescriptor(of_w, CUDNN_DATA_FLOAT, format, 16, 8 / groups, 3, 2);
+  cudnnSetConvolution2dDescriptor(how, 1, 0, stride, stride, dilation, dilation, CUDNN_CROSS_CORRELATION,
+                                  CUDNN_DATA_FLOAT);
+  cudnnSetConvolutionGroupCount(how, groups);
+  int images = 0, channels = 0, rows = 0, columns = 0, count = 0;
+  cudnnGetConvolution2dForwardOutputDim(how, of_x, of_w, &images, &channels, &rows, &columns);
+  cudnnSetTensor4dDescriptor(of_y, format, CUDNN_DATA_FLOAT, images, channels, rows, columns);
+  cudnnConvolutionFwdAlgoPerf_t best{};
+  cudnnGetConvolutionForwardAlgorithm_v7(handle, of_x, of_w, how, of_y, 1, &count, &best);
+
+  const Array<float> x(2 * 8 * 11 * 9), w(16 * 8 / groups * 3 * 2), y(images * channels * rows * columns);
+  // The other way draws its workspace's numbers at this point.
+  static const Array<float> workspace(1 << 21);
+  const float one = 1, zero = 0;
+  show("forward",
+       cudnnConvolutionForward(handle, &one, of_x, x, of_w, w, how, best.algo, workspace, best.memory, &zero, of_y, y),
+       y, false);
+  fill_again(y);
+  show("to the data", cudnnConvolutionBackwardData(handle, &one, of_w, w, of_y, y, how, {}, nullptr, 0, &zero, of_x, x),
+       x, false);
+  fill_again(x);
+  show("to the filter",
+       cudnnConvolutionBackwardFilter(handle, &one, of_x, x, of_y, y, how, {}, nullptr, 0, &zero, of_w, w), w, false);
+}
+
 void convolutions(bool has_channels_last, int groups, int stride, int dilation) {
+  if (takes_older_api)
+    return older_convolutions(has_channels_last ? CUDNN_TENSOR_NHWC : CUDNN_TENSOR_NCHW, groups, stride, dilation);
   const int rows = (11 + 2 - 2 * dilation - 1) / stride + 1, columns = (9 - dilation - 1) / stride + 1;
   const Array<float> x(2 * 8 * 11 * 9), w(16 * 8 / groups * 3 * 2), y(2 * 16 * rows * columns);
   const Descriptor how =
@@ -101,9 +143,6 @@ void convolutions(bool has_channels_last, int groups, int stride, int dilation) 
                        .part(name(of_y), tensor(2, {2, 16, rows, columns}, has_channels_last))
                        .done(),
                    {x, w, y});
-  };
-  const auto fill_again = [](const Array<float>& array) {
-    cudaMemcpy(array, Array<float>(array.size), array.size * sizeof(float), cudaMemcpyDeviceToDevice);
   };
   show("forward",
        pass(CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR, CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA,
@@ -157,7 +196,8 @@ void batch_norm(cudnnTensorFormat_t format, cudnnBatchNormMode_t mode) {
 
 }  // namespace
 
-int main() {
+int main(int words, char**) {
+  takes_older_api = words > 1;
   show("Create", cudnnCreate(&handle));
   convolutions(false, 1, 1, 1);
   convolutions(true, 2, 2, 1);
