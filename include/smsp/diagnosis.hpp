@@ -11,7 +11,7 @@
 namespace smsp {
 
 struct Throughput {
-  std::string resource;  ///< issue, pipe.NAME, shared_memory, l1, l2 or device_memory
+  std::string resource;  ///< issue, pipe.NAME, shared_memory, l1, l2, device_memory, atomics or a link
   double share = 0;      ///< of its peak, over all SMs and the whole duration
 };
 
@@ -56,6 +56,8 @@ struct Finding {
   std::string text;
   std::string cure;
   double speedup = 1;  ///< predicted, if all of it were fixed
+  /// Of waste that the other findings hide: its speed-up once they are fixed.
+  std::optional<double> speedup_after_others;
 };
 
 /// Blocks that follow each other in one slot of an SM. Times are shares of the launch's duration, and rough.

@@ -115,6 +115,10 @@ struct KernelResult {
   std::string bounded_loop;        ///< what `bounds` and `critical_cycle` are about
   std::vector<LowerBound> bounds;  ///< largest first
   std::vector<ChainLink> critical_cycle;
+
+  // With several launches, on the whole GPU.
+  std::optional<double> microseconds_alone;
+  std::optional<double> microseconds_together;  ///< until it ends
 };
 
 struct Limit {
@@ -188,7 +192,8 @@ struct GpuResult {
   std::uint64_t device_write_bytes = 0;
   std::uint64_t l2_read_bytes = 0;
   std::uint64_t l2_write_bytes = 0;
-  int sms = 0;  ///< the busy and the idle ones
+  int sms = 0;             ///< the busy and the idle ones
+  std::string_view bound;  ///< what decides when the launch ends; valid for as long as the program runs
 };
 
 struct Result {
@@ -234,6 +239,8 @@ struct Result {
 
   std::vector<LimitPair> pairs;                       ///< with Request::explain, for one kernel
   std::vector<UnfinishedWhatIf> unfinished_what_ifs;  ///< these are left out of the lists above
+  std::optional<double> findings_speedup;             ///< if there are several, and all were fixed
+  std::optional<double> whole_gpu_microseconds;       ///< of several launches that start together on the whole GPU
 };
 
 }  // namespace smsp

@@ -83,13 +83,14 @@ void lift_pipe(Arch& arch, int pipe) {
   }
 }
 
-constexpr std::array<std::pair<std::string_view, void (*)(Arch&)>, 9> kResources = {{
+constexpr std::array<std::pair<std::string_view, void (*)(Arch&)>, 10> kResources = {{
     {"issue", lift_issue},
     {"dependencies", lift_dependencies},
     {"register_ports", lift_register_ports},
     {"branches", lift_branches},
     {"instruction_cache", lift_instruction_cache},
     {"shared_bank_conflicts", lift_bank_conflicts},
+    {"atomics", lift_atomics},
     {"memory_latency", lift_memory_latency},
     {"memory_bandwidth", lift_memory_bandwidth},
     {"barriers", lift_barriers},

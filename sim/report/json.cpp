@@ -171,6 +171,8 @@ Json json_of(const KernelResult& kernel) {
       .put("ipc_alone", kernel.ipc_alone)
       .put("relative_speed", kernel.relative_speed)
       .put("relative_speed_range", kernel.relative_speed_range)
+      .put("microseconds_alone", kernel.microseconds_alone)
+      .put("microseconds_together", kernel.microseconds_together)
       .put_unless_empty("measured_samples", kernel.measured_samples)
       .put_unless_empty("bounded_loop", kernel.bounded_loop)
       .put_unless_empty("bounds", kernel.bounds)
@@ -257,6 +259,7 @@ Json json_of(const GpuResult& gpu) {
       .put("device_write_bytes", gpu.device_write_bytes)
       .put("l2_read_bytes", gpu.l2_read_bytes)
       .put("l2_write_bytes", gpu.l2_write_bytes)
+      .put("bound", gpu.bound)
       .done();
 }
 
@@ -309,6 +312,7 @@ Json json_of(const Finding& finding) {
       .put("text", finding.text)
       .put("cure", finding.cure)
       .put("speedup", finding.speedup)
+      .put("speedup_after_others", finding.speedup_after_others)
       .put_unless_empty("addresses", addresses)
       .done();
 }
@@ -378,6 +382,7 @@ JsonObject object_of(const Result& result) {
   if (result.gpu) {
     object.put("throughput", result.throughput)
         .put("findings", result.findings)
+        .put("findings_speedup", result.findings_speedup)
         .put("arithmetic", result.arithmetic)
         .put("memory", result.memory)
         .put("accesses", result.accesses)
@@ -390,6 +395,7 @@ JsonObject object_of(const Result& result) {
       .put("shared_wavefronts", result.shared_wavefronts)
       .put("conflict_wavefronts", result.conflict_wavefronts)
       .put("fit_together", result.fit_together)
+      .put("whole_gpu_microseconds", result.whole_gpu_microseconds)
       .put("set_speedup", result.set_speedup)
       .put("stalls", result.stalls)
       .put_unless_empty("added_stalls", result.added_stalls)

@@ -92,12 +92,16 @@ void add_findings(Document& document, const Result& result) {
   if (result.findings.empty()) return;
   Table table{{{"gain"}, {"if this were fixed", Column::Kind::text}}};
   for (const Finding& finding : result.findings) {
-    table.add({fmt::format("{:.2f}x", finding.speedup), finding.text});
+    const std::optional<double>& later = finding.speedup_after_others;
+    table.add({fmt::format("{:.2f}x", finding.speedup),
+               later ? fmt::format("{} Once the others are fixed, this gains {:.2f}x.", finding.text, *later)
+                     : finding.text});
     if (!finding.addresses.empty()) {
       table.add({"", describe_location(finding)}).link = link_to(result, finding.addresses.front());
     }
     table.add({"", finding.cure});
   }
+  if (result.findings_speedup) table.add({fmt::format("{:.2f}x", *result.findings_speedup), "All of these together."});
   document.heading("Findings");
   document.add(std::move(table));
 }

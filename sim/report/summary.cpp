@@ -51,6 +51,13 @@ void add_lone_answer(Document& document, const Result& result) {
   document.say(result.verdict);
 }
 
+std::string describe_streams(const Result& result, double microseconds) {
+  double in_turn = 0;
+  for (const KernelResult& kernel : result.kernels) in_turn += kernel.microseconds_alone.value_or(0);
+  return fmt::format("On the whole GPU they take {} us in streams of their own, and {} us one after the other.",
+                     decimal(microseconds), decimal(in_turn));
+}
+
 void add_shared_answer(Document& document, const Result& result) {
   document.heading(fmt::format("{} kernels together on {}", result.kernels.size(), describe_arch(result)));
   Table table{{{"kernel", Column::Kind::text}, {"IPC alone"}, {"IPC together"}, {"relative speed"}, {"cycles"}}};
@@ -67,6 +74,7 @@ void add_shared_answer(Document& document, const Result& result) {
   }
   document.answer(fmt::format("Relative speeds {}, IPC {:.2f} in all", listed(speeds), result.ipc));
   document.say(result.verdict);
+  if (result.whole_gpu_microseconds) document.say(describe_streams(result, *result.whole_gpu_microseconds));
   document.heading("Kernels");
   document.add(std::move(table));
   document.aside("Relative speed is a kernel's time alone over its time when all start together.");

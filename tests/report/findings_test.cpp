@@ -115,11 +115,13 @@ TEST_CASE("Low occupancy names its cause") {
   CHECK(result.waits.at(0).cause == "global_memory");
 }
 
-TEST_CASE("A loop that half of the lanes sit out is divergence") {
+TEST_CASE("A loop that half of the lanes sit out is divergence, and its gain is that of half the threads") {
   const Finding finding = first_finding(simulate(multiply_adds(264, 1024, 1)));
   CHECK(finding.kind == "divergence");
   CHECK(holds(finding.instruction, "BRA"));
-  CHECK(finding.speedup == Approx(2).epsilon(0.1));
+  CHECK(finding.speedup ==
+        Approx(simulate(multiply_adds(264, 1024)).microseconds / simulate(multiply_adds(264, 512)).microseconds)
+            .epsilon(0.1));
 }
 
 TEST_CASE("An array in local memory counts as a spill") {
@@ -132,10 +134,11 @@ TEST_CASE("A wgmma that is waited for at once is serialised") {
     for (int product = 0; product < 200; ++product) {
       code += "WARPGROUP.ARRIVE ;\nHGMMA.64x64x16.F32 R24, gdesc[UR4], R24, gsb0 ;\n" + wait;
     }
-    return simulate({.kernels = {{.file = "k.sass", .text = code + "EXIT ;\n", .block = {128}}}});
+    const Result result = simulate({.kernels = {{.file = "k.sass", .text = code + "EXIT ;\n", .block = {128}}}});
+    return std::ranges::count(result.findings, "serialized_wgmma", &Finding::kind);
   };
-  CHECK(first_finding(launch("WARPGROUP.DEPBAR.LE gsb0, 0x0 ;\n")).kind == "serialized_wgmma");
-  CHECK(first_finding(launch("WARPGROUP.DEPBAR.LE gsb0, 0x1 ;\n")).kind != "serialized_wgmma");
+  CHECK(launch("WARPGROUP.DEPBAR.LE gsb0, 0x0 ;\n") == 1);
+  CHECK(launch("WARPGROUP.DEPBAR.LE gsb0, 0x1 ;\n") == 0);
 }
 
 TEST_CASE("wgmma and TMA show in the operations, the waits, the bounds, the timeline and the overview") {

@@ -112,6 +112,16 @@ void add_sharing(Result& result, const Outcome& together, std::span<const Counts
   result.added_stalls = ranked_stalls(added);
 }
 
+void add_whole_gpu(Result& result, const Scenario& scenario) {
+  if (std::ranges::any_of(scenario.subjects, [](const Subject& each) { return each.grid == nullptr; })) return;
+  const std::vector<SharedLaunch> launches = run_in_streams(scenario.arch, scenario.subjects, scenario.options);
+  for (std::size_t index = 0; index < launches.size(); ++index) {
+    result.kernels[index].microseconds_alone = launches[index].microseconds_alone;
+    result.kernels[index].microseconds_together = launches[index].end;
+  }
+  result.whole_gpu_microseconds = std::ranges::max(launches, {}, &SharedLaunch::end).end;
+}
+
 /// The run that the result describes.
 Outcome main_run(const Scenario& scenario, const RunOptions& options) {
   const ActivityTimer timer(Activity::simulating_sms);
@@ -205,7 +215,7 @@ Examination examine_for_queue(const Scenario& scenario, const Query& query) {
     if (std::ranges::any_of(result.guesses, &Guess::unbounded)) result.microseconds_range->highest = HUGE_VAL;
     result.measured_microseconds = scenario.subjects.front().measured_microseconds;
     result.gpu->sms = scenario.arch.sms;
-    add_throughput(result, scenario, usage);
+    add_throughput(result, scenario, outcome, usage);
     if (query.findings) diagnose(result, scenario, LaunchWhatIf(scenario, outcome), usage);
     if (query.overview) result.overview = record_overview(scenario, outcome, usage);
   }
@@ -215,6 +225,7 @@ Examination examine_for_queue(const Scenario& scenario, const Query& query) {
     const ActivityTimer timer(Activity::simulating_sms);
     alone = run_each_alone(scenario.arch, scenario.subjects, scenario.options);
     add_sharing(result, outcome, alone);
+    add_whole_gpu(result, scenario);
   }
   if (query.phases > 1) add_phases(result, scenario, query.phases, alone);
   if (query.timeline) result.timeline = record_timeline(scenario, *query.timeline, outcome);

@@ -33,6 +33,7 @@ std::vector<std::string> resources_in_use(const Result& result, const Arch& arch
     if (pipe.instructions == 0) std::erase(resources, "pipe." + pipe.name);
   }
   for (const std::string& resource : result.unjudged) std::erase(resources, resource);
+  if (share_of(result, "atomics") == 0) std::erase(resources, "atomics");
   return resources;
 }
 
@@ -166,7 +167,9 @@ class Explainer {
                         {"device_memory_bandwidth"},
                         {"even_grid"},
                         {"coalescing", gain_of_findings({"uncoalesced_access"})}};
-    runs_.push_back({"even_grid", [this] { result_.what_ifs[2].speedup = launch_->speedup_of_even_grid(); }});
+    if (const std::optional<Fix> fix = launch_->even_grid()) {
+      runs_.push_back({"even_grid", [this, fix] { result_.what_ifs[2].speedup = launch_->speedup_with(*fix); }});
+    }
     if (share_of(result_, "l2") > 0) {
       runs_.push_back(
           {"l2_bandwidth", [this] { result_.what_ifs[0].speedup = speedup_on(with_faster_l2(scenario_.arch)); }});

@@ -5,6 +5,7 @@
 
 #include "sass/isa/effects.hpp"
 #include "study/metrics/usage.hpp"
+#include "timing/lowering/lowering.hpp"
 #include "timing/sm/base/scatter.hpp"
 
 namespace smsp {
@@ -66,7 +67,7 @@ JobChange changing_steps(const Program& program, const std::vector<std::size_t>&
 }
 
 /// A warp with a strided access comes back to the same lines later for the rest of their data. So the coalesced access
-/// takes those lines whole, a different one each time, and in all the warp still moves as much data as it uses.
+/// takes those lines in turn, a different part each time, and in all the warp still moves as much data as it uses.
 class Coalescer {
  public:
   void operator()(Step& step, int bytes_per_lane) {
@@ -76,8 +77,11 @@ class Coalescer {
     const auto lines = step.lines;
     const int line_count = std::exchange(step.details.line_count, 0);
     for (; sectors > 0; sectors -= kSectorsOfLine) {
-      step.lines[step.details.line_count++] = {lines[next++ % line_count].line,
-                                               (1U << std::min(sectors, kSectorsOfLine)) - 1};
+      const int taken = std::min(sectors, kSectorsOfLine);
+      const int parts_of_line = kSectorsOfLine / taken;
+      const int part = next++;
+      step.lines[step.details.line_count++] = {lines[part / parts_of_line % line_count].line,
+                                               ((1U << taken) - 1) << (part % parts_of_line * taken)};
     }
     step.details.wavefronts = step.details.ideal_wavefronts;
   }
@@ -105,6 +109,20 @@ JobChange without_accesses(const Program& program, const std::vector<std::size_t
 JobChange overlapping_wgmma(const std::vector<std::size_t>& waits) {
   return [waits](Job& job) {
     for (const std::size_t index : waits) ++job.ops[index].memory.pending;
+  };
+}
+
+JobChange in_single_precision(const Program& program, const Arch& arch, const std::vector<std::size_t>& instructions) {
+  Program changed = program;
+  for (const std::size_t index : instructions) {
+    Instruction& instruction = changed.instructions[index];
+    instruction.opcode = instruction.opcode == "F2F" ? "MOV" : instruction.opcode == "DSETP" ? "FSETP" : "FADD";
+    instruction.modifiers.clear();
+    // Stall counts cover the latency and the interval of FP64, which are twice those of FP32.
+    if (instruction.control) instruction.control->stall = (instruction.control->stall + 1) / 2;
+  }
+  return [instructions, ops = lower(changed, arch)](Job& job) {
+    for (const std::size_t index : instructions) job.ops[index] = ops[index];
   };
 }
 

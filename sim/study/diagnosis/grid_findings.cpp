@@ -12,6 +12,8 @@ namespace {
 
 /// Hardly any grid divides evenly, so a small loss is no finding.
 constexpr double kLeastGainOfGrid = 1.1;
+/// An SM with no work at all is easy to see and to put to use.
+constexpr double kLeastGainOfIdleSms = 1.05;
 /// Nearly every kernel gains a little from more warps.
 constexpr double kLeastGainOfWarps = 1.2;
 /// With more waves than this, the last one cannot cost much.
@@ -26,7 +28,8 @@ double room_below_peaks(const Evidence& evidence) {
 void check_idle_sms(const Evidence& evidence, FindingCandidates& candidates) {
   const GpuResult& gpu = evidence.gpu;
   const int sms = evidence.arch.sms;
-  if (gpu.busy_sms == sms) return;
+  const std::optional<Fix> fix = gpu.busy_sms < sms ? evidence.what_if.even_grid() : std::nullopt;
+  if (!fix) return;
   const bool for_clusters = gpu.blocks > static_cast<std::uint64_t>(gpu.busy_sms);
   candidates.push_back(
       {{.kind = "idle_sms",
@@ -35,15 +38,18 @@ void check_idle_sms(const Evidence& evidence, FindingCandidates& candidates) {
             for_clusters ? "a cluster must fit in one GPC" : "the grid has only " + counted(gpu.blocks, "block")),
         .cure = for_clusters ? "Use smaller clusters."
                              : "Split the work into more blocks: smaller blocks or tiles, or a split reduction."},
-       kLeastGainOfGrid,
-       [&what_if = evidence.what_if] { return what_if.speedup_of_even_grid(); }});
+       kLeastGainOfIdleSms,
+       *fix});
 }
 
 /// Some SMs end before the others, and in its last wave an SM may hold too few blocks to keep its pace.
 void check_tail(const Evidence& evidence, FindingCandidates& candidates) {
   const GpuResult& gpu = evidence.gpu;
   const LaunchWhatIf& what_if = evidence.what_if;
+  if (gpu.busy_sms < evidence.arch.sms && gpu.blocks == static_cast<std::uint64_t>(gpu.busy_sms)) return;
   if (gpu.busy_sms * kLeastGainOfGrid < evidence.arch.sms || room_below_peaks(evidence) < kLeastGainOfGrid) return;
+  const std::optional<Fix> fix = what_if.even_grid();
+  if (!fix) return;
   const std::size_t at_once = evidence.grid.schedule.blocks_at_once;
   const std::size_t blocks = what_if.blocks_of_last_sm();
   const std::size_t left_over = blocks % at_once;
@@ -66,7 +72,7 @@ void check_tail(const Evidence& evidence, FindingCandidates& candidates) {
   } else {
     finding.text = fmt::format("Some SMs get {}, and the others wait for those.", counted(blocks, "block"));
   }
-  candidates.push_back({std::move(finding), kLeastGainOfGrid, [&what_if] { return what_if.speedup_of_even_grid(); }});
+  candidates.push_back({std::move(finding), kLeastGainOfGrid, *fix});
 }
 
 std::string cure_for_limiter(const Evidence& evidence, const Occupancy& occupancy) {
@@ -78,7 +84,25 @@ std::string cure_for_limiter(const Evidence& evidence, const Occupancy& occupanc
   return cure + " Or keep blocks persistent, so that one tile's loads overlap the end of the last.";
 }
 
-/// The what-if runs twice as many blocks at once.
+/// Blocks of half the size in registers and shared memory, twice as many of which fit.
+Fix twice_as_many(int at_once) {
+  return [at_once](Trial& trial) {
+    trial.spread(1, 2 * at_once);
+    trial.change_blocks([](Job& job) {
+      job.block.registers_per_warp /= 2;
+      job.block.shared_bytes /= 2;
+      job.block.barriers /= 2;
+    });
+  };
+}
+
+/// The same work in as many more blocks as fill the SMs.
+Fix full_sms(int at_once, const Occupancy& occupancy) {
+  return [pieces = (occupancy.blocks + at_once - 1) / at_once, room = occupancy.blocks](Trial& trial) {
+    trial.spread(pieces, room);
+  };
+}
+
 void check_low_occupancy(const Evidence& evidence, FindingCandidates& candidates) {
   const LaunchWhatIf& what_if = evidence.what_if;
   const Occupancy& occupancy = evidence.grid.launch->occupancy();
@@ -90,25 +114,17 @@ void check_low_occupancy(const Evidence& evidence, FindingCandidates& candidates
   // Idle SMs come first, and a grid that just fills the GPU has no more blocks to bring in.
   if (2 * warps > evidence.arch.capacity.warps || room < kLeastGainOfWarps ||
       evidence.gpu.busy_sms * kLeastGainOfGrid < evidence.arch.sms || std::cmp_equal(blocks, occupancy.blocks) ||
-      evidence.grid.schedule.groups.size() < 2) {
+      evidence.grid.schedule.groups.size() < 2 || !what_if.may_cut_blocks()) {
     return;
   }
-  const auto speedup = [&what_if, at_once, for_the_grid] {
-    if (for_the_grid) return what_if.speedup_with({.pieces = 2, .blocks_at_once = 2 * at_once});
-    const auto halve = [](Job& job) {
-      job.block.registers_per_warp /= 2;
-      job.block.shared_bytes /= 2;
-      job.block.barriers /= 2;
-    };
-    return what_if.speedup_with({.change = halve, .blocks_at_once = 2 * at_once});
-  };
   candidates.push_back(
       {{.kind = "low_occupancy",
-        .text = fmt::format("An SM holds {} of {} warps, limited by {}; the gain is for twice as many.", warps,
-                            evidence.arch.capacity.warps, for_the_grid ? "the size of the grid" : occupancy.limiter),
+        .text = fmt::format("An SM holds {} of {} warps, limited by {}; the gain is for {}.", warps,
+                            evidence.arch.capacity.warps, for_the_grid ? "the size of the grid" : occupancy.limiter,
+                            for_the_grid ? "as many as fit" : "twice as many"),
         .cure = for_the_grid ? "Spread the work over more threads." : cure_for_limiter(evidence, occupancy)},
        kLeastGainOfWarps,
-       speedup});
+       for_the_grid ? full_sms(at_once, occupancy) : twice_as_many(at_once)});
 }
 
 }  // namespace

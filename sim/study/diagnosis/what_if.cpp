@@ -1,6 +1,7 @@
 #include "study/diagnosis/what_if.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "exec/launch/deadlock.hpp"
 #include "support/log.hpp"
@@ -29,45 +30,58 @@ std::vector<UnfinishedWhatIf> run_what_ifs(std::span<const WhatIfRun> runs) {
 LaunchWhatIf::LaunchWhatIf(const Scenario& scenario, const Outcome& outcome)
     : scenario_(scenario), subject_(scenario.subjects.front()), outcome_(outcome) {}
 
-double LaunchWhatIf::speedup_of(const Arch& arch, const RunOptions& options, grid::Variation variation) const {
-  variation.only_duration = true;
+double LaunchWhatIf::speedup_of(const Fix& fix, const RunOptions& options) const {
+  Trial trial{scenario_.arch, subject_.conditions, {.only_duration = true}};
+  fix(trial);
   return ratio(outcome_.microseconds,
-               grid::predict(*subject_.grid, subject_.conditions, arch, options, variation).microseconds);
+               grid::predict(*subject_.grid, trial.conditions, trial.arch, options, trial.variation).microseconds);
 }
 
-double LaunchWhatIf::speedup_on(const Arch& arch) const { return speedup_of(arch, scenario_.options, {}); }
-
-double LaunchWhatIf::speedup_with(const grid::Variation& variation) const {
-  return speedup_of(scenario_.arch, scenario_.options, variation);
+double LaunchWhatIf::speedup_on(const Arch& arch) const {
+  return speedup_with([&](Trial& trial) { trial.arch = arch; });
 }
+
+double LaunchWhatIf::speedup_with(const Fix& fix) const { return speedup_of(fix, scenario_.options); }
 
 double LaunchWhatIf::speedup_in_phase(std::uint64_t phase) const {
   RunOptions options = scenario_.options;
   options.phase = phase;
-  return speedup_of(scenario_.arch, options, {});
+  return speedup_of([](Trial& /*unchanged*/) {}, options);
+}
+
+bool LaunchWhatIf::may_cut_blocks() const {
+  return outcome_.bound != grid::Bound::other_blocks && outcome_.bound != grid::Bound::retries;
 }
 
 /// The search needs only the chip's simulation, since the blocks keep their pace.
-double LaunchWhatIf::speedup_of_even_grid() const {
+std::optional<Fix> LaunchWhatIf::even_grid() const {
   constexpr int kMostPieces = 256;
+  if (!may_cut_blocks()) return std::nullopt;
   const Arch& arch = scenario_.arch;
   const grid::Schedule& schedule = subject_.grid->schedule;
   const std::uint64_t on_each_sm = (subject_.grid->survey.clusters - 1) / schedule.groups.size() + 1;
-  grid::Variation best{.blocks_at_once = std::min<std::uint64_t>(schedule.blocks_at_once, on_each_sm)};
+  const auto at_once = static_cast<int>(std::min<std::uint64_t>(schedule.blocks_at_once, on_each_sm));
+  const double blocks = static_cast<double>(subject_.grid->launch->shape().grid.size());
+  const double wave = at_once * arch.sms;
+  // The fewest blocks that make whole waves come first.
+  std::vector<double> choices = {std::ceil(blocks / wave) * wave / blocks};
+  for (int pieces = 2; pieces <= kMostPieces; pieces += (pieces + 1) / 2) choices.push_back(pieces);
+  double best = 1;
   double shortest = outcome_.microseconds;
-  for (int pieces = 2; pieces <= kMostPieces; pieces += (pieces + 1) / 2) {
+  for (const double pieces : choices) {
     grid::Workload workload = *outcome_.workload;
-    workload.blocks_at_once = *best.blocks_at_once;
+    workload.blocks_at_once = at_once;
     grid::cut_into_pieces(workload, pieces, arch, outcome_.gpu->clock_mhz);
     const double microseconds = grid::run_alone(workload, arch.chip, arch.sms);
     if (microseconds < shortest) {
       shortest = microseconds;
-      best.pieces = pieces;
+      best = pieces;
     } else if (workload.clusters > kMostPieces * subject_.grid->clusters_at_once / 16) {
       break;  // with that many waves, more can only add starts
     }
   }
-  return best.pieces > 1 ? speedup_with(best) : 1;
+  if (best == 1) return std::nullopt;
+  return [best, at_once](Trial& trial) { trial.spread(best, at_once); };
 }
 
 void LaunchWhatIf::watch(Observer& observer) const {

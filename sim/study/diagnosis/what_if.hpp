@@ -2,13 +2,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "study/diagnosis/fixes.hpp"
+#include "study/diagnosis/trial.hpp"
 #include "study/scenario/runs.hpp"
-#include "timing/chip/prediction.hpp"
 
 namespace smsp {
 
@@ -28,11 +28,15 @@ class LaunchWhatIf {
   LaunchWhatIf(const Scenario& scenario, const Outcome& outcome);
 
   [[nodiscard]] double speedup_on(const Arch& arch) const;
-  [[nodiscard]] double speedup_with(const grid::Variation& variation) const;
+  [[nodiscard]] double speedup_with(const Fix& fix) const;
   /// With the warps started in another order, which shows the model's noise.
   [[nodiscard]] double speedup_in_phase(std::uint64_t phase) const;
-  /// With the same work in the number of smaller blocks that spreads it best, and no more of them on an SM than now.
-  [[nodiscard]] double speedup_of_even_grid() const;
+
+  /// Cuts the same work into the number of smaller blocks that spreads it best, with no more of them on an SM than now.
+  /// Nothing if no number helps.
+  [[nodiscard]] std::optional<Fix> even_grid() const;
+  /// Smaller blocks would wait for nobody, which says nothing about a launch whose time is such waits.
+  [[nodiscard]] bool may_cut_blocks() const;
 
   /// Runs the launch again, unchanged, as far as the limit on instructions allows.
   void watch(Observer& observer) const;
@@ -42,7 +46,7 @@ class LaunchWhatIf {
   [[nodiscard]] std::uint64_t blocks_of_last_sm() const { return outcome_.occupancy.front()->blocks; }
 
  private:
-  [[nodiscard]] double speedup_of(const Arch& arch, const RunOptions& options, grid::Variation variation) const;
+  [[nodiscard]] double speedup_of(const Fix& fix, const RunOptions& options) const;
 
   const Scenario& scenario_;
   const Subject& subject_;

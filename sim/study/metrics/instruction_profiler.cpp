@@ -43,10 +43,7 @@ void add_under(StallCycles& totals, std::string_view reason, std::uint64_t count
 void note_step(const Step& step, int bytes_per_lane, Usage& usage) {
   const Step::Details& details = step.details;
   usage.splits += details.flow == Flow::diverge ? 1 : 0;
-  // A single active lane was elected on purpose, as for a TMA copy, so the other 31 do not count as wasted.
-  if (details.idle_lanes < kWarpLanes - 1) {
-    usage.idle_lanes += std::uint64_t{details.idle_lanes} * (step.last - step.first + 1);
-  }
+  usage.idle_lanes += std::uint64_t{step.last - step.first + 1} * wasted_lanes_of(step);
   if (details.signal == Signal::copy_in || details.signal == Signal::copy_out) usage.bulk_sectors += details.sectors;
   if (!step.touched().empty()) {
     const int sectors = sectors_in(step);

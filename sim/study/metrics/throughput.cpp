@@ -19,9 +19,10 @@ bool is_local_access(const Instruction& instruction) {
 
 class ThroughputFinder {
  public:
-  ThroughputFinder(Result& result, const Scenario& scenario, std::span<const Usage> usage)
+  ThroughputFinder(Result& result, const Scenario& scenario, const Outcome& outcome, std::span<const Usage> usage)
       : result_(result),
         gpu_(result.gpu.value_or(GpuResult{})),
+        outcome_(outcome),
         arch_(scenario.arch),
         grid_(*scenario.subjects.front().grid),
         traffic_(scenario.subjects.front().conditions.traffic),
@@ -34,6 +35,7 @@ class ThroughputFinder {
     add_accesses();
     add_units_of_sms();
     add_l2_and_device_memory();
+    add_other_shared_units();
     add_arithmetic();
     add_waits();
     std::erase_if(result_.throughput, [](const Throughput& each) { return each.share == 0; });
@@ -78,19 +80,31 @@ class ThroughputFinder {
     std::ranges::stable_sort(result_.accesses, std::greater<>(), &GlobalAccess::bytes);
   }
 
-  /// The other SMs run the same mix of instructions as the one that ends last, but fewer of them.
+  /// `all_sms` takes each block of a cluster to be as long as the longest, and the grid's own count corrects that.
+  [[nodiscard]] double share_of_all_sms(std::uint64_t busy_cycles, int units_of_sm) const {
+    return ratio(busy_cycles, gpu_.elapsed_cycles) / (units_of_sm * arch_.sms) *
+           ratio(gpu_.instructions, outcome_.all_sms.instructions);
+  }
+
+  [[nodiscard]] double share_of_pipe(std::size_t pipe) const {
+    const int shared_by = arch_.pipes[pipe].shared_by;
+    return share_of_all_sms(outcome_.all_sms.pipes[pipe].busy_cycles,
+                            (arch_.sub_partitions + shared_by - 1) / shared_by);
+  }
+
   void add_units_of_sms() {
-    const double spread = sms_like_last_ / arch_.sms * ratio(result_.cycles, gpu_.elapsed_cycles);
     const std::optional<int> banks = arch_.pipe_of(Role::shared_load);
-    if (banks && !usage_.empty()) add_banks(result_.pipes[*banks].utilization, spread);
-    add_share("issue", result_.issue_active * spread);
-    for (const PipeUse& pipe : result_.pipes) add_share("pipe." + pipe.name, pipe.utilization * spread);
+    if (banks && !usage_.empty()) add_banks(*banks);
+    add_share("issue", share_of_all_sms(outcome_.all_sms.issue_cycles, arch_.sub_partitions));
+    for (std::size_t pipe = 0; pipe < arch_.pipes.size(); ++pipe) {
+      add_share("pipe." + arch_.pipes[pipe].name, share_of_pipe(pipe));
+    }
   }
 
   /// Shared memory and L1 are one data array. Its busy cycles that L1 does not account for are charged to shared
   /// memory, which includes the operands that wgmma reads there.
-  void add_banks(double utilization, double spread) {
-    const double busy_cycles = utilization * static_cast<double>(result_.cycles);
+  void add_banks(int pipe) {
+    const double busy_cycles = result_.pipes[pipe].utilization * static_cast<double>(result_.cycles);
     double of_l1 = 0;
     bool uses_shared_memory = false;
     for (std::size_t index = 0; index < usage_.size(); ++index) {
@@ -101,8 +115,8 @@ class ThroughputFinder {
     }
     of_l1 = std::min(of_l1, busy_cycles);
     const double of_shared = uses_shared_memory ? busy_cycles - of_l1 : 0;
-    add_share("shared_memory", utilization * spread * ratio(of_shared, busy_cycles));
-    add_share("l1", utilization * spread * ratio(busy_cycles - of_shared, busy_cycles));
+    add_share("shared_memory", share_of_pipe(pipe) * ratio(of_shared, busy_cycles));
+    add_share("l1", share_of_pipe(pipe) * ratio(busy_cycles - of_shared, busy_cycles));
     add_level("shared_memory", of_shared * kBytesOfWavefront * sms_like_last_);
     add_level("l1", l1_sectors_ * kBytesOfSector, hit_rate_of(l1_missed_sectors_, l1_read_sectors_));
   }
@@ -122,6 +136,29 @@ class ThroughputFinder {
     add_level("device_memory", device_bytes);
   }
 
+  void add_other_shared_units() {
+    for (const grid::Bound unit : {grid::Bound::atomics, grid::Bound::link_to_device, grid::Bound::link_to_host}) {
+      double held = 0;
+      for (const grid::LikeClusters& run : outcome_.workload->runs)
+        held += static_cast<double>(run.count) * run.holds[unit];
+      add_share(std::string(grid::kBoundNames.at(static_cast<std::size_t>(unit))), ratio(held, result_.microseconds));
+    }
+  }
+
+  /// How many times the whole GPU runs an instruction for each execution in `usage_`. Other blocks may run another mix
+  /// than those that were watched, so this goes by the instruction's pipes.
+  [[nodiscard]] double executions_on_gpu(const Instruction& instruction) const {
+    double watched = 0;
+    double on_all_sms = 0;
+    for (const int pipe : arch_.class_of(instruction)->pipes) {
+      watched += static_cast<double>(outcome_.simulated.pipes[pipe].instructions);
+      on_all_sms += static_cast<double>(outcome_.all_sms.pipes[pipe].instructions);
+    }
+    if (watched == 0) return sms_like_last_;
+    return sms_like_last_ * ratio(on_all_sms, outcome_.all_sms.instructions) /
+           ratio(watched, outcome_.simulated.instructions);
+  }
+
   void add_arithmetic() {
     std::vector<Arithmetic>& kinds = result_.arithmetic;
     for (std::size_t index = 0; index < usage_.size(); ++index) {
@@ -129,7 +166,8 @@ class ThroughputFinder {
       if (!operations) continue;
       auto kind = std::ranges::find(kinds, operations->kind, &Arithmetic::kind);
       if (kind == kinds.end()) kind = kinds.insert(kind, {std::string(operations->kind)});
-      kind->operations += operations->count * static_cast<double>(usage_[index].executions) * sms_like_last_;
+      kind->operations +=
+          operations->count * static_cast<double>(usage_[index].executions) * executions_on_gpu(code_[index]);
       kind->teraflops = ratio(kind->operations / 1e6, result_.microseconds);
       kind->peak_teraflops = std::max(
           kind->peak_teraflops, operations->peak_per_cycle * arch_.sub_partitions * arch_.sms * gpu_.clock_mhz / 1e6);
@@ -154,6 +192,7 @@ class ThroughputFinder {
 
   Result& result_;
   GpuResult gpu_;
+  const Outcome& outcome_;
   const Arch& arch_;
   const grid::Grid& grid_;
   const grid::Traffic& traffic_;
@@ -169,8 +208,8 @@ class ThroughputFinder {
 
 }  // namespace
 
-void add_throughput(Result& result, const Scenario& scenario, std::span<const Usage> usage) {
-  ThroughputFinder(result, scenario, usage).add_all();
+void add_throughput(Result& result, const Scenario& scenario, const Outcome& outcome, std::span<const Usage> usage) {
+  ThroughputFinder(result, scenario, outcome, usage).add_all();
 }
 
 }  // namespace smsp

@@ -40,6 +40,11 @@ inline int sectors_in(const Step& step) {
   return sectors;
 }
 
+/// A single active lane was elected on purpose, as for a TMA copy, so the other 31 do not count as wasted.
+inline int wasted_lanes_of(const Step& step) {
+  return step.details.idle_lanes < kWarpLanes - 1 ? step.details.idle_lanes : 0;
+}
+
 /// The sectors that the step's lanes would need if their data lay side by side.
 inline int packed_sectors(const Step& step, int bytes_per_lane) {
   return (std::popcount(step.details.lanes) * bytes_per_lane + kBytesOfSector - 1) / kBytesOfSector;

@@ -10,6 +10,7 @@
 #include "support/ratio.hpp"
 #include "support/text.hpp"
 #include "timing/chip/prediction.hpp"
+#include "timing/chip/simulation.hpp"
 #include "timing/lowering/lowering.hpp"
 #include "timing/lowering/prepare.hpp"
 
@@ -68,7 +69,8 @@ GpuResult gpu_result(const grid::Grid& grid, const grid::Traffic& traffic, const
           .device_read_bytes = bytes(traffic.device_read_bytes),
           .device_write_bytes = bytes(traffic.device_write_bytes),
           .l2_read_bytes = bytes(traffic.l2_read_bytes),
-          .l2_write_bytes = bytes(traffic.l2_write_bytes)};
+          .l2_write_bytes = bytes(traffic.l2_write_bytes),
+          .bound = grid::kBoundNames.at(static_cast<std::size_t>(prediction.bound))};
 }
 
 Outcome run_on_gpu(const Arch& arch, const Subject& subject, const RunOptions& options) {
@@ -148,6 +150,17 @@ std::vector<Counts> run_each_alone(const Arch& arch, std::span<const Subject> su
   std::vector<Counts> runs;
   for (const auto& subject : subjects) runs.push_back(run_on_one_sm(arch, {&subject, 1}, options).counts);
   return runs;
+}
+
+std::vector<SharedLaunch> run_in_streams(const Arch& arch, std::span<const Subject> subjects,
+                                         const RunOptions& options) {
+  std::vector<grid::Operation> operations;
+  for (const Subject& subject : subjects) operations.push_back({run_on_gpu(arch, subject, options).workload});
+  std::vector<SharedLaunch> launches;
+  for (const grid::Interval& interval : grid::run_queue(operations, arch)) {
+    launches.push_back({operations[launches.size()].workload->microseconds, interval.end});
+  }
+  return launches;
 }
 
 std::vector<double> relative_speeds(std::span<const Counts> alone, const Counts& together) {

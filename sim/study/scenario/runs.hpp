@@ -38,6 +38,15 @@ Outcome run_together(const Arch& arch, std::span<const Subject> subjects, const 
 /// Runs each kernel alone on one SM, with the same blocks that it would have there beside the others.
 std::vector<Counts> run_each_alone(const Arch& arch, std::span<const Subject> subjects, const RunOptions& options);
 
+struct SharedLaunch {
+  double microseconds_alone = 0;
+  double end = 0;  ///< beside the others
+};
+
+/// Starts launches together on the whole GPU, each in a stream of its own.
+std::vector<SharedLaunch> run_in_streams(const Arch& arch, std::span<const Subject> subjects,
+                                         const RunOptions& options);
+
 /// Each kernel's time alone over its time beside the others.
 std::vector<double> relative_speeds(std::span<const Counts> alone, const Counts& together);
 

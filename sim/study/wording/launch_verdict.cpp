@@ -20,6 +20,7 @@ constexpr double kAtPeak = 0.8;
 constexpr double kDeviceMemoryAtPeak = 0.75;
 constexpr double kNearPeak = 0.6;
 constexpr double kNotableWaste = 1.1;
+constexpr double kLargeWaste = 1.4;
 /// A wait that takes a smaller share of the warps' time is named, but gets no advice.
 constexpr double kWaitWorthAdvice = 0.25;
 /// Starting a launch and one trip to memory take about half of this.
@@ -33,6 +34,7 @@ std::string_view relief_for(std::string_view resource) {
       {"l1", "loading less: stage tiles in shared memory, and reuse values in registers"},
       {"shared_memory", "reading it less: larger tiles for each thread or warp, with more reuse in registers"},
       {"issue", "running fewer instructions"},
+      {"atomics", "running fewer atomics"},
       {"pipe.tensor", "running fewer MMAs, or using narrower types"},
   };
   const auto found = reliefs.find(resource);
@@ -40,8 +42,14 @@ std::string_view relief_for(std::string_view resource) {
 }
 
 std::string name_largest_waste(const Result& result) {
-  if (result.findings.empty() || result.findings.front().speedup < kNotableWaste) return "";
+  if (result.findings.empty()) return "";
   const Finding& first = result.findings.front();
+  if (result.findings_speedup >= kLargeWaste * first.speedup) {
+    std::vector<std::string> kinds;
+    for (const Finding& finding : result.findings) kinds.emplace_back(finding_in_words(finding.kind));
+    return fmt::format(" Fixing {} together would gain {:.2f}x.", listed(kinds), result.findings_speedup.value_or(1));
+  }
+  if (first.speedup < kNotableWaste) return "";
   return fmt::format(" The largest waste is {} ({:.2f}x).", finding_in_words(first.kind), first.speedup);
 }
 
@@ -60,8 +68,7 @@ std::string name_close_second(const Result& result, const Throughput& busiest) {
 
 /// Such waste has to be fixed before any other advice is worth following.
 bool has_large_waste(const Result& result) {
-  constexpr double kLargeWaste = 1.4;
-  return !result.findings.empty() && result.findings.front().speedup >= kLargeWaste;
+  return !result.findings.empty() && result.findings_speedup.value_or(result.findings.front().speedup) >= kLargeWaste;
 }
 
 std::string verdict_at_peak(const Result& result, const Throughput& busiest) {
@@ -100,19 +107,53 @@ std::string describe_resident_warps(const Result& result) {
   return fmt::format("with {} on an SM to hide it (limited by {})", counted(warps, "warp"), room.limiter);
 }
 
+/// Only --explain can show that.
+bool gains_nothing_from(const Result& result, std::string_view resource) {
+  constexpr double kNoGain = 1.02;
+  const auto limit = std::ranges::find(result.limits, resource, &Limit::resource);
+  return limit != result.limits.end() && limit->speedup < kNoGain;
+}
+
 std::string describe_waits(const Result& result, bool with_remedy) {
   const WaitShare* wait = most_relevant_wait(result);
   if (wait == nullptr) return "";
   if (wait->share < kWaitWorthAdvice / 2 && share_of(result, "pipe.tensor") >= kNearPeak / 2) {
-    return " Warps hardly wait for memory or for each other. Their MMAs and their other arithmetic alternate, so more "
-           "overlap of the two would help.";
+    return " Warps hardly wait for memory or for each other.";
   }
   const WaitWording& wording = *std::ranges::find(kWaits, wait->cause, &WaitWording::name);
   const auto text = fmt::format(" Warps spend {} of their time {}, {}.", percent(wait->share, 0), wording.words,
                                 describe_resident_warps(result));
-  return with_remedy && wait->share >= kWaitWorthAdvice && !wording.remedy.empty()
+  return with_remedy && wait->share >= kWaitWorthAdvice && !wording.remedy.empty() &&
+                 !gains_nothing_from(result, wording.relieved)
              ? fmt::format("{} {}", text, wording.remedy)
              : text;
+}
+
+/// For what holds a launch up outside its SMs, other than L2 and device memory. The stalls of its warps say little
+/// then.
+std::string_view verdict_on_bound(std::string_view bound) {
+  static const std::map<std::string_view, std::string_view> verdicts = {
+      {"atomics", "Limited by atomics, which a slice of L2 carries out one after another."},
+      {"retries", "Limited by the retries of a compare-and-swap: one thread succeeds at a time, and the others wait."},
+      {"other_blocks", "Limited by waits between blocks: most of the time a block waits for another to go on."},
+      {"timer", "Limited by a wait on the GPU's clock."},
+      {"dispatcher",
+       "Limited by the rate at which the GPU starts blocks. Fewer blocks with more work each would help."},
+      {"link_to_device", "Limited by the link from the host: the kernel reads host memory."},
+      {"link_to_host", "Limited by the link to the host: the kernel writes host memory."},
+  };
+  const auto found = verdicts.find(bound);
+  return found == verdicts.end() ? "" : found->second;
+}
+
+std::string verdict_on_idle_sms(const Result& result, const GpuResult& gpu, const Throughput& busiest) {
+  const auto lead = fmt::format("Only {} of the {} SMs have work.", gpu.busy_sms, gpu.sms);
+  const double on_busy_sms = std::min(busiest.share * gpu.sms / gpu.busy_sms, 1.0);
+  const auto other_waste = result.findings.front().kind == "idle_sms" ? "" : name_largest_waste(result);
+  if (is_chip_wide(busiest.resource) || on_busy_sms < kNearPeak)
+    return lead + describe_waits(result, false) + other_waste;
+  return fmt::format("{} On those, {} is at {} of its peak.{}", lead, resource_in_words(busiest.resource),
+                     percent(on_busy_sms, 0), other_waste);
 }
 
 }  // namespace
@@ -124,6 +165,7 @@ std::string limit_of_launch(const Result& result) {
   if (name.starts_with("the ")) name.erase(0, name.find(' ') + 1);
   if (busiest.share >= kNearPeak) return fmt::format("{}, {}", name, percent(busiest.share, 0));
   if (result.microseconds < kShortMicroseconds) return "too short";
+  if (!verdict_on_bound(gpu.bound).empty()) return resource_in_words(gpu.bound);
   if (gpu.busy_sms < kNearPeak * gpu.sms) return fmt::format("only {} busy", counted(gpu.busy_sms, "SM"));
   const StallCount* leading = leading_stall(result.stalls);
   return leading != nullptr ? fmt::format("stalls: {}", leading->reason) : "too few warps";
@@ -133,23 +175,19 @@ std::string verdict_of_launch(const Result& result) {
   const GpuResult gpu = result.gpu.value_or(GpuResult{});
   const Throughput busiest = busiest_resource(result);
   const std::string name = resource_in_words(busiest.resource);
-  if (busiest.share >= (busiest.resource == "device_memory" ? kDeviceMemoryAtPeak : kAtPeak)) {
-    return verdict_at_peak(result, busiest);
-  }
   const std::string waste = name_largest_waste(result);
-  if (result.microseconds < kShortMicroseconds && waste.empty()) {
+  const bool is_at_peak = busiest.share >= (busiest.resource == "device_memory" ? kDeviceMemoryAtPeak : kAtPeak);
+  if (result.microseconds < kShortMicroseconds && waste.empty() && !is_at_peak) {
     return "Too short to come near any peak: starting the launch and waiting for its first loads take most of the "
            "time. Only more work in each launch, as from fusing kernels, would help.";
   }
-  const auto idle = std::ranges::find(result.findings, "idle_sms", &Finding::kind);
-  if (idle != result.findings.end()) {
-    const auto lead = fmt::format("Only {} of the {} SMs have work.", gpu.busy_sms, gpu.sms);
-    const double on_busy_sms = std::min(busiest.share * gpu.sms / gpu.busy_sms, 1.0);
-    const auto other_waste = idle == result.findings.begin() ? "" : waste;
-    if (is_chip_wide(busiest.resource) || on_busy_sms < kNearPeak) {
-      return lead + describe_waits(result, false) + other_waste;
-    }
-    return lead + fmt::format(" On those, {} is at {} of its peak.", name, percent(on_busy_sms, 0)) + other_waste;
+  if (const std::string_view verdict = verdict_on_bound(gpu.bound); !verdict.empty())
+    return std::string(verdict) + waste;
+  if (std::ranges::count(result.findings, "idle_sms", &Finding::kind) > 0)
+    return verdict_on_idle_sms(result, gpu, busiest);
+  if (is_at_peak) return verdict_at_peak(result, busiest);
+  if (has_large_waste(result) && result.findings.front().kind == "tail") {
+    return "The last blocks decide the time, while many SMs are idle." + waste;
   }
   const auto lead =
       busiest.share >= kNearPeak

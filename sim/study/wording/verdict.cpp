@@ -58,8 +58,9 @@ std::string verdict_from_limits(const std::vector<Limit>& limits) {
 std::string verdict_from_peaks(const Result& result) {
   std::string verdict = verdict_of_launch(result);
   if (result.limits.empty() || result.limits.front().speedup < kNotableSpeedup) return verdict;
-  const bool repeats_finding = result.limits.front().resource == "shared_bank_conflicts" && !result.findings.empty() &&
-                               result.findings.front().kind == "bank_conflicts";
+  const std::string_view waste = result.findings.empty() ? std::string_view() : result.findings.front().kind;
+  const bool repeats_finding = waste == "contended_atomics" ||
+                               (waste == "bank_conflicts" && result.limits.front().resource == "shared_bank_conflicts");
   if (repeats_finding) return verdict;
   return verdict + fmt::format(" With no limit from {} it would run {:.2f} times as fast.",
                                resource_in_words(result.limits.front().resource), result.limits.front().speedup);

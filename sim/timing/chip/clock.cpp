@@ -31,8 +31,4 @@ double clock_mhz_of(InstructionLoad instructions, const Conditions& conditions, 
   return std::max(ceiling - std::lerp(settled, at_first, unsettled), ceiling * droop.lowest_percent / 100);
 }
 
-double clock_mhz_of(const Grid& grid, const Conditions& conditions, double cycles, const Arch& arch) {
-  return clock_mhz_of({grid.total_work.droop, grid.lowers_clock()}, conditions, cycles, arch);
-}
-
 }  // namespace smsp::grid

@@ -17,6 +17,5 @@ struct InstructionLoad {
 
 /// If the launch takes that many cycles.
 double clock_mhz_of(InstructionLoad instructions, const Conditions& conditions, double cycles, const Arch& arch);
-double clock_mhz_of(const Grid& grid, const Conditions& conditions, double cycles, const Arch& arch);
 
 }  // namespace smsp::grid

@@ -131,17 +131,20 @@ Workload Costing::on_chip(std::span<const ClusterRun> runs, std::span<const Pace
   return workload;
 }
 
-void cut_into_pieces(Workload& workload, int pieces, const Arch& arch, double clock_mhz) {
+void cut_into_pieces(Workload& workload, double pieces, const Arch& arch, double clock_mhz) {
   // A block's start and one trip to device memory take as long however little work it has.
   const double least = (arch.front.launch.turnaround + arch.memory.outer.device_latency) / clock_mhz;
-  const int of_cluster = pieces * workload.cluster_size;
-  workload.clusters *= of_cluster;
+  const double of_cluster = pieces * workload.cluster_size;
+  double blocks = 0;
+  workload.clusters = 0;
   workload.dispatch_interval /= std::exchange(workload.cluster_size, 1);
   workload.has_waits = false;
   workload.microseconds = 0;
   for (LikeClusters& run : workload.runs) {
     const double fixed = std::min(least, run.alone);
-    run.count *= of_cluster;
+    blocks += static_cast<double>(run.count) * of_cluster;
+    run.count = std::llround(blocks) - workload.clusters;
+    workload.clusters += run.count;
     run.alone = fixed + (run.alone - fixed) / pieces;
     run.busy /= pieces;
     run.drain /= std::sqrt(pieces);

@@ -52,6 +52,6 @@ class Costing {
 };
 
 /// As if each block were that many with a part of its work each. They are in no cluster, and wait for no others.
-void cut_into_pieces(Workload& workload, int pieces, const Arch& arch, double clock_mhz);
+void cut_into_pieces(Workload& workload, double pieces, const Arch& arch, double clock_mhz);
 
 }  // namespace smsp::grid

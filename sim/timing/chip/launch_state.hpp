@@ -49,6 +49,7 @@ struct LaunchState {
   const Workload& workload;
   std::vector<int> first_sm_of_group;
   Bundles bundles;
+  bool has_started = false;
   std::size_t next_group = 0;
   std::optional<double> round_start;
   std::uint64_t unfinished;

@@ -31,7 +31,7 @@ class Predictor {
         variation_(variation),
         samples_(samples_of(grid, variation)),
         ops_(lower(grid.launch->kernel().program, arch)),
-        setting_{arch, ops_, conditions, options, 1, false, variation.change} {
+        setting_{arch, ops_, conditions, options, 1, false, variation.change, variation.instruction_share} {
     setting_.clock_share = first_guess_of_clock() / arch.clock_mhz;
   }
 
@@ -76,7 +76,8 @@ class Predictor {
   }
 
   [[nodiscard]] double clock_for(double cycles) const {
-    return clock_mhz_of(grid_, setting_.conditions, std::max(cycles, 1.0), arch_);
+    const double droop = variation_.instruction_share * static_cast<double>(grid_.total_work.droop);
+    return clock_mhz_of({std::llround(droop), grid_.lowers_clock()}, setting_.conditions, std::max(cycles, 1.0), arch_);
   }
 
   /// The cycle model needs a clock before there is a load. This takes the tensor pipes or device memory to be nearly
@@ -118,9 +119,6 @@ class Predictor {
     Workload workload = Costing(*grid_.launch, grid_.survey, arch_, &setting_.conditions.traffic, mhz)
                             .on_chip(grid_.runs, timing.paces);
     workload.blocks_at_once = variation_.blocks_at_once.value_or(workload.blocks_at_once);
-    for (LikeClusters& run : variation_.moves_fewer_bytes ? std::span(workload.runs) : std::span<LikeClusters>()) {
-      run.holds[Bound::l2] = run.holds[Bound::device_memory] = 0;
-    }
     if (variation_.pieces > 1) cut_into_pieces(workload, variation_.pieces, arch_, mhz);
     return workload;
   }

@@ -10,8 +10,8 @@ namespace smsp::grid {
 /// How the launch is changed, and how it is measured.
 struct Variation {
   std::function<void(Job&)> change;   ///< to the blocks that the cycle model times
-  bool moves_fewer_bytes = false;     ///< so L2 and device memory limit only the SM that the cycle model times
-  int pieces = 1;                     ///< each block is dealt as that many, which share its work
+  double instruction_share = 1;       ///< of those blocks' instructions, what `change` leaves
+  double pieces = 1;                  ///< each block is dealt as that many, which share its work
   std::optional<int> blocks_at_once;  ///< instead of the occupancy; `change` has to make them fit
   bool traced = true;                 ///< the duration is a profiler's, which delays the start of every block
   bool only_duration = false;         ///< the counts may then be those under the profiler too, which saves a run

@@ -207,9 +207,17 @@ class Simulation {
     return std::span(sms_).subspan(launch.first_sm_of_group[group], launch.workload.cluster_size);
   }
 
+  /// A launch begins on SMs that others have left idle.
+  [[nodiscard]] std::size_t emptiest_group(const LaunchState& launch) const {
+    const std::vector<int>& first_sms = launch.first_sm_of_group;
+    const auto is_fuller = [&](int one, int other) { return sms_[one].room < sms_[other].room - kRoomTolerance; };
+    return std::ranges::max_element(first_sms, is_fuller) - first_sms.begin();
+  }
+
   std::optional<int> next_group_with_room(LaunchState& launch) {
     const double share = 1.0 / launch.workload.blocks_at_once - kRoomTolerance;
     const std::size_t groups = launch.first_sm_of_group.size();
+    if (!std::exchange(launch.has_started, true)) launch.next_group = emptiest_group(launch);
     for (std::size_t tried = 0; tried < groups; ++tried) {
       const std::size_t group = launch.next_group;
       if (++launch.next_group == groups) launch.next_group = 0;

@@ -175,7 +175,7 @@ class SampleRunner {
     const Counts thinner = run_chosen(unobserved, 2 * one_in);
     const Counts& thin = result_.simulated = run_chosen(setting_.options, one_in);
     const auto instructions = static_cast<double>(thin.instructions);
-    const double by_instructions = std::max(of_chosen_.instructions / instructions, 1.0);
+    const double by_instructions = std::max(setting_.instruction_share * of_chosen_.instructions / instructions, 1.0);
     const double added = instructions - static_cast<double>(thinner.instructions);
     // Where both keep nearly the same, their difference would be noise.
     const double pace =

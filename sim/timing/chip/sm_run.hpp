@@ -16,6 +16,7 @@ struct SmSetting {
   double clock_share = 1;            ///< of the full clock
   bool traced = false;               ///< by a profiler
   std::function<void(Job&)> change;  ///< if set, it makes the job into a what-if
+  double instruction_share = 1;      ///< of the job's instructions, what that leaves
 };
 
 struct SmRun {
