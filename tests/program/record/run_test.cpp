@@ -68,7 +68,7 @@ TEST_CASE("The summary says when the host is the limit, and its command shows a 
   CHECK(has(summary, "The host is the limit"));
   const std::size_t command = summary.find("smsp simulate ");
   REQUIRE(command != std::string::npos);
-  CHECK(shell.run(summary.substr(command)).out.starts_with("nothing on h100"));
+  CHECK(shell.run(summary.substr(command)).out.starts_with("nothing() on h100"));
   CHECK_FALSE(has(run_scene(shell, "gate").err, "The host is the limit"));
 }
 

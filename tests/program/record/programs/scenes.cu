@@ -275,6 +275,7 @@ void huge() {
 
 void events() {
   float* out = on_device<float>(std::vector<float>(32));
+  spin<<<1, 32>>>(out);  // its first launch loads it
   cudaEvent_t start, stop;
   CHECK(cudaEventCreate(&start));
   CHECK(cudaEventCreate(&stop));
