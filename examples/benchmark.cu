@@ -1,6 +1,6 @@
 // An ordinary CUDA benchmark for Hopper, which knows nothing of smsp. It prints about the same times either way:
-//   nvcc -arch=sm_90a benchmark.cu -lcuda && ./a.out      on an H100
-//   smsp simulate benchmark.cu --run                      with no GPU
+//   nvcc -arch=sm_90 -cudart shared benchmark.cu -lcuda
+//   ./a.out on an H100, or smsp run -- ./a.out with no GPU
 #include <cooperative_groups.h>
 #include <cuda.h>
 
