@@ -16,7 +16,8 @@ install(SCRIPT cmake/bundle.cmake CODE [[
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/smsp)
 set_target_properties(smsp_study PROPERTIES EXPORT_NAME smsp)
 install(TARGETS smsp_support smsp_arch smsp_isa smsp_input smsp_analysis smsp_exec smsp_sm smsp_chip smsp_capture
-        smsp_device smsp_study EXPORT smsp-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+        smsp_device smsp_libraries smsp_record smsp_study EXPORT smsp-targets
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT smsp-targets NAMESPACE smsp:: DESTINATION ${package_folder})
 write_basic_package_version_file(smsp-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/smsp-config.cmake ${PROJECT_BINARY_DIR}/smsp-config-version.cmake DESTINATION ${package_folder})

@@ -43,7 +43,7 @@ smsp_layer(device FOLDERS program/device LINKS smsp_exec ${boost})
 smsp_layer(libraries FOLDERS program/libraries LINKS smsp_capture smsp_device ${CMAKE_DL_LIBS})
 smsp_layer(record FOLDERS program/record LINKS smsp_libraries)
 smsp_layer(study FOLDERS study/options study/scenario study/metrics study/diagnosis study/timeline study/wording
-           study/commands study/running LINKS smsp_chip smsp_capture smsp_device)
+           study/commands study/running LINKS smsp_chip smsp_record)
 smsp_layer(report FOLDERS study/validate report LINKS smsp_study)
 include(report/page/assets.cmake)
 file(RELATIVE_PATH recorders_from_binary /${CMAKE_INSTALL_BINDIR} /${SMSP_RECORDER_FOLDER})

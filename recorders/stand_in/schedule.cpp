@@ -15,6 +15,7 @@
 #include "stand_in/handles.hpp"
 #include "stand_in/host.hpp"
 #include "stand_in/memory.hpp"
+#include "stand_in/ranges.hpp"
 #include "stand_in/refusal.hpp"
 #include "stand_in/time/clock.hpp"
 #include "stand_in/time/timeline.hpp"
@@ -125,6 +126,7 @@ class Scheduler {
   Submission submit(const Operation& operation, const Order& order) {
     program_clock::advance(cost_of_call(operation, order));
     Submission submission{timeline_.new_id(), order, program_clock::now() + device().host.round_trip};
+    submission.ranges = open_ranges();
     const auto* marker = std::get_if<Marker>(&operation);
     if (marker != nullptr && marker->is_event) program_clock::note_time_taken();
     if (std::holds_alternative<KernelLaunch>(operation) || std::holds_alternative<LibraryCall>(operation)) {

@@ -227,6 +227,13 @@ Arch load_arch(const std::string& which, const std::vector<Setting>& settings) {
   return read_arch(values, settings);
 }
 
+std::string arch_as_text(const std::string& which, const std::vector<Setting>& settings) {
+  Values values;
+  values.overlay_named(which);
+  read_arch(values, settings);
+  return values.as_text();
+}
+
 Arch parse_arch(std::string_view text, const std::string& file, const std::vector<Setting>& settings) {
   Values values;
   values.overlay(read_yaml(text, file), file);

@@ -166,6 +166,13 @@ int Values::number_or_h100s(const std::string& key, int least, int most) {
   return written == nullptr ? h100s(key) : static_cast<int>(whole_number(key, *written, least, most));
 }
 
+std::string Values::as_text() const {
+  std::string all;
+  for (const auto& [key, value] : values_)
+    all += fmt::format("{} {}: {}\n", value.order, key, fmt::join(value.items, ", "));
+  return all;
+}
+
 int Values::h100s(const std::string& key) const {
   const auto& entries = std::ranges::find(shipped_files(), "h100", &ShippedFile::name)->entries;
   const auto* const entry = std::ranges::find(entries, key, &ShippedEntry::key);

@@ -47,6 +47,9 @@ class Values {
   /// Fails on a key that nobody asked for, and otherwise on one that was asked for and is missing.
   void refuse_unread() const;
 
+  /// A line for each key.
+  [[nodiscard]] std::string as_text() const;
+
   /// A number of the shipped H100.
   [[nodiscard]] int h100s(const std::string& key) const;
 

@@ -59,7 +59,8 @@ class SummaryWriter {
     say_if_host_limits(launches + sum_of(summary_.library_calls).count);
     add_kernels();
     add_transfers();
-    add_library_calls();
+    add_longest(table_of("library call, estimated", "calls"), summary_.library_calls, 4);
+    add_longest(table_of("NVTX range", "operations"), summary_.ranges, 8);
     for (std::string& note : notes_) document_.aside(std::move(note));
     if (!command_.empty()) document_.add(Drawing{{"  " + command_}});
     return std::move(document_);
@@ -140,11 +141,8 @@ class SummaryWriter {
     add_with_rest(std::move(table), rest);
   }
 
-  void add_library_calls() {
-    constexpr std::size_t kMostCalls = 4;
-    Table table = table_of("library call, estimated", "calls");
-    auto rest = summary_.library_calls;
-    for (const auto& [name, total] : take_longest(rest, kMostCalls)) table.add(cells_of(name, total));
+  void add_longest(Table table, std::map<std::string, Total> rest, std::size_t most) {
+    for (const auto& [name, total] : take_longest(rest, most)) table.add(cells_of(name, total));
     add_with_rest(std::move(table), rest);
   }
 

@@ -33,7 +33,8 @@ void Timeline::queue(const Submission& submission, const json& work, double gap)
                 .earliest = submission.earliest,
                 .gap = gap,
                 .is_programmatic = work.contains("programmatic"),
-                .follows_slow_host = submission.follows_slow_host};
+                .follows_slow_host = submission.follows_slow_host,
+                .ranges = submission.ranges};
   json message;
   if (!work.is_null()) {
     const auto [known, is_new] = works_.try_emplace(work.dump(), works_.size());

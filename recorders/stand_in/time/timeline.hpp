@@ -21,6 +21,7 @@ struct Submission {
   Order order;
   double earliest = 0;  ///< when it reaches the GPU, on the program's clock
   bool follows_slow_host = false;
+  std::vector<std::string> ranges;
 };
 
 class Timeline {

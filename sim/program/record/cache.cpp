@@ -27,6 +27,9 @@ std::string entry_name(std::initializer_list<std::string_view> key) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
+/// A file takes at least a block of the disk.
+std::uint64_t room_for(std::uint64_t bytes) { return std::max<std::uint64_t>(bytes, 4096); }
+
 /// An entry ends with the hash of the rest, so one that was cut short or changed is made again.
 std::optional<std::string> value_in(const fs::path& file) try {
   std::string bytes = read_file(file);
@@ -42,24 +45,31 @@ std::optional<std::string> value_in(const fs::path& file) try {
 
 std::string DiskCache::fetch(std::initializer_list<std::string_view> key,
                              const std::function<std::string()>& make) const {
-  if (!folder_) return make();
-  const fs::path file = *folder_ / entry_name(key);
-  if (std::optional<std::string> value = value_in(file)) {
-    std::error_code ignored;
-    fs::last_write_time(file, fs::file_time_type::clock::now(), ignored);
-    return std::move(*value);
-  }
+  if (std::optional<std::string> value = find(key)) return std::move(*value);
   std::string value = make();
-  store(file, value);
+  keep(key, value);
   return value;
 }
 
-void DiskCache::store(const fs::path& file, const std::string& value) const try {
+std::optional<std::string> DiskCache::find(std::initializer_list<std::string_view> key) const {
+  if (!folder_) return std::nullopt;
+  const fs::path file = *folder_ / entry_name(key);
+  std::error_code ignored;
+  fs::last_write_time(file, fs::file_time_type::clock::now(), ignored);
+  return value_in(file);
+}
+
+void DiskCache::keep(std::initializer_list<std::string_view> key, const std::string& value) const try {
+  constexpr int kTrimsPerFill = 16;
+  if (!folder_) return;
+  const fs::path file = *folder_ / entry_name(key);
   // Entries hold the program's code, so only a folder that the user has made beforehand is open to others.
   if (fs::create_directories(*folder_)) fs::permissions(*folder_, fs::perms::owner_all);
   const fs::path partial = fmt::format("{}.{}", file.string(), gettid());
   write_file(partial, value + hash_of(value));
   fs::rename(partial, file);
+  if ((bytes_until_trim_ -= static_cast<std::int64_t>(room_for(value.size()))) > 0) return;
+  bytes_until_trim_ = static_cast<std::int64_t>(most_bytes_ / kTrimsPerFill);
   trim();
 } catch (const std::runtime_error&) {
   // The folder is read-only, full or gone.
@@ -72,7 +82,7 @@ void DiskCache::trim() const {
   std::ranges::sort(entries, std::greater());
   std::uint64_t total = 0;
   for (const auto& [used, bytes, file] : entries) {
-    total += bytes;
+    total += room_for(bytes);
     if (total > most_bytes_) fs::remove(file);
   }
 }
@@ -80,6 +90,12 @@ void DiskCache::trim() const {
 const DiskCache& code_cache() {
   constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 30;
   static const DiskCache cache(cache_folder("code"), kMostBytes);
+  return cache;
+}
+
+const DiskCache& time_cache() {
+  constexpr std::uint64_t kMostBytes = std::uint64_t{256} << 20;
+  static const DiskCache cache(cache_folder("times"), kMostBytes);
   return cache;
 }
 

@@ -1,7 +1,8 @@
-// Keeps on disk what the toolkit's programs have made of a large library's code, so that a second run need not wait for
-// them. Any number of processes may share the folder, and it may be deleted at any time.
+// Keeps on disk what the toolkit's programs and the simulator have made of a program's code, so that a second run need
+// not wait for them. Any number of processes may share the folder, and it may be deleted at any time.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -21,16 +22,19 @@ class DiskCache {
 
   /// What `make` gave this build of smsp for the same key. A cache that cannot be read or written is only slower.
   std::string fetch(std::initializer_list<std::string_view> key, const std::function<std::string()>& make) const;
+  [[nodiscard]] std::optional<std::string> find(std::initializer_list<std::string_view> key) const;
+  void keep(std::initializer_list<std::string_view> key, const std::string& value) const;
 
  private:
-  void store(const std::filesystem::path& file, const std::string& value) const;
   void trim() const;
 
   std::optional<std::filesystem::path> folder_;
   std::uint64_t most_bytes_;
+  mutable std::atomic<std::int64_t> bytes_until_trim_ = 0;  ///< which reads the whole folder
 };
 
-/// The user's own, unless SMSP_CACHE is off.
+// The user's own, unless SMSP_CACHE is off.
 const DiskCache& code_cache();
+const DiskCache& time_cache();
 
 }  // namespace smsp::record

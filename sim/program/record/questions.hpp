@@ -104,7 +104,8 @@ struct Rows {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rows, to, from, width, height, to_pitch, from_pitch, depth, to_slice_pitch,
                                    from_slice_pitch, value, value_bytes)
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Queued, id, work, entry, after, earliest, gap, is_programmatic, follows_slow_host)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Queued, id, work, entry, after, earliest, gap, is_programmatic, follows_slow_host,
+                                   ranges)
 
 // "move" is a copy that takes no time, by which memory changes its address.
 // "allocate" has "bytes" and a "kind", and is answered with the address. "adopt" has "address" and "bytes".

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace smsp::record {
@@ -20,7 +21,8 @@ struct Queued {
   double earliest = 0;
   double gap = 0;  ///< after the last of those has ended
   bool is_programmatic = false;
-  bool follows_slow_host = false;  ///< if the GPU is idle before it, that is no wait which the program has asked for
+  bool follows_slow_host = false;   ///< if the GPU is idle before it, that is no wait which the program has asked for
+  std::vector<std::string> ranges;  ///< of NVTX, that were open around its call
 };
 
 }  // namespace smsp::record

@@ -11,6 +11,7 @@
 #include "arch/load.hpp"
 #include "program/record/capture_writer.hpp"
 #include "program/record/destination.hpp"
+#include "program/record/file_names.hpp"
 #include "program/record/files.hpp"
 #include "program/record/protocol.hpp"
 #include "program/record/pruning.hpp"
@@ -100,13 +101,13 @@ std::string prefixed(const char* variable, const std::string& first) {
   return rest == nullptr || *rest == '\0' ? first : fmt::format("{}:{}", first, rest);
 }
 
-Arch arch_seen_by(const Recording& recording) {
+std::vector<Setting> settings_of(const Recording& recording) {
   std::vector<Setting> settings;
   for (const std::string& setting : recording.settings) {
     const auto [key, value] = split_assignment("--set", setting, "KEY=VALUE");
     settings.push_back({key, value});
   }
-  return load_arch(recording.arch.value_or(kDefaultGpu), settings);
+  return settings;
 }
 
 device::ContextOptions context_options_of(const Recording& recording) {
@@ -122,9 +123,13 @@ device::ContextOptions context_options_of(const Recording& recording) {
 
 Recorded run_without_gpu(const Recording& recording, const Arch& arch, const fs::path& folder, CaptureWriter& writer,
                          const Tell& tell, const MakeTimer& make_timer) {
-  VirtualGpu gpu{
-      arch, folder,    context_options_of(recording), Kernels(arch, recording.command.front(), folder, writer),
-      tell, make_timer};
+  VirtualGpu gpu{arch,
+                 folder,
+                 context_options_of(recording),
+                 Kernels(arch, recording.command.front(), folder, writer),
+                 tell,
+                 make_timer,
+                 hash_of(arch_as_text(recording.arch.value_or(kDefaultGpu), settings_of(recording)))};
   std::optional<Server> server(std::in_place, folder / kSocketFile,
                                [&](const Channel& channel) { return std::make_unique<Session>(channel, gpu); });
 
@@ -132,11 +137,15 @@ Recorded run_without_gpu(const Recording& recording, const Arch& arch, const fs:
   const fs::path stand_in = find_recorder("libsmsp_stand_in.so", "the CUDA Toolkit");
   const fs::path libraries = folder / "lib";
   fs::create_directory_symlink(stand_in.parent_path(), libraries);
+  const std::string preloaded = libraries / stand_in.filename();
+  // An RPATH, such as PyTorch's, would find the real runtime before any search path finds these.
+  const std::string runtimes = fmt::format("{0}/libcudart.so.13:{0}/libcudart.so.12", libraries.string());
   const Ending ending = run_program(recording.command,
                                     {{kFolderVariable, folder},
                                      {kParentVariable, std::to_string(getpid())},
                                      {"LD_LIBRARY_PATH", prefixed("LD_LIBRARY_PATH", libraries)},
-                                     {"LD_PRELOAD", prefixed("LD_PRELOAD", libraries / stand_in.filename())}},
+                                     {"LD_PRELOAD", prefixed("LD_PRELOAD", preloaded + ':' + runtimes)},
+                                     {"NVTX_INJECTION64_PATH", preloaded}},
                                     recording.output_to_error);
   if (ending.signal == 0) server->finish();
   server.reset();
@@ -151,7 +160,9 @@ Recorded record(const Recording& recording, const Tell& tell, const MakeTimer& m
   const fs::path& folder = scratch.folder();
   prepare(folder, recording);
   CaptureWriter writer(folder, recording.content_bytes.value_or(0) > 0);
-  const std::optional<Arch> arch = recording.no_gpu ? std::optional(arch_seen_by(recording)) : std::nullopt;
+  const std::optional<Arch> arch =
+      recording.no_gpu ? std::optional(load_arch(recording.arch.value_or(kDefaultGpu), settings_of(recording)))
+                       : std::nullopt;
   Pruner pruner(folder, writer, arch);
   Recorded recorded = arch ? run_without_gpu(recording, *arch, folder, writer, tell, make_timer)
                            : run_on_gpu(recording, folder, pruner);

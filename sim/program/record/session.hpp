@@ -25,6 +25,7 @@ struct VirtualGpu {
   Kernels kernels;
   std::function<void(const std::string& sentence)> tell;
   MakeTimer make_timer;
+  std::string arch_hash;
 
   device::LaunchCounts counts;  ///< of the sessions that have ended
   std::uint64_t content_bytes = 0;

@@ -38,8 +38,8 @@ class Timer {
 
   virtual ~Timer() = default;
 
-  /// Works are numbered in the order of these calls.
-  virtual void add(Work work) = 0;
+  /// Works are numbered in the order of these calls. The same `hash` means the same work on the same GPU, in any run.
+  virtual void add(Work work, std::string hash) = 0;
   /// What it waits for has been queued.
   virtual void queue(Queued operation) = 0;
   /// Times all that is queued. Nothing that is queued later can start before `now`. Returns the new failures.

@@ -28,8 +28,12 @@ std::string first_words_of(const std::filesystem::path& log) {
 std::string missing_tool(const std::string& tool, std::error_code error) {
   const bool profiler = tool == "ncu";
   return fmt::format(
-      "reading this needs {} from {} on the PATH ({}); install it, or give the output of {} from a machine that has it",
+      "reading this needs {} from {} on the PATH ({}); install it{}, or give the output of {} from a machine that has "
+      "it",
       tool, profiler ? "Nsight Compute" : "the CUDA Toolkit", error.message(),
+      tool == "nvdisasm" || tool == "cuobjdump"
+          ? " (conda-forge has it as cuda-" + tool + ", and Triton's wheel has it)"
+          : "",
       profiler ? "ncu --import REPORT --page source --print-source sass --csv" : "cuobjdump -sass");
 }
 

@@ -7,6 +7,7 @@
 
 #include "exec/launch/deadlock.hpp"
 #include "study/commands/examine.hpp"
+#include "study/running/stored_duration.hpp"
 #include "study/scenario/launches.hpp"
 #include "study/wording/guesses.hpp"
 #include "study/wording/launch_verdict.hpp"
@@ -78,14 +79,31 @@ void Durations::make_grids(std::span<const std::size_t> works) {
   });
 }
 
-std::vector<std::size_t> Durations::history_of(std::size_t work) const {
-  std::vector<std::size_t> history = {work};
+Durations::History Durations::history_of(std::size_t work) const {
+  History history = {work};
   for (auto earlier = latest_.rbegin(); earlier != latest_.rend() && history.size() <= kLongestHistory; ++earlier) {
     history.push_back(*earlier);
     if (*earlier == work) return history;
   }
   if (works_[work].has_run) history.push_back(kLongAgo);
   return history;
+}
+
+std::string Durations::key_of(const History& history) const {
+  std::string key;
+  for (const std::size_t work : history) key += work == kLongAgo ? "long ago" : works_[work].hash;
+  return key;
+}
+
+bool Durations::is_new(const History& history) {
+  Known& known = works_[history.front()];
+  if (!std::holds_alternative<record::KernelWork>(known.work) || known.failure) return false;
+  if (!by_history_.try_emplace(history).second) return false;
+  std::optional<Duration> stored = stored_duration(key_of(history));
+  if (!stored) return true;
+  stored->work = history.front();
+  by_history_[history] = &known.recalled.try_emplace(stored->load->microseconds, *stored).first->second;
+  return false;
 }
 
 void Durations::catch_up_l2() {
@@ -103,11 +121,12 @@ grid::Conditions Durations::conditions_of(const Known& known) {
   return next_conditions(*known.grid, known.grid.get(), false, l2_, arch_);
 }
 
-const Duration* Durations::find_duration(std::size_t work, std::vector<Duration*>& fresh) {
+const Duration* Durations::find_duration(const History& history, std::vector<Duration*>& fresh) {
+  const std::size_t work = history.front();
   Known& known = works_[work];
   const bool is_launch = std::holds_alternative<record::KernelWork>(known.work);
   if (is_launch && !known.failure) {
-    const Duration*& found = by_history_[history_of(work)];
+    const Duration*& found = by_history_[history];
     if (found != nullptr) {
       move_to_back(not_in_l2_, work);
       return found;
@@ -156,17 +175,24 @@ std::vector<const Duration*> Durations::of_next(std::span<const std::size_t> wor
     }
     // The new launches of a batch are surveyed on all cores, pass through L2 in order, and are simulated on all cores.
     const auto batch = works.subspan(durations.size(), std::min(works.size() - durations.size(), kMostRemembered));
-    std::vector<std::size_t> first_runs;
-    std::ranges::copy_if(batch, std::back_inserter(first_runs),
-                         [&](std::size_t work) { return !works_.at(work).has_run; });
-    make_grids(first_runs);
-    std::vector<Duration*> fresh;
+    std::vector<History> histories;
+    std::vector<History> new_histories;
+    std::vector<std::size_t> new_works;
     for (const std::size_t work : batch) {
-      durations.push_back(find_duration(work, fresh));
+      const History& history = histories.emplace_back(history_of(work));
       move_to_back(latest_, work);
       works_[work].has_run = true;
+      if (!is_new(history)) continue;
+      new_histories.push_back(history);
+      new_works.push_back(work);
     }
+    make_grids(new_works);
+    std::vector<Duration*> fresh;
+    for (const History& history : histories) durations.push_back(find_duration(history, fresh));
     for_each_index(fresh.size(), [&](std::size_t index) { simulate(*fresh[index]); });
+    for (const History& history : new_histories) {
+      if (const Duration* duration = by_history_[history]) store_duration(key_of(history), *duration);
+    }
   }
   return durations;
 }

@@ -32,28 +32,35 @@ class Durations {
  public:
   explicit Durations(const Arch& arch) : arch_(arch), l2_(arch) {}
 
-  void add(record::Work work) { works_.push_back({std::move(work)}); }
+  void add(record::Work work, std::string hash) { works_.push_back({std::move(work), std::move(hash)}); }
   [[nodiscard]] const record::Work& work(std::size_t number) const { return works_.at(number).work; }
 
   /// The works run next, in this order. The results last as long as this object.
   std::vector<const Duration*> of_next(std::span<const std::size_t> works);
 
  private:
+  /// What stands for the state that a work finds: itself, and then the latest others since it last ran.
+  using History = std::vector<std::size_t>;
+
   struct Known {
     record::Work work;
+    std::string hash;
     std::shared_ptr<const grid::Grid> grid;  ///< kept only for the latest launches, as it is large
     std::optional<std::string> failure;
     std::list<Duration> durations;
+    std::map<double, Duration> recalled;  ///< from the disk, by their microseconds
     bool has_run = false;
   };
 
   void make_grids(std::span<const std::size_t> works);
-  /// What stands for the state that the work finds: itself, and then the latest others since it last ran.
-  [[nodiscard]] std::vector<std::size_t> history_of(std::size_t work) const;
+  [[nodiscard]] History history_of(std::size_t work) const;
+  [[nodiscard]] std::string key_of(const History& history) const;
+  /// Whether it is a launch that neither this run nor an earlier one has simulated after that history.
+  bool is_new(const History& history);
   void catch_up_l2();
   grid::Conditions conditions_of(const Known& known);
   /// Adds a launch that has yet to be simulated to `fresh`.
-  const Duration* find_duration(std::size_t work, std::vector<Duration*>& fresh);
+  const Duration* find_duration(const History& history, std::vector<Duration*>& fresh);
   void simulate(Duration& duration) const;
 
   const Arch& arch_;
@@ -62,7 +69,7 @@ class Durations {
   grid::L2Cache l2_;
   std::vector<std::size_t> not_in_l2_;  ///< the works that have run since, each once and the latest last
   std::vector<std::size_t> latest_;     ///< likewise, but only a few
-  std::map<std::vector<std::size_t>, const Duration*> by_history_;
+  std::map<History, const Duration*> by_history_;
 };
 
 }  // namespace smsp

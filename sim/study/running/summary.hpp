@@ -33,6 +33,7 @@ struct RunSummary {
   std::map<std::string, Kernel> kernels;       ///< by mangled name
   std::map<std::string, Total> transfers;      ///< by their kind, in words
   std::map<std::string, Total> library_calls;  ///< by name and shape
+  std::map<std::string, Total> ranges;         ///< of NVTX: all that was queued inside them
   double busy_microseconds = 0;                ///< in which any of them ran
   std::uint64_t launches_after_host = 0;       ///< for which an idle GPU had to wait
   double microseconds_after_host = 0;          ///< that it waited for them

@@ -26,7 +26,7 @@ class Timekeeper final : public record::Timer {
  public:
   Timekeeper(const Arch& arch, RunSummary& summary) : arch_(arch), summary_(summary), durations_(arch) {}
 
-  void add(record::Work work) override { durations_.add(std::move(work)); }
+  void add(record::Work work, std::string hash) override { durations_.add(std::move(work), std::move(hash)); }
   void queue(record::Queued operation) override { open_.push_back({std::move(operation)}); }
   [[nodiscard]] double end_of(std::uint64_t operation) const override {
     return operation < ends_.size() ? ends_[operation] : 0;
@@ -123,6 +123,10 @@ class Timekeeper final : public record::Timer {
     RunSummary::Total& total = total_of(work);
     ++total.count;
     total.microseconds += end - start;
+    for (const std::string& range : open.queued.ranges) {
+      ++summary_.ranges[range].count;
+      summary_.ranges[range].microseconds += end - start;
+    }
     if (const auto* transfer = std::get_if<MemoryTransfer>(&work)) total.bytes += transfer->bytes;
     if (const auto* launch = std::get_if<record::KernelWork>(&work))
       count_launch(open, summary_.kernels[launch->kernel]);

@@ -8,11 +8,11 @@
 TEST_CASE("The cache makes a value once, and again if its entry is damaged, gone or the oldest of too many") {
   namespace fs = std::filesystem;
   const Shell shell;
-  const smsp::record::DiskCache cache(shell.path("cache"), 2500);
+  const smsp::record::DiskCache cache(shell.path("cache"), 25000);
   int made = 0;
   const auto fetch = [&](const char* first, const char* second) {
-    const std::string value = cache.fetch({first, second}, [&] { return ++made, std::string(1000, *first); });
-    CHECK(value == std::string(1000, *first));
+    const std::string value = cache.fetch({first, second}, [&] { return ++made, std::string(10000, *first); });
+    CHECK(value == std::string(10000, *first));
     for (const fs::path& entry : fs::directory_iterator(shell.path("cache")))
       fs::last_write_time(entry, fs::last_write_time(entry) - std::chrono::seconds(1));
     return made;
