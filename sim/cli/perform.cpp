@@ -91,9 +91,9 @@ auto with_progress(const char* items, Study study) {
   return study(std::ref(line));
 }
 
-/// A capture of one launch gets that launch's page, which shows more.
-bool asks_for_page_of_capture(const Command& command, const Query& query) {
-  if (!command.html || command.timeline || command.perfetto || command.window) return false;
+/// A capture of one launch gets that launch's page and timeline, which show more.
+bool asks_for_views_of_capture(const Command& command, const Query& query) {
+  if ((!command.html && !command.perfetto) || command.timeline || command.window) return false;
   if (!asks_for_whole_capture(query)) return false;
   const Capture capture = read_capture(query.kernels.front().file);
   return capture.launches.size() > 1 || !capture.library_calls.empty();
@@ -102,15 +102,17 @@ bool asks_for_page_of_capture(const Command& command, const Query& query) {
 /// Returns whether all launches of a capture ran.
 bool perform_simulate(const Command& command) {
   Query query = query_of(command.request);
-  if (!asks_for_page_of_capture(command, query)) {
+  if (!asks_for_views_of_capture(command, query)) {
     query.timeline = window_of(command);
     query.overview = command.html.has_value();
     query.explain |= command.html.has_value();
   }
   if (asks_for_whole_capture(query)) {
+    query.listing = command.html.has_value();
     const CaptureResult found =
         with_progress("launches", [&](const Progress& progress) { return simulate_capture(query, progress); });
     if (command.html) write_whole_file(*command.html, to_html(found));
+    if (command.perfetto) write_whole_file(*command.perfetto, to_perfetto(found));
     print_report(command, found, report_of(found));
     return found.failures() == 0;
   }

@@ -6,7 +6,9 @@
 #include <boost/range/irange.hpp>
 #include <map>
 
+#include "report/program.hpp"
 #include "report/summary.hpp"
+#include "study/wording/launch_verdict.hpp"
 #include "support/kernel_labels.hpp"
 #include "support/ratio.hpp"
 #include "support/text.hpp"
@@ -38,10 +40,6 @@ Measured measured_in(const CaptureResult& capture, const Indices& launches) {
 
 std::string signed_error(double predicted, double measured) {
   return fmt::format("{:+.0f}%", 100 * (predicted / measured - 1));
-}
-
-bool has_guesses(const Result& result) {
-  return std::ranges::any_of(result.guesses, [](const Guess& guess) { return guess.address.has_value(); });
 }
 
 std::vector<Cell> cells_of(std::size_t index, const std::string& label, const CaptureResult& capture) {
@@ -80,6 +78,7 @@ Table launch_table(const CaptureResult& capture, bool with_measured) {
                {"us"},
                {"", Column::Kind::label},
                {"share"}}};
+  table.is_sortable = true;
   if (with_measured) table.columns.insert(table.columns.end(), {{"measured"}, {"error"}});
   const auto add = [&](std::vector<Cell> cells, std::size_t device) {
     cells.resize(table.columns.size(), "");
@@ -100,23 +99,27 @@ Table launch_table(const CaptureResult& capture, bool with_measured) {
   return table;
 }
 
-/// A row for each kernel, and then for each kind of library call.
+/// A row for each kernel and for each kind of library call, the longest first.
 Table kernel_table(const CaptureResult& capture, bool with_measured) {
-  Table table{{{"first"}, {"kernel", Column::Kind::label}, {"launches"}, {"us"}, {"", Column::Kind::label}, {"share"}}};
+  Table table{.columns = {{"launch"},
+                          {"kernel", Column::Kind::label},
+                          {"calls"},
+                          {"us"},
+                          {"", Column::Kind::label},
+                          {"share"},
+                          {"limit", Column::Kind::text}},
+              .is_sortable = true};
+  constexpr std::size_t kShareColumn = 5;
   if (with_measured) table.columns.insert(table.columns.end(), {{"measured"}, {"error"}});
-  double all = 0;
-  for (const CaptureResult::Device& device : capture.devices) all += device.microseconds;
-  std::vector<std::string> names;
-  names.reserve(capture.kernels.size());
-  for (const CaptureResult::Kernel& kernel : capture.kernels) names.push_back(kernel.name);
-  const std::vector<std::string> labels = kernel_labels(names, kLongestName);
-  for (const auto& [name, launches, microseconds] : capture.kernels) {
-    const auto guesses = [&](std::size_t index) {
-      return has_guesses(std::get<Result>(capture.launches[index].outcome));
-    };
-    Row& row = table.add({std::to_string(launches.front()), labels[table.rows.size()], grouped(launches.size()),
+  const double all = capture.microseconds_of_all_devices();
+  const std::vector<std::string> labels = labels_of_kernels(capture, kLongestName);
+  for (std::size_t index = 0; index < labels.size(); ++index) {
+    const auto& [name, launches, microseconds, longest] = capture.kernels[index];
+    const auto guesses = [&](std::size_t launch) { return has_guesses(capture.result_of(launch)); };
+    Row& row = table.add({std::to_string(longest), labels[index], grouped(launches.size()),
                           fmt::format("{:.1f}", microseconds), std::ranges::any_of(launches, guesses) ? "~" : "",
-                          ratio(microseconds, all)});
+                          ratio(microseconds, all), limit_of_launch(capture.result_of(longest))});
+    row.link = anchor_of_kernel(index);
     if (const Measured sums = measured_in(capture, launches); sums.count == launches.size())
       row.cells.insert(row.cells.end(),
                        {fmt::format("{:.1f}", sums.measured), signed_error(sums.predicted, sums.measured)});
@@ -131,21 +134,15 @@ Table kernel_table(const CaptureResult& capture, bool with_measured) {
                std::ranges::any_of(calls, &LibraryCall::is_estimate) ? "e" : "*", ratio(microseconds, all)});
   }
   for (Row& row : table.rows) row.cells.resize(table.columns.size(), "");
+  std::ranges::stable_sort(table.rows, std::greater<>(), [](const Row& row) { return row.cells[kShareColumn]; });
   return table;
 }
 
-void add_tables(Document& document, const CaptureResult& capture, bool with_measured) {
-  const bool is_long = capture.launches.size() + capture.library_calls.size() > kMostRows;
-  if (is_long || capture.kernels.size() < capture.launches.size() - capture.failures()) {
-    document.heading("Kernels");
-    document.add(kernel_table(capture, with_measured));
-  }
-  if (is_long) {
-    document.aside("--json lists every launch.");
-  } else {
-    document.heading("Launches");
-    document.add(launch_table(capture, with_measured));
-  }
+void add_kernels(Document& document, const CaptureResult& capture, bool with_measured) {
+  document.heading("Kernels");
+  document.add(kernel_table(capture, with_measured));
+  if (!capture.kernels.empty())
+    document.aside("--launch N gives the full report of a kernel's longest launch, or of any other.");
   const auto guesses = [](const CaptureResult::Row& row) {
     return std::holds_alternative<Result>(row.outcome) && has_guesses(std::get<Result>(row.outcome));
   };
@@ -219,16 +216,22 @@ Document report_of(const CaptureResult& capture) {
   Document document;
   const std::string settings = capture.settings.empty() ? "" : " with " + listed(capture.settings);
   document.heading(fmt::format("{} on {}{}", capture.file, capture.arch, settings));
-  document.answer(headline_of(capture));
   if (capture.launches.size() + capture.library_calls.size() + capture.transfers.size() > 1) {
-    document.say(fmt::format("From the first start to the last end it is {:.1f} us{}.", capture.span_microseconds,
-                             capture.transfers.empty() ? "" : ", with the copies and memsets"));
+    document.answer(fmt::format("{:.1f} us from the first start to the last end{}", capture.span_microseconds,
+                                capture.transfers.empty() ? "" : ", with copies and memsets"));
   }
+  document.answer(headline_of(capture));
+  add_costliest_kernel(document, capture);
+  add_uncertain_shares(document, capture);
   for (std::string& remark : remarks_on(capture)) document.say(std::move(remark));
   const Measured sums = measured_in(capture, boost::irange(capture.launches.size()));
   add_measurements(document, capture, sums);
-  if (!capture.launches.empty()) document.aside("--launch N shows one of them, and what limits it.");
-  add_tables(document, capture, sums.count > 0);
+  add_kernels(document, capture, sums.count > 0);
+  add_program_findings(document, capture);
+  if (capture.launches.size() + capture.library_calls.size() <= kMostRows) {
+    document.heading("Launches");
+    document.add(launch_table(capture, sums.count > 0));
+  }
 
   std::vector<std::string> general;
   if (capture.failures() > 0) document.heading("Failures");

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "report/capture.hpp"
 #include "report/comparison.hpp"
@@ -14,6 +13,7 @@
 #include "report/markup.hpp"
 #include "report/page/assets.hpp"
 #include "report/page/parts.hpp"
+#include "report/program.hpp"
 #include "report/summary.hpp"
 #include "report/sweep.hpp"
 #include "support/kernel_labels.hpp"
@@ -43,10 +43,9 @@ std::string summary_sections(const Result& result, std::string_view scope) {
   return sections_of(document, scope) + roofline_section(std::array{NamedResult{"", &result}}) + memory_section(result);
 }
 
-/// Stays collapsed until the reader opens it, or follows a link to `id` or into it.
-std::string folded_run(const std::string& id, std::string_view title, const Result& result) {
+/// Stays collapsed until the reader opens it, or follows a link to `id` or into it. `causes` may hold more to show.
+std::string folded_run(const std::string& id, std::string_view title, const Result& result, Document causes = {}) {
   const std::string scope = id + '-';
-  Document causes;
   add_hot_spots(causes, result);
   add_assumptions(causes, result.assumptions);
   return fmt::format("<details id='{}'><summary>{}</summary><div>\n{}{}{}</div></details>\n", id, escaped(title),
@@ -73,35 +72,26 @@ std::string to_html(const Result& result, const Timeline& timeline) {
   return page_of(kernel_title(result.kernels.front().name), body);
 }
 
-/// Repeats of a launch share one summary, and the summaries are sorted by their total time.
 std::string to_html(const CaptureResult& capture) {
-  struct Repeated {
-    std::size_t first = 0;
-    std::size_t count = 0;
-    double microseconds = 0;
-  };
-  std::map<std::pair<std::string, double>, Repeated> by_launch;
-  for (std::size_t index = 0; index < capture.launches.size(); ++index) {
-    const auto* result = std::get_if<Result>(&capture.launches[index].outcome);
-    if (result == nullptr) continue;
-    Repeated& same =
-        by_launch.try_emplace({capture.launches[index].kernel, result->microseconds}, Repeated{index}).first->second;
-    same = {same.first, same.count + 1, same.microseconds + result->microseconds};
-  }
-  std::vector<Repeated> distinct;
-  distinct.reserve(by_launch.size());
-  for (const auto& entry : by_launch) distinct.push_back(entry.second);
-  std::ranges::stable_sort(distinct, std::greater<>(), &Repeated::microseconds);
-  std::string body = sections_of(report_of(capture));
-  for (const auto& [first, count, microseconds] : distinct) {
-    const CaptureResult::Row& row = capture.launches[first];
-    body +=
-        folded_run(fmt::format("launch{}", first),
-                   fmt::format("{}, {} us: launch {}{}, {}",
-                               percent(ratio(microseconds, capture.devices[row.device].microseconds)),
-                               decimal(microseconds), first, count > 1 ? fmt::format(" and {} like it", count - 1) : "",
-                               kernel_label(row.kernel, kLongestNameOnPage)),
-                   std::get<Result>(row.outcome));
+  // The timeline follows the answer, which ends at the second heading.
+  Document answer = report_of(capture);
+  const auto second = std::find_if(answer.blocks.begin() + 1, answer.blocks.end(), [](const auto& block) {
+    return std::holds_alternative<Paragraph>(block) && std::get<Paragraph>(block).style == Paragraph::Style::heading;
+  });
+  const Document tables{{second, answer.blocks.end()}};
+  answer.blocks.erase(second, answer.blocks.end());
+  std::string body = sections_of(answer) + streams_section(capture) + sections_of(tables);
+
+  const std::vector<std::string> labels = labels_of_kernels(capture, kLongestNameOnPage);
+  for (std::size_t index = 0; index < labels.size(); ++index) {
+    const CaptureResult::Kernel& kernel = capture.kernels[index];
+    Document sizes;
+    add_launch_sizes(sizes, capture, kernel);
+    body += folded_run(
+        anchor_of_kernel(index),
+        fmt::format("{}: {} us, {}. Its longest is launch {}", labels[index], decimal(kernel.microseconds),
+                    percent(ratio(kernel.microseconds, capture.microseconds_of_all_devices())), kernel.longest),
+        capture.result_of(kernel.longest), sizes);
   }
   return page_of(capture.file, body);
 }

@@ -436,7 +436,19 @@ Json json_of(const CaptureResult::Kernel& kernel) {
       .put("name", kernel.name)
       .put("launches", kernel.launches.size())
       .put("microseconds", kernel.microseconds)
+      .put("longest_launch", kernel.longest)
       .done();
+}
+
+Json findings_of(const CaptureResult& capture) {
+  Json findings = Json::array();
+  for (const auto& [finding, saved_microseconds, kernel, launch] : capture.findings) {
+    Json& object = findings.emplace_back(json_of(finding));
+    object.erase("speedup_after_others");
+    object["saved_microseconds"] = saved_microseconds;
+    if (kernel) object.update({{"kernel", capture.kernels[*kernel].name}, {"launch", launch}});
+  }
+  return findings;
 }
 
 JsonObject object_of(const CaptureResult& capture) {
@@ -450,7 +462,7 @@ JsonObject object_of(const CaptureResult& capture) {
   JsonObject object;
   object.put("schema", kSchema).put("microseconds", capture.microseconds);
   object.put("span_microseconds", capture.span_microseconds).put("kernels", capture.kernels);
-  object.nest("launches", std::move(launches));
+  object.nest("findings", findings_of(capture)).nest("launches", std::move(launches));
   if (capture.devices.size() > 1) object.put("devices", capture.devices);
   if (capture.launches_cut > 0) object.put("launches_cut", capture.launches_cut);
   object.put_unless_empty("warnings", capture.warnings);

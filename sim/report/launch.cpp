@@ -48,6 +48,11 @@ std::string describe_location(const Finding& finding) {
                      finding.instruction, others > 0 ? fmt::format(", and {} more", grouped(others)) : "");
 }
 
+std::string describe_best_fix(const Finding& finding) {
+  return fmt::format("Its best fix, for {}{}, gains {:.2f}x. {}", finding_in_words(finding.kind),
+                     finding.source.empty() ? "" : " at " + finding.source, finding.speedup, finding.cure);
+}
+
 std::string resource_label(std::string_view resource) {
   const std::string words = resource_in_words(resource);
   return words.starts_with("the ") ? words.substr(4) : words;

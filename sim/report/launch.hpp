@@ -20,6 +20,9 @@ void add_accesses(Document& document, const Result& result, std::size_t most);
 /// "At rows.cu:18, 0x330 LDS R8, [R4], and 3 more."
 std::string describe_location(const Finding& finding);
 
+/// What it gains, where it is, and its cure.
+std::string describe_best_fix(const Finding& finding);
+
 /// "607 TFLOP/s, 812 GB/s of device memory"
 std::string describe_rates(const Result& result);
 

@@ -7,6 +7,8 @@
 #include "report/chart.hpp"
 #include "report/json.hpp"
 #include "report/listing.hpp"
+#include "report/streams.hpp"
+#include "support/text.hpp"
 
 namespace smsp {
 namespace {
@@ -65,6 +67,26 @@ std::string to_perfetto(const Result& result, const Timeline& timeline) {
     }
   }
   return "{\"traceEvents\":[\n" + std::move(events) + "\n]}\n";
+}
+
+std::string to_perfetto(const CaptureResult& capture) {
+  std::vector<std::string> events;
+  for (int device = 0; device < std::ssize(capture.devices); ++device) {
+    events.push_back(
+        naming_event("process", device + 1, 0, fmt::format("device {}: {}", device, capture.devices[device].arch)));
+  }
+  int thread = 0;
+  for (const StreamRow& row : stream_rows_of(capture)) {
+    const int process = static_cast<int>(row.device) + 1;
+    events.push_back(naming_event("thread", process, ++thread, row.name));
+    for (const auto& [kind, name, detail, kernel, interval] : row.operations) {
+      events.push_back(fmt::format(
+          R"({{"ph":"X","name":{},"cat":"{}","pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f},"args":{{"detail":{}}}}})",
+          json_string(name), kind, process, thread, interval.start, interval.end - interval.start,
+          json_string(detail)));
+    }
+  }
+  return "{\"traceEvents\":[\n" + joined(events, ",\n") + "\n]}\n";
 }
 
 }  // namespace smsp

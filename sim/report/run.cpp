@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "report/launch.hpp"
 #include "sass/input/read.hpp"
 #include "support/kernel_labels.hpp"
 #include "support/ratio.hpp"
@@ -109,6 +110,9 @@ class SummaryWriter {
     names.reserve(longest.size());
     for (const auto& [mangled, kernel] : longest) names.push_back(demangled(mangled));
     const std::vector<std::string> labels = kernel_labels(names, kLongestKernel);
+    if (!longest.empty() && !longest.front().second.findings.empty())
+      document_.say(fmt::format("The costliest kernel is {}. {}", labels.front(),
+                                describe_best_fix(longest.front().second.findings.front())));
     for (const auto& [mangled, kernel] : longest) {
       const std::string& name = labels[table.rows.size()];
       std::vector<Cell>& cells = table.add(cells_of(kernel.first_guess ? name + " ~" : name, kernel)).cells;

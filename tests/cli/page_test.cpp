@@ -2,7 +2,7 @@
 #include <string>
 
 #include "catch.hpp"
-#include "cli/shell.hpp"
+#include "cli/programs.hpp"
 
 namespace {
 
@@ -104,6 +104,33 @@ TEST_CASE("On a telephone labels can be read, and the listing shows its code", "
     note('labels', all('svg text').every(text => !text.textContent || text.getBoundingClientRect().height >= 10));
     note('code', one('.instructions td.code').getBoundingClientRect().left < 200);)";
   CHECK_THAT(notes_on_page(Shell(), kConflictedLaunch, script, 390), holding("overflow false\nlabels true\ncode true"));
+}
+
+TEST_CASE("A program's page leads from its timeline and its findings to a source line, and its table sorts",
+          "[.browser]") {
+  const Shell shell;
+  WrittenProgram().copy_in(1 << 20).conflicted_sums(4).padded_sums(1).tiny_launches(50).write(shell);
+  const std::string notes = notes_on_page(shell, "smsp simulate program.json", R"(
+    const {tracks} = one('#streams .tracks');
+    const stream = rowOf(tracks, 'stream 0');
+    press(tracks.canvas, 'ArrowRight');
+    note(tracks.detail.textContent.split(': ')[1]);
+    mouse(tracks, 'click', stream, (stream.bars[1].begin + stream.bars[1].end) / 2);
+    await tick();
+    note('open:', all('details[open]').map(each => each.id));
+    all('#kernel0 a').find(link => link.textContent.startsWith('At ')).click();
+    await tick();
+    note('line:', one('#kernel0 .lines .chosen').dataset.line);
+    one('#kernel0').open = false;
+    all('a').find(link => link.textContent.includes('launch 0: ')).click();
+    await tick();
+    note('at once:', one('#kernel0').open, document.activeElement.id);
+    const calls = all('th button').find(button => button.textContent === 'calls');
+    calls.click();
+    note('calls:', [...calls.closest('table').tBodies[0].rows].map(row => row.cells[2].textContent));
+    note('overflow', document.documentElement.scrollWidth > document.documentElement.clientWidth);)");
+  CHECK_THAT(notes, holding("copy, 1.05 MB from pageable host to device memory\nopen: kernel0\nline: row_sums.cu:18"));
+  CHECK_THAT(notes, holding("at once: true kernel0-k0-0x330\ncalls: 50,5\noverflow false"));
 }
 
 TEST_CASE("Each side of a comparison has its own roof, and a sweep has a page") {

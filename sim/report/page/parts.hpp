@@ -7,6 +7,7 @@
 
 #include "report/document.hpp"
 #include "smsp/result.hpp"
+#include "study/commands/whole_capture.hpp"
 
 namespace smsp {
 
@@ -34,6 +35,7 @@ struct NamedResult {
 std::string roofline_section(std::span<const NamedResult> launches);
 std::string memory_section(const Result& result);
 std::string blocks_section(const Result& result);
+std::string streams_section(const CaptureResult& capture);
 /// Marks the cycles of the timeline.
 std::string overview_section(const Result& result, const Timeline& timeline);
 

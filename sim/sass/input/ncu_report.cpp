@@ -26,7 +26,12 @@ constexpr std::string_view kWarps = "sm__warps_active.avg.per_cycle_active";
 constexpr std::string_view kL1HitRate = "l1tex__t_sector_hit_rate.pct";
 constexpr std::string_view kBytesRead = "dram__bytes_read.sum";
 constexpr std::string_view kBytesWritten = "dram__bytes_write.sum";
-constexpr std::array kMetrics = {kCard, kRegisters, kSharedBytes, kWarps, kL1HitRate, kBytesRead, kBytesWritten};
+constexpr std::string_view kBlocks = "launch__grid_size";
+constexpr std::string_view kSms = "device__attribute_multiprocessor_count";
+constexpr std::string_view kHertz = "gpc__cycles_elapsed.avg.per_second";
+constexpr std::string_view kNanoseconds = "gpu__time_duration.sum";
+constexpr std::array kMetrics = {kBlocks,      kSms,   kHertz,     kNanoseconds, kCard,        kRegisters,
+                                 kSharedBytes, kWarps, kL1HitRate, kBytesRead,   kBytesWritten};
 
 /// One launch's row of the raw page. A metric that was not collected is absent.
 struct ProfiledLaunch {
@@ -99,6 +104,18 @@ Script script_of(const ProfiledLaunch& launch) {
               std::clamp(std::round(launch.number(kWarps).value_or(0) / kSchedulers), 1.0, kMostWarps))};
 }
 
+std::optional<ProfiledRun> run_of(const ProfiledLaunch& launch, const Program& program) {
+  constexpr double kMostSms = 4096;
+  const double blocks = launch.number(kBlocks).value_or(0);
+  if (blocks < 1) return std::nullopt;
+  ProfiledRun run{.blocks = static_cast<std::uint64_t>(blocks)};
+  for (const Instruction& each : program.instructions) run.instructions += each.profile ? each.profile->executions : 0;
+  if (const double sms = launch.number(kSms).value_or(0); sms >= 1 && sms <= kMostSms) run.sms = static_cast<int>(sms);
+  if (const double mhz = launch.number(kHertz).value_or(0) / 1e6; mhz >= 1) run.clock_mhz = mhz;
+  if (const double time = launch.number(kNanoseconds).value_or(0); time > 0) run.microseconds = time / 1000;
+  return run;
+}
+
 }  // namespace
 
 Input read_ncu_report(const std::string& path, const ReadOptions& options) {
@@ -141,10 +158,12 @@ Input read_ncu_report(const std::string& path, const ReadOptions& options) {
         "The report has the traffic of L2 and device memory only for the whole kernel, so the "
         "first accesses in the code are taken to be those that reach them.");
   }
+  const std::optional<ProfiledRun> profiled = run_of(launch, program);
   return {.form = std::string(name_of(Form::ncu_report)),
           .kernels = {{std::move(program), script_of(launch)}},
           .assumptions = std::move(text.assumptions),
-          .card = card_named(launch.text(kCard))};
+          .card = card_named(launch.text(kCard)),
+          .profiled = profiled};
 }
 
 }  // namespace smsp

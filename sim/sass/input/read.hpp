@@ -19,6 +19,15 @@ struct ReadOptions {
   bool may_compile = true;  ///< a compiler reads whatever files the source names, so not for somebody else's
 };
 
+/// What a profile says of the launch that it was taken from.
+struct ProfiledRun {
+  std::uint64_t blocks = 1;
+  std::uint64_t instructions = 0;  ///< of the whole grid
+  std::optional<int> sms;
+  std::optional<double> clock_mhz;
+  std::optional<double> microseconds;
+};
+
 struct Input {
   std::string form;
   /// A trace's kernels, each with its Script; or the one function picked from a listing, whose Script has only warps.
@@ -26,6 +35,7 @@ struct Input {
   bool is_trace = false;
   std::vector<std::string> assumptions;
   std::optional<std::string> card;  ///< the shipped GPU on which a profile was taken
+  std::optional<ProfiledRun> profiled;
 };
 
 /// `path` is text, "-" for standard input, or what the CUDA Toolkit can turn into text.

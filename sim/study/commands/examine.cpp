@@ -45,6 +45,11 @@ std::string describe_run(const Subject& subject, const Arch& arch) {
   parts.push_back(counted(script.warps, "warp") + " per sub-partition" +
                   (used < arch.sub_partitions ? fmt::format(" on {} of {}", used, arch.sub_partitions) : ""));
   if (script.iterations > 1) parts.push_back(counted(script.iterations, "iteration"));
+  if (subject.profiled) {
+    parts.push_back(fmt::format("in a launch of {} on {} at {} MHz", counted(subject.profiled->blocks, "block"),
+                                counted(subject.profiled->sms.value_or(arch.sms), "SM"),
+                                grouped(std::llround(subject.profiled->clock_mhz.value_or(arch.clock_mhz)))));
+  }
   return joined(parts, ", ");
 }
 
@@ -210,6 +215,7 @@ Examination examine_for_queue(const Scenario& scenario, const Query& query) {
     add_guesses(result, scenario, outcome, index);
     append_new(result.unjudged, scenario.subjects[index].unjudged);
   }
+  if (const auto& launch = scenario.subjects.front().profiled) result.measured_microseconds = launch->microseconds;
   if (result.gpu) {
     result.microseconds_range = range_of_duration(result.microseconds, outcome.guesses.front(), scenario.arch);
     if (std::ranges::any_of(result.guesses, &Guess::unbounded)) result.microseconds_range->highest = HUGE_VAL;

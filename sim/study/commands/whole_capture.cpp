@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "study/commands/examine.hpp"
+#include "study/commands/program_findings.hpp"
 #include "study/scenario/launch_sequence.hpp"
 #include "study/scenario/overlap.hpp"
 #include "study/wording/guesses.hpp"
@@ -13,6 +14,45 @@
 
 namespace smsp {
 namespace {
+
+/// More would make a page slow to open.
+constexpr std::size_t kMostListedInstructions = 30'000;
+
+std::vector<CaptureResult::Kernel> kernels_of(const std::vector<CaptureResult::Row>& launches) {
+  const auto microseconds_of = [&](std::size_t index) {
+    return std::get<Result>(launches[index].outcome).microseconds;
+  };
+  std::vector<CaptureResult::Kernel> kernels;
+  std::map<std::string, std::size_t> places;
+  for (std::size_t index = 0; index < launches.size(); ++index) {
+    const auto* result = std::get_if<Result>(&launches[index].outcome);
+    if (result == nullptr || !result->gpu) continue;
+    const auto [place, is_new] = places.try_emplace(launches[index].kernel, kernels.size());
+    if (is_new) kernels.push_back({.name = place->first, .longest = index});
+    CaptureResult::Kernel& kernel = kernels[place->second];
+    kernel.launches.push_back(index);
+    kernel.microseconds += result->microseconds;
+    if (result->microseconds > microseconds_of(kernel.longest)) kernel.longest = index;
+  }
+  std::ranges::stable_sort(kernels, std::greater<>(), &CaptureResult::Kernel::microseconds);
+  return kernels;
+}
+
+void add_listings(const LaunchSequence& sequence, const Scenario& empty, std::size_t device,
+                  std::vector<CaptureResult::Row>& rows) {
+  std::vector<std::pair<Result*, Scenario>> chosen;
+  std::size_t instructions = 0;
+  for (const CaptureResult::Kernel& kernel : kernels_of(rows)) {
+    if (rows[kernel.longest].device != device || instructions > kMostListedInstructions) continue;
+    auto& [result, scenario] = chosen.emplace_back(&std::get<Result>(rows[kernel.longest].outcome), empty);
+    scenario.subjects.push_back(sequence.subject(kernel.longest, scenario.assumptions));
+    instructions += scenario.subjects.front().kernel.program.instructions.size();
+  }
+  for_each_index(chosen.size(), [&](std::size_t index) {
+    const auto& [result, scenario] = chosen[index];
+    result->kernels = examine(scenario, {.listing = true, .findings = false}).kernels;
+  });
+}
 
 /// Fills the rows and the loads of the launches on the sources' device.
 CaptureResult::Device simulate_device(const Sources& sources, const Query& query, const Progress& progress,
@@ -27,6 +67,8 @@ CaptureResult::Device simulate_device(const Sources& sources, const Query& query
   const LaunchSequence sequence(sources, empty.arch, query,
                                 [&](std::size_t done, std::size_t /*all*/) { report(done); });
 
+  Query unlisted = query;
+  unlisted.listing = false;
   std::mutex mutex;
   std::size_t done = 0;
   for_each_index(count, [&](std::size_t index) {
@@ -34,7 +76,7 @@ CaptureResult::Device simulate_device(const Sources& sources, const Query& query
       if (capture.launches[index].device == sources.device && sequence.first_alike(index) == index) {
         Scenario scenario = empty;
         scenario.subjects.push_back(sequence.subject(index, scenario.assumptions));
-        Examination examined = examine_for_queue(scenario, query);
+        Examination examined = examine_for_queue(scenario, unlisted);
         rows[index].outcome = std::move(examined.result);
         loads[index] = examined.workload;
       }
@@ -57,6 +99,7 @@ CaptureResult::Device simulate_device(const Sources& sources, const Query& query
       device.microseconds += result->microseconds;
     }
   }
+  if (query.listing) add_listings(sequence, empty, sources.device, rows);
   return device;
 }
 
@@ -97,21 +140,6 @@ void place_in_time(const Capture& capture, const Arch& arch, std::span<const Loa
   }
 }
 
-std::vector<CaptureResult::Kernel> kernels_of(const std::vector<CaptureResult::Row>& launches) {
-  std::vector<CaptureResult::Kernel> kernels;
-  std::map<std::string, std::size_t> places;
-  for (std::size_t index = 0; index < launches.size(); ++index) {
-    const auto* result = std::get_if<Result>(&launches[index].outcome);
-    if (result == nullptr) continue;
-    const auto [place, is_new] = places.try_emplace(launches[index].kernel, kernels.size());
-    if (is_new) kernels.push_back({place->first});
-    kernels[place->second].launches.push_back(index);
-    kernels[place->second].microseconds += result->microseconds;
-  }
-  std::ranges::stable_sort(kernels, std::greater<>(), &CaptureResult::Kernel::microseconds);
-  return kernels;
-}
-
 }  // namespace
 
 std::size_t CaptureResult::failures() const {
@@ -122,6 +150,12 @@ std::size_t CaptureResult::failures() const {
 double CaptureResult::library_microseconds() const {
   double sum = 0;
   for (const LibraryCall& call : library_calls) sum += call.device == busiest ? call.microseconds().value_or(0) : 0;
+  return sum;
+}
+
+double CaptureResult::microseconds_of_all_devices() const {
+  double sum = 0;
+  for (const Device& device : devices) sum += device.microseconds;
   return sum;
 }
 
@@ -142,10 +176,11 @@ CaptureResult simulate_capture(const Query& query, const Progress& progress) {
                       .launches_cut = capture.launches_cut,
                       .warnings = capture.warnings};
   std::vector<Load> loads(capture.launches.size());
+  std::vector<Arch> archs;
   for (std::size_t device = 0; device < capture.devices.size(); ++device) {
     const Sources own = on_device(sources, device, query);
     found.devices.push_back(simulate_device(own, query, progress, found.launches, loads));
-    place_in_time(capture, arch_for(own.arch, query.settings), loads, found);
+    place_in_time(capture, archs.emplace_back(arch_for(own.arch, query.settings)), loads, found);
   }
   found.kernels = kernels_of(found.launches);
   for (LibraryCall& call : found.library_calls) {
@@ -156,6 +191,7 @@ CaptureResult simulate_capture(const Query& query, const Progress& progress) {
   found.busiest = busiest - found.devices.begin();
   found.arch = busiest->arch;
   found.microseconds = busiest->microseconds;
+  if (query.findings) found.findings = diagnose_program(found, archs);
   return found;
 }
 

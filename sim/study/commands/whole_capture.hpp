@@ -9,6 +9,14 @@
 
 namespace smsp {
 
+/// A finding of one kernel over all its launches, or one about the program's calls.
+struct ProgramFinding {
+  Finding finding;  ///< its speed-up is that of the span
+  double saved_microseconds = 0;
+  std::optional<std::size_t> kernel;  ///< its index among the capture's
+  std::size_t launch = 0;             ///< of that kernel, in which it saves the most
+};
+
 struct CaptureResult {
   struct Row {
     std::string kernel;  ///< demangled
@@ -21,6 +29,7 @@ struct CaptureResult {
     std::string name;
     std::vector<std::size_t> launches;
     double microseconds = 0;
+    std::size_t longest = 0;  ///< of its launches, which stands for it in reports
   };
   struct Device {
     std::string arch;
@@ -45,16 +54,21 @@ struct CaptureResult {
   double span_microseconds = 0;  ///< from the first start to the last end, with the host far ahead
   std::uint64_t launches_cut = 0;
   std::vector<std::string> warnings;
+  std::vector<ProgramFinding> findings;  ///< the largest saving first
 
   /// The part of `microseconds` that was measured or estimated, and not simulated.
   [[nodiscard]] double library_microseconds() const;
+  [[nodiscard]] double microseconds_of_all_devices() const;
   [[nodiscard]] std::size_t failures() const;
+  /// Of a launch that ran.
+  [[nodiscard]] const Result& result_of(std::size_t launch) const { return std::get<Result>(launches[launch].outcome); }
 };
 
 /// Whether the query is for a capture's table, and not for one of its launches.
 bool asks_for_whole_capture(const Query& query);
 
-/// A launch that fails does not stop the others. Throws InputError for a fault of the whole capture.
+/// A launch that fails does not stop the others. Throws InputError for a fault of the whole capture. If the query asks
+/// for listings, only the longest launches of the costliest kernels get one.
 CaptureResult simulate_capture(const Query& query, const Progress& progress = {});
 
 }  // namespace smsp

@@ -147,7 +147,7 @@ const Duration* Durations::find_duration(const History& history, std::vector<Dur
   return &known.durations.front();
 }
 
-void Durations::simulate(Duration& duration) const {
+Scenario Durations::scenario_of(const Duration& duration) const {
   const Known& known = works_[duration.work];
   const auto& launch = std::get<record::KernelWork>(known.work);
   Scenario scenario{.arch = arch_};
@@ -156,8 +156,24 @@ void Durations::simulate(Duration& duration) const {
                                .grid = known.grid,
                                .conditions = duration.conditions,
                                .is_traced = false});
+  return scenario;
+}
+
+std::vector<Finding> Durations::findings_of(std::size_t work) {
+  const Known& known = works_[work];
+  if (std::optional<std::vector<Finding>> stored = stored_findings(known.hash)) return std::move(*stored);
+  make_grids({&work, 1});
+  if (!known.grid) return {};
+  const Duration repeated{.work = work, .conditions = simulate_l2(std::array{known.grid.get()}, arch_, false).front()};
+  std::vector<Finding> findings;
+  if (!failure_of([&] { findings = examine(scenario_of(repeated), Query{}).findings; }))
+    store_findings(known.hash, findings);
+  return findings;
+}
+
+void Durations::simulate(Duration& duration) const {
   duration.failure = failure_of([&] {
-    const auto [result, load] = examine_for_queue(scenario, Query{.findings = false});
+    const auto [result, load] = examine_for_queue(scenario_of(duration), Query{.findings = false});
     duration.load = load;
     duration.limit = limit_of_launch(result);
     const auto guess = std::ranges::find_if(result.guesses, [](const Guess& each) { return each.address.has_value(); });

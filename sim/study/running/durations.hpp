@@ -12,7 +12,9 @@
 #include <vector>
 
 #include "program/record/timer.hpp"
+#include "smsp/diagnosis.hpp"
 #include "study/scenario/overlap.hpp"
+#include "study/scenario/scenario.hpp"
 #include "timing/chip/grid.hpp"
 
 namespace smsp {
@@ -38,6 +40,9 @@ class Durations {
   /// The works run next, in this order. The results last as long as this object.
   std::vector<const Duration*> of_next(std::span<const std::size_t> works);
 
+  /// Of a launch that is repeated by itself, since a duration from the disk does not say what it found in L2.
+  std::vector<Finding> findings_of(std::size_t work);
+
  private:
   /// What stands for the state that a work finds: itself, and then the latest others since it last ran.
   using History = std::vector<std::size_t>;
@@ -61,6 +66,7 @@ class Durations {
   grid::Conditions conditions_of(const Known& known);
   /// Adds a launch that has yet to be simulated to `fresh`.
   const Duration* find_duration(const History& history, std::vector<Duration*>& fresh);
+  [[nodiscard]] Scenario scenario_of(const Duration& duration) const;
   void simulate(Duration& duration) const;
 
   const Arch& arch_;

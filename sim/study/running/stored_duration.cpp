@@ -72,4 +72,25 @@ void store_duration(const std::string& key, const Duration& duration) {
   record::time_cache().keep({key}, bytes);
 }
 
+std::optional<std::vector<Finding>> stored_findings(const std::string& key) {
+  const std::optional<std::string> bytes = record::time_cache().find({"findings", key});
+  if (!bytes) return std::nullopt;
+  std::vector<Finding> findings;
+  for (const nlohmann::json& each : nlohmann::json::from_cbor(*bytes)) {
+    findings.push_back(
+        {.kind = each.at("kind"), .source = each.at("source"), .cure = each.at("cure"), .speedup = each.at("speedup")});
+  }
+  return findings;
+}
+
+void store_findings(const std::string& key, const std::vector<Finding>& findings) {
+  nlohmann::json stored = nlohmann::json::array();
+  for (const Finding& each : findings) {
+    stored.push_back({{"kind", each.kind}, {"source", each.source}, {"cure", each.cure}, {"speedup", each.speedup}});
+  }
+  std::string bytes;
+  nlohmann::json::to_cbor(stored, bytes);
+  record::time_cache().keep({"findings", key}, bytes);
+}
+
 }  // namespace smsp

@@ -5,6 +5,9 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "smsp/diagnosis.hpp"
 
 namespace smsp {
 
@@ -26,6 +29,7 @@ struct RunSummary {
   struct Kernel : Total {
     std::optional<std::string> first_guess;
     std::uint64_t failures = 0;
+    std::vector<Finding> findings;  ///< sought only for the costliest kernel
     Typical<std::string> limit;
     Typical<std::optional<std::uint64_t>> entry;  ///< its id in the capture, of the launches that are there
   };

@@ -42,6 +42,7 @@ class Timekeeper final : public record::Timer {
     }
     settle(now);
     timed_ = open_.size();
+    if (!std::isfinite(now)) diagnose_costliest_kernel();
     return failures;
   }
 
@@ -154,8 +155,20 @@ class Timekeeper final : public record::Timer {
     auto& [sum, entry] = repeats_[&duration];
     sum += open.interval.end - open.interval.start;
     if (!entry && open.queued.entry != record::Queued::kNone) entry = open.queued.entry;
-    if (sum >= kernel.limit.microseconds) kernel.limit = {duration.limit, sum};
+    if (sum >= kernel.limit.microseconds) {
+      kernel.limit = {duration.limit, sum};
+      typical_[&kernel] = duration.work;
+    }
     if (entry && sum >= kernel.entry.microseconds) kernel.entry = {entry, sum};
+  }
+
+  /// Findings take further runs, so only one launch gets them, when the program has ended.
+  void diagnose_costliest_kernel() {
+    if (summary_.kernels.empty()) return;
+    RunSummary::Kernel& kernel = std::ranges::max_element(summary_.kernels, {}, [](const auto& named) {
+                                   return named.second.microseconds;
+                                 })->second;
+    if (typical_.contains(&kernel)) kernel.findings = durations_.findings_of(typical_[&kernel]);
   }
 
   const Arch& arch_;
@@ -167,6 +180,7 @@ class Timekeeper final : public record::Timer {
   double busy_until_ = 0;
   /// The sum of each launch's repeats, and the first of them in the capture.
   std::unordered_map<const Duration*, std::pair<double, std::optional<std::uint64_t>>> repeats_;
+  std::unordered_map<const RunSummary::Kernel*, std::size_t> typical_;  ///< the work behind its limit
 };
 
 }  // namespace

@@ -93,11 +93,26 @@ Outcome run_on_gpu(const Arch& arch, const Subject& subject, const RunOptions& o
   }
 }
 
+/// The busiest SM runs all of its instructions at the pace of the loop.
+double microseconds_of(const ProfiledRun& launch, const Counts& loop, const Arch& arch) {
+  const double blocks_of_sm = std::ceil(ratio(launch.blocks, launch.sms.value_or(arch.sms)));
+  const double cycles =
+      blocks_of_sm * ratio(launch.instructions, launch.blocks) * ratio(loop.cycles, loop.instructions);
+  return arch.chip.launch_nanoseconds / 1000.0 + cycles / launch.clock_mhz.value_or(arch.clock_mhz);
+}
+
+void surround_as_in(const ProfiledRun& launch, const Arch& arch, Surroundings& surroundings) {
+  const double busy_share = std::min(ratio(launch.blocks, launch.sms.value_or(arch.sms)), 1.0);
+  surroundings.busy_sms = static_cast<int>(std::ceil(busy_share * arch.sms));
+  surroundings.clock_share = launch.clock_mhz.value_or(arch.clock_mhz) / arch.clock_mhz;
+}
+
 /// A launch brings the blocks of its busiest SM.
 PreparedKernel prepare_for_one_sm(const Arch& arch, const Subject& subject, const RunOptions& options) {
   if (!subject.grid) {
     PreparedKernel prepared = prepare(subject.kernel, arch, options);
     if (subject.runs_on_every_sm) prepared.job.surroundings.busy_sms = arch.sms;
+    if (subject.profiled) surround_as_in(*subject.profiled, arch, prepared.job.surroundings);
     return prepared;
   }
   const std::vector<Op> ops = lower(subject.kernel.program, arch);
@@ -121,6 +136,8 @@ Outcome run_on_one_sm(const Arch& arch, std::span<const Subject> subjects, const
   }
   outcome.microseconds =
       ratio(outcome.counts.cycles, arch.chip.fixed_clock_mhz > 0 ? arch.chip.fixed_clock_mhz : arch.clock_mhz);
+  if (const auto& launch = subjects.front().profiled)
+    outcome.microseconds = microseconds_of(*launch, outcome.counts, arch);
   for (std::size_t index = 0; index < subjects.size(); ++index) {
     const std::vector<exec::Assumption> guesses = prepared[index].guesses();
     outcome.guesses.push_back(subjects[index].grid ? grid::all_guesses(*subjects[index].grid, guesses) : guesses);

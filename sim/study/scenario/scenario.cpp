@@ -67,6 +67,13 @@ std::vector<std::string> choose_run(Subject& subject, const KernelQuery& query, 
   return body.assumptions;
 }
 
+/// Of a launch that has the GPU to itself. Another GPU than the profile's brings its own SMs and clock.
+std::optional<ProfiledRun> profiled_run_of(const Input& input, const Query& query) {
+  if (!input.profiled || query.kernels.size() > 1 || query.kernels.front().block) return std::nullopt;
+  if (!query.arch || query.arch == input.card) return input.profiled;
+  return ProfiledRun{input.profiled->blocks, input.profiled->instructions};
+}
+
 /// Prepares the kernels to run, but leaves their control codes as the input has them.
 Scenario scenario_with_given_control(const Sources& sources, const Query& query) {
   Scenario scenario = scenario_with_no_kernel(sources, query);
@@ -82,6 +89,7 @@ Scenario scenario_with_given_control(const Sources& sources, const Query& query)
     for (const Kernel& kernel : input.kernels) {
       check_opcodes(kernel.program, scenario.arch);
       auto& subject = scenario.subjects.emplace_back(Subject{kernel, display_name(kernel.program)});
+      subject.profiled = profiled_run_of(input, query);
       AccessSamples own_samples;
       AccessSamples& samples = options.loaded && may_share_samples ? *options.loaded->samples : own_samples;
       auto& notes = assumed.emplace_back(choose_run(subject, options, scenario.arch, input.is_trace, samples));

@@ -21,8 +21,9 @@ struct Subject {
   bool open_ended = false;  ///< a loop for which nobody gave the iterations
 
   // Of a loop.
-  bool runs_on_every_sm = false;      ///< so it gets only its share of L2 and device memory
-  std::vector<std::string> unjudged;  ///< the resources whose use depends on addresses that are unknown
+  bool runs_on_every_sm = false;        ///< so it gets only its share of L2 and device memory
+  std::vector<std::string> unjudged;    ///< the resources whose use depends on addresses that are unknown
+  std::optional<ProfiledRun> profiled;  ///< then its time is that of the whole launch, at the loop's pace
 
   // Of a launch.
   std::shared_ptr<const grid::Grid> grid;

@@ -168,7 +168,7 @@ std::string limit_of_launch(const Result& result) {
   if (!verdict_on_bound(gpu.bound).empty()) return resource_in_words(gpu.bound);
   if (gpu.busy_sms < kNearPeak * gpu.sms) return fmt::format("only {} busy", counted(gpu.busy_sms, "SM"));
   const StallCount* leading = leading_stall(result.stalls);
-  return leading != nullptr ? fmt::format("stalls: {}", leading->reason) : "too few warps";
+  return leading != nullptr ? std::string(limit_behind_stall(leading->reason)) : "too few warps";
 }
 
 std::string verdict_of_launch(const Result& result) {

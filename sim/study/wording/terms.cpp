@@ -41,6 +41,27 @@ std::string_view meaning_in(const Result& result, std::string_view reason) {
   return meaning_of_stall(reason);
 }
 
+std::string_view limit_behind_stall(std::string_view reason) {
+  static const std::map<std::string_view, std::string_view> limits = {
+      {"wait", "dependencies"},
+      {"math_pipe_throttle", "math pipes"},
+      {"dispatch_stall", "register ports"},
+      {"short_scoreboard", "shared memory or MUFU"},
+      {"long_scoreboard", "memory latency"},
+      {"mio_throttle", "the MIO queue"},
+      {"lg_throttle", "the L1 queue"},
+      {"tex_throttle", "the texture queue"},
+      {"imc_miss", "constant misses"},
+      {"no_instruction", "instruction fetch"},
+      {"branch_resolving", "branches"},
+      {"barrier", "barriers or wgmma"},
+      {"membar", "fences"},
+      {"gmma", "wgmma"},
+  };
+  const auto found = limits.find(reason);
+  return found == limits.end() ? reason : found->second;
+}
+
 std::string_view finding_in_words(std::string_view kind) {
   static const std::map<std::string_view, std::string_view> words = {
       {"uncoalesced_access", "uncoalesced accesses"},
