@@ -69,7 +69,7 @@ host:  # under driver 580, and rounded
   streaming_percent: 92
   pinned_gb_per_second: 55
   pageable_gb_per_second: 13
-  page_fault_nanoseconds: 50000     # probe host_managed
+  page_fault_nanoseconds: 175000    # fitted: the median of 11 warm launches of 132 blocks, from 67 to 547 us
   managed_gb_per_second: 11         # probe host_managed
 
 scheduler:

@@ -90,7 +90,7 @@ void Timeline::prefetch(const Submission& submission, const Prefetch& prefetch) 
     bytes = prefetch.to_device ? managed_.move_to_device(prefetch.range) : managed_.move_to_host(prefetch.range);
   if (bytes == 0) return queue(submission, {}, 0);
   Submission prepared = submission;
-  prepared.earliest += device().host.page_fault;
+  prepared.earliest += device().host.allocation;  // the driver maps the pages first
   queue(prepared, {{"bytes", bytes},
                    {"from", prefetch.to_device ? "pinned" : "device"},
                    {"to", prefetch.to_device ? "device" : "pinned"}});

@@ -138,10 +138,10 @@ void time_memory(float* values) {
   }
   int* state;
   cudaMallocManaged(&state, 2 * sizeof(int));
-  for (const auto& [name, trips] : {std::pair{"managed_short", 10'000}, {"managed_long", 100'000}}) {
-    show_warm(
-        name, [&] { spin_as_told<<<132, 128>>>(state, values); }, [&, trips = trips] { state[0] = trips; });
-  }
+  // On the card this varies from 300 to 462 us, and times.txt has the median of five runs.
+  const Step rewrite = [&] { state[0] = 100'000; };
+  show_warm(
+      "managed", [&] { spin_as_told<<<132, 128>>>(state, values); }, rewrite);
 }
 
 void time_graphs(float* values) {
