@@ -185,10 +185,11 @@ std::string library_time_in_words(const CaptureResult& capture) {
     (call.is_estimate() ? estimated : measured) += call.microseconds().value_or(0);
     untimed += call.microseconds() ? 0 : 1;
   }
-  const std::string origin =
-      measured == 0 && estimated > 0 ? "estimates for the capture's GPU" : "as measured during the capture";
-  std::string text = fmt::format("Library calls have no code, so their {:.1f} us are {}, whatever GPU is simulated.",
-                                 measured + estimated, origin);
+  const std::string_view origin = measured == 0 && estimated > 0
+                                      ? "estimates from their shapes"
+                                      : "as measured during the capture, whatever GPU is simulated";
+  std::string text =
+      fmt::format("Library calls have no code, so their {:.1f} us are {}.", measured + estimated, origin);
   if (measured > 0 && estimated > 0) text += fmt::format(" But {:.1f} us of that are estimates.", estimated);
   if (untimed > 0) text += fmt::format(" The sum lacks {} that the GPU did not time.", counted(untimed, "call"));
   return text;

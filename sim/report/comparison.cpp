@@ -129,9 +129,9 @@ void add_failures(Document& document, std::string_view letter, const CaptureResu
 Table library_table(const CaptureComparison& comparison) {
   std::map<std::string, Change> by_name;
   for (const LibraryCall& call : comparison.before.library_calls)
-    by_name[call.name].before += call.measured_microseconds.value_or(0);
+    by_name[call.name].before += call.microseconds().value_or(0);
   for (const LibraryCall& call : comparison.after.library_calls)
-    by_name[call.name].after += call.measured_microseconds.value_or(0);
+    by_name[call.name].after += call.microseconds().value_or(0);
   const auto time = [](double microseconds) { return microseconds > 0 ? fmt::format("{:.1f}", microseconds) : ""; };
   Table table{{{"call", Column::Kind::text}, {"A, us"}, {"B, us"}, {"speed-up"}}};
   for (const auto& [name, sums] : by_name) {
@@ -170,7 +170,9 @@ Document report_of(const CaptureComparison& comparison) {
   document.heading("Launches");
   document.add(std::move(table));
   if (Table calls = library_table(comparison); !calls.rows.empty()) {
-    document.heading("Library calls, as measured");
+    const bool has_estimates = std::ranges::any_of(comparison.before.library_calls, &LibraryCall::is_estimate) ||
+                               std::ranges::any_of(comparison.after.library_calls, &LibraryCall::is_estimate);
+    document.heading(has_estimates ? "Library calls, with estimates from their shapes" : "Library calls, as measured");
     document.add(std::move(calls));
   }
   return document;

@@ -13,6 +13,7 @@
 #include "program/capture/parts.hpp"
 #include "program/capture/transfers.hpp"
 #include "sass/input/whole_file.hpp"
+#include "timing/estimates/shapes_json.hpp"
 
 namespace smsp {
 namespace {
@@ -132,6 +133,12 @@ void read_launch(const Field& field, CaptureParts& parts, CapturedLaunch& captur
     captured.measured_microseconds = measured->positive_real();
 }
 
+estimates::Shape model_in(const Field& field) try {
+  return estimates::shape_in(field.json());
+} catch (const std::exception& error) {
+  field.refuse(fmt::format("this is not the shape of a library call: {}", error.what()));
+}
+
 LibraryCall library_call_in(const Field& field, CaptureParts& parts) {
   field.expect_keys(kLibraryCallKeys);
   LibraryCall call{.name = field["name"].text()};
@@ -141,6 +148,7 @@ LibraryCall library_call_in(const Field& field, CaptureParts& parts) {
   if (const auto measured = field.find("measured_microseconds")) call.measured_microseconds = measured->positive_real();
   if (const auto estimate = field.find("estimated_microseconds"))
     call.estimated_microseconds = estimate->positive_real();
+  if (const auto model = field.find("model")) call.model = model_in(*model);
   return call;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sass/isa/launch.hpp"
+#include "timing/estimates/shapes.hpp"
 
 namespace smsp {
 
@@ -19,7 +20,8 @@ struct LibraryCall {
   std::vector<Buffer> buffers;
   std::optional<double> measured_microseconds;
   std::optional<double> estimated_microseconds;
-  std::size_t launches_before = 0;  ///< how many of the capture's launches come before it
+  std::size_t launches_before = 0;        ///< how many of the capture's launches come before it
+  std::optional<estimates::Shape> model;  ///< from which the estimate can be made again, for another GPU
 
   [[nodiscard]] bool is_estimate() const { return estimated_microseconds && !measured_microseconds; }
   [[nodiscard]] std::optional<double> microseconds() const {

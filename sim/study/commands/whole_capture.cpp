@@ -11,6 +11,7 @@
 #include "study/scenario/overlap.hpp"
 #include "study/wording/guesses.hpp"
 #include "support/parallel.hpp"
+#include "timing/estimates/estimate.hpp"
 
 namespace smsp {
 namespace {
@@ -109,9 +110,16 @@ std::size_t device_of(const Entry& entry, const Capture& capture) {
                                              : capture.library_calls[entry.index].device;
 }
 
-Load load_of(const Entry& entry, const Capture& capture, const Arch& arch, std::span<const Load> of_launches) {
-  if (entry.kind == Entry::Kind::transfer) return load_of(capture.transfers[entry.index], arch);
-  if (entry.kind == Entry::Kind::library_call) return load_of(capture.library_calls[entry.index], arch);
+void estimate_again(std::vector<LibraryCall>& calls, std::size_t device, const Arch& arch) {
+  for (LibraryCall& call : calls) {
+    if (call.device == device && call.model)
+      call.estimated_microseconds = estimates::duration_microseconds(*call.model, arch);
+  }
+}
+
+Load load_of(const Entry& entry, const CaptureResult& found, const Arch& arch, std::span<const Load> of_launches) {
+  if (entry.kind == Entry::Kind::transfer) return load_of(found.transfers[entry.index], arch);
+  if (entry.kind == Entry::Kind::library_call) return load_of(found.library_calls[entry.index], arch);
   return of_launches[entry.index];
 }
 
@@ -124,7 +132,7 @@ void place_in_time(const Capture& capture, const Arch& arch, std::span<const Loa
     if (device_of(entry, capture) != found.devices.size() - 1) continue;
     places[index] = device.entries.size();
     device.entries.push_back(entry);
-    device.operations.push_back({.workload = load_of(entry, capture, arch, of_launches),
+    device.operations.push_back({.workload = load_of(entry, found, arch, of_launches),
                                  .gap = entry.is_in_graph ? arch.host.graph_gap : arch.host.stream_gap});
     for (const std::size_t earlier : entry.after) {
       if (places.contains(earlier)) device.operations.back().after.push_back(places[earlier]);
@@ -180,7 +188,9 @@ CaptureResult simulate_capture(const Query& query, const Progress& progress) {
   for (std::size_t device = 0; device < capture.devices.size(); ++device) {
     const Sources own = on_device(sources, device, query);
     found.devices.push_back(simulate_device(own, query, progress, found.launches, loads));
-    place_in_time(capture, archs.emplace_back(arch_for(own.arch, query.settings)), loads, found);
+    const Arch& arch = archs.emplace_back(arch_for(own.arch, query.settings));
+    estimate_again(found.library_calls, device, arch);
+    place_in_time(capture, arch, loads, found);
   }
   found.kernels = kernels_of(found.launches);
   for (LibraryCall& call : found.library_calls) {

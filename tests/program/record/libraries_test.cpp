@@ -49,6 +49,21 @@ TEST_CASE("cuBLASLt's epilogues apply ReLU and GELU to the product", "[toolkit]"
         "256, some from negative ones\n");
 }
 
+TEST_CASE("Every view marks a library call's time as an estimate, which follows the GPU that is simulated",
+          "[toolkit]") {
+  const Shell shell;
+  CHECK(has(shell.run("smsp run -o out -- " SMSP_PROGRAM_DIR "/calls_uses product").err, "library call, estimated"));
+  CHECK(has(shell.run("smsp simulate out").out, "estimates from their shapes"));
+  CHECK(has(shell.run("smsp simulate out --html -").out, "estimates from their shapes"));
+  CHECK(has(shell.run("smsp compare out out").out, "with estimates from their shapes"));
+  const auto call_on = [&](const std::string& arch) {
+    return nlohmann::json::parse(shell.run("smsp simulate out --json --arch " + arch).out)["library_calls"][0];
+  };
+  CHECK(call_on("h100")["origin"] == "estimated");
+  // The peaks of FP32 are 67 and 19.5 TFLOP/s.
+  CHECK(call_on("a100")["microseconds"].get<double>() > 2.5 * call_on("h100")["microseconds"].get<double>());
+}
+
 TEST_CASE("A library call that reaches beyond an allocation is an illegal address, with its name", "[toolkit]") {
   const Shell shell;
   const Reply reply = Captured(shell, "--no-gpu", SMSP_PROGRAM_DIR "/calls_uses beyond").reply;

@@ -41,6 +41,16 @@ void activations() {
   std::printf("%d%s\n", right, *std::min_element(plain.begin(), plain.end()) < 0 ? ", some from negative ones" : "");
 }
 
+void large_product() {
+  constexpr int kLarge = 4096;
+  cublasHandle_t handle = nullptr;
+  cublasCreate(&handle);
+  float* a = nullptr;
+  cudaMalloc(reinterpret_cast<void**>(&a), 2 * kLarge * kLarge * sizeof(float));
+  cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, kLarge, kLarge, kLarge, &kOne, a, kLarge, a, kLarge, &kZero,
+              a + kLarge * kLarge, kLarge);
+}
+
 void beyond_its_array() {
   cublasHandle_t handle = nullptr;
   cublasCreate(&handle);
@@ -61,6 +71,7 @@ void sparse() {
 int main(int, char** words) {
   const std::string use = words[1];
   if (use == "activations") activations();
+  if (use == "product") large_product();
   if (use == "beyond") beyond_its_array();
   if (use == "sparse") sparse();
 }
