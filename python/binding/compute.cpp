@@ -10,11 +10,18 @@
 namespace smsp::python {
 namespace {
 
-/// The view keeps its array from being resized, and must live for as long as the buffer is in use.
+/// The array lives, and cannot be resized, for as long as the buffer does.
 std::shared_ptr<arg::Buffer> buffer_in_place(const py::buffer& contiguous) {
-  const py::buffer_info view = contiguous.request();
+  // A query's arguments own the buffer, and the last query to go is one that Python holds, with the GIL.
+  struct Viewed {
+    py::buffer_info view;
+    arg::Buffer buffer;
+  };
+  const auto viewed = std::make_shared<Viewed>(Viewed{contiguous.request()});
+  const py::buffer_info& view = viewed->view;
   const std::span memory(static_cast<std::byte*>(view.ptr), static_cast<std::size_t>(view.size * view.itemsize));
-  return std::make_shared<arg::Buffer>(arg::Buffer{.memory = memory, .read_only = view.readonly});
+  viewed->buffer = {.memory = memory, .read_only = view.readonly};
+  return {viewed, &viewed->buffer};
 }
 
 /// The text goes to Python's streams, where a notebook or a test can catch it, and it does so after a fault too.
@@ -50,7 +57,7 @@ void translate_fault(std::exception_ptr thrown) {
 
 void bind_compute(py::module_& module) {
   py::register_local_exception_translator(translate_fault);
-  module.def("buffer_in_place", buffer_in_place, py::keep_alive<0, 1>());
+  module.def("buffer_in_place", buffer_in_place);
   module.def("compute", compute_and_print);
 }
 

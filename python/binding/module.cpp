@@ -46,6 +46,7 @@ void bind_gpu(py::module_& module) {
   py::class_<Arch>(module, "Gpu")
       .def(py::init([](const std::string& name) { return load_arch(name); }))
       .def_readonly("name", &Arch::name)
+      .def_readonly("sms", &Arch::sms)
       .def_property_readonly("capability",
                              [](const Arch& arch) { return arch.targets.empty() ? 0 : target_number(arch.targets[0]); })
       .def_property_readonly("threads_per_block", [](const Arch& arch) { return arch.capacity.threads_per_block; })

@@ -13,6 +13,7 @@
 #include "study/commands/simulate.hpp"
 #include "study/options/typed_query.hpp"
 #include "study/options/values.hpp"
+#include "study/wording/triton.hpp"
 
 namespace smsp::python {
 namespace {
@@ -39,12 +40,24 @@ void add_runs(Answer& answer, const CaptureResult& capture) {
 Answer answer_to(const Query& query) {
   if (!asks_for_whole_capture(query)) {
     const Result result = simulate_query(query);
-    return {to_json(result), report_of(result, query.listing)};
+    return {to_json(result), report_of(result, query.listing), {result}};
   }
   const CaptureResult capture = simulate_capture(query);
   Answer answer = answer_with_page(capture);
   add_runs(answer, capture);
   return answer;
+}
+
+/// As add_from_compiler takes it.
+struct FromCompiler {
+  std::vector<Finding> findings;
+  std::vector<std::string> parameters;
+};
+
+Answer amended(const Query& query, const Answer& answer, const FromCompiler& known) {
+  Result result = answer.runs.at(0);
+  add_from_compiler(result, known.findings, known.parameters);
+  return {to_json(result), report_of(result, query.listing), {result}};
 }
 
 Answer comparison_of(const CompareQuery& query) {
@@ -91,11 +104,12 @@ Answer sweep_of(const SweepQuery& query) {
 }
 
 /// The page has every view, so it takes a run of its own.
-std::string page_of(Query query, std::optional<std::size_t> launch) {
+std::string page_of(Query query, std::optional<std::size_t> launch, const std::optional<FromCompiler>& known) {
   if (launch) query.kernels.front().launch = launch;
   query.explain = query.overview = query.findings = true;
   query.timeline = Window{.cycles = kPageCycles};
   Result result = simulate_query(query);
+  if (known) add_from_compiler(result, known->findings, known->parameters);
   const Timeline timeline = *std::exchange(result.timeline, std::nullopt);
   return to_html(result, timeline);
 }
@@ -110,6 +124,11 @@ void bind_studies(py::module_& module) {
       .def("text_of_run", [](const Answer& answer, std::size_t index) {
         return to_str(to_text(report_of(answer.runs.at(index), false)));
       });
+  py::class_<Finding>(module, "Finding")
+      .def(py::init([](std::string kind, std::string text, std::string cure, double speedup) {
+        return Finding{.kind = std::move(kind), .text = std::move(text), .cure = std::move(cure), .speedup = speedup};
+      }));
+  py::class_<FromCompiler>(module, "FromCompiler").def(py::init<std::vector<Finding>, std::vector<std::string>>());
   py::class_<SweepLists>(module, "SweepLists").def(py::init(&lists_of));
   py::class_<Query>(module, "Query")
       .def(py::init(&typed_query))
@@ -122,9 +141,13 @@ void bind_studies(py::module_& module) {
            [](const Query& query, const SweepLists& lists) {
              return interruptibly([&] { return sweep_of({query, lists}); });
            })
-      .def("page", [](const Query& query, std::optional<std::size_t> launch) {
-        return to_str(interruptibly([&] { return page_of(query, launch); }));
-      });
+      .def("amended", amended)
+      .def(
+          "page",
+          [](const Query& query, std::optional<std::size_t> launch, const std::optional<FromCompiler>& known) {
+            return to_str(interruptibly([&] { return page_of(query, launch, known); }));
+          },
+          py::arg(), py::arg("known") = py::none());
 }
 
 }  // namespace smsp::python

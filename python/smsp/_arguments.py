@@ -11,6 +11,8 @@ from ._errors import InputError
 
 Value = int | float | _native.Pointer | _native.ByValue | _native.TensorMap
 
+_LARGE_BYTES = 16 << 20
+
 
 def _count(what: str, number: int, bits: int = 63) -> int:
     if not 0 <= operator.index(number) < 1 << bits:
@@ -122,7 +124,10 @@ class Memory:
         return _native.Pointer(self._buffers[id(array)][1], 0)
 
     def _buffer_with(self, view: memoryview) -> _native.Buffer:
-        return _native.buffer_in_place(view) if self.in_place else _native.Buffer(None, view.tobytes("A"))
+        # The library copies a large array only if the kernel's time can depend on it.
+        if self.in_place or view.nbytes >= _LARGE_BYTES:
+            return _native.buffer_in_place(view)
+        return _native.Buffer(None, view.tobytes("A"))
 
     def _buffer_without_content(self, size: int | None) -> _native.Buffer:
         if self.in_place:
@@ -135,7 +140,8 @@ class Memory:
         key = ("storage", storage._cdata)
         if key not in self._buffers:
             if storage.device.type == "cpu":
-                memory = (ctypes.c_char * storage.nbytes()).from_address(storage.data_ptr())
+                memory: Any = (ctypes.c_char * storage.nbytes()).from_address(storage.data_ptr())
+                memory.owner = storage  # for as long as a result refers to it
                 buffer = self._buffer_with(memoryview(memory))
             else:
                 buffer = self._buffer_without_content(storage.nbytes())

@@ -1,6 +1,8 @@
 """Reads an input once, for any number of simulations."""
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
 from . import _native
 
@@ -48,6 +50,16 @@ class Kernel:
 
     def __repr__(self) -> str:
         return f"<smsp.Kernel {self.name or 'capture'} from {self._loaded.file}>"
+
+
+class Launchable(ABC):
+    """A kernel that brings the keywords of its launch."""
+
+    kernel: Kernel
+
+    @abstractmethod
+    def keywords(self) -> dict[str, Any]:
+        """For `simulate`."""
 
 
 def _is_code(text: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from . import _native
 from ._arguments import Memory
 from ._errors import InputError
-from ._kernel import Kernel, Source, loaded
+from ._kernel import Kernel, Launchable, Source, loaded
 
 _CYCLES_OF_TIMELINE = 40
 
@@ -86,7 +86,10 @@ def kernel_options(keywords: Mapping[str, Any]) -> _native.KernelOptions:
     return options
 
 
-def query_of(kernel: Kernel | Source, keywords: Mapping[str, Any]) -> _native.Query:
+def query_of(kernel: Kernel | Launchable | Source, keywords: Mapping[str, Any]) -> _native.Query:
+    if isinstance(kernel, Launchable):
+        given = {name: value for name, value in keywords.items() if value is not None}
+        return query_of(kernel.kernel, {**kernel.keywords(), **given})
     run, options = _native.KernelOptions(), _native.Options()
     _fill([run, options], keywords)
     return _native.Query(loaded(kernel, keywords.get("arch")), run, options)

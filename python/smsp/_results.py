@@ -4,19 +4,19 @@ import html
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
-from typing import Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from . import _native
 from ._errors import InputError
 
 
-class Record(Mapping[str, Any]):
+class Fields(Mapping[str, Any]):
     """An object of the JSON. Its keys are attributes too: result.stalls.wait is result.stalls["wait"].
 
     The JSON leaves out what does not apply. The attributes that the subclasses declare are then None, or empty.
     """
 
-    _kinds: ClassVar[Mapping[str, type["Record"]]] = {}
+    _kinds: ClassVar[Mapping[str, type["Fields"]]] = {}
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._data = data
@@ -34,13 +34,17 @@ class Record(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self._data)
 
-    def __getattr__(self, name: str) -> Any:
+    def _attribute(self, name: str) -> Any:
         if not name.startswith("_"):
             if name in self._data:
                 return self[name]
             if declared := type(self).__annotations__.get(name):
                 return [] if getattr(declared, "__origin__", None) is list else None
         raise AttributeError(f"{type(self).__name__} has no {name!r}", name=name, obj=self)
+
+    # A type checker is to know only the attributes that a subclass declares, so that it finds one that is misspelt.
+    if not TYPE_CHECKING:
+        __getattr__ = _attribute
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._data]
@@ -49,14 +53,23 @@ class Record(Mapping[str, Any]):
         return repr(self._data)
 
 
-def _wrapped(value: Any, kind: type[Record]) -> Any:
+class Record(Fields):
+    """One whose keys are not declared here, as they may depend on the GPU."""
+
+    def __getattr__(self, name: str) -> Any:
+        return self._attribute(name)
+
+
+def _wrapped(value: Any, kind: type[Fields]) -> Any:
     if isinstance(value, list):
         return [_wrapped(item, kind) for item in value]
     return kind(value) if isinstance(value, dict) else value
 
 
-class Report(Record):
-    """A record whose str() is the report that the command line prints. A notebook shows its web page."""
+class Report(Fields):
+    """Its str() is the report that the command line prints. A notebook shows its web page."""
+
+    schema: int
 
     def __init__(self, data: dict[str, Any], text: Callable[[], str], page: Callable[[], str] | None = None) -> None:
         super().__init__(data)
@@ -86,7 +99,7 @@ class Report(Record):
         printer.text(str(self))
 
 
-class KernelResult(Record):
+class KernelResult(Fields):
     """One kernel of a run."""
 
     name: str
@@ -98,20 +111,27 @@ class KernelResult(Record):
     cycles_per_iteration: float | None
     occupancy: Record | None
     ipc_alone: float | None
+    microseconds_together: float | None
+    microseconds_alone: float | None
     relative_speed: float | None
+    relative_speed_range: list[float] | None
+    measured_samples: Any
+    bounded_loop: str | None
     bounds: list[Record]
     critical_cycle: list[Record]
     source_lines: list[Record]
     listing: list[Record]
 
 
-class GpuResult(Record):
+class GpuResult(Fields):
     """A launch on the whole GPU."""
 
     blocks: int
     threads_per_block: int
+    sms: int
     busy_sms: int
     waves: float
+    bound: str
     active_cycles: int
     elapsed_cycles: int
     clock_mhz: float
@@ -131,20 +151,45 @@ class Result(Report):
     microseconds: float
     microseconds_range: list[float | None] | None
     measured_microseconds: float | None
-    gpu: GpuResult | None
+    whole_gpu_microseconds: float | None
+    gpu: GpuResult | Any  # None for a loop, which one who has given a launch need not test for
+    settings: Any
     cycles: int
+    cycles_range: list[float] | None
     instructions: int
     ipc: float
+    issued_ipc: float
+    issue_active: float
+    shared_wavefronts: int
+    conflict_wavefronts: int
+    fit_together: bool | None
     stalls: Record
+    added_stalls: Record | None
     pipes: Record
     kernels: list[KernelResult]
     assumptions: list[str]
     guesses: list[Record]
+    unjudged: list[str]
     throughput: list[Record]
+    arithmetic: list[Record]
+    memory: list[Record]
+    accesses: list[Record]
+    waits: list[Record]
     findings: list[Record]
+    findings_speedup: float | None
     limits: list[Record]
+    pairs: list[Record]
+    what_ifs: list[Record]
+    unfinished_what_ifs: list[Record]
+    noise: float | None
+    interference: list[Record]
     set_speedup: float | None
     timeline: Record | None
+    # As a point of a sweep, or a launch of a capture.
+    warps: int | None
+    launch: Record | None
+    set: Record | None
+    start_microseconds: float | None
 
     _kinds = {"gpu": GpuResult, "kernels": KernelResult}
 
@@ -202,6 +247,7 @@ class CaptureResult(Study):
     microseconds: float
     span_microseconds: float
     kernels: list[Record]
+    findings: list[Record]
     library_microseconds: float | None
     library_calls: list[LibraryCall]
     devices: list[Record]
@@ -221,6 +267,13 @@ class CaptureResult(Study):
 
     def __repr__(self) -> str:
         return f"<smsp.CaptureResult of {len(self.launches)} launches: {self.microseconds:.2f} us>"
+
+
+if TYPE_CHECKING:
+    class Simulation(Result, CaptureResult):
+        """Either of the two. Which it is depends on the input, and so a type checker allows the attributes of both."""
+
+        kernels: list[Any]
 
 
 class Comparison(Study):
@@ -261,6 +314,11 @@ class CaptureComparison(Study):
 
     def __repr__(self) -> str:
         return f"<smsp.CaptureComparison: {self.speedup:.3f} times as fast>"
+
+
+if TYPE_CHECKING:
+    class AnyComparison(Comparison, CaptureComparison):  # type: ignore[misc]
+        """Likewise."""
 
 
 class Sweep(Study):

@@ -1,22 +1,28 @@
 """simulate, compare and sweep."""
 import json
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from . import _native
 from ._errors import InputError
-from ._kernel import Kernel, Path, Source
+from ._kernel import Kernel, Launchable, Path, Source
 from ._options import dimensions, query_of, yaml_of
 from ._results import CaptureComparison, CaptureResult, Comparison, Result, Study, Sweep
 
+if TYPE_CHECKING:
+    from ._results import AnyComparison, Simulation
+
 Size = int | Sequence[int]
 Neighbour = Kernel | tuple[Kernel, Mapping[str, Any]]
-Side = Kernel | Source | tuple[Kernel | Source, Mapping[str, Any]]
+Subject = Kernel | Launchable | Source
+Side = Subject | tuple[Subject, Mapping[str, Any]]
+Keywords = ParamSpec("Keywords")
+Outcome = TypeVar("Outcome")
 
 
-def simulate(kernel: Kernel | Source, *,
+def simulate(kernel: Subject, *,
              grid: Size | None = None, block: Size | None = None, cluster: Size | None = None,
              args: Sequence[Any] | None = None, smem: int | None = None, regs: int | None = None,
              trips: Mapping[Any, int] | None = None, taken: Mapping[Any, float] | None = None,
@@ -26,7 +32,7 @@ def simulate(kernel: Kernel | Source, *,
              arch: Path | None = None, settings: Mapping[str, Any] | None = None, cold: bool = False,
              every_block: bool = False, derive_control: bool = False, fast_forward: bool = True, phases: int = 1,
              max_instructions: int | None = None, findings: bool = True,
-             explain: bool = False, listing: bool = False, timeline: bool | range = False) -> Result | CaptureResult:
+             explain: bool = False, listing: bool = False, timeline: bool | range = False) -> "Simulation":
     """Simulates a launch if `block` is given, a capture's launches, or else the kernel's main loop.
 
     Each keyword is the option of `smsp simulate` with that name, so a report's advice applies as it stands.
@@ -47,26 +53,45 @@ def simulate(kernel: Kernel | Source, *,
     Raises InputError for bad input. Other threads run meanwhile, and Ctrl-C stops it.
     """
     keywords = dict(locals())
-    query = query_of(keywords.pop("kernel"), keywords)
+    return cast("Simulation", _simulate(query_of(keywords.pop("kernel"), keywords)))
+
+
+def _simulate(query: _native.Query) -> Result | CaptureResult:
     answer = query.simulate()
     data = json.loads(answer.json)
     if "launches" not in data:
         return Result(data, answer.text, partial(query.page, None))
     capture = CaptureResult(data, answer.text, answer.text_of_run, answer.page)
     capture._query = query
-    _warn_of_failures(capture)
+    _warn_of_failures(capture, stacklevel=4)
     return capture
 
 
-def _warn_of_failures(study: Study) -> None:
+def _warn_of_failures(study: Study, stacklevel: int) -> None:
     for capture in (study, study.get("before", {}), study.get("after", {})):
         for warning in capture.get("warnings", []):
-            warnings.warn(warning, stacklevel=3)
+            warnings.warn(warning, stacklevel=stacklevel)
     for error in study.failures():
-        warnings.warn(f"a launch is missing from the capture's microseconds: {error}", stacklevel=3)
+        warnings.warn(f"a launch is missing from the capture's microseconds: {error}", stacklevel=stacklevel)
 
 
-def compare(before: Side, after: Side, **keywords: Any) -> Comparison | CaptureComparison:
+def _of_both_sides(*, grid: Any = None, block: Any = None, cluster: Any = None, args: Any = None, smem: Any = None,
+                   regs: Any = None, trips: Any = None, taken: Any = None, access: Any = None, launch: Any = None,
+                   warps: Any = None, iterations: Any = None, loop: Any = None, beside: Any = None, arch: Any = None,
+                   settings: Any = None, cold: Any = None, every_block: Any = None, derive_control: Any = None,
+                   fast_forward: Any = None, phases: Any = None, max_instructions: Any = None, findings: Any = None,
+                   explain: Any = None, listing: Any = None, timeline: Any = None) -> None:
+    """The names of simulate's keywords. They have no types, since two sides often share a dictionary of them."""
+
+
+def _with_keywords(_: Callable[Keywords, None]) -> Callable[
+        [Callable[..., Outcome]], Callable[Concatenate[Side, Side, Keywords], Outcome]]:
+    """Lets a type checker find a keyword that is misspelt."""
+    return lambda function: function
+
+
+@_with_keywords(_of_both_sides)
+def compare(before: Side, after: Side, **keywords: Any) -> "AnyComparison":
     """Runs two kernels or two captures with the keywords of `simulate`, and says what changed.
 
     A side may bring keywords of its own: compare(kernel, (kernel, {"arch": "a100"}), block=256)
@@ -76,17 +101,17 @@ def compare(before: Side, after: Side, **keywords: Any) -> Comparison | CaptureC
     answer = first.compare(second)
     data = json.loads(answer.json)
     if "launches" not in data:
-        return Comparison(data, answer.text, answer.text_of_run, answer.page)
+        return cast("AnyComparison", Comparison(data, answer.text, answer.text_of_run, answer.page))
     captures = CaptureComparison(data, answer.text, answer.text_of_run, answer.page)
-    _warn_of_failures(captures)
-    return captures
+    _warn_of_failures(captures, stacklevel=3)
+    return cast("AnyComparison", captures)
 
 
 def _each(values: Any) -> list[Any]:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
-def sweep(kernel: Kernel | Source, *, warps: int | Iterable[int] = (), settings: Mapping[str, Any] | None = None,
+def sweep(kernel: Subject, *, warps: int | Iterable[int] = (), settings: Mapping[str, Any] | None = None,
           blocks: Iterable[Size] = (), grids: Iterable[Size] = (), threads: Size = (), **keywords: Any) -> Sweep:
     """Runs every combination of its lists, on all cores. It also takes the keywords of `simulate`.
 

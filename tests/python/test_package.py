@@ -2,6 +2,7 @@
 import array
 import ctypes
 import html
+import inspect
 import json
 import os
 import pickle
@@ -182,6 +183,15 @@ class Arguments(unittest.TestCase):
             with self.subTest(type(buffer)):
                 self.assertEqual(iterations(kernel, buffer), 70)
 
+    def test_a_large_array_is_copied_only_if_its_data_can_decide_the_time(self):
+        script = f"""if True:
+            import numpy, smsp
+            tile, sums = numpy.empty(1 << 30, numpy.uint8), numpy.empty(32)
+            smsp.simulate({str(ROW_SUMS)!r}, grid=1, block=32, args=[tile, sums, 64])
+            print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])"""
+        self.assertLess(1024 * int(subprocess.check_output([sys.executable, "-c", script])), 1 << 29)
+        self.assertEqual(iterations(COUNTDOWN, numpy.full(1 << 23, 7, numpy.int32)), 7)
+
     def test_a_transposed_array_is_read_as_it_lies(self):
         second = smsp.load(COUNTDOWN.replace("[R2.64]", "[R2.64+0x4]"))
         self.assertEqual(iterations(second, numpy.array([[1, 20], [30, 1]], numpy.int32).T), 20)
@@ -225,6 +235,15 @@ class Results(unittest.TestCase):
         self.assertRaises(AttributeError, lambda: result.microsecond)
         data["kernels"].clear()
         self.assertEqual(len(result.kernels), 1)
+
+    def test_a_type_checker_knows_every_key_and_keyword(self):
+        launch = smsp.simulate(ROW_SUMS, block=32, args=[smsp.ptr(), smsp.ptr(), 64], explain=True, listing=True)
+        loops = smsp.simulate(CHAIN, beside=smsp.load(CHAIN), explain=True, phases=2)
+        for fields in (launch, launch.gpu, launch.kernels[0], loops, loops.kernels[0]):
+            declared = {name for kind in type(fields).__mro__ for name in inspect.get_annotations(kind)}
+            self.assertEqual(set(fields) - declared, set())
+        self.assertEqual(list(inspect.signature(smsp._studies._of_both_sides).parameters),
+                         list(inspect.signature(smsp.simulate).parameters)[1:])
 
     def test_they_can_go_to_another_process(self):
         result = smsp.simulate(CHAIN)

@@ -77,6 +77,7 @@ class Computing(unittest.TestCase):
             numpy.testing.assert_array_equal(c, a.astype(numpy.float32) @ b.astype(numpy.float32))
 
     @unittest.skipUnless(importlib.util.find_spec("torch"), "needs PyTorch")
+    @unittest.skipIf(triton.__version__.startswith("3.4"), "has no padding")
     def test_tensor_descriptors_pad_with_zeros_or_nan(self):
         import torch
         source = torch.arange(32 * 64, dtype=torch.float32).reshape(32, 64)

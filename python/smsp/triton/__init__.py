@@ -10,11 +10,12 @@ import importlib.util
 if importlib.util.find_spec("triton") is None:
     raise ModuleNotFoundError("smsp.triton needs Triton: pip install triton", name="triton")
 
+from ._version import UntestedTriton  # first, since it turns down a Triton that lacks what the others import
 from ._autotuner import Autotuner, autotune
-from ._launch import DoesNotFit, Launch, compile, compute, predict
+from ._calls import compile, compute, predict
+from ._launch import DoesNotFit, Launch
 from ._ranking import LeftOut, Prediction, Ranking, rank
 from ._tensors import EmptyTensor, empty
-from ._version import UntestedTriton
 
 __all__ = ["Autotuner", "DoesNotFit", "EmptyTensor", "Launch", "LeftOut", "Prediction", "Ranking", "UntestedTriton",
            "autotune", "compile", "compute", "empty", "predict", "rank"]

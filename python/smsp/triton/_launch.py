@@ -1,38 +1,39 @@
-"""One call of a Triton kernel, compiled, and simulated or computed."""
+"""One call of a Triton kernel, compiled."""
+import json
 import math
 import operator
-import os
+import warnings
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, cast
-
-import triton
+from typing import Any
 
 from .. import _native
 from .._arguments import Memory, Value
-from .._compute import compute as compute_launch
+from .._compute import compute
 from .._errors import InputError
-from .._kernel import Kernel, load
+from .._kernel import Kernel, Launchable, load
+from .._options import query_of
 from .._results import Result
-from .._studies import simulate
 from ._listing import listing_of
 from ._parameters import flattened, with_hidden_parameters
-from ._specialisation import jit_function_in, specialise
+from ._specialisation import specialise
 from ._version import UntestedTriton, relying_on
-
-_KEYWORDS_OF_SIMULATE = ("arch", "settings", "cold", "every_block", "trips", "taken", "access", "explain", "listing",
-                         "findings", "timeline", "max_instructions")
 
 
 class DoesNotFit(InputError):
-    """A block needs more shared memory or more threads than the GPU gives one."""
+    """A block needs more shared memory or threads than the GPU gives one, or a cooperative grid more than it holds."""
 
     __module__ = "smsp.triton"
 
 
 @dataclass(frozen=True)
-class Launch:
-    """A call as the driver would get it. `compiled` is Triton's own CompiledKernel."""
+class Launch(Launchable):
+    """A call as the driver would get it. `compiled` is Triton's own CompiledKernel.
+
+    smsp.simulate, smsp.compare and smsp.sweep take it in place of a kernel.
+    """
 
     compiled: Any
     kernel: Kernel
@@ -42,30 +43,56 @@ class Launch:
     cluster: int
     smem: int
     args: list[Value]
+    names: Sequence[str] = ()  # of the parameter that each of `args` comes from
+
+    def keywords(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("arch", "grid", "block", "cluster", "smem", "args")}
 
     def simulate(self, **keywords: Any) -> Result:
         """Takes the keywords of smsp.simulate, such as explain=True."""
-        own = {name: getattr(self, name) for name in ("arch", "grid", "block", "cluster", "smem", "args")}
-        return cast(Result, simulate(self.kernel, **{**own, **keywords}))
+        result = Simulation(self, keywords).result()
+        warn_of_guesses(self.kernel.name, [result])
+        return result
+
+    def compute(self) -> int:
+        """For one whose arguments lie in place."""
+        return 0 if 0 in self.grid else compute(self.kernel, **self.keywords())
 
 
-def has_gpu() -> bool:
-    return any(backend.driver.is_active() for backend in triton.backends.backends.values())
+class Simulation:
+    """Of one launch. Findings can be added to it afterwards."""
+
+    def __init__(self, launch: Launch, keywords: dict[str, Any]) -> None:
+        self._launch = launch
+        if 0 in launch.grid:
+            return
+        self._query = query_of(launch, keywords)
+        self._answer = self._query.simulate()
+        if getattr(launch.compiled.metadata, "launch_cooperative_grid", False):
+            gpu = self.result().gpu
+            if gpu.waves > 1:
+                raise DoesNotFit(f"a cooperative grid must run all at once, and its {gpu.blocks:,} blocks are "
+                                 f"{gpu.waves:.2f} times what {launch.arch} holds")
+
+    def result(self, findings: Sequence[_native.Finding] = ()) -> Result:
+        if 0 in self._launch.grid:
+            verdict = "The grid is empty, so Triton launches nothing."
+            return Result({"arch": self._launch.arch, "verdict": verdict, "microseconds": 0.0}, partial(str, verdict))
+        known = _native.FromCompiler(findings, self._launch.names)
+        answer = self._query.amended(self._answer, known)
+        return Result(json.loads(answer.json), answer.text, partial(self._query.page, None, known))
 
 
-def default_arch() -> str:
-    if not has_gpu():
-        return "h100"
-    driver = triton.runtime.driver.active
-    return str(driver.get_device_interface().get_device_name(driver.get_current_device()))
+def unknown_data_of(results: Iterable[Result]) -> list[str]:
+    """What decides how often a loop runs, and is not known. Without it a time says little."""
+    return sorted({guess.get("parameter") or "memory" for result in results for guess in result.guesses
+                   if guess.get("unbounded")})
 
 
-def split_keywords(kernel: Any, keywords: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Those of the call, and those for the simulation. The kernel's parameters have first claim to a name."""
-    parameters = jit_function_in(kernel).arg_names
-    ours = {name: keywords[name] for name in _KEYWORDS_OF_SIMULATE if name in keywords and name not in parameters}
-    ours["arch"] = os.fspath(ours.get("arch") or default_arch())
-    return {name: value for name, value in keywords.items() if name not in ours or name in parameters}, ours
+def warn_of_guesses(kernel: str, results: Iterable[Result]) -> None:
+    if unknown := unknown_data_of(results):
+        warnings.warn(f"the time of {kernel} is a guess, since the data in {' and '.join(unknown)} decides how often "
+                      "a loop runs; a CPU tensor or a NumPy array would give that data", stacklevel=3)
 
 
 class Call:
@@ -79,7 +106,7 @@ class Call:
         values = self._specialisation.values
         sizes = grid(values) if callable(grid) else grid
         self._grid = [operator.index(size) for size in (sizes if isinstance(sizes, (tuple, list)) else [sizes])]
-        self._arguments = [each for name, kind in self._specialisation.types.items()
+        self._arguments = [(name, each) for name, kind in self._specialisation.types.items()
                            for each in flattened(kind, values[name], memory)]
 
     def compile(self) -> Launch:
@@ -92,52 +119,13 @@ class Call:
             self._check_fit("bytes of shared memory", metadata.shared, self._gpu.shared_bytes_per_block)
             # Each of Triton's programs is a cluster.
             grid = (self._grid[0] * metadata.num_ctas, *self._grid[1:])
-            args = with_hidden_parameters(self._arguments, metadata, math.prod(grid))
+            names, args = zip(*with_hidden_parameters(self._arguments, metadata, math.prod(grid)))
             kernel = load(Path(listing_of(compiled)))
         if len(kernel.parameter_bytes) != len(args):
             raise UntestedTriton(f"a kernel's parameters ({len(kernel.parameter_bytes)} for an expected {len(args)})")
         return Launch(compiled, kernel, self._arch, grid, threads, metadata.num_ctas,
-                      metadata.shared + (kernel.static_shared_bytes or 0), args)
+                      metadata.shared + (kernel.static_shared_bytes or 0), list(args), names)
 
     def _check_fit(self, what: str, needed: int, most: int) -> None:
         if needed > most:
             raise DoesNotFit(f"a block needs {needed:,} {what}, and {self._gpu.name} allows {most:,}")
-
-
-def compile(kernel: Any, grid: Any, /, *args: Any, **kwargs: Any) -> Launch:
-    """Compiles kernel[grid](*args, **kwargs) as `predict` does, for those who want the code or several simulations."""
-    kwargs, ours = split_keywords(kernel, kwargs)
-    for name in set(ours) - {"arch"}:
-        raise TypeError(f"{name} is a keyword of Launch.simulate, and not of compile")
-    return Call(kernel, grid, args, kwargs, ours["arch"], Memory()).compile()
-
-
-def predict(kernel: Any, grid: Any, /, *args: Any, **kwargs: Any) -> Result:
-    """Simulates kernel[grid](*args, **kwargs), compiled exactly as that launch would compile it.
-
-    A tensor may be a meta, CUDA or CPU tensor, a NumPy array, or smsp.triton.empty(). The content of a CPU tensor or
-    an array is known, and decides the branches and addresses that depend on it.
-
-    It also takes these keywords of smsp.simulate, unless the kernel has a parameter of that name: arch, settings, cold,
-    every_block, trips, taken, access, explain, listing, findings, timeline and max_instructions. `arch` defaults to the
-    GPU in use, or else "h100". Raises DoesNotFit, InputError, or Triton's own errors.
-    """
-    kwargs, ours = split_keywords(kernel, kwargs)
-    return Call(kernel, grid, args, kwargs, ours["arch"], Memory()).compile().simulate(**ours)
-
-
-def compute(kernel: Any, grid: Any, /, *args: Any, **kwargs: Any) -> int:
-    """Runs kernel[grid](*args, **kwargs) on the CPU, and leaves the results in its CPU tensors and NumPy arrays.
-
-    It runs the SASS that the GPU would, and takes `arch` as `predict` does. Returns the number of warp instructions.
-    Raises KernelFault where the launch would fail on a GPU too, DoesNotFit, InputError, or Triton's own errors.
-    """
-    kwargs, ours = split_keywords(kernel, kwargs)
-    for name in set(ours) - {"arch"}:
-        raise TypeError(f"{name} is a keyword of predict, and not of compute")
-    memory = Memory(in_place=True)
-    launch = Call(kernel, grid, args, kwargs, ours["arch"], memory).compile()
-    if 0 in launch.grid:
-        return 0
-    return compute_launch(launch.kernel, grid=launch.grid, block=launch.block, cluster=launch.cluster, smem=launch.smem,
-                          args=launch.args, arch=launch.arch)

@@ -1,6 +1,7 @@
 """The SASS of a compiled Triton kernel, marked with the lines of the user's own Python."""
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -56,9 +57,11 @@ def listing_of(compiled: Any) -> str:
     cache = triton.runtime.cache.get_cache_manager(compiled.hash)
     if path := cache.get_file(_CACHED_NAME):
         return str(path)
-    cubin = next(path for name, path in compiled.metadata_group.items() if name.endswith(".cubin"))
-    done = subprocess.run([triton.knobs.nvidia.nvdisasm.path, "-g", "-hex", cubin], capture_output=True,
-                          encoding="utf-8", errors="replace")
+    with tempfile.NamedTemporaryFile(suffix=".cubin") as cubin:
+        cubin.write(compiled.asm["cubin"])
+        cubin.flush()
+        done = subprocess.run([triton.knobs.nvidia.nvdisasm.path, "-g", "-hex", cubin.name], capture_output=True,
+                              encoding="utf-8", errors="replace")
     if done.returncode != 0:
-        raise InputError(f"nvdisasm failed:\n{done.stderr}", cubin)
+        raise InputError(f"nvdisasm failed on {compiled.name}:\n{done.stderr}")
     return str(cache.put(_with_users_lines(done.stdout, compiled.asm.get("ptx", "")).encode(), _CACHED_NAME))

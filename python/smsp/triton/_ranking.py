@@ -10,7 +10,8 @@ import triton
 from .._arguments import Memory
 from .._errors import InputError
 from .._results import Result
-from ._launch import Call, DoesNotFit, Launch, split_keywords
+from ._keywords import split_keywords
+from ._launch import Call, DoesNotFit, Launch, Simulation, unknown_data_of, warn_of_guesses
 from ._specialisation import jit_function_in
 
 
@@ -23,6 +24,11 @@ class Prediction:
     @property
     def microseconds(self) -> float:
         return self.result.microseconds
+
+    @property
+    def is_guess(self) -> bool:
+        """Data that is not known decides how often a loop runs."""
+        return bool(unknown_data_of([self.result]))
 
 
 @dataclass(frozen=True)
@@ -59,21 +65,33 @@ class Ranking:
 
     def __repr__(self) -> str:
         lines = [f"{self.kernel} on {self.arch}", "  predicted us  configuration"]
-        lines += [f"  {each.microseconds:12.2f}  {_describe(each.config)}" for each in self.predictions]
+        lines += [f"  {each.microseconds:12.2f}{'?' if each.is_guess else ' '} {_describe(each.config)}"
+                  for each in self.predictions]
         lines += [f"  {'left out':>12}  {_describe(each.config)}: {each.reason}" for each in self.left_out]
+        if unknown := unknown_data_of(each.result for each in self.predictions):
+            lines.append(f"  ? marks a guess: the data in {' and '.join(unknown)} decides how often a loop runs")
         return "\n".join(lines)
 
 
 def _judge(config: Any, call: Call, keywords: dict[str, Any]) -> Prediction | LeftOut:
     try:
         launch = call.compile()
-        return Prediction(config, launch, launch.simulate(**{"findings": False, **keywords}))
+        return Prediction(config, launch, Simulation(launch, {"findings": False, **keywords}).result())
     except InputError as error:
         return LeftOut(config, error.message, can_run=not isinstance(error, DoesNotFit))
     # triton.autotune passes over these too. Any other error is a fault in the kernel, which the user must see.
     except (triton.OutOfResources, triton.compiler.errors.CompileTimeAssertionFailure,
             triton.runtime.errors.PTXASError) as error:
         return LeftOut(config, (getattr(error, "error_message", None) or str(error)).strip())
+
+
+def candidates_of(tuner: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
+    """The configurations that an autotuner's own rules for pruning leave."""
+    tuner.nargs = dict(zip(tuner.arg_names, args))
+    try:
+        return list(triton.runtime.Autotuner.prune_configs(tuner, kwargs))
+    finally:
+        tuner.nargs = None
 
 
 def rank_with(kernel: Any, configs: Iterable[Any], grid: Any, args: tuple[Any, ...], kwargs: dict[str, Any],
@@ -98,4 +116,6 @@ def rank_with(kernel: Any, configs: Iterable[Any], grid: Any, args: tuple[Any, .
 
 def rank(kernel: Any, configs: Iterable[Any], grid: Any, /, *args: Any, **kwargs: Any) -> Ranking:
     """Does what `predict` does for each triton.Config, on all cores, and by default with findings=False."""
-    return rank_with(kernel, configs, grid, args, *split_keywords(kernel, kwargs))
+    ranking = rank_with(kernel, configs, grid, args, *split_keywords(kernel, kwargs))
+    warn_of_guesses(ranking.kernel, [each.result for each in ranking])
+    return ranking

@@ -6,7 +6,7 @@ import triton
 
 from .._errors import InputError
 from ._tensors import as_triton_sees
-from ._version import relying_on, warn_if_untested
+from ._version import VERSION, relying_on, warn_if_untested
 
 
 @dataclass
@@ -31,15 +31,46 @@ def jit_function_in(kernel: Any) -> Any:
     return inner
 
 
+def wrappers_of(kernel: Any, kind: type) -> list[Any]:
+    """The decorators of that kind that lie around the @triton.jit function, the outermost first."""
+    if kernel is jit_function_in(kernel):
+        return []
+    return ([kernel] if isinstance(kernel, kind) else []) + wrappers_of(kernel.fn, kind)
+
+
+def _with_tensors_for_types(function: Any, args: tuple[Any, ...],
+                            kwargs: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    constants = {parameter.name for parameter in function.params if parameter.is_constexpr}
+
+    def wrapped(name: str, value: Any) -> Any:
+        return value if name in constants else triton.MockTensor.wrap_dtype(value)
+
+    return ((*map(wrapped, function.arg_names, args), *args[len(function.arg_names):]),
+            {name: wrapped(name, value) for name, value in kwargs.items()})
+
+
 def _with_heuristics(kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
     """An autotuner on the way is passed over, since the caller's keywords choose the configuration."""
     kwargs = dict(kwargs)
-    while not isinstance(kernel, triton.JITFunction):
-        if isinstance(kernel, triton.runtime.Heuristics):
-            for name, rule in kernel.values.items():
-                kwargs[name] = rule({**dict(zip(kernel.arg_names, args)), **kwargs})
-        kernel = kernel.fn
+    for heuristics in wrappers_of(kernel, triton.runtime.Heuristics):
+        for name, rule in heuristics.values.items():
+            kwargs[name] = rule({**dict(zip(heuristics.arg_names, args)), **kwargs})
     return kwargs
+
+
+def _pack_for_3_4(backend: Any, kwargs: dict[str, Any], bound: dict[str, Any], hints: list[Any],
+                  rest: Any) -> tuple[Any, ...]:
+    """That release has this step only within a launch. A hint is an argument's type, and what is known of its value."""
+    from triton._utils import find_paths_if, get_iterable_path
+    options = backend.parse_options(kwargs)
+    for name in kwargs.keys() - bound.keys() - vars(options).keys():
+        raise InputError(f"{name} is neither a parameter nor an option of Triton's")
+    types, known = ([hint[part] for hint in hints] for part in (0, 1))
+    constants = {path: get_iterable_path(list(bound.values()), path)
+                 for path in find_paths_if(types, lambda _, kind: kind == "constexpr")}
+    attributes = {path: backend.parse_attr(get_iterable_path(known, path))
+                  for path in find_paths_if(known, lambda _, fact: isinstance(fact, str))}
+    return options, dict(zip(bound, types)), constants, attributes
 
 
 def specialise(kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any], capability: int,
@@ -47,6 +78,7 @@ def specialise(kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any], capab
     """Triton's own binder decides which numbers become constants, and which arguments are multiples of 16."""
     warn_if_untested()
     function = jit_function_in(kernel)
+    args, kwargs = _with_tensors_for_types(function, args, kwargs)
     kwargs = _with_heuristics(kernel, args, kwargs)
     try:
         call = function.signature.bind(*args, **{name: kwargs[name] for name in function.arg_names if name in kwargs})
@@ -58,11 +90,13 @@ def specialise(kernel: Any, args: tuple[Any, ...], kwargs: dict[str, Any], capab
         target = triton.backends.compiler.GPUTarget("cuda", capability, 32)
         backend = triton.compiler.make_backend(target)
         kwargs["debug"] = kwargs.get("debug", function.debug) or triton.knobs.runtime.debug
-        kwargs["instrumentation_mode"] = triton.knobs.compilation.instrumentation_mode
+        if VERSION >= (3, 6):
+            kwargs["instrumentation_mode"] = triton.knobs.compilation.instrumentation_mode
         bind = triton.runtime.jit.create_function_from_signature(function.signature, function.params, backend)
         seen = {name: as_triton_sees(value, in_place) for name, value in kwargs.items()}
         bound, hints, rest = bind(*as_triton_sees(args, in_place), **seen)
-        options, types, constants, attributes = function._pack_args(backend, kwargs, bound, hints, rest)
+        pack = function._pack_args if VERSION >= (3, 5) else _pack_for_3_4
+        options, types, constants, attributes = pack(backend, kwargs, bound, hints, rest)
         source_type = triton.compiler.ASTSource
         if function.is_gluon():
             from triton.experimental.gluon._runtime import GluonASTSource

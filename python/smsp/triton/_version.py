@@ -5,7 +5,12 @@ from contextlib import contextmanager
 
 import triton
 
-TESTED = "3.6"
+TESTED = ("3.4", "3.5", "3.6")
+VERSION = tuple(int(part) for part in triton.__version__.split(".")[:2])
+
+if VERSION < (3, 4):
+    raise ImportError(f"smsp.triton needs Triton {TESTED[0]} or later, and this is {triton.__version__}; "
+                      f"pip install 'triton=={TESTED[-1]}.*' gets one", name="triton")
 
 
 class UntestedTriton(RuntimeError):
@@ -14,18 +19,19 @@ class UntestedTriton(RuntimeError):
     __module__ = "smsp.triton"
 
     def __init__(self, difference: str) -> None:
-        super().__init__(f"smsp.triton was tested with Triton {TESTED}, and Triton {triton.__version__} differs in "
-                         f"{difference}; pip install 'triton=={TESTED}.*' gets the tested one")
+        super().__init__(f"smsp.triton was tested with Triton {TESTED[0]} to {TESTED[-1]}, and Triton "
+                         f"{triton.__version__} differs in {difference}; pip install 'triton=={TESTED[-1]}.*' gets a "
+                         "tested one")
 
 
 def is_tested() -> bool:
-    return bool(triton.__version__.split(".")[:2] == TESTED.split("."))
+    return ".".join(triton.__version__.split(".")[:2]) in TESTED
 
 
 def warn_if_untested() -> None:
     if not is_tested():
-        warnings.warn(f"smsp.triton was tested with Triton {TESTED}, and this is {triton.__version__}; the code that "
-                      "it simulates may not be that of a real launch")
+        warnings.warn(f"smsp.triton was tested with Triton {TESTED[0]} to {TESTED[-1]}, and this is "
+                      f"{triton.__version__}; the code that it simulates may not be that of a real launch")
 
 
 @contextmanager

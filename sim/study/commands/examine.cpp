@@ -10,6 +10,7 @@
 #include "study/metrics/figures.hpp"
 #include "study/metrics/guess_causes.hpp"
 #include "study/metrics/instruction_profiler.hpp"
+#include "study/metrics/overreach.hpp"
 #include "study/metrics/throughput.hpp"
 #include "study/metrics/uncertainty.hpp"
 #include "study/scenario/iterations.hpp"
@@ -17,6 +18,7 @@
 #include "study/timeline/overview.hpp"
 #include "study/timeline/timeline.hpp"
 #include "study/wording/guesses.hpp"
+#include "study/wording/triton.hpp"
 #include "study/wording/verdict.hpp"
 #include "support/log.hpp"
 #include "support/parallel.hpp"
@@ -177,6 +179,16 @@ void add_guesses(Result& result, const Scenario& scenario, const Outcome& outcom
   }
 }
 
+/// Its tensors come with their true sizes, so an access beyond one is a fault of the call.
+void add_for_triton(Result& result, const Subject& subject) {
+  put_in_tritons_words(result.findings);
+  if (const Instruction* access = access_beyond_buffer(*subject.grid)) {
+    remark(result,
+           fmt::format("The {} at {} reaches beyond the end of its tensor, and is timed as if that were longer.",
+                       access->opcode, source_name(access->source)));
+  }
+}
+
 }  // namespace
 
 void remark(Result& result, std::string_view text) {
@@ -223,6 +235,7 @@ Examination examine_for_queue(const Scenario& scenario, const Query& query) {
     result.gpu->sms = scenario.arch.sms;
     add_throughput(result, scenario, outcome, usage);
     if (query.findings) diagnose(result, scenario, LaunchWhatIf(scenario, outcome), usage);
+    if (is_from_triton(scenario.subjects.front().kernel.program)) add_for_triton(result, scenario.subjects.front());
     if (query.overview) result.overview = record_overview(scenario, outcome, usage);
   }
 

@@ -10,6 +10,7 @@
 #include "study/scenario/code_faults.hpp"
 #include "study/scenario/control_codes.hpp"
 #include "study/scenario/iterations.hpp"
+#include "study/scenario/large_arrays.hpp"
 #include "study/scenario/launch_sequence.hpp"
 #include "study/scenario/launches.hpp"
 #include "study/scenario/loop_accesses.hpp"
@@ -36,7 +37,7 @@ void check_options(const KernelQuery& query, const Input& input) {
   refuse(query.warps.value_or(1) < 1 || query.iterations == 0, "--warps and --iterations must be at least 1");
 }
 
-Launch launch_of(const KernelQuery& query, const Program& program) {
+Launch launch_of(const KernelQuery& query, const Program& program, const Arch& arch) {
   Launch launch{.grid = query.grid,
                 .block = query.block.value(),
                 .shared_bytes = query.shared_bytes,
@@ -44,7 +45,7 @@ Launch launch_of(const KernelQuery& query, const Program& program) {
                 .arguments = query.arguments,
                 .data = query.data,
                 .cluster = query.cluster};
-  append_arguments(launch, query.values, program);
+  append_arguments(launch, without_idle_content(query.values, program, arch), program);
   return launch;
 }
 
@@ -52,7 +53,7 @@ Launch launch_of(const KernelQuery& query, const Program& program) {
 std::vector<std::string> choose_run(Subject& subject, const KernelQuery& query, const Arch& arch, bool is_trace,
                                     AccessSamples& samples) {
   if (query.block) {
-    subject.kernel.run = launch_of(query, subject.kernel.program);
+    subject.kernel.run = launch_of(query, subject.kernel.program, arch);
     return {};
   }
   auto& script = std::get<Script>(subject.kernel.run);

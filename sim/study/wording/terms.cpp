@@ -75,6 +75,10 @@ std::string_view finding_in_words(std::string_view kind) {
       {"idle_sms", "idle SMs"},
       {"tail", "SMs that end early"},
       {"low_occupancy", "low occupancy"},
+      {"num_warps", "the choice of num_warps"},
+      {"num_stages", "the choice of num_stages"},
+      {"block_size", "the choice of a block size"},
+      {"unknown_alignment", "accesses that are no vectors"},
   };
   return words.at(kind);
 }
