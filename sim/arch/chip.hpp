@@ -1,6 +1,8 @@
 // The GPU around its SMs, as data. docs/h100-chip.md says how the values act.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -27,6 +29,16 @@ struct ClockDroop {
   int launches_before_tenths = 0;
 };
 
+/// The cycles between two successes of compare-and-swap on one word of shared memory. With more warps, one of them has
+/// read the new value sooner.
+struct SharedSwap {
+  int alone = 0;
+  int crowded = 0;
+  int crowd = 1;  ///< the warps from which on it is crowded
+
+  [[nodiscard]] double cycles(int warps) const { return std::lerp(alone, crowded, std::min(1.0 * warps / crowd, 1.0)); }
+};
+
 struct Chip {
   std::vector<int> gpcs;  ///< the SMs of each. Those that are left over take no cluster of more than two blocks
   int l2_halves = 1;      ///< each keeps a copy of the other's lines that its SMs use
@@ -40,6 +52,7 @@ struct Chip {
   int update_integer_tenths = 0;
   int update_miss_cycles = 0;  ///< what one that misses adds, in a slice whose queue is always full
   int handover_cycles = 0;     ///< from a store to a flag or a lock until a thread that polls for it goes on
+  SharedSwap shared_swap;
   int retry_hundredths = 0;    ///< what each thread that retries a compare-and-swap adds to every success
   int launch_nanoseconds = 0;  ///< what a profiler's duration adds to the cycles of the SM that ends last
   /// The last SM ends after the others by this many times the root of the cycles that one block waits for memory.

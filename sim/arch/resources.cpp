@@ -50,6 +50,7 @@ void lift_atomics(Arch& arch) {
   Chip& chip = arch.chip;
   chip.update_cycles = chip.update_float_tenths = chip.update_integer_tenths = chip.update_miss_cycles = 0;
   chip.retry_hundredths = 0;
+  chip.shared_swap = {};
 }
 
 void lift_memory_bandwidth(Arch& arch) {

@@ -167,6 +167,27 @@ void hot_lines() {
   }
 }
 
+__global__ void add_in_shared_memory(uint32_t words, uint32_t adds, float* out) {
+  __shared__ float sums[32];
+  sums[threadIdx.x % 32] = 0;
+  __syncthreads();
+  for (uint32_t n = 0; n < adds; ++n) atomicAdd(sums + threadIdx.x % words, 1.0F);
+  __syncthreads();
+  *out = sums[0];
+}
+
+/// An addition of floats in shared memory is a loop of compare-and-swap.
+void shared_swaps() {
+  constexpr uint32_t kAdds = 40;
+  float* const out = allocate<float>(1);
+  for (const uint32_t words : {1, 8, 32}) {
+    for (uint32_t threads = 32; threads <= 1024; threads *= 2) {
+      const auto run = [&] { launch(add_in_shared_memory, {kSms, threads}, words, kAdds, out); };
+      Reading()("words", words)("threads", threads)("adds", kAdds)("microseconds", microseconds_of(run));
+    }
+  }
+}
+
 int main(int argc, char** argv) {
   return run_probe(argc, argv,
                    {{"hot_addresses", hot_addresses},
@@ -174,5 +195,6 @@ int main(int argc, char** argv) {
                     {"lock_handover", lock_handover},
                     {"swap_retries", swap_retries},
                     {"flag_handover", flag_handover},
-                    {"hot_lines", hot_lines}});
+                    {"hot_lines", hot_lines},
+                    {"shared_swaps", shared_swaps}});
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/launch/texels.hpp"
 #include "exec/values/lanewise.hpp"
 
 namespace smsp::exec {
@@ -112,10 +113,11 @@ class Access {
     }
     count_wavefronts(addresses, lanes_, shape, step);
     if (space != Space::shared) coalesce(addresses, lanes_, step);
-    if (stop_.meets_others) execution_.met_at = addresses;
+    if (stop_.meets_others || swaps()) execution_.met_at = addresses;
     if (!swaps()) return;
     execution_.assumptions.note(stop_.instruction, Assumed::uncontended);
-    registers_.write(kSwapped, {swap_winners(addresses, lanes_, shape)}, lanes_);
+    execution_.swapped = swap_winners(addresses, lanes_, shape);
+    registers_.write(kSwapped, {execution_.swapped}, lanes_);
   }
 
   Execution& execution_;
@@ -126,15 +128,6 @@ class Access {
   std::uint64_t first_;
   LaneMask unknown_;
 };
-
-[[gnu::noinline]] void describe_texture(Execution& execution, const StepEnd& stop, Step& step) {
-  execution.assumptions.note(stop.instruction, Assumed::texture);
-  LaneAddresses addresses{};
-  for (int lane = 0; lane < kWarpLanes; ++lane) addresses[lane] = lane * stop.effect.shape.bytes;
-  count_wavefronts(addresses, step.details.lanes, stop.effect.shape, step);
-  coalesce(addresses, step.details.lanes, step);
-  step.details.level = MemoryLevel::l1;
-}
 
 /// For cp.async the step's lines describe the read from global memory, and its wavefronts the write to shared memory.
 [[gnu::noinline]] void describe_async_copy(Execution& execution, const StepEnd& stop, Registers& registers,
@@ -176,7 +169,7 @@ void note_shared_reach(Execution& execution, const StepEnd& stop, const Register
 [[gnu::flatten]] void describe_access(Execution& execution, const StepEnd& stop, Registers& registers, Word resident,
                                       Step& step) {
   const SideEffect& effect = stop.effect;
-  if (effect.kind == SideEffect::Kind::texture) return describe_texture(execution, stop, step);
+  if (effect.kind == SideEffect::Kind::texture) return describe_texels(execution, stop, registers, step);
   if (effect.kind == SideEffect::Kind::async_copy) return describe_async_copy(execution, stop, registers, step);
   Access access(execution, stop, registers, effect.address, step.details.lanes);
   Space space = effect.kind == SideEffect::Kind::shared ? Space::shared : Space::global;

@@ -92,7 +92,7 @@ bool is_poll(const Instruction& instruction) {
       });
   const bool volatile_load = instruction.opcode.starts_with("LD") && instruction.has("STRONG");
   const bool retried = instruction.has("CAS") || instruction.has("CAST") || instruction.has("EXCH");
-  return reads_timer || volatile_load || retried || instruction.opcode == "NANOSLEEP";
+  return reads_timer || volatile_load || retried || is_atomic_read(instruction) || instruction.opcode == "NANOSLEEP";
 }
 
 /// The compiler takes a load out of a loop that does not change its address, unless it is volatile. It puts a YIELD in

@@ -25,7 +25,7 @@ int shared_bytes_needed(const CompiledKernel& kernel, const Launch& launch, cons
 
 PreparedLaunch::PreparedLaunch(std::shared_ptr<const CompiledKernel> kernel, const Launch& launch, const Arch& arch)
     : kernel_(std::move(kernel)),
-      buffers_(launch.buffers),
+      buffers_(launch.buffers, launch.textures),
       constants_(kernel_->program, launch, checked_shape(*kernel_, launch, arch), kernel_->layout, buffers_),
       data_(launch.data),
       registers_(launch.registers ? *launch.registers : registers_of(kernel_->program)) {

@@ -34,8 +34,8 @@ bool is_in_scope(const SideEffect& effect, std::uint32_t index, const Scope& sco
     case SideEffect::Kind::sleep:
     case SideEffect::Kind::shuffle:
     case SideEffect::Kind::constant:
-    case SideEffect::Kind::local:
-    case SideEffect::Kind::texture: return false;
+    case SideEffect::Kind::local: return false;
+    case SideEffect::Kind::texture: return surveys;
     case SideEffect::Kind::shared:
       return effect.is_sm80_mbarrier || effect.shape.sharing == AccessShape::Sharing::one_wins ||
              (surveys && scope.differing[index]);

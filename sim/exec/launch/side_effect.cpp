@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "exec/values/texel_operands.hpp"
 #include "sass/isa/effects.hpp"
 #include "sass/isa/operand_widths.hpp"
 #include "support/words.hpp"
@@ -175,12 +176,31 @@ Kind access_kind(const Instruction& instruction, Role role) {
   }
 }
 
+/// A query of a texture's size reads its header, which counts as its first texel.
+void decode_texels(Decoder& d, SideEffect& effect) {
+  const std::string_view opcode = d.instruction.opcode;
+  if (is_one_of(opcode, {"SULD", "SUST", "SURED"})) {
+    const SurfaceOperands surface = take_surface_operands(d);
+    effect.operand = surface.handle;
+    effect.x_unit = surface.x_unit;
+    std::ranges::copy(surface.coordinates, effect.coordinates.begin());
+  } else if (is_one_of(opcode, {"TEX", "TLD", "TLD4"})) {
+    const TextureOperands texture = take_texture_operands(d);
+    effect.operand = texture.handle;
+    effect.real_coordinates = opcode == "TLD" ? 0 : texture.dimensions;
+    std::ranges::copy(texture.coordinates, effect.coordinates.begin());
+    if (texture.dimensions < 3) effect.coordinates[2] = texture.layer;
+    const auto channels = static_cast<unsigned>(4 - std::ranges::count(texture.results, kSink));
+    effect.shape.bytes = 4 * static_cast<int>(opcode == "TLD4" ? 1 : std::bit_ceil(channels));
+  }
+}
+
 void decode_access(Decoder& d, Role role, SideEffect& effect) {
   effect.kind = access_kind(d.instruction, role);
   effect.shape = {std::clamp(access_bytes(d.instruction), 1, 16), sharing_of(d.instruction)};
+  if (effect.kind == Kind::texture) return decode_texels(d, effect);
   if (effect.kind == Kind::async_copy) effect.shared = d.address(false);
-  if (effect.kind != Kind::texture)
-    effect.address = d.address(effect.kind != Kind::shared && effect.kind != Kind::local);
+  effect.address = d.address(effect.kind != Kind::shared && effect.kind != Kind::local);
   if (effect.kind == Kind::async_copy) effect.condition = d.condition();
   if (d.instruction.opcode == "STAS" || d.instruction.opcode == "REDAS") {  // these complete bytes on an mbarrier
     effect.kind = Kind::mbarrier;

@@ -74,13 +74,16 @@ struct SideEffect {
   Condition condition;  ///< a branch's second predicate; whether LDGSTS reads; the result of a wait
   Slot barrier = kSink;
   std::uint32_t target = kNowhere;
-  Source operand;  ///< a mask, a time, a barrier's number, an index, arrivals, a parity, or a copy's last operand
+  Source operand;  ///< a mask, a time, a barrier's number, an index, arrivals, a parity, a copy's last operand, or a
+                   ///< texture
   Source amount;   ///< threads or bytes
   AccessShape shape;
-  Address address;     ///< of a copy, the global one
-  Address shared;      ///< of cp.async, or of an mbarrier
-  Source destination;  ///< of a bulk copy into shared memory
-  std::array<Source, TensorMap::kMostDimensions> coordinates{};
+  Address address;                                               ///< of a copy, the global one
+  Address shared;                                                ///< of cp.async, or of an mbarrier
+  Source destination;                                            ///< of a bulk copy into shared memory
+  std::array<Source, TensorMap::kMostDimensions> coordinates{};  ///< of a tensor's box, or of a texel
+  std::uint8_t real_coordinates = 0;                             ///< so many of a texel's first ones are floats
+  std::uint8_t x_unit = 0;                                       ///< in bytes, for a surface
 
   std::vector<std::uint32_t> cases;  ///< of a jump through a table
 

@@ -47,6 +47,13 @@ void Walk::note_milestones(int number, const Step& step, std::int64_t serial_tim
   }
 }
 
+void Walk::count_swaps(int rank, std::uint64_t times) {
+  for_each_lane(execution_.swapped, [&](int lane) {
+    std::int64_t& swaps = swaps_[std::uint64_t{static_cast<Word>(rank)} << kWindowBits | execution_.met_at[lane]];
+    blocks_[rank].swaps = std::max(blocks_[rank].swaps, swaps += static_cast<std::int64_t>(times));
+  });
+}
+
 inline void Walk::record(int number, const WarpExecutor& warp, const Step& step, std::int64_t serial_time,
                          std::uint64_t times) {
   const Plan& plan = execution_.plan;
@@ -60,6 +67,7 @@ inline void Walk::record(int number, const WarpExecutor& warp, const Step& step,
   block.serial_time = std::max(block.serial_time, serial_time);
   if (stop.effect.kind == SideEffect::Kind::shared) {
     block.conflicts += (details.wavefronts - details.ideal_wavefronts) * static_cast<std::int64_t>(times);
+    if (stop.effect.shape.sharing == AccessShape::Sharing::one_wins && details.lanes != 0) count_swaps(rank, times);
   }
   if (plan.extent == Extent::timers && details.flow == Flow::exit) {
     block.timed_wait.extend_to(timed_wait_of(warp.registers()));

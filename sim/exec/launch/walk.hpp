@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <unordered_map>
 
 #include "exec/launch/cluster.hpp"
 #include "exec/launch/loop_leaps.hpp"
@@ -51,6 +52,7 @@ class Walk {
     Work sum;                      ///< over its warps
     std::int64_t serial_time = 0;  ///< of its last warp
     std::int64_t conflicts = 0;  ///< wavefronts beyond the ideal, in those accesses to shared memory that the plan has
+    std::int64_t swaps = 0;      ///< the successes of compare-and-swap on the word of shared memory that has the most
     TimedWait timed_wait;        ///< the longest of its warps
   };
 
@@ -77,6 +79,7 @@ class Walk {
   State walk_together(std::uint64_t most_steps);
   void step_warp_in_cluster(int warp);
   void record(int number, const WarpExecutor& warp, const Step& step, std::int64_t serial_time, std::uint64_t times);
+  void count_swaps(int rank, std::uint64_t times);
   void note_milestones(int number, const Step& step, std::int64_t serial_time) const;
 
   Execution& execution_;
@@ -86,6 +89,7 @@ class Walk {
   std::vector<LoopLeaps> leaps_;      ///< by its warps
   std::vector<Work> work_;            ///< likewise
   std::vector<BlockWork> blocks_;
+  std::unordered_map<std::uint64_t, std::int64_t> swaps_;  ///< by block and word
   std::uint64_t steps_ = 0;
   std::uint64_t effort_ = 0;
   std::optional<int> next_to_draw_;

@@ -4,8 +4,10 @@
 
 namespace smsp::exec {
 
-Buffers::Buffers(std::vector<Buffer> at_own_addresses)
-    : addressed_(std::move(at_own_addresses)), any_on_host_(std::ranges::any_of(addressed_, &Buffer::on_host)) {
+Buffers::Buffers(std::vector<Buffer> at_own_addresses, TextureLayouts textures)
+    : addressed_(std::move(at_own_addresses)),
+      textures_(std::move(textures)),
+      any_on_host_(std::ranges::any_of(addressed_, &Buffer::on_host)) {
   std::ranges::sort(addressed_, {}, &Buffer::address);
 }
 
@@ -20,6 +22,11 @@ const Buffer* Buffers::around(std::uint64_t address) const {
   if (after != addressed_.begin() && address - after[-1].address < after[-1].bytes.value_or(0)) return &after[-1];
   const std::uint64_t index = region_of(address) - kFirstBufferRegion;
   return index < placed_.size() ? &placed_[index] : nullptr;
+}
+
+const TextureLayout* Buffers::texture(Word object) const {
+  const auto found = textures_.find(object);
+  return found != textures_.end() ? &found->second : nullptr;
 }
 
 bool Buffers::any_content() const {

@@ -28,7 +28,7 @@ constexpr Word rank_in(std::uint64_t shared_address) { return static_cast<Word>(
 
 class Buffers {
  public:
-  explicit Buffers(std::vector<Buffer> at_own_addresses = {});
+  explicit Buffers(std::vector<Buffer> at_own_addresses = {}, TextureLayouts textures = {});
 
   /// Gives a buffer the next free region, and returns its address.
   std::uint64_t place(std::optional<std::uint64_t> bytes, Content content);
@@ -40,10 +40,13 @@ class Buffers {
     const Buffer* buffer = any_on_host_ ? around(address) : nullptr;
     return buffer != nullptr && buffer->on_host;
   }
+  /// Null for an object that the launch does not describe.
+  [[nodiscard]] const TextureLayout* texture(Word object) const;
 
  private:
   std::vector<Buffer> addressed_;  ///< by address
   std::vector<Buffer> placed_;     ///< by region
+  TextureLayouts textures_;
   bool any_on_host_ = false;
 };
 

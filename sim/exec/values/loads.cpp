@@ -3,6 +3,7 @@
 
 #include "exec/values/followed_memory.hpp"
 #include "exec/values/words.hpp"
+#include "sass/isa/effects.hpp"
 
 namespace smsp::exec {
 namespace {
@@ -270,7 +271,7 @@ void decode_global_atomic(Decoder& d) {
   const std::array<Slot, 2> results = d.result_pair();
   const Word operation = atomic_mode(d) >> kOperationShift;
   if (operation == kAtomicExchange && results[0] == kSink) return decode_store(d);
-  if (operation > kAtomicIncrement) return d.refuse();
+  if (operation > kAtomicIncrement || is_atomic_read(d.instruction)) return d.refuse();
   Action action = access_at_next_address(d, draw_tickets, Action::Kind::ticket);
   action.results = {results[0], words_of(d) > 1 ? results[1] : kSink};
   action.mode |= atomic_mode(d);

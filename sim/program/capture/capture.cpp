@@ -11,6 +11,7 @@
 #include "program/capture/field.hpp"
 #include "program/capture/order.hpp"
 #include "program/capture/parts.hpp"
+#include "program/capture/textures.hpp"
 #include "program/capture/transfers.hpp"
 #include "sass/input/whole_file.hpp"
 #include "timing/estimates/shapes_json.hpp"
@@ -43,6 +44,7 @@ const std::vector<std::string> kLaunchKeys = {"kernel",
                                               "parameters",
                                               "buffers",
                                               "constants",
+                                              "textures",
                                               "measured_microseconds",
                                               "profiler_range",
                                               "device",
@@ -78,6 +80,7 @@ Buffer buffer_in(const Field& field, CaptureParts& parts) {
   field.expect_keys(kBufferKeys);
   const std::uint64_t bytes = field["bytes"].count(0, kMostAddress);
   Buffer buffer{field["address"].count(0, kMostAddress), bytes};
+  if (const auto host = field.find("host")) buffer.on_host = host->flag();
   const std::optional<Field> known = field.find("known_bytes");
   const std::uint64_t known_bytes = known ? known->count(0, bytes) : bytes;
   if (const auto content = field.find("content")) {
@@ -123,6 +126,7 @@ void read_launch(const Field& field, CaptureParts& parts, CapturedLaunch& captur
   launch.carveout_percent = count_of("shared_carveout_percent", 100);
   launch.arguments = {parameters_in(field["parameters"])};
   for (const Field& buffer : field.items_of("buffers")) launch.buffers.push_back(buffer_in(buffer, parts));
+  launch.textures = textures_of(field);
   for (const Field& write : field.items_of("constants")) {
     write.expect_keys(kConstantKeys);
     launch.constants.push_back({static_cast<int>(write["bank"].count(1, kMostBank)),

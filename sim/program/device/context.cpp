@@ -143,6 +143,14 @@ TimedInputs Context::launch(const Kernel& kernel, const Module& module, Launch l
   for (const Access& access : kernel.reach.accesses) listed.merge(targets.find(access.origins, false).allocations);
   if (is_timed) timing_data_.add_at_hand(listed, options_.any_content_bytes, contents);
   inputs.buffers = buffers_of(listed, contents);
+  if (kernel.reach.reads_textures) {
+    for (const auto& [object, texture] : *call->textures) {
+      const exec::Image& image = texture.image;
+      if (image.bytes() == 0) continue;
+      inputs.textures[object] = {image.address, image.extent, image.pitch, image.texel_bytes(),
+                                 texture.normalised_coordinates};
+    }
+  }
 
   ++queue_.runner.counts.launched;
   if (options_.values != Values::none) {

@@ -30,6 +30,7 @@ struct TimedInputs {
 
   std::vector<TimedBuffer> buffers;
   std::vector<Constant> constants;
+  TextureLayouts textures;
 };
 
 /// Its functions, and those of its memory, throw Refused, KernelFault or InputError. After a KernelFault it is of no

@@ -116,7 +116,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Queued, id, work, entry, after, earliest, gap
 // this GPU would run, and the "addresses" of its variables. "link" has pairs of a CUjitInputType and a blob, and is
 // answered with a "cubin". Either may get the CUresult of a "failure" instead, and its "cause".
 // "launch" has a "record" as the journal would, and its "module". It is answered with the record's "buffers",
-// "contents" and "constants".
+// "contents", "constants" and "textures".
 // "ends" has the ids of "operations", and the time "now". It is answered with their "ends", and with the ids of the
 // "failures" that are new.
 // Two get no reply. "queue" has what is "queued", and its "work" with the journal's keys if that is new. "events" says

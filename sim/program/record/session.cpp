@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "exec/compute/fault.hpp"
+#include "program/capture/textures.hpp"
 #include "program/capture/transfers.hpp"
 #include "program/libraries/answer.hpp"
 #include "program/record/code.hpp"
@@ -153,6 +154,7 @@ json Session::launch(const json& about) {
   }
   for (const auto& [bank, offset, file] : inputs.constants)
     found["constants"].push_back({{"bank", bank}, {"offset", offset}, {"content", file}});
+  if (!inputs.textures.empty()) found["textures"] = list_of(inputs.textures);
   return found;
 }
 
@@ -163,10 +165,9 @@ Content Session::content_of(const std::string& blob) {
 }
 
 Work Session::work_in(const json& keys) {
-  if (keys.contains("bytes")) {
-    Field::Source source;
-    return transfer_in(Field(keys, "", source), keys.contains("from"));
-  }
+  Field::Source source;
+  const Field field(keys, "", source);
+  if (keys.contains("bytes")) return transfer_in(field, keys.contains("from"));
   if (!keys.contains("kernel")) {
     return LibraryCall{.name = keys.at("name"),
                        .shape = keys.value("shape", ""),
@@ -176,6 +177,7 @@ Work Session::work_in(const json& keys) {
   const device::Kernel& kernel = kernel_of(keys);
   Launch launch = launch_in(keys);
   launch.buffers = buffers_in(keys);
+  launch.textures = textures_of(field);
   for (const json& content : keys.value("contents", json::array()))
     launch.buffers.at(content[0]).content = content_of(content[1]);
   for (const json& constant : keys.value("constants", json::array()))

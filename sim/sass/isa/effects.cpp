@@ -123,4 +123,11 @@ Effects effects_of(const Instruction& instruction) {
   return effects;
 }
 
+bool is_atomic_read(const Instruction& instruction) {
+  if (instruction.opcode != "ATOMG" && instruction.opcode != "ATOM") return false;
+  const Operand& value = instruction.operands.back();
+  return value.kind == OperandKind::reg && value.reg.index == Register::kFixed &&
+         (instruction.has("ADD") || instruction.has("OR") || instruction.has("XOR") || instruction.has("MAX"));
+}
+
 }  // namespace smsp

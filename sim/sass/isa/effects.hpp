@@ -32,4 +32,7 @@ int result_operands(const Instruction& instruction);
 /// Bytes that each lane moves in a memory instruction.
 int access_bytes(const Instruction& instruction);
 
+/// An atomic that leaves its word as it is, such as atomicAdd(p, 0). Kernels poll that way.
+bool is_atomic_read(const Instruction& instruction);
+
 }  // namespace smsp

@@ -1,6 +1,7 @@
 // A launch as typed data. Flags, a capture and the library's callers are ways to build one.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -41,6 +42,19 @@ struct Buffer {
   bool on_host = false;  ///< kernels reach it over the link to the host
 };
 
+/// Where the texels of a texture object or a surface object lie.
+struct TextureLayout {
+  std::uint64_t address = 0;
+  std::array<std::uint32_t, 3> extent{1, 1, 1};  ///< width, height, and slices or layers
+  std::uint64_t pitch = 0;                       ///< of pitched memory; the rows of an array have none
+  std::uint32_t texel_bytes = 4;
+  bool normalised = false;  ///< its coordinates are
+
+  [[nodiscard]] std::uint64_t row_bytes() const { return std::uint64_t{extent[0]} * texel_bytes; }
+};
+
+using TextureLayouts = std::map<std::uint32_t, TextureLayout>;  ///< by object
+
 /// What the host has written to __constant__ variables.
 struct ConstantWrite {
   int bank = 0;
@@ -69,6 +83,7 @@ struct Launch {
   std::optional<int> carveout_percent;  ///< cudaFuncAttributePreferredSharedMemoryCarveout
   std::vector<Buffer> buffers;          ///< those that the arguments' own bytes point to
   std::vector<ConstantWrite> constants;
+  TextureLayouts textures;
 };
 
 }  // namespace smsp

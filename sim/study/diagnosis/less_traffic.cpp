@@ -76,6 +76,7 @@ void limit_loads(Traffic& traffic, std::span<const std::size_t> loads, double ne
       part.bytes[index].past_l1 *= still_asked;
       part.bytes[index].from_device_memory *= still_fetched;
     }
+    part.hot_line_requests *= 1 - ratio((1 - still_asked) * asked, std::max(part.delivered_bytes, asked));
     take_away(part.delivered_bytes, (1 - still_asked) * asked);
     take_away(part.answered_bytes, (1 - still_asked) * asked / std::max(service.sharers, 1.0F));
     take_away(part.device_read_bytes, (1 - still_fetched) * fetched);

@@ -45,7 +45,7 @@ Character character_of(const ClusterRun& run, int cluster_size, const Arch& arch
 }
 
 /// All that a workload takes from it.
-std::array<double, 9> amounts_of(const ClusterRun& run, int cluster_size, const Arch& arch) {
+std::array<double, 10> amounts_of(const ClusterRun& run, int cluster_size, const Arch& arch) {
   const RoughCost cost = rough_cost_of(run, cluster_size, arch);
   const ClusterRecord& record = *run.record;
   return {cost.serial,
@@ -55,6 +55,7 @@ std::array<double, 9> amounts_of(const ClusterRun& run, int cluster_size, const 
           run.scale * record.meetings.successes,
           run.scale * static_cast<double>(record.host_read_sectors),
           run.scale * static_cast<double>(record.host_stored_sectors),
+          run.scale * static_cast<double>(record.swaps),
           record.timed_wait.cycles,
           record.timed_wait.nanoseconds};
 }
@@ -82,9 +83,9 @@ std::uint32_t sort_into_classes(Survey& survey, int cluster_size, const Arch& ar
 std::vector<ClusterRun> joined_runs(const Survey& survey, int cluster_size, const Arch& arch) {
   const auto is_close = [](double a, double b) { return std::abs(a - b) <= kSameCost * a; };
   std::vector<ClusterRun> joined;
-  std::array<double, 9> of_first{};
+  std::array<double, 10> of_first{};
   for (const ClusterRun& run : survey.runs) {
-    const std::array<double, 9> amounts = amounts_of(run, cluster_size, arch);
+    const std::array<double, 10> amounts = amounts_of(run, cluster_size, arch);
     if (joined.empty() || joined.back().block_class != run.block_class || joined.back().stretch != run.stretch ||
         joined.back().record->meetings.marks != run.record->meetings.marks ||
         !std::ranges::equal(of_first, amounts, is_close)) {

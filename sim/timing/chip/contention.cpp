@@ -108,6 +108,30 @@ class WaitFinder {
   std::unordered_map<std::uint64_t, Setters> setters_;  ///< by word
 };
 
+/// A block that goes on much longer after its ticket than all others of its counter finishes their common job, as in a
+/// reduction. It has the last ticket, so it cannot go on before they have drawn theirs.
+void add_waits_of_last_blocks(Records neighbours, const Arch& arch) {
+  std::map<std::uint64_t, std::vector<ClusterRecord*>> by_counter;
+  for (ClusterRecord* record : neighbours) {
+    if (record->meetings.last_draw) by_counter[record->meetings.last_draw->address].push_back(record);
+  }
+  const auto after_draw = [](const ClusterRecord* each) { return each->serial_time - each->meetings.last_draw->time; };
+  const auto draws_at = [&](const ClusterRecord* each) {
+    return position_of(each->meetings.last_draw->time, *each, arch);
+  };
+  for (auto& [counter, drawers] : by_counter) {
+    std::ranges::stable_sort(drawers, std::greater<>(), after_draw);
+    if (drawers.size() < 2 || after_draw(drawers[0]) <= 2 * after_draw(drawers[1])) continue;
+    ClusterRecord* const last = drawers.front();
+    for (ClusterRecord* other : drawers) {
+      if (other->index >= last->index) continue;
+      const auto back = static_cast<std::uint32_t>(last->index - other->index);
+      other->meetings.marks.push_back({draws_at(other), Mark::Kind::signal});
+      last->meetings.marks.push_back({draws_at(last), Mark::Kind::wait, back, draws_at(other)});
+    }
+  }
+}
+
 void add_own_marks(ClusterRecord& record, bool with_signals, const Arch& arch) {
   Meetings& meetings = record.meetings;
   const auto add = [&](std::int64_t time, Mark::Kind kind) {
@@ -150,6 +174,7 @@ Contention contention_of(Records neighbours, Records samples, std::uint64_t at_o
 
 void find_waits(Records neighbours, Records samples, bool all_are_resident, const Arch& arch) {
   const WaitFinder finder(neighbours, all_are_resident, arch);
+  add_waits_of_last_blocks(neighbours, arch);
   bool any_waits = false;
   for (ClusterRecord* record : neighbours) {
     finder.add_waits(*record);

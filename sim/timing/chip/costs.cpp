@@ -12,14 +12,17 @@ namespace smsp::grid {
 namespace {
 
 /// For the whole of a stretch, in microseconds. Device memory has a clock of its own, and reads and writes of L2 take
-/// separate paths.
+/// separate paths. Reads that crowd into a few lines go at the pace of the slices that have those.
 ByBound<double, kSharedUnits> holds_of(const Traffic& traffic, const Arch& arch, double clock_mhz) {
   const OuterMemorySystem& outer = arch.memory.outer;
   ByBound<double, kSharedUnits> holds{};
   holds[Bound::device_memory] =
       (traffic.device_read_bytes + traffic.device_write_bytes) / outer.device_bytes / arch.clock_mhz;
+  const double on_hot_slice = traffic.hot_line_requests * arch.chip.slice_lines;
   holds[Bound::l2] =
-      std::max(traffic.answered_bytes / outer.l2_read_bytes, traffic.stored_bytes / outer.l2_write_bytes) / clock_mhz;
+      std::max({traffic.answered_bytes / outer.l2_read_bytes, traffic.stored_bytes / outer.l2_write_bytes,
+                on_hot_slice * arch.chip.l2_slices / outer.l2_requests}) /
+      clock_mhz;
   return holds;
 }
 
@@ -119,6 +122,8 @@ Workload Costing::on_chip(std::span<const ClusterRun> runs, std::span<const Pace
     const Pace& pace = paces[runs[index].block_class];
     LikeClusters& cost = workload.runs[index];
     add_shared_units(runs[index], cost);
+    const double swaps = runs[index].scale * static_cast<double>(runs[index].record->swaps);
+    cost.alone = std::max(cost.alone, swaps * arch_.chip.shared_swap.cycles(launch_.shape().warps()) / clock_mhz_);
     cost.drain = pace.drain_cycles / clock_mhz_;
     if (cost.successes > most_successes) workload.retry = retry_cost(pace);
     most_successes = std::max(most_successes, cost.successes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sass/isa/effects.hpp"
 #include "timing/sm/base/scatter.hpp"
 
 namespace smsp::grid {
@@ -52,10 +53,11 @@ void MeetingRecorder::note(const exec::Touched& touched) {
 
   const Role role = plan.kernel.roles[touched.instruction];
   if (role == Role::global_atomic) note_atomic(touched, addresses);
+  if (plan.stop_at(touched.instruction).draws_ticket) meetings_.last_draw = {addresses.front(), touched.serial_time};
   if (!plan.polls) return;
-  if (role != Role::global_load && !plan.program.instructions[touched.instruction].has("CAS")) {
+  const Instruction& instruction = plan.program.instructions[touched.instruction];
+  if (role != Role::global_load && !instruction.has("CAS") && !is_atomic_read(instruction))
     note_write(touched, addresses);
-  }
   if (role != Role::global_store) {
     last_reads_[touched.warp] = {{addresses.begin(), addresses.end()}, touched.instruction, touched.times};
   }

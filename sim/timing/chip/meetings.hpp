@@ -48,6 +48,7 @@ struct Meetings {
 
   std::vector<FlagAccess> polls;
   std::vector<FlagAccess> signals;
+  std::optional<FlagAccess> last_draw;  ///< of a ticket
   std::optional<std::int64_t> starts_dependents;
   std::optional<std::int64_t> awaits_dependency;
   std::vector<Mark> marks;              ///< what those come to, once all clusters are known

@@ -29,6 +29,7 @@ ClusterRecord Recorder::finish(exec::Walk::State state) {
   for (const exec::Walk::BlockWork& block : walk_.blocks()) {
     record_.work.add(block.sum);
     record_.conflicts = std::max(record_.conflicts, block.conflicts);
+    record_.swaps = std::max(record_.swaps, block.swaps);
     if (block.sum.instructions > record_.heaviest_block.instructions) record_.heaviest_block = block.sum;
   }
   record_.serial_time = walk_.serial_time();

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <unordered_map>
 
 #include "support/ratio.hpp"
 #include "timing/lowering/lowering_memory.hpp"
@@ -179,6 +180,19 @@ void add_late_phases(const Survey& survey, const Schedule& schedule, WayToL2& wa
   requests.late_share = std::min(ratio(survey.samples.size(), survey.clusters), 1.0);
 }
 
+/// One sampled line may be hot by itself, so it takes two to show a range.
+void find_hot_lines(Window& window) {
+  std::unordered_map<std::uint64_t, double> reads;
+  for (const auto& [access, instruction] : window.requests) {
+    if (access.use == Use::read) ++reads[access.line];
+  }
+  double hottest = 0;
+  for (const auto& [line, count] : reads) {
+    window.reads_of_hot_line = std::max(window.reads_of_hot_line, std::min(count, hottest));
+    hottest = std::max(hottest, count);
+  }
+}
+
 }  // namespace
 
 std::vector<Requests> requests_of(const Survey& survey, const Schedule& schedule, const PreparedLaunch& launch,
@@ -195,6 +209,10 @@ std::vector<Requests> requests_of(const Survey& survey, const Schedule& schedule
   WayToL2 way(schedule, launch, arch);
   for (const TimedTouch& touch : in_order_of_time(survey, schedule, arch.chip, requests)) way.pass(touch);
   if (survey.depth < 1) add_late_phases(survey, schedule, way, requests.front());
+  for (Requests& stretch : requests) {
+    find_hot_lines(stretch.first);
+    find_hot_lines(stretch.steady);
+  }
   return requests;
 }
 

@@ -24,8 +24,9 @@ struct Demand {
 /// The requests of some of the executed clusters.
 struct Window {
   std::vector<L2Request> requests;
-  std::vector<Demand> demand;  ///< by instruction
-  double sectors = 0;          ///< that its clusters touch, before L1 and with no sampling
+  std::vector<Demand> demand;    ///< by instruction
+  double sectors = 0;            ///< that its clusters touch, before L1 and with no sampling
+  double reads_of_hot_line = 0;  ///< the requests for each line of the range that is read the most
 };
 
 /// Those of one stretch of the grid. One that was executed whole has only `first`. Of a larger one, `steady` is the

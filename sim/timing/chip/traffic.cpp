@@ -33,6 +33,7 @@ struct Tally {
   double written_back = 0;
   double stored = 0;
   double stored_across = 0;
+  double of_hot_line = 0;  ///< read
 
   [[nodiscard]] double sum_of(double Passage::*part) const {
     double sum = 0;
@@ -44,7 +45,7 @@ struct Tally {
     by_instruction.resize(other.by_instruction.size());
     for (std::size_t index = 0; index < by_instruction.size(); ++index)
       by_instruction[index].add(other.by_instruction[index], times);
-    for (const auto part : {&Tally::written_back, &Tally::stored, &Tally::stored_across})
+    for (const auto part : {&Tally::written_back, &Tally::stored, &Tally::stored_across, &Tally::of_hot_line})
       this->*part += other.*part * times;
   }
 };
@@ -52,7 +53,7 @@ struct Tally {
 /// Where only a part was executed, every line that it fetches stands for `growth` of them, which would have pushed
 /// others out.
 Tally run_window(const Window& window, double growth, L2Cache& l2) {
-  Tally tally;
+  Tally tally{.of_hot_line = window.reads_of_hot_line};
   for (const Demand& demand : window.demand) tally.by_instruction.push_back({demand});
   double unseen_lines = 0;
   for (const auto& [access, instruction] : window.requests) {
@@ -144,6 +145,7 @@ Traffic traffic_of(const Tally& tally, double write_cost) {
                   .l2_read_bytes = bytes(read + tally.sum_of(&Passage::far)),
                   .l2_write_bytes = bytes(tally.stored + tally.stored_across),
                   .answered_bytes = bytes(read),
+                  .hot_line_requests = tally.of_hot_line,
                   .stored_bytes = bytes(tally.stored)};
   for (const Passage& passage : tally.by_instruction) {
     const Demand& demand = passage.demand;

@@ -25,6 +25,7 @@ struct Traffic {
   double l2_read_bytes = 0;
   double l2_write_bytes = 0;
   double answered_bytes = 0;       ///< that L2 sends to the SMs
+  double hot_line_requests = 0;    ///< for each line of the range that is read the most
   double delivered_bytes = 0;      ///< that they get: more, where several share an answer
   double stored_bytes = 0;         ///< that they send to L2
   std::vector<Traffic> stretches;  ///< the same for each, if the grid has several

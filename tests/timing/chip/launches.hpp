@@ -1,4 +1,4 @@
-// Launches of the kernels in data/kernels.cu.
+// Launches of the kernels in data/.
 #pragma once
 
 #include <string>
@@ -19,6 +19,17 @@ inline Request launch_of(const std::string& kernel, std::uint32_t blocks, std::u
                        .arguments = std::move(arguments)}}};
 }
 
+/// Of a kernel in data/hard.cu, with no findings, which would take more runs.
+inline Request hard_launch(const std::string& kernel, std::uint32_t blocks, std::uint32_t threads,
+                           std::vector<arg::Value> values) {
+  return {.kernels = {{.file = SMSP_SOURCE_DIR "/tests/timing/chip/data/hard.sm_90.sass",
+                       .kernel = kernel,
+                       .grid = {blocks},
+                       .block = {threads},
+                       .values = std::move(values)}},
+          .findings = false};
+}
+
 inline Request with_shared_bytes(Request request, int bytes) {
   request.kernels.front().shared_bytes = bytes;
   return request;
@@ -31,6 +42,7 @@ inline Request cold(Request request) {
 
 inline GpuResult gpu_of(const Request& request) { return simulate(request).gpu.value_or(GpuResult{}); }
 inline double cycles_of(const Request& request) { return static_cast<double>(simulate(request).cycles); }
+inline double microseconds_of(const Request& request) { return simulate(request).microseconds; }
 inline double instructions_of(const Request& request) { return static_cast<double>(gpu_of(request).instructions); }
 
 inline bool is_refused_with(const Request& request, std::string_view cause) {

@@ -1,27 +1,11 @@
-// How an instruction names its texture or surface.
+// Finds the textures or surfaces that the lanes of a warp name.
 #pragma once
 
 #include <fmt/core.h>
 
-#include <optional>
-
 #include "exec/compute/warp.hpp"
 
 namespace smsp::exec::computing {
-
-/// From sm_90 on a handle is in a uniform register. Before, it is a word of a constant bank, or else nothing comes back
-/// and it is among the lane's own operands.
-inline std::optional<Source> take_handle(Decoder& d) {
-  if (d.at_end()) return std::nullopt;
-  if (d.peek().kind == OperandKind::integer) {
-    const auto bank = static_cast<int>(d.take().value);
-    return d.constant(bank, 4 * (d.take().value & 0x3fff));
-  }
-  if (d.peek().kind != OperandKind::reg || d.peek().reg.file != RegisterFile::uniform) return std::nullopt;
-  const Source handle = d.bits();
-  if (d.peek().kind == OperandKind::integer && d.take().value != 0) d.refuse();
-  return handle;
-}
 
 /// Calls `visit` with each object that the lanes name, and the lanes that name it.
 template <typename Visit>

@@ -8,23 +8,18 @@
 #include "exec/compute/memory/update.hpp"
 #include "exec/compute/textures/handle.hpp"
 #include "exec/values/lanewise.hpp"
-#include "sass/isa/effects.hpp"
+#include "exec/values/texel_operands.hpp"
 
 namespace smsp::exec::computing {
 namespace {
 
-struct SurfaceAccess {
+struct SurfaceAccess : SurfaceOperands {
   /// In the order of cudaSurfaceBoundaryMode.
   enum class Boundary : std::uint8_t { zero, clamp, trap };
 
   Use use = Use::read;
   Update update;
   Boundary boundary = Boundary::clamp;
-  int bytes = 4;
-  int x_unit = 1;  ///< in bytes
-  Source handle;
-  std::array<Source, 3> coordinates{};  ///< the last is the slice or the layer
-  Register data;
 };
 
 /// Null for a place outside the surface that is ignored.
@@ -84,22 +79,8 @@ Operation decode_surface_access(OperationDecoder& d) {
   d.allow_only(
       "D BA 1D 2D 3D 1D_ARRAY 2D_ARRAY U8 U16 S32 64 U64 S64 128 IGN TRAP CONSTANT STRONG CTA SM GPU SYS "
       "EF EL LU EU NA ADD MIN MAX AND OR XOR");
-  SurfaceAccess access{.use = How,
-                       .update = update_of(d.instruction).value_or(Update{}),
-                       .boundary = d.has("IGN")    ? Boundary::zero
-                                   : d.has("TRAP") ? Boundary::trap
-                                                   : Boundary::clamp,
-                       .bytes = access_bytes(d.instruction)};
-  access.x_unit = d.has("BA") ? 1 : access.bytes;
-  if (How == Use::read) access.data = d.take().reg;
-  const Register place = d.take().reg;
-  if (How != Use::read) access.data = d.take().reg;
-  int next = 0;
-  access.coordinates[0].slot = slot_of(place, next++);
-  if (!d.has("1D") && !d.has("1D_ARRAY")) access.coordinates[1].slot = slot_of(place, next++);
-  if (!d.has("1D") && !d.has("2D")) access.coordinates[2].slot = slot_of(place, next);
-  const std::optional<Source> handle = take_handle(d);
-  access.handle = handle ? *handle : d.bits();
+  const Boundary boundary = d.has("IGN") ? Boundary::zero : d.has("TRAP") ? Boundary::trap : Boundary::clamp;
+  const SurfaceAccess access{take_surface_operands(d), How, update_of(d.instruction).value_or(Update{}), boundary};
   if (!d.at_end()) return refuse(d);
   return [access](Warp& warp, LaneMask lanes) { access_surface(warp, access, lanes); };
 }

@@ -1,28 +1,20 @@
 // The instructions that read a texture, or ask for its size.
 #include <algorithm>
-#include <vector>
 
 #include "exec/compute/memory/access.hpp"
 #include "exec/compute/textures/handle.hpp"
 #include "exec/compute/textures/sampler.hpp"
 #include "exec/values/formats.hpp"
+#include "exec/values/texel_operands.hpp"
 
 namespace smsp::exec::computing {
 namespace {
 
-struct TextureRead {
+struct TextureRead : TextureOperands {
   enum class Kind : std::uint8_t { sample, fetch, gather, size };
 
   Kind kind = Kind::sample;
-  int dimensions = 1;
-  bool of_cubes = false;
   int gathered_channel = 0;
-  Source handle;
-  Source layer;
-  std::array<Source, 3> coordinates{};
-  Source level;
-  Source offsets;                                           ///< four bits for each axis
-  std::array<Slot, 4> results{kSink, kSink, kSink, kSink};  ///< by channel
 };
 
 /// The card gives zeros for an image that is laid out otherwise than the instruction expects.
@@ -76,55 +68,22 @@ void read_texture(Warp& warp, const TextureRead& read, LaneMask lanes) {
   }
 }
 
-/// The channels that the mask asks for fill the second result's pair of registers, and then the first's.
-Operation with_results(OperationDecoder& d, TextureRead read, std::array<Slot, 2> later, std::array<Slot, 2> earlier) {
-  const std::array<Slot, 4> slots = {earlier[0], earlier[1], later[0], later[1]};
-  const auto* slot = slots.begin();
-  for_each_lane(d.at_end() ? 0xf : d.take().value & 0xf, [&](int channel) { read.results[channel] = *slot++; });
+Operation operation_for(OperationDecoder& d, const TextureRead& read) {
   if (!d.at_end()) return refuse(d);
   return [read](Warp& warp, LaneMask lanes) { read_texture(warp, read, lanes); };
-}
-
-/// The layer and the coordinates start at the first register, and the rest at the second. With .SCR they are all one
-/// row, of which each register has half.
-void assign_sources(const Decoder& d, TextureRead& read, bool layered, bool has_own_handle,
-                    std::array<Register, 2> registers) {
-  std::vector<Source*> row;
-  if (layered) row.push_back(&read.layer);
-  for (int axis = 0; axis < read.dimensions; ++axis) row.push_back(&read.coordinates[axis]);
-  auto in_first = static_cast<int>(row.size());
-  if (has_own_handle) row.push_back(&read.handle);
-  if (d.has("LL")) row.push_back(&read.level);
-  if (d.has("AOFFI")) row.push_back(&read.offsets);
-  if (d.has("SCR")) in_first = static_cast<int>(row.size() + 1) / 2;
-  for (int index = 0; index < std::ssize(row); ++index) {
-    row[index]->slot = index < in_first ? slot_of(registers[0], index) : slot_of(registers[1], index - in_first);
-  }
 }
 
 template <TextureRead::Kind Kind>
 Operation decode_texture_read(OperationDecoder& d) {
   constexpr bool kGathers = Kind == TextureRead::Kind::gather;
   d.allow_only(kGathers ? "SCR NODEP R G B A" : "SCR NODEP NDV B LL LZ AOFFI");
-  const std::array<Slot, 2> later = d.result_pair();
-  const std::array<Slot, 2> earlier = d.result_pair();
-  std::array<Register, 2> registers = {d.take().reg, {}};
-  if (d.peek().kind == OperandKind::reg && d.peek().reg.file == RegisterFile::general) registers[1] = d.take().reg;
-  const std::optional<Source> handle = take_handle(d);
-  const std::string& shape = d.take().name;
-  TextureRead read{.kind = Kind,
-                   .dimensions = shape.ends_with("1D")   ? 1
-                                 : shape.ends_with("2D") ? 2
-                                                         : 3,
-                   .of_cubes = shape.ends_with("CUBE"),
-                   .handle = handle.value_or(Source{})};
+  TextureRead read{take_texture_operands(d), Kind};
   // A gather names its channel first. A second .B says that each lane has its handle.
   if (kGathers) read.gathered_channel = d.has("R") ? 0 : d.has("G") ? 1 : d.has("A") ? 3 : 2;
   // A kernel has no gradients from which to find a level, so it gets the most detailed, whatever the bias.
   if (Kind == TextureRead::Kind::sample && !d.has("LL") && !d.has("LZ"))
     read.level = Source::immediate(from_single(-32));
-  assign_sources(d, read, shape.starts_with("ARRAY_"), !handle, registers);
-  return with_results(d, read, later, earlier);
+  return operation_for(d, read);
 }
 
 Operation decode_texture_query(OperationDecoder& d) {
@@ -133,10 +92,11 @@ Operation decode_texture_query(OperationDecoder& d) {
   const std::array<Slot, 2> earlier = d.result_pair();
   const Register first = d.take().reg;
   if (d.take().name != "TEX_HEADER_DIMENSION") return refuse(d);
-  TextureRead read{
-      .kind = TextureRead::Kind::size, .handle = {slot_of(first)}, .level = {slot_of(first, d.has("B") ? 1 : 0)}};
+  TextureRead read{{.handle = {slot_of(first)}, .level = {slot_of(first, d.has("B") ? 1 : 0)}},
+                   TextureRead::Kind::size};
   if (!d.has("B")) read.handle = take_handle(d).value_or(Source{});
-  return with_results(d, read, later, earlier);
+  read.results = take_channels(d, later, earlier);
+  return operation_for(d, read);
 }
 
 }  // namespace
