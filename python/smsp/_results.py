@@ -70,6 +70,7 @@ class Report(Fields):
     """Its str() is the report that the command line prints. A notebook shows its web page."""
 
     schema: int
+    file: str
 
     def __init__(self, data: dict[str, Any], text: Callable[[], str], page: Callable[[], str] | None = None) -> None:
         super().__init__(data)
@@ -227,10 +228,11 @@ class Study(Report, ABC):
 
 
 class LibraryCall(Record):
-    """A launch of a closed library. It has no code, so its time is the measured one."""
+    """A launch of a closed library. It has no code, so its time is measured or estimated, as `origin` says."""
 
     name: str
     library: str | None
+    shape: str | None
     microseconds: float | None
     origin: str
     launches_before: int
@@ -284,6 +286,7 @@ class Comparison(Study):
     totals: list[Record]
     stalls: list[Record]
     opcodes: list[Record]
+    per_iteration: bool
     assumptions: list[str]
 
     def _runs(self) -> list[dict[str, Any]]:

@@ -99,6 +99,7 @@ class Computing(unittest.TestCase):
         with self.assertRaisesRegex(smsp.InputError, "only an array or a CPU tensor has values"):
             compute(scale, (1,), smsp.triton.empty(512), x, 512, 2.0, BLOCK=512)
 
+    @unittest.skipIf(triton.__version__.startswith("3.4"), "leaves the table in registers")
     def test_a_table_that_passes_through_shared_memory_still_steers_a_prediction(self):
         pages, steps = 132 * 16, 16
         table = RANDOM.permutation(pages).astype(numpy.int32)

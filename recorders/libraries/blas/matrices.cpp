@@ -97,7 +97,7 @@ constexpr cublasComputeType_t compute_for(cudaDataType type) {
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,readability-non-const-parameter)
 #define SMSP_GEMM_START(Int) cublasHandle_t handle, cublasOperation_t on_a, cublasOperation_t on_b, Int m, Int n, Int k
 
 #define SMSP_GEMM(width, Int, name, Number, type)                                                                     \
@@ -194,6 +194,6 @@ SMSP_BOTH_WIDTHS(SMSP_GER, cublasCgerc, cuComplex, CUDA_C_32F, true)
 SMSP_BOTH_WIDTHS(SMSP_GER, cublasZgeru, cuDoubleComplex, CUDA_C_64F, false)
 SMSP_BOTH_WIDTHS(SMSP_GER, cublasZgerc, cuDoubleComplex, CUDA_C_64F, true)
 }
-// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,readability-non-const-parameter)
 
 }  // namespace smsp::libraries

@@ -95,7 +95,7 @@ cublasStatus_t magnitude(const char* name, std::string_view routine, cublasHandl
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,readability-non-const-parameter)
 #define SMSP_SCAL(width, Int, letters, Number, type, Alpha, alpha_type)                                       \
   cublasStatus_t cublas##letters##scal_v2##width(cublasHandle_t handle, Int n, const Alpha* alpha, Number* x, \
                                                  Int incx) {                                                  \
@@ -173,6 +173,6 @@ SMSP_BOTH_WIDTHS(SMSP_MAGNITUDES, Sc, Ic, cuComplex, CUDA_C_32F, float)
 SMSP_BOTH_WIDTHS(SMSP_MAGNITUDES, Dz, Iz, cuDoubleComplex, CUDA_C_64F, double)
 SMSP_BOTH_WIDTHS(SMSP_MIXED_ROUTINES, cudaDataType)
 }
-// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name,readability-non-const-parameter)
 
 }  // namespace smsp::libraries

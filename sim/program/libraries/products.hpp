@@ -50,7 +50,7 @@ std::vector<std::int64_t> pixels_under_taps(const Sizes& x, const Sizes& w, cons
 /// Each pass is a product, for each image and group, of two of these: the filters, y, and x's patches.
 template <class Real>
 Array<Real> convolution(const Step& step, const Array<Real>& first, const Array<Real>& second) {
-  const auto result = Array<Real>::filled(step.tensor.sizes, 0);
+  auto result = Array<Real>::filled(step.tensor.sizes, 0);
   const Array<Real> x = step.op == Op::convolve_to_data ? result : first.packed();
   const Array<Real> w = step.op == Op::convolve_to_filter ? result : second.packed();
   const Array<Real> y = step.op == Op::convolve ? result : (step.op == Op::convolve_to_data ? first : second).packed();

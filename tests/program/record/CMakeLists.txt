@@ -42,6 +42,7 @@ if(TARGET libcublas.so.13 AND TARGET libcurand.so.10 AND TARGET libcudnn.so.9 AN
   # These are linked with the real libraries, as a user's program is. They have no kernels, and so need no nvcc.
   foreach(name blas dnn uses)
     add_executable(calls_${name} programs/libraries/${name}.cpp)
+    set_target_properties(calls_${name} PROPERTIES UNITY_BUILD OFF)
     target_link_libraries(calls_${name} PRIVATE CUDA::cudart)
     target_compile_options(calls_${name} PRIVATE -fno-sanitize=all -Wno-shadow)
     target_link_options(calls_${name} PRIVATE -fno-sanitize=all)
