@@ -16,7 +16,6 @@
 namespace smsp {
 namespace {
 
-constexpr std::size_t kLongestName = 36;
 /// A longer capture gets only a row for each kernel.
 constexpr std::size_t kMostRows = 40;
 
@@ -59,10 +58,10 @@ std::vector<Cell> cells_of(std::size_t index, const std::string& label, const Ca
   return cells;
 }
 
-std::vector<Cell> cells_of(const LibraryCall& call, const CaptureResult& capture) {
+std::vector<Cell> cells_of(const LibraryCall& call, const CaptureResult& capture, std::size_t longest_name) {
   const std::optional<double> time = call.microseconds();
   return {call.library,
-          kernel_label(call.name, kLongestName),
+          kernel_label(call.name, longest_name),
           "",
           "",
           time ? fmt::format("{:.1f}", *time) : "unknown",
@@ -70,7 +69,7 @@ std::vector<Cell> cells_of(const LibraryCall& call, const CaptureResult& capture
           ratio(time.value_or(0), capture.devices[call.device].microseconds)};
 }
 
-Table launch_table(const CaptureResult& capture, bool with_measured) {
+Table launch_table(const CaptureResult& capture, bool with_measured, std::size_t longest_name) {
   Table table{{{"launch"},
                {"kernel", Column::Kind::label},
                {"blocks"},
@@ -89,18 +88,18 @@ Table launch_table(const CaptureResult& capture, bool with_measured) {
   std::vector<std::string> names;
   names.reserve(capture.launches.size());
   for (const CaptureResult::Row& launch : capture.launches) names.push_back(launch.kernel);
-  const std::vector<std::string> labels = kernel_labels(names, kLongestName);
+  const std::vector<std::string> labels = kernel_labels(names, longest_name);
   auto call = capture.library_calls.begin();
   for (std::size_t index = 0; index <= capture.launches.size(); ++index) {
     for (; call != capture.library_calls.end() && call->launches_before == index; ++call)
-      add(cells_of(*call, capture), call->device);
+      add(cells_of(*call, capture, longest_name), call->device);
     if (index < capture.launches.size()) add(cells_of(index, labels[index], capture), capture.launches[index].device);
   }
   return table;
 }
 
 /// A row for each kernel and for each kind of library call, the longest first.
-Table kernel_table(const CaptureResult& capture, bool with_measured) {
+Table kernel_table(const CaptureResult& capture, bool with_measured, std::size_t longest_name) {
   Table table{.columns = {{"launch"},
                           {"kernel", Column::Kind::label},
                           {"calls"},
@@ -112,7 +111,7 @@ Table kernel_table(const CaptureResult& capture, bool with_measured) {
   constexpr std::size_t kShareColumn = 5;
   if (with_measured) table.columns.insert(table.columns.end(), {{"measured"}, {"error"}});
   const double all = capture.microseconds_of_all_devices();
-  const std::vector<std::string> labels = labels_of_kernels(capture, kLongestName);
+  const std::vector<std::string> labels = labels_of_kernels(capture, longest_name);
   for (std::size_t index = 0; index < labels.size(); ++index) {
     const auto& [name, launches, microseconds, longest] = capture.kernels[index];
     const auto guesses = [&](std::size_t launch) { return has_guesses(capture.result_of(launch)); };
@@ -126,7 +125,7 @@ Table kernel_table(const CaptureResult& capture, bool with_measured) {
   }
   std::map<std::string, std::vector<const LibraryCall*>> calls_by_name;
   for (const LibraryCall& call : capture.library_calls)
-    calls_by_name[kernel_label(call.name, kLongestName)].push_back(&call);
+    calls_by_name[kernel_label(call.name, longest_name)].push_back(&call);
   for (const auto& [name, calls] : calls_by_name) {
     double microseconds = 0;
     for (const LibraryCall* call : calls) microseconds += call->microseconds().value_or(0);
@@ -138,9 +137,9 @@ Table kernel_table(const CaptureResult& capture, bool with_measured) {
   return table;
 }
 
-void add_kernels(Document& document, const CaptureResult& capture, bool with_measured) {
+void add_kernels(Document& document, const CaptureResult& capture, bool with_measured, std::size_t longest_name) {
   document.heading("Kernels");
-  document.add(kernel_table(capture, with_measured));
+  document.add(kernel_table(capture, with_measured, longest_name));
   if (!capture.kernels.empty())
     document.aside("--launch N gives the full report of a kernel's longest launch, or of any other.");
   const auto guesses = [](const CaptureResult::Row& row) {
@@ -213,7 +212,7 @@ std::vector<std::string> remarks_on(const CaptureResult& capture) {
   return remarks;
 }
 
-Document report_of(const CaptureResult& capture) {
+Document report_of(const CaptureResult& capture, std::size_t longest_name) {
   Document document;
   const std::string settings = capture.settings.empty() ? "" : " with " + listed(capture.settings);
   document.heading(fmt::format("{} on {}{}", capture.file, capture.arch, settings));
@@ -227,11 +226,11 @@ Document report_of(const CaptureResult& capture) {
   for (std::string& remark : remarks_on(capture)) document.say(std::move(remark));
   const Measured sums = measured_in(capture, boost::irange(capture.launches.size()));
   add_measurements(document, capture, sums);
-  add_kernels(document, capture, sums.count > 0);
+  add_kernels(document, capture, sums.count > 0, longest_name);
   add_program_findings(document, capture);
   if (capture.launches.size() + capture.library_calls.size() <= kMostRows) {
     document.heading("Launches");
-    document.add(launch_table(capture, sums.count > 0));
+    document.add(launch_table(capture, sums.count > 0, longest_name));
   }
 
   std::vector<std::string> general;

@@ -74,7 +74,7 @@ std::string to_html(const Result& result, const Timeline& timeline) {
 
 std::string to_html(const CaptureResult& capture) {
   // The timeline follows the answer, which ends at the second heading.
-  Document answer = report_of(capture);
+  Document answer = report_of(capture, kLongestNameOnPage);
   const auto second = std::find_if(answer.blocks.begin() + 1, answer.blocks.end(), [](const auto& block) {
     return std::holds_alternative<Paragraph>(block) && std::get<Paragraph>(block).style == Paragraph::Style::heading;
   });

@@ -113,6 +113,23 @@ TEST_CASE("Twelve idle SMs are named") {
   CHECK(finding_of(result, "idle_sms").speedup == Approx(132.0 / 120).epsilon(0.03));
 }
 
+TEST_CASE("Idle SMs do not hide a bank conflict from the verdict") {
+  Request request = row_sums();
+  request.kernels.front().grid = {2};
+  const std::string verdict = simulate(request).verdict;
+  CHECK_THAT(verdict, StartsWith("Only 2 of the 132 SMs"));
+  CHECK(verdict.find("bank conflicts") != std::string::npos);
+}
+
+TEST_CASE("An MMA that never runs does not lower the clock") {
+  const auto microseconds_with = [](const std::string& dead_code) {
+    const std::string loop =
+        "MOV R0, RZ\nnext: IADD3 R0, R0, 0x1, RZ\nISETP.LT.AND P0, PT, R0, 0x1000, PT\n@P0 BRA next\nEXIT\n";
+    return simulate({.kernels = {{.file = "k.sass", .text = loop + dead_code, .block = {32}}}}).microseconds;
+  };
+  CHECK(microseconds_with("HMMA.16816.F32 R4, R8, R12, R4\n") == Approx(microseconds_with("")).epsilon(0.002));
+}
+
 TEST_CASE("Launches in streams of their own share the whole GPU") {
   const auto together = [](std::uint32_t blocks) {
     Request request = cause("smooth_by_floats", blocks, 1024, {"ptr", "i32=2048"});

@@ -112,6 +112,7 @@ TEST_CASE("Low occupancy names its cause") {
   const Result result = simulate(request);
   CHECK(first_finding(result).kind == "low_occupancy");
   CHECK(holds(first_finding(result).text, "16 of 64 warps, limited by shared memory"));
+  CHECK(holds(to_text(report_of(result, false)), "100,000 bytes"));
   CHECK(result.waits.at(0).cause == "global_memory");
 }
 

@@ -24,7 +24,7 @@ constexpr int kPhasesOfGate = 4;
 using Totals = std::map<std::string, double>;
 
 /// A result's counts for one iteration, or for the whole run.
-struct Side {
+struct SideTotals {
   double cycles = 0;
   double instructions = 0;
   double shared_wavefronts = 0;
@@ -32,10 +32,10 @@ struct Side {
   Totals stalls;
 };
 
-Side side_of(const Result& result, bool per_iteration) {
+SideTotals side_of(const Result& result, bool per_iteration) {
   const std::uint64_t iterations = per_iteration ? result.kernels.front().iterations.value_or(1) : 1;
-  Side side{per_iteration ? steady_cycles(result).value_or(0) : static_cast<double>(result.cycles),
-            ratio(result.instructions, iterations), ratio(result.shared_wavefronts, iterations)};
+  SideTotals side{per_iteration ? steady_cycles(result).value_or(0) : static_cast<double>(result.cycles),
+                  ratio(result.instructions, iterations), ratio(result.shared_wavefronts, iterations)};
   for (const KernelResult& kernel : result.kernels) {
     for (const auto& line : kernel.listing) {
       if (line.executions > 0) side.opcodes[line.opcode] += ratio(line.executions, iterations);
@@ -232,8 +232,8 @@ Comparison compare(const CompareQuery& query) {
   }
 
   found.per_iteration = steady_cycles(found.before) && steady_cycles(found.after);
-  const Side before = side_of(found.before, found.per_iteration);
-  const Side after = side_of(found.after, found.per_iteration);
+  const SideTotals before = side_of(found.before, found.per_iteration);
+  const SideTotals after = side_of(found.after, found.per_iteration);
   found.cycles = {"cycles", before.cycles, after.cycles};
   found.instructions = {"warp instructions", before.instructions, after.instructions};
   found.shared_wavefronts = {"shared wavefronts", before.shared_wavefronts, after.shared_wavefronts};

@@ -39,20 +39,19 @@ struct Novelty {
   double needed = 0;  ///< what device memory has to move for those, since it moves pairs
 };
 
-std::vector<Novelty> novelty_of_requests(const grid::Grid& grid) {
-  std::vector<Novelty> novelties(grid.launch->kernel().roles.size());
-  std::unordered_map<std::uint64_t, unsigned> used_sectors;  // by line
-  for (const grid::Requests& requests : grid.requests) {
-    for (const grid::Window* window : {&requests.first, &requests.steady}) {
-      for (const auto& [access, instruction] : window->requests) {
-        unsigned& used = used_sectors[access.line];
-        const unsigned first = access.sectors & ~used;
-        used |= access.sectors;
-        Novelty& novelty = novelties[instruction];
-        novelty.sent += std::popcount(access.sectors);
-        novelty.first += std::popcount(first);
-        novelty.needed += std::popcount(grid::in_pairs(first));
-      }
+/// `used_sectors` are those that the launch has asked for so far, by line.
+std::vector<Novelty> novelty_of(const grid::Requests& requests,
+                                std::unordered_map<std::uint64_t, unsigned>& used_sectors) {
+  std::vector<Novelty> novelties(requests.first.demand.size());
+  for (const grid::Window* window : {&requests.first, &requests.steady}) {
+    for (const auto& [access, instruction] : window->requests) {
+      unsigned& used = used_sectors[access.line];
+      const unsigned first = access.sectors & ~used;
+      used |= access.sectors;
+      Novelty& novelty = novelties[instruction];
+      novelty.sent += std::popcount(access.sectors);
+      novelty.first += std::popcount(first);
+      novelty.needed += std::popcount(grid::in_pairs(first));
     }
   }
   return novelties;
@@ -106,12 +105,17 @@ void limit_stores(Traffic& traffic, std::span<const std::size_t> stores, double 
 }
 
 std::vector<double> bytes_fetched_again(const grid::Grid& grid, const Traffic& traffic) {
-  std::vector<double> again;
-  for (const auto& [sent, first, needed] : novelty_of_requests(grid)) {
-    const std::size_t index = again.size();
-    const double sent_bytes = traffic.bytes[index].past_l1 / std::max(traffic.by_instruction[index].sharers, 1.0F);
-    const double beyond_need = traffic.bytes[index].from_device_memory - sent_bytes * ratio(needed, sent);
-    again.push_back(std::clamp(beyond_need, 0.0, sent_bytes * ratio(sent - first, sent)));
+  std::vector<double> again(traffic.bytes.size());
+  std::unordered_map<std::uint64_t, unsigned> used_sectors;
+  for (std::size_t stretch = 0; stretch < grid.requests.size(); ++stretch) {
+    const Traffic& part = traffic.of_stretch(stretch);
+    const std::vector<Novelty> novelties = novelty_of(grid.requests[stretch], used_sectors);
+    for (std::size_t index = 0; index < again.size(); ++index) {
+      const auto [sent, first, needed] = novelties[index];
+      const double sent_bytes = part.bytes[index].past_l1 / std::max(part.by_instruction[index].sharers, 1.0F);
+      const double beyond_need = part.bytes[index].from_device_memory - sent_bytes * ratio(needed, sent);
+      again[index] += std::clamp(beyond_need, 0.0, sent_bytes * ratio(sent - first, sent));
+    }
   }
   return again;
 }

@@ -149,7 +149,11 @@ std::string_view verdict_on_bound(std::string_view bound) {
 std::string verdict_on_idle_sms(const Result& result, const GpuResult& gpu, const Throughput& busiest) {
   const auto lead = fmt::format("Only {} of the {} SMs have work.", gpu.busy_sms, gpu.sms);
   const double on_busy_sms = std::min(busiest.share * gpu.sms / gpu.busy_sms, 1.0);
-  const auto other_waste = result.findings.front().kind == "idle_sms" ? "" : name_largest_waste(result);
+  const auto other = std::ranges::find_if(result.findings, [](const Finding& each) { return each.kind != "idle_sms"; });
+  const bool is_notable = other != result.findings.end() && other->speedup >= kNotableWaste;
+  const std::string other_waste = is_notable ? fmt::format(" The largest other waste is {} ({:.2f}x).",
+                                                           finding_in_words(other->kind), other->speedup)
+                                             : "";
   if (is_chip_wide(busiest.resource) || on_busy_sms < kNearPeak)
     return lead + describe_waits(result, false) + other_waste;
   return fmt::format("{} On those, {} is at {} of its peak.{}", lead, resource_in_words(busiest.resource),

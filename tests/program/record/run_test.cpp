@@ -72,6 +72,15 @@ TEST_CASE("The summary says when the host is the limit, and its command shows a 
   CHECK_FALSE(has(run_scene(shell, "gate").err, "The host is the limit"));
 }
 
+TEST_CASE("The summary names the best fix of the costliest kernel, also when its time comes from the disk",
+          "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  for (int run = 0; run < 2; ++run) {
+    CHECK(has(run_scene(shell, "crash").err, "The costliest kernel is spin. Its best fix, for idle SMs"));
+  }
+}
+
 TEST_CASE("With SMSP_CACHE=off a run keeps nothing", "[toolkit]") {
   const Shell shell;
   if (lacks_tools(shell)) return;
