@@ -1,4 +1,4 @@
-"""What PyTorch programs do with a GPU, each checked against the CPU. These pass on a GPU, and under smsp run."""
+"""What PyTorch programs do with a GPU, each checked against the CPU. The times are those of an H100."""
 import copy
 import tempfile
 import time
@@ -56,11 +56,12 @@ class PyTorch(unittest.TestCase):
         self.assertEqual(double.best_config.kwargs["BLOCK"], 1024)
 
     def test_the_clock_of_python_shows_the_time_of_tensors_that_are_never_computed(self):
-        weights = torch.zeros(4 << 30, device="cuda")
+        weights = torch.zeros(1 << 29, device="cuda")
         torch.cuda.synchronize()
         start = time.perf_counter()
-        for _ in range(20):
-            weights.add_(weights)
+        with torch.cuda.nvtx.range("twenty sums"):
+            for _ in range(20):
+                weights.add_(weights)
         torch.cuda.synchronize()
         terabytes_a_second = 20 * 2 * weights.nbytes / (time.perf_counter() - start) / 1e12
         self.assertAlmostEqual(terabytes_a_second, 3.0, delta=0.5)

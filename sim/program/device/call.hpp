@@ -22,6 +22,7 @@ struct Kernel {
   std::shared_ptr<const CompiledKernel> code;  ///< null if it cannot be read
   std::optional<InputError> unreadable;
   Reach reach{.reads_anywhere = true, .writes_anywhere = true};
+  bool multiplies_matrices = false;
 };
 
 /// The variables of one source file, or of several that were linked.

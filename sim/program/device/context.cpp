@@ -19,6 +19,18 @@ Digest digest_of_shape(const Kernel& kernel, const Module& module, const Launch&
   return digest_of_parts(parts);
 }
 
+bool is_cheap(const QueuedLaunch& launch) {
+  return launch.call->effort() <= kSpareEffort && std::ranges::all_of(launch.regions, [](const Region& region) {
+           return !region.before || Queue::costs_at_most(*region.before, kSpareEffort);
+         });
+}
+
+bool is_out_of_reach(const QueuedLaunch& launch) {
+  return std::ranges::any_of(launch.regions, [](const Region& region) {
+    return region.before && Queue::is_out_of_reach(*region.before, kSpareEffort);
+  });
+}
+
 }  // namespace
 
 Context::Context(const Arch& arch, Host& host, const ContextOptions& options)
@@ -75,9 +87,12 @@ void Context::enqueue(const std::shared_ptr<Call>& call, const Targets::Uses& us
   const Reach& reach = call->kernel->reach;
   const auto launch = std::make_shared<QueuedLaunch>();
   launch->call = call;
-  // What malloc() returns depends on all earlier calls of it, so those launches keep their order.
-  launch->is_urgent = options_.values == Values::all || reach.prints || reach.uses_heap || uses.is_in_doubt;
   for (const auto& [allocation, use] : uses.allocations) add_region(*launch, *allocation, use.writes, use.varies);
+  // Many of PyTorch's kernels check their indices or types, which is no reason to compute a model.
+  const bool asserts = std::ranges::count(reach.roots, "__assertfail", &Root::symbol) > 0;
+  const bool is_checked = (asserts && is_cheap(*launch)) || (uses.is_in_doubt && !is_out_of_reach(*launch));
+  // What malloc() returns depends on all earlier calls of it, so those launches keep their order.
+  launch->is_urgent = options_.values == Values::all || is_checked || (reach.prints && !asserts) || reach.uses_heap;
   queue_.add(launch);
 }
 

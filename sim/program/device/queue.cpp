@@ -17,6 +17,12 @@ bool writes_for_host(const QueuedLaunch& launch) {
                              [](const Region& region) { return region.is_on_host() && region.may_write; });
 }
 
+bool follows_product(const Contents& contents) {
+  return std::ranges::any_of(contents.pieces(), [](const Contents::Piece& piece) {
+    return piece.value->producer && piece.value->producer->follows_product;
+  });
+}
+
 /// Where its producer writes the piece, unless it is all of a region.
 std::optional<Range> part_of_results(const Contents::Piece& piece) {
   for (const Region& region : piece.value->producer->regions) {
@@ -32,6 +38,10 @@ void Queue::add(const std::shared_ptr<QueuedLaunch>& launch) {
   launch->order = runner.counts.launched;
   launch->is_due = launch->is_urgent || std::ranges::any_of(launch->regions, &Region::is_on_host);
   if (runner.recall(*launch)) return;
+  launch->follows_product = launch->call->library || launch->call->kernel->multiplies_matrices ||
+                            std::ranges::any_of(launch->regions, [](const Region& region) {
+                              return region.before && follows_product(*region.before);
+                            });
   waiting_.push_back(launch);
   regions_waiting_ += launch->regions.size() + 1;
   if (!launch->is_due) return;
@@ -119,6 +129,10 @@ bool Queue::costs_at_most(const Contents& contents, std::uint64_t effort) {
     }
   }
   return total <= effort;
+}
+
+bool Queue::is_out_of_reach(const Contents& contents, std::uint64_t effort) {
+  return follows_product(contents) && !costs_at_most(contents, effort);
 }
 
 void Queue::settle() {

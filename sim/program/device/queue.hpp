@@ -12,6 +12,9 @@
 
 namespace smsp::device {
 
+/// In warp instructions: about a second.
+inline constexpr std::uint64_t kSpareEffort = 20'000'000;
+
 /// Whatever computes throws KernelFault or InputError, as Runner::run does.
 class Queue {
  public:
@@ -25,6 +28,9 @@ class Queue {
   void compute(const Contents& contents);
   /// Whether that takes at most about so many warp instructions.
   [[nodiscard]] static bool costs_at_most(const Contents& contents, std::uint64_t effort);
+  /// Whether it takes more, and they rest on a product of matrices. One of those leads to all before it in a model, at
+  /// a rate that no CPU can follow, so only the program itself may ask for such contents.
+  [[nodiscard]] static bool is_out_of_reach(const Contents& contents, std::uint64_t effort);
 
   /// Runs the launches whose effects the host can see, and copies the inputs of those that only read its memory.
   void settle();

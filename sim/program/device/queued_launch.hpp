@@ -32,8 +32,9 @@ struct QueuedLaunch : std::enable_shared_from_this<QueuedLaunch> {
   std::uint64_t order = 0;
   std::shared_ptr<Call> call;
   std::vector<Region> regions;
-  bool is_urgent = false;  ///< it runs by the next synchronisation, whoever reads its results
-  bool is_due = false;     ///< the next synchronisation has to deal with it
+  bool is_urgent = false;        ///< it runs by the next synchronisation, whoever reads its results
+  bool is_due = false;           ///< the next synchronisation has to deal with it
+  bool follows_product = false;  ///< it multiplies matrices, or waited for a launch that follows a product
   bool is_narrowed = false;
   bool is_done = false;
   std::exception_ptr failure;

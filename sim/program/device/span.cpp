@@ -1,29 +1,35 @@
 #include "program/device/span.hpp"
 
-#include <set>
-
 #include "exec/launch/launch.hpp"
 #include "exec/launch/walk.hpp"
 
 namespace smsp::device {
 
-Span span_of(const Call& call, const Arch& arch) try {
+EndSpans end_spans_of(const Call& call, const Arch& arch) try {
   constexpr std::uint64_t kMostSteps = 1 << 16;
-  Span span;
-  if (!call.kernel->code || call.kernel->reach.is_steered_by_data) return span;
+  if (!call.kernel->code) return {};
   const PreparedLaunch prepared(call.kernel->code, call.launch, arch);
   exec::Execution execution(prepared.survey_plan());
-  const auto visit = [&](const exec::Touched& touched) {
-    for (const LineAccess line : touched.lines)
-      (touched.stores ? span.written : span.read) += range_of(line.line * exec::kLineBytes, exec::kLineBytes);
-  };
-  for (const std::uint64_t cluster : std::set<std::uint64_t>{0, prepared.shape().grid_in_clusters().size() - 1}) {
+  const auto span_of_cluster = [&](std::uint64_t cluster) {
+    Span span;
+    const auto visit = [&](const exec::Touched& touched) {
+      for (const LineAccess line : touched.lines)
+        (touched.stores ? span.written : span.read) += range_of(line.line * exec::kLineBytes, exec::kLineBytes);
+    };
     exec::TicketCounters counters;
-    exec::Walk(execution, cluster, exec::Tickets(counters), visit).proceed(kMostSteps);
-  }
-  return span;
+    exec::Walk walk(execution, cluster, exec::Tickets(counters), visit);
+    span.is_whole = walk.proceed(kMostSteps) == exec::Walk::State::ended;
+    return span;
+  };
+  return {span_of_cluster(0), span_of_cluster(prepared.shape().grid_in_clusters().size() - 1)};
 } catch (const InputError&) {
   return {};
+}
+
+Span span_of(const Call& call, const Arch& arch) {
+  if (call.kernel->reach.is_steered_by_data) return {};
+  const auto [first, last] = end_spans_of(call, arch);
+  return {first.read + last.read, first.written + last.written, first.is_whole && last.is_whole};
 }
 
 Range hull_within(const Ranges& ranges, const Range& region) {

@@ -1,17 +1,24 @@
 // A quick look at where a launch goes in memory, to judge whether its whole footprint is worth finding.
 #pragma once
 
+#include <array>
+
 #include "program/device/call.hpp"
 
 namespace smsp::device {
 
-/// What the first and the last cluster touch. It proves nothing about the others.
+/// What some clusters touch. It proves nothing about the others.
 struct Span {
   Ranges read;
   Ranges written;
+  bool is_whole = false;  ///< the look was long enough to see them end
 };
 
-/// Empty for a launch that cannot be executed with no data.
+/// Of the first and the last cluster.
+using EndSpans = std::array<Span, 2>;
+EndSpans end_spans_of(const Call& call, const Arch& arch);
+
+/// Of both together. Empty for a launch that cannot be executed with no data.
 Span span_of(const Call& call, const Arch& arch);
 
 /// From the first to the last of the ranges that lie in the region.

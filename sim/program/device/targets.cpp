@@ -33,7 +33,7 @@ bool Tables::follow(const Allocation& table, bool may_compute, Allocations& into
   }
   std::optional<Digest> digest = table.contents ? table.contents->digest() : host_memory_.digest(table.range);
   if (table.contents && (!digest || !pointers_.contains(*digest))) {
-    if (may_compute) queue_.compute(*table.contents);
+    if (may_compute && !Queue::is_out_of_reach(*table.contents, kSpareEffort)) queue_.compute(*table.contents);
     if (!table.contents->is_computed()) return false;
     digest = table.contents->digest();
   }

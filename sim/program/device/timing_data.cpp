@@ -9,8 +9,6 @@
 namespace smsp::device {
 namespace {
 
-/// All that a process computes for short branches and counters, in warp instructions: about a second.
-constexpr std::uint64_t kEffortForMinorData = 20'000'000;
 constexpr std::size_t kMostParts = 16;
 
 }  // namespace
@@ -22,9 +20,10 @@ std::optional<std::string> TimingData::file_with(std::string_view bytes) {
   return files_[digest] = host_.keep(bytes);
 }
 
-bool TimingData::can_spare(const Contents& contents) {
-  return Queue::costs_at_most(contents, kEffortForMinorData - std::min(kEffortForMinorData, spent_on_minor_data_));
-}
+/// That is for all of a process.
+std::uint64_t TimingData::spare_effort() const { return kSpareEffort - std::min(kSpareEffort, spent_on_minor_data_); }
+
+bool TimingData::can_spare(const Contents& contents) { return Queue::costs_at_most(contents, spare_effort()); }
 
 std::optional<std::string> TimingData::file_of(const Allocation& allocation, const Range& part, bool may_compute) {
   if (allocation.is_host_visible()) {
@@ -33,10 +32,13 @@ std::optional<std::string> TimingData::file_of(const Allocation& allocation, con
     const auto bytes = host_memory_.view(allocation.range).subspan(part.lower() - allocation.address(), bytes_in(part));
     return file_with({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   }
-  const Contents contents = allocation.contents_of(part);
+  return file_of(allocation.contents_of(part), may_compute);
+}
+
+std::optional<std::string> TimingData::file_of(const Contents& contents, bool may_compute) {
   const auto kept = [&] { return contents.digest() && files_.contains(*contents.digest()); };
   if (!kept()) {
-    if ((!may_compute && !contents.is_computed()) || !host_.has_room_for(bytes_in(part))) return std::nullopt;
+    if ((!may_compute && !contents.is_computed()) || !host_.has_room_for(contents.bytes())) return std::nullopt;
     queue_.compute(contents);
   }
   if (!kept()) {
@@ -47,8 +49,27 @@ std::optional<std::string> TimingData::file_of(const Allocation& allocation, con
   return files_[*contents.digest()];
 }
 
+void TimingData::add_parts_within_reach(const Call& call, const Allocation& allocation,
+                                        std::vector<TimedBuffer>& buffers) {
+  for (const Range& array : Ranges(memory_.known & likely_.read_by(call, allocation.range))) {
+    const Contents contents = likely_.contents_of(allocation, array);
+    std::uint64_t bytes = 0;
+    for (const Contents::Piece& piece : contents.pieces()) {
+      if (bytes + piece.bytes > most_bytes_ ||
+          Queue::is_out_of_reach(contents.slice(bytes, piece.bytes), spare_effort()))
+        break;
+      bytes += piece.bytes;
+    }
+    if (bytes == 0) continue;
+    if (std::optional<std::string> file = file_of(contents.slice(0, bytes), true))
+      buffers.push_back({range_of(array.lower(), bytes), std::move(file)});
+  }
+}
+
 void TimingData::add_parts(Call& call, const Allocation& allocation, bool varies, bool is_minor,
                            std::vector<TimedBuffer>& buffers) {
+  if (!is_minor && allocation.contents && Queue::is_out_of_reach(*allocation.contents, spare_effort()))
+    return add_parts_within_reach(call, allocation, buffers);
   const auto as_written = memory_.known & allocation.range;
   Ranges joined(as_written);
   // Other arrays may share the allocation, and be dear to compute.

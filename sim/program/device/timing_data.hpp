@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "program/device/likely.hpp"
 #include "program/device/targets.hpp"
 
 namespace smsp::device {
@@ -21,7 +22,13 @@ class TimingData {
   /// No content is kept of a range over `most_bytes`.
   TimingData(const Arch& arch, Host& host, HostMemory& host_memory, Memory& memory, Queue& queue,
              std::uint64_t most_bytes)
-      : arch_(arch), host_(host), host_memory_(host_memory), memory_(memory), queue_(queue), most_bytes_(most_bytes) {}
+      : arch_(arch),
+        host_(host),
+        host_memory_(host_memory),
+        memory_(memory),
+        queue_(queue),
+        most_bytes_(most_bytes),
+        likely_(arch) {}
 
   /// The known parts of the allocations whose data can decide the call's time. Throws KernelFault.
   std::vector<TimedBuffer> contents_for(Call& call, Targets& targets);
@@ -36,6 +43,10 @@ class TimingData {
   void add_parts(Call& call, const Allocation& allocation, bool varies, bool is_minor,
                  std::vector<TimedBuffer>& buffers);
   std::optional<std::string> file_of(const Allocation& allocation, const Range& part, bool may_compute);
+  std::optional<std::string> file_of(const Contents& contents, bool may_compute);
+  /// For an allocation that is out of reach as a whole. The rest of it is guessed.
+  void add_parts_within_reach(const Call& call, const Allocation& allocation, std::vector<TimedBuffer>& buffers);
+  [[nodiscard]] std::uint64_t spare_effort() const;
   bool can_spare(const Contents& contents);
 
   const Arch& arch_;
@@ -44,6 +55,7 @@ class TimingData {
   Memory& memory_;
   Queue& queue_;
   std::uint64_t most_bytes_;
+  LikelyArrays likely_;
   std::uint64_t spent_on_minor_data_ = 0;  ///< warp instructions
   std::unordered_map<Digest, std::string> files_;
 };

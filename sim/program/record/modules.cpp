@@ -1,5 +1,6 @@
 #include "program/record/modules.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "exec/compute/device.hpp"
@@ -76,6 +77,8 @@ const device::Kernel& Kernels::find(const std::string& cubin, const std::string&
     check_opcodes(program, arch_);
     kernel.code = std::make_shared<const CompiledKernel>(std::move(program), arch_);
     kernel.reach = device::reach_of(*kernel.code);
+    kernel.multiplies_matrices = std::ranges::any_of(kernel.code->program.instructions,
+                                                     [](const Instruction& each) { return each.traits().is_mma(); });
   } catch (const InputError& error) {
     kernel.unreadable = error;
   }

@@ -188,7 +188,7 @@ Work Session::work_in(const json& keys) {
 void Session::queue(const json& about) {
   if (const auto work = about.find("work"); work != about.end()) {
     kernels_of_works_.push_back(work->contains("kernel") ? &kernel_of(*work) : nullptr);
-    timer_->add(work_in(*work), hash_of(gpu_.arch_hash + work->dump()));
+    timer_->add(work_in(*work), identity_of(*work, gpu_.arch_hash));
   }
   timer_->queue(about.at("queued"));
 }

@@ -13,6 +13,7 @@
 #include "arch/arch.hpp"
 #include "exec/compiled_kernel.hpp"
 #include "program/capture/entries.hpp"
+#include "program/record/identity.hpp"
 #include "program/record/queued.hpp"
 #include "support/error.hpp"
 
@@ -38,8 +39,8 @@ class Timer {
 
   virtual ~Timer() = default;
 
-  /// Works are numbered in the order of these calls. The same `hash` means the same work on the same GPU, in any run.
-  virtual void add(Work work, std::string hash) = 0;
+  /// Works are numbered in the order of these calls.
+  virtual void add(Work work, Identity identity) = 0;
   /// What it waits for has been queued.
   virtual void queue(Queued operation) = 0;
   /// Times all that is queued. Nothing that is queued later can start before `now`. Returns the new failures.

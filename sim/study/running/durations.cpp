@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "exec/launch/deadlock.hpp"
+#include "program/record/cache.hpp"
 #include "study/commands/examine.hpp"
 #include "study/running/stored_duration.hpp"
 #include "study/scenario/launches.hpp"
@@ -17,17 +18,7 @@
 namespace smsp {
 namespace {
 
-constexpr std::size_t kLongestHistory = 4;
-constexpr std::size_t kMostRemembered = 64;
 constexpr std::size_t kMostGrids = 256;
-/// Stands in a history for a work that has run before, though not lately.
-constexpr std::size_t kLongAgo = ~std::size_t{0};
-
-void move_to_back(std::vector<std::size_t>& works, std::size_t work) {
-  std::erase(works, work);
-  works.push_back(work);
-  if (works.size() > kMostRemembered) works.erase(works.begin());
-}
 
 /// Whether a launch would take about as long in both.
 bool are_alike(const grid::Conditions& first, const grid::Conditions& second) {
@@ -61,11 +52,27 @@ std::optional<std::string> failure_of(Step step) {
 
 }  // namespace
 
+void Durations::add(record::Work work, record::Identity identity) {
+  histories_.add(std::move(identity));
+  if (const auto* transfer = std::get_if<MemoryTransfer>(&work);
+      transfer != nullptr && transfer->to == MemoryTransfer::Side::device)
+    histories_.set_bytes(works_.size(), static_cast<double>(transfer->bytes));
+  if (const auto* call = std::get_if<LibraryCall>(&work)) {
+    double bytes = 0;
+    for (const Buffer& buffer : call->buffers) bytes += static_cast<double>(buffer.bytes.value_or(0));
+    histories_.set_bytes(works_.size(), bytes);
+  }
+  works_.push_back({std::move(work)});
+}
+
+bool Durations::is_runnable_launch(std::size_t work) const {
+  return std::holds_alternative<record::KernelWork>(works_.at(work).work) && !works_[work].failure;
+}
+
 void Durations::make_grids(std::span<const std::size_t> works) {
   std::set<Known*> lacking;
   for (const std::size_t work : works) {
-    Known& known = works_.at(work);
-    if (std::holds_alternative<record::KernelWork>(known.work) && !known.grid && !known.failure) lacking.insert(&known);
+    if (is_runnable_launch(work) && !works_[work].grid) lacking.insert(&works_[work]);
   }
   const std::vector<Known*> list(lacking.begin(), lacking.end());
   grids_ += list.size();
@@ -79,36 +86,41 @@ void Durations::make_grids(std::span<const std::size_t> works) {
   });
 }
 
-Durations::History Durations::history_of(std::size_t work) const {
-  History history = {work};
-  for (auto earlier = latest_.rbegin(); earlier != latest_.rend() && history.size() <= kLongestHistory; ++earlier) {
-    history.push_back(*earlier);
-    if (*earlier == work) return history;
+void Durations::weigh_kinds(std::span<const std::size_t> works) {
+  std::vector<std::size_t> firsts;
+  for (const std::size_t work : works) {
+    if (!is_runnable_launch(work) || histories_.has_bytes(work)) continue;
+    const std::optional<std::string> stored = record::time_cache().find({"bytes", histories_.identity(work).kind});
+    histories_.set_bytes(work, stored ? std::stod(*stored) : 0);
+    if (!stored) firsts.push_back(work);
   }
-  if (works_[work].has_run) history.push_back(kLongAgo);
-  return history;
+  make_grids(firsts);
+  for (const std::size_t work : firsts) {
+    if (!works_[work].grid) continue;
+    grid::L2Cache empty(arch_);
+    const grid::Traffic traffic = pass_through_l2(works_[work].grid->requests, empty);
+    const double bytes = std::round(traffic.device_read_bytes + traffic.device_write_bytes);
+    histories_.set_bytes(work, bytes);
+    record::time_cache().keep({"bytes", histories_.identity(work).kind}, std::to_string(bytes));
+  }
 }
 
-std::string Durations::key_of(const History& history) const {
-  std::string key;
-  for (const std::size_t work : history) key += work == kLongAgo ? "long ago" : works_[work].hash;
-  return key;
-}
-
-bool Durations::is_new(const History& history) {
-  Known& known = works_[history.front()];
-  if (!std::holds_alternative<record::KernelWork>(known.work) || known.failure) return false;
-  if (!by_history_.try_emplace(history).second) return false;
-  std::optional<Duration> stored = stored_duration(key_of(history));
+bool Durations::is_new(std::size_t work, const std::string& history) {
+  if (!is_runnable_launch(work) || !by_history_.try_emplace(history).second) return false;
+  std::optional<Duration> stored = stored_duration(history);
   if (!stored) return true;
-  stored->work = history.front();
-  by_history_[history] = &known.recalled.try_emplace(stored->load->microseconds, *stored).first->second;
+  stored->work = work;
+  auto& recalled = kinds_[histories_.identity(work).kind].recalled;
+  by_history_[history] = &recalled.try_emplace(stored->load->microseconds, *stored).first->second;
   return false;
 }
 
 void Durations::catch_up_l2() {
-  make_grids(not_in_l2_);
-  for (const std::size_t work : std::exchange(not_in_l2_, {})) {
+  const std::vector<std::size_t> all = std::exchange(not_in_l2_.works, {});
+  std::span<const std::size_t> works = histories_.flushing_end(all);
+  if (works.empty()) works = all;
+  make_grids(works);
+  for (const std::size_t work : works) {
     const Known& known = works_[work];
     if (known.grid) pass_through_l2(known.grid->requests, l2_);
     if (const auto* transfer = std::get_if<MemoryTransfer>(&known.work)) leave_in_l2(*transfer, l2_);
@@ -121,30 +133,33 @@ grid::Conditions Durations::conditions_of(const Known& known) {
   return next_conditions(*known.grid, known.grid.get(), false, l2_, arch_);
 }
 
-const Duration* Durations::find_duration(const History& history, std::vector<Duration*>& fresh) {
-  const std::size_t work = history.front();
+const Duration* Durations::find_duration(std::size_t work, const std::string& history, std::vector<Duration*>& fresh) {
   Known& known = works_[work];
-  const bool is_launch = std::holds_alternative<record::KernelWork>(known.work);
-  if (is_launch && !known.failure) {
+  if (is_runnable_launch(work)) {
     const Duration*& found = by_history_[history];
     if (found != nullptr) {
-      move_to_back(not_in_l2_, work);
+      not_in_l2_.note(work);
       return found;
     }
     make_grids({&work, 1});
-    const grid::Conditions conditions = conditions_of(known);
-    const auto alike = std::ranges::find_if(
-        known.durations, [&](const Duration& other) { return are_alike(other.conditions, conditions); });
-    if (alike != known.durations.end()) return found = &*alike;
-    return found = fresh.emplace_back(&known.durations.emplace_back(Duration{.work = work, .conditions = conditions}));
   }
-  if (known.durations.empty()) {
-    Duration& duration = known.durations.emplace_back(Duration{.work = work, .failure = known.failure});
+  if (is_runnable_launch(work)) {
+    const grid::Conditions conditions = conditions_of(known);
+    std::list<Duration>& simulated = kinds_[histories_.identity(work).kind].simulated;
+    const auto alike =
+        std::ranges::find_if(simulated, [&](const Duration& other) { return are_alike(other.conditions, conditions); });
+    return by_history_[history] =
+               alike != simulated.end()
+                   ? &*alike
+                   : fresh.emplace_back(&simulated.emplace_back(Duration{.work = work, .conditions = conditions}));
+  }
+  if (!known.own) {
+    Duration& duration = known.own.emplace(Duration{.work = work, .failure = known.failure});
     if (const auto* transfer = std::get_if<MemoryTransfer>(&known.work)) duration.load = load_of(*transfer, arch_);
     if (const auto* call = std::get_if<LibraryCall>(&known.work)) duration.load = load_of(*call, arch_);
   }
-  move_to_back(not_in_l2_, work);
-  return &known.durations.front();
+  not_in_l2_.note(work);
+  return &*known.own;
 }
 
 Scenario Durations::scenario_of(const Duration& duration) const {
@@ -161,13 +176,14 @@ Scenario Durations::scenario_of(const Duration& duration) const {
 
 std::vector<Finding> Durations::findings_of(std::size_t work) {
   const Known& known = works_[work];
-  if (std::optional<std::vector<Finding>> stored = stored_findings(known.hash)) return std::move(*stored);
+  if (std::optional<std::vector<Finding>> stored = stored_findings(histories_.identity(work).hash))
+    return std::move(*stored);
   make_grids({&work, 1});
   if (!known.grid) return {};
   const Duration repeated{.work = work, .conditions = simulate_l2(std::array{known.grid.get()}, arch_, false).front()};
   std::vector<Finding> findings;
   if (!failure_of([&] { findings = examine(scenario_of(repeated), Query{}).findings; }))
-    store_findings(known.hash, findings);
+    store_findings(histories_.identity(work).hash, findings);
   return findings;
 }
 
@@ -190,24 +206,23 @@ std::vector<const Duration*> Durations::of_next(std::span<const std::size_t> wor
       grids_ = 0;
     }
     // The new launches of a batch are surveyed on all cores, pass through L2 in order, and are simulated on all cores.
-    const auto batch = works.subspan(durations.size(), std::min(works.size() - durations.size(), kMostRemembered));
-    std::vector<History> histories;
-    std::vector<History> new_histories;
+    const auto batch = works.subspan(durations.size(), std::min(works.size() - durations.size(), Recent::kMost));
+    weigh_kinds(batch);
+    std::vector<std::string> histories;
+    std::vector<std::string> new_histories;
     std::vector<std::size_t> new_works;
     for (const std::size_t work : batch) {
-      const History& history = histories.emplace_back(history_of(work));
-      move_to_back(latest_, work);
-      works_[work].has_run = true;
-      if (!is_new(history)) continue;
-      new_histories.push_back(history);
+      if (!is_new(work, histories.emplace_back(histories_.next(work)))) continue;
+      new_histories.push_back(histories.back());
       new_works.push_back(work);
     }
     make_grids(new_works);
     std::vector<Duration*> fresh;
-    for (const History& history : histories) durations.push_back(find_duration(history, fresh));
+    for (std::size_t index = 0; index < batch.size(); ++index)
+      durations.push_back(find_duration(batch[index], histories[index], fresh));
     for_each_index(fresh.size(), [&](std::size_t index) { simulate(*fresh[index]); });
-    for (const History& history : new_histories) {
-      if (const Duration* duration = by_history_[history]) store_duration(key_of(history), *duration);
+    for (const std::string& history : new_histories) {
+      if (const Duration* duration = by_history_[history]) store_duration(history, *duration);
     }
   }
   return durations;

@@ -13,6 +13,7 @@
 
 #include "program/record/timer.hpp"
 #include "smsp/diagnosis.hpp"
+#include "study/running/histories.hpp"
 #include "study/scenario/overlap.hpp"
 #include "study/scenario/scenario.hpp"
 #include "timing/chip/grid.hpp"
@@ -32,9 +33,10 @@ struct Duration {
 
 class Durations {
  public:
-  explicit Durations(const Arch& arch) : arch_(arch), l2_(arch) {}
+  explicit Durations(const Arch& arch)
+      : arch_(arch), l2_(arch), histories_(static_cast<double>(arch.memory.l2_bytes)) {}
 
-  void add(record::Work work, std::string hash) { works_.push_back({std::move(work), std::move(hash)}); }
+  void add(record::Work work, record::Identity identity);
   [[nodiscard]] const record::Work& work(std::size_t number) const { return works_.at(number).work; }
 
   /// The works run next, in this order. The results last as long as this object.
@@ -44,28 +46,29 @@ class Durations {
   std::vector<Finding> findings_of(std::size_t work);
 
  private:
-  /// What stands for the state that a work finds: itself, and then the latest others since it last ran.
-  using History = std::vector<std::size_t>;
-
   struct Known {
     record::Work work;
-    std::string hash;
     std::shared_ptr<const grid::Grid> grid;  ///< kept only for the latest launches, as it is large
     std::optional<std::string> failure;
-    std::list<Duration> durations;
-    std::map<double, Duration> recalled;  ///< from the disk, by their microseconds
-    bool has_run = false;
+    std::optional<Duration> own;  ///< if it is no launch, or cannot be executed
   };
 
+  /// What the launches of one kind have taken.
+  struct Kind {
+    std::list<Duration> simulated;
+    std::map<double, Duration> recalled;  ///< from the disk, by their microseconds
+  };
+
+  [[nodiscard]] bool is_runnable_launch(std::size_t work) const;
   void make_grids(std::span<const std::size_t> works);
-  [[nodiscard]] History history_of(std::size_t work) const;
-  [[nodiscard]] std::string key_of(const History& history) const;
+  /// Finds what each new kind of launch brings into L2.
+  void weigh_kinds(std::span<const std::size_t> works);
   /// Whether it is a launch that neither this run nor an earlier one has simulated after that history.
-  bool is_new(const History& history);
+  bool is_new(std::size_t work, const std::string& history);
   void catch_up_l2();
   grid::Conditions conditions_of(const Known& known);
   /// Adds a launch that has yet to be simulated to `fresh`.
-  const Duration* find_duration(const History& history, std::vector<Duration*>& fresh);
+  const Duration* find_duration(std::size_t work, const std::string& history, std::vector<Duration*>& fresh);
   [[nodiscard]] Scenario scenario_of(const Duration& duration) const;
   void simulate(Duration& duration) const;
 
@@ -73,9 +76,10 @@ class Durations {
   std::deque<Known> works_;
   std::size_t grids_ = 0;
   grid::L2Cache l2_;
-  std::vector<std::size_t> not_in_l2_;  ///< the works that have run since, each once and the latest last
-  std::vector<std::size_t> latest_;     ///< likewise, but only a few
-  std::map<History, const Duration*> by_history_;
+  Recent not_in_l2_;  ///< the works that have run since
+  Histories histories_;
+  std::map<std::string, Kind> kinds_;
+  std::map<std::string, const Duration*> by_history_;
 };
 
 }  // namespace smsp

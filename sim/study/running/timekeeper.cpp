@@ -26,7 +26,9 @@ class Timekeeper final : public record::Timer {
  public:
   Timekeeper(const Arch& arch, RunSummary& summary) : arch_(arch), summary_(summary), durations_(arch) {}
 
-  void add(record::Work work, std::string hash) override { durations_.add(std::move(work), std::move(hash)); }
+  void add(record::Work work, record::Identity identity) override {
+    durations_.add(std::move(work), std::move(identity));
+  }
   void queue(record::Queued operation) override { open_.push_back({std::move(operation)}); }
   [[nodiscard]] double end_of(std::uint64_t operation) const override {
     return operation < ends_.size() ? ends_[operation] : 0;

@@ -229,6 +229,20 @@ TEST_CASE("Timing gets the trip counts that a kernel wrote, and no data that dec
   CHECK(gpu.computed() == 1);
 }
 
+TEST_CASE("Timing computes no large product of matrices, and still gets the arrays beside its results") {
+  constexpr std::uint32_t kThreads = 1 << 28;
+  Gpu gpu;
+  device::Kernel product = gpu.add;
+  product.multiplies_matrices = true;
+  const std::uint64_t results = gpu.allocate(kThreads + 32);
+  const std::uint64_t trips = results + kThreads * sizeof(int);
+  gpu.put(trips, Numbers(32, 7));
+  gpu.launch(product, results, gpu.allocate(kThreads), 3, kThreads);
+  CHECK(first_known_at(gpu.launch(gpu.count, gpu.allocate(32), trips, 0), trips) == 7);
+  CHECK_FALSE(first_known_at(gpu.launch(gpu.count, gpu.allocate(32), results, 0), results));
+  CHECK(gpu.computed() == 0);
+}
+
 TEST_CASE("A round of launches that timing needs is computed only until its data repeats") {
   Gpu gpu;
   const std::uint64_t in = gpu.filled(32, 1);

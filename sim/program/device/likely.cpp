@@ -1,0 +1,80 @@
+#include "program/device/likely.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+#include <vector>
+
+namespace smsp::device {
+namespace {
+
+std::set<std::uint64_t> pointers_into(const Range& region, const std::string& parameters) {
+  std::set<std::uint64_t> pointers;
+  std::uint64_t value = 0;
+  for (std::size_t offset = 0; offset + sizeof value <= parameters.size(); offset += sizeof value) {
+    std::memcpy(&value, &parameters[offset], sizeof value);
+    if (contains(region, value)) pointers.insert(value);
+  }
+  return pointers;
+}
+
+/// Null unless the value waits for a launch that may turn out to write less of it.
+const Region* broad_region_of(const Value& value) {
+  if (!value.producer || value.producer->is_narrowed) return nullptr;
+  const std::vector<Region>& regions = value.producer->regions;
+  const auto found = std::ranges::find(regions, &value,
+                                       [](const Region& region) -> const Value* { return region.after.lock().get(); });
+  return found != regions.end() ? &*found : nullptr;
+}
+
+}  // namespace
+
+Ranges LikelyArrays::arrays_of(const Call& call, const Range& region, Ranges Span::*use) {
+  constexpr std::size_t kMostCalls = 1 << 14;
+  std::set<std::uint64_t> starts = pointers_into(region, *call.launch.arguments.front().content);
+  if (starts.empty()) return Ranges(region);
+  if (spans_.size() >= kMostCalls) spans_.clear();
+  if (!spans_.contains(call.digest)) spans_[call.digest] = end_spans_of(call, arch_);
+  const auto& [first, last] = spans_[call.digest];
+  const auto scatters = [&](const Access& access) { return access.varies && access.writes == (use == &Span::written); };
+  const bool is_regular =
+      first.is_whole && last.is_whole && std::ranges::none_of(call.kernel->reach.accesses, scatters);
+
+  Ranges arrays;
+  while (!starts.empty()) {
+    const std::uint64_t start = starts.extract(starts.begin()).value();
+    const Range room(start, starts.empty() ? region.upper() : *starts.begin());
+    const Ranges by_first = (first.read + first.written) & room;
+    const Ranges by_last = (last.read + last.written) & room;
+    if (!is_regular || by_first.empty() || by_last.empty()) {
+      arrays += room;
+    } else if (intersects(first.*use, room) || intersects(last.*use, room)) {
+      arrays += Range(start, hull(by_first + by_last).upper());
+    }
+  }
+  return arrays;
+}
+
+Contents LikelyArrays::contents_of(const Allocation& allocation, const Range& part) {
+  Contents contents = allocation.contents_of(part);
+  for (std::vector<Range> open = {range_of(0, contents.bytes())}; !open.empty();) {
+    const Range offsets = open.back();
+    open.pop_back();
+    const Contents slice = contents.slice(offsets.lower(), bytes_in(offsets));
+    for (const Contents::Piece& piece : slice.pieces()) {
+      const Region* region = broad_region_of(*piece.value);
+      if (region == nullptr) continue;
+      // A copy may have moved the piece away from where the launch writes it.
+      const Range source = range_of(region->range.lower() + piece.offset_in_value, piece.bytes);
+      const Ranges written = arrays_of(*piece.value->producer->call, region->range, &Span::written);
+      for (const Range& kept : Ranges(source) - written) {
+        const std::uint64_t offset = offsets.lower() + piece.offset + (kept.lower() - source.lower());
+        contents.assign(offset, region->before->slice(kept.lower() - region->range.lower(), bytes_in(kept)));
+        open.push_back(range_of(offset, bytes_in(kept)));
+      }
+    }
+  }
+  return contents;
+}
+
+}  // namespace smsp::device
