@@ -1,6 +1,8 @@
 #include "program/device/queued_launch.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <span>
 #include <utility>
 
 #include "exec/launch/access.hpp"
@@ -8,10 +10,21 @@
 namespace smsp::device {
 namespace {
 
+/// Each part burdens all later launches, and a tile has one for each row. So only the widest gaps stay.
+Ranges with_few_gaps(Ranges parts) {
+  constexpr std::size_t kMostGaps = 16;
+  if (parts.iterative_size() <= kMostGaps) return parts;
+  const Ranges between = Ranges(boost::icl::hull(parts)) - parts;
+  std::vector<Range> gaps(between.begin(), between.end());
+  std::ranges::stable_sort(gaps, std::greater<>(), [](const Range& gap) { return bytes_in(gap); });
+  for (const Range& gap : std::span(gaps).subspan(kMostGaps)) parts += gap;
+  return parts;
+}
+
 /// The whole region if little of it would be left out, since a whole one can be computed in place.
 Ranges parts_worth_cutting(const Ranges& touched, const Range& region) {
   constexpr std::uint64_t kLeastShareLeftOut = 16;
-  const Ranges parts = touched & region;
+  const Ranges parts = with_few_gaps(touched & region);
   const std::uint64_t left_out = bytes_in(region) - boost::icl::length(parts);
   return left_out < bytes_in(region) / kLeastShareLeftOut ? Ranges(region) : parts;
 }
