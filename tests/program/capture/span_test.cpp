@@ -107,7 +107,10 @@ TEST_CASE("A copy holds up its own stream, and no other") {
 TEST_CASE("A report sums the launches of each kernel") {
   const Json report = report_on({small_launch(0), copy_between(4, 5)});
   REQUIRE(report["kernels"].size() == 1);
-  CHECK(report["kernels"][0] == Json{{"name", "copy"}, {"launches", 2}, {"microseconds", report["microseconds"]}});
+  const Json& kernel = report["kernels"][0];
+  CHECK(kernel["name"] == "copy");
+  CHECK(kernel["launches"] == 2);
+  CHECK(kernel["microseconds"] == report["microseconds"]);
 }
 
 TEST_CASE("A wait for a later entry, and a copy from an unknown side, are refused by their place") {
