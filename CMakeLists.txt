@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(smsp VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A cycle-approximate simulator of one NVIDIA SM")
+project(smsp VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A cycle-approximate simulator of NVIDIA GPUs")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -29,6 +29,9 @@ if(CMAKE_POSITION_INDEPENDENT_CODE)
   set(CMAKE_CXX_VISIBILITY_PRESET hidden)
   set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 endif()
+
+# For the code in which no run spends its time. It compiles in half the time.
+set(SMSP_LIGHT_OPTIMISATION $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitize>:-O0>)
 
 include(GNUInstallDirs)
 set(SMSP_RECORDER_FOLDER ${CMAKE_INSTALL_LIBDIR}/smsp)

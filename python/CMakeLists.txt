@@ -11,8 +11,7 @@ file(GLOB binding CONFIGURE_DEPENDS binding/*.cpp)
 Python_add_library(smsp_python MODULE WITH_SOABI ${binding})
 target_link_libraries(smsp_python PRIVATE smsp_report pybind11::headers)
 target_compile_definitions(smsp_python PRIVATE SMSP_VERSION="${PROJECT_VERSION}")
-# No time is spent in the binding, and it compiles in half the time.
-target_compile_options(smsp_python PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(smsp_python PRIVATE ${SMSP_LIGHT_OPTIMISATION})
 set_target_properties(smsp_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} smsp/*.py smsp/*.pyi smsp/py.typed)

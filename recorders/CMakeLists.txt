@@ -12,7 +12,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET default)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/recorders/lib)
 # A sanitizer's runtime cannot be loaded into a program that was built without it.
-add_compile_options(-fno-sanitize=all)
+add_compile_options(-fno-sanitize=all ${SMSP_LIGHT_OPTIMISATION})
 add_link_options(-fno-sanitize=all)
 
 add_library(recorder_common STATIC common/journal.cpp common/launch.cpp common/order.cpp

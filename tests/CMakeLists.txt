@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # Optimising the tests' own code takes far longer than running it.
-if(CMAKE_BUILD_TYPE MATCHES Rel)
+if(CMAKE_BUILD_TYPE MATCHES "Rel|Sanitize")
   add_compile_options(-O0)
 endif()
 

@@ -36,7 +36,10 @@ add_custom_command(OUTPUT api api.cubin api.fatbin DEPENDS programs/api.cu
                    COMMAND ${CMAKE_COMMAND} -E copy api.sm_90.cubin api.cubin)
 add_custom_target(record_programs DEPENDS api scenes values values_linked built_linked built_for_debugging primitives textures
                   times)
-add_dependencies(test_record record_programs)
+# Only the long tests need these, and a build with sanitizers leaves those out.
+if(NOT CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  add_dependencies(test_record record_programs)
+endif()
 
 if(TARGET libcublas.so.13 AND TARGET libcurand.so.10 AND TARGET libcudnn.so.9 AND TARGET libcusparse.so.12)
   # These are linked with the real libraries, as a user's program is. They have no kernels, and so need no nvcc.
