@@ -147,8 +147,8 @@ std::string link_for(const std::vector<std::pair<int, std::filesystem::path>>& i
     if (type == kPtx) {
       const std::string own = target_for(bytes, capability, program);
       target = std::max(target, own);
-      bytes = output_of({"ptxas", "-c", "-arch=" + own, scratch.write("input.ptx", bytes)}, UnusableCode::kInvalidPtx,
-                        scratch);
+      bytes = output_of({"ptxas", "-c", fmt::format("-arch={}", own), scratch.write("input.ptx", bytes)},
+                        UnusableCode::kInvalidPtx, scratch);
     }
     command.push_back(
         scratch.write(fmt::format("{}.{}", command.size(), kExtensions.at(type == kPtx ? 0 : type)), bytes));
