@@ -72,8 +72,8 @@ std::string to_perfetto(const Result& result, const Timeline& timeline) {
 std::string to_perfetto(const CaptureResult& capture) {
   std::vector<std::string> events;
   for (int device = 0; device < std::ssize(capture.devices); ++device) {
-    events.push_back(
-        naming_event("process", device + 1, 0, fmt::format("device {}: {}", device, capture.devices[device].arch)));
+    const std::string name = fmt::format("device {}: {}", device, capture.devices[device].arch);
+    events.push_back(naming_event("process", device + 1, 0, name));
   }
   int thread = 0;
   for (const StreamRow& row : stream_rows_of(capture)) {

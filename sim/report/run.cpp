@@ -126,7 +126,7 @@ class SummaryWriter {
     }
     add_with_rest(std::move(table), rest);
     if (example) {
-      notes_.push_back("A kernel's full report, by the number in its last column:");
+      notes_.emplace_back("A kernel's full report, by the number in its last column:");
       command_ = fmt::format("smsp simulate {} --launch {}", capture_.folder, *example);
     } else if (!summary_.kernels.empty() && capture_.folder.empty()) {
       notes_.emplace_back("-o DIR keeps the launches, for a full report on any kernel.");
