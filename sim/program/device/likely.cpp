@@ -30,10 +30,10 @@ const Region* broad_region_of(const Value& value) {
 }  // namespace
 
 Ranges LikelyArrays::arrays_of(const Call& call, const Range& region, Ranges Span::*use) {
-  constexpr std::size_t kMostCalls = 1 << 14;
+  constexpr std::size_t kMostLooks = 1 << 14;
   std::set<std::uint64_t> starts = pointers_into(region, *call.launch.arguments.front().content);
   if (starts.empty()) return Ranges(region);
-  if (spans_.size() >= kMostCalls) spans_.clear();
+  if (spans_.size() >= kMostLooks) spans_.clear();
   if (!spans_.contains(call.digest)) spans_[call.digest] = end_spans_of(call, arch_);
   const auto& [first, last] = spans_[call.digest];
   const auto scatters = [&](const Access& access) { return access.varies && access.writes == (use == &Span::written); };

@@ -52,7 +52,7 @@ void take_out_pointers(nlohmann::json& launch, Identity& identity) {
 }  // namespace
 
 Identity identity_of(const nlohmann::json& work, const std::string& arch_hash) {
-  Identity identity{hash_of(arch_hash + work.dump())};
+  Identity identity;
   nlohmann::json kind = work;
   if (work.contains("kernel")) {
     take_out_pointers(kind, identity);
@@ -63,6 +63,7 @@ Identity identity_of(const nlohmann::json& work, const std::string& arch_hash) {
     }
   }
   identity.kind = hash_of(arch_hash + kind.dump());
+  identity.hash = hash_of(identity.kind + nlohmann::json(identity.pointers).dump());
   return identity;
 }
 

@@ -14,6 +14,7 @@
 #include "program/record/file_names.hpp"
 #include "program/record/files.hpp"
 #include "program/record/protocol.hpp"
+#include "program/record/read_parameters.hpp"
 #include "program/record/rows.hpp"
 
 namespace smsp::record {
@@ -188,7 +189,11 @@ Work Session::work_in(const json& keys) {
 void Session::queue(const json& about) {
   if (const auto work = about.find("work"); work != about.end()) {
     kernels_of_works_.push_back(work->contains("kernel") ? &kernel_of(*work) : nullptr);
-    timer_->add(work_in(*work), identity_of(*work, gpu_.arch_hash));
+    Work whole = work_in(*work);
+    json keys = *work;
+    if (const auto* launch = std::get_if<KernelWork>(&whole))
+      keys["parameters"] = boost::algorithm::hex(read_parameters(kernel_of(keys), launch->launch, gpu_.arch));
+    timer_->add(std::move(whole), identity_of(keys, gpu_.arch_hash));
   }
   timer_->queue(about.at("queued"));
 }
