@@ -16,6 +16,7 @@ template <class Given>
 NodeParameters starting_with(CUgraphNodeType type, const Given* given) {
   return [=] {
     CUgraphNodeParams parameters{type};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer.
     std::memcpy(&parameters.reserved1, &result(given), sizeof(Given));
     return parameters;
   };
@@ -25,6 +26,7 @@ template <class Wanted>
 CUresult read_node(CUgraphNode node, CUgraphNodeType type, Wanted* wanted) {
   return driver_api([&] {
     const CUgraphNodeParams parameters = parameters_of_node(node, type);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer.
     std::memcpy(&result(wanted), &parameters.reserved1, sizeof(Wanted));
   });
 }

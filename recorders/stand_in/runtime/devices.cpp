@@ -33,6 +33,7 @@ cudaError_t cudaInitDevice(int ordinal, unsigned, unsigned) {
   return runtime_result(on_device(ordinal, [] {}));
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): CUDA declares it so.
 cudaError_t cudaSetValidDevices(int* ordinals, int count) {
   return count > 0 && ordinals != nullptr ? cudaInitDevice(*ordinals, 0, 0) : cudaSuccess;
 }

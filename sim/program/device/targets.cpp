@@ -22,6 +22,17 @@ void for_each_pointer(std::span<const std::byte> bytes, Memory& memory, Visit vi
   }
 }
 
+/// Such a parameter is a number in a union, or else a fault that no allocation would prevent.
+bool reads_through_small_number(const Call& call, const Access& access) {
+  const std::string_view parameters = *call.launch.arguments.front().content;
+  return !access.writes && !access.origins.empty() && std::ranges::all_of(access.origins, [&](Origin origin) {
+    const Root& root = call.kernel->reach.roots[origin.root];
+    const std::size_t upper_half = root.offset / kPointerBytes * kPointerBytes + kWordBytes;
+    return origin.loads == 0 && root.kind == Root::Kind::word && root.bank == 0 && upper_half < parameters.size() &&
+           parameters.substr(upper_half, kWordBytes) == std::string(kWordBytes, '\0');
+  });
+}
+
 }  // namespace
 
 bool Tables::follow(const Allocation& table, bool may_compute, Allocations& into) {
@@ -150,8 +161,10 @@ Targets::Uses Targets::uses() {
     // A launch that prints runs soon, and then needs its tables anyway.
     Found found = find(access.origins, reach_.prints);
     const bool is_lost = found.is_whole && found.allocations.empty() && !may_need_no_allocation(access.origins);
-    uses.is_in_doubt |= is_lost;
-    if (is_lost || !found.is_whole) (access.writes ? writes_anywhere : reads_anywhere) = true;
+    // PyTorch's random numbers have their seed in a union with a pointer, which is no reason to compute all weights.
+    uses.is_in_doubt |= is_lost && (access.writes || call_.effort() <= kSpareEffort);
+    if ((is_lost && !reads_through_small_number(call_, access)) || !found.is_whole)
+      (access.writes ? writes_anywhere : reads_anywhere) = true;
     add(found.allocations, access.writes, access.varies);
     tables_of_accesses.emplace_back(std::move(found.tables), access.writes);
     stores |= access.writes;
