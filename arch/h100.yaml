@@ -19,7 +19,7 @@ chip:
   gpcs: [8, 16, 16, 16, 16, 16, 18, 18]  # probe cluster_capacity; the other 8 SMs take clusters of 1 and 2 only
   shared_swap: {alone: 96, crowded: 44, crowd: 16}  # probe shared_swaps
   block_spread: 22  # fitted to the durations of library kernels
-  drift: {alone: 7, competing: 36}  # fitted to the L2 traffic of library GEMMs
+  drift: {alone: 7, competing: 22}  # fitted to the L2 traffic of library GEMMs
   scattered_write_percent: 115  # fitted to library kernels; probes device_rate and loaded_latency show the effect
   scattered_write_bytes: 16777216  # fitted to library kernels
   unknown_tile_sharers: 4  # assumed

@@ -99,7 +99,7 @@ def of_examples(stored: dict[str, Any]) -> list[Figure]:
     step = next(program for program in stored["programs"] if program["split"] == "example")
     launches = step["launches"]
     return [Figure(README, "On an H100 this one prints ", " us:", f"{', '.join(most)} and {last}"),
-            Figure(README, "$ smsp simulate examples/benchmark.cu --run\n", "```",
+            Figure(README, "$ smsp run -- ./benchmark\n", "\nsmsp: predicted",
                    "".join(f"{line}\n" for line in stored["benchmark"]["predicted"])),
             block(README, "training step",
                   f"On an H100, this step's {len(launches)} launches of PyTorch's own kernels take "

@@ -12,7 +12,7 @@ inline constexpr std::string_view kOverview =
     R"(smsp says how long a CUDA kernel takes on an NVIDIA GPU, and why. It reads SASS and needs no GPU.
 
 Usage:
-  smsp run -- COMMAND                run a CUDA program with no GPU: its own results, with a GPU's times
+  smsp run -- COMMAND                run a CUDA program with no GPU, and predict its times
   smsp simulate FILE [OPTIONS]       the time and the stall reasons of a loop, a launch or a capture
   smsp sweep FILE [OPTIONS]          the same over launches, kernels, warps or architecture values
   smsp compare FILE FILE [OPTIONS]   two kernels, launches, captures or GPUs, side by side

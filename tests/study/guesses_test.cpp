@@ -33,11 +33,12 @@ TEST_CASE("Guesses of one kind share a sentence") {
                                               {Assumed::not_taken, 4, 0x40, "BRA"},
                                               {Assumed::not_taken, 9, 0x90, "EXIT"},
                                               {Assumed::texture, 2, 0x20, "TEX"}};
-  CHECK(
-      sentences_of(made) ==
-      std::vector<std::string>{"A branch that depends on loaded data is never taken: BRA at 0x10, 0x40, EXIT at 0x90; "
-                               "--taken 0x10=SHARE changes that.",
-                               "A texture or surface access is coalesced and hits in L1: TEX at 0x20."});
+  CHECK(sentences_of(made) ==
+        std::vector<std::string>{
+            "A branch that depends on loaded data is never taken: BRA at 0x10, 0x40, EXIT at 0x90; "
+            "--taken 0x10=SHARE changes that.",
+            "A texture or surface is not described, so its coordinates count texels of the size that is "
+            "read: TEX at 0x20."});
 }
 
 /// Its third parameter points to the end of a loop that starts at `first`.

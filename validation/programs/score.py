@@ -105,7 +105,7 @@ def store(smsp: str, folder: Path, programs: list[Program]) -> None:
                                capture_output=True, check=True).stderr
     header = {"origin": (folder / ORIGIN).read_text(), "least_microseconds": LEAST_MICROSECONDS,
               "benchmark": {"measured": (folder / BENCHMARK).read_text().splitlines(),
-                            "predicted": [line for line in predicted.splitlines() if not line.startswith("smsp:")]}}
+                            "predicted": predicted.split("\nsmsp:")[0].splitlines()}}
 
     def text_of(program: Program) -> str:
         facts = {key: value for key, value in vars(program).items() if key != "launches"}

@@ -12,7 +12,7 @@ namespace smsp::grid {
 namespace {
 
 // Within a class, the longest block is at most so many times the shortest, and the mixes differ by at most so much.
-constexpr double kRangeOfLengths = 8;
+constexpr double kRangeOfLengths = 2.5;
 constexpr double kRangeOfMixes = 1.5;
 constexpr std::size_t kMostClasses = 32;
 /// Clusters this close are one run.

@@ -97,6 +97,13 @@ class Predictor {
     return arch_.front.launch.traced_turnaround * (std::ceil(waves) - 1) > kNotable * grid_.schedule.end;
   }
 
+  /// Long blocks do not.
+  [[nodiscard]] bool feels_tracing(const PaceSample& sample) const {
+    return std::ranges::any_of(sample.clusters, [&](const DealtCluster& cluster) {
+      return arch_.front.launch.traced_turnaround > kNotable * cluster.duration;
+    });
+  }
+
   void time_classes(std::span<Timing> timings) const {
     const std::size_t classes = samples_.size();
     for (Timing& timing : timings) {
@@ -106,6 +113,7 @@ class Predictor {
     for_each_index(timings.size() * classes, [&](std::size_t index) {
       Timing& timing = timings[index / classes];
       const std::size_t own = index % classes;
+      if (index >= classes && !feels_tracing(samples_[own])) return;
       SmSetting setting = setting_;
       setting.traced = timing.traced;
       // Which of several classes to watch is not known yet.
@@ -113,6 +121,11 @@ class Predictor {
       timing.runs[own] = run_sample(grid_, samples_[own], setting);
       timing.paces[own] = pace_of(grid_, samples_[own], timing.runs[own], arch_);
     });
+    for (std::size_t own = 0; own < classes; ++own) {
+      if (feels_tracing(samples_[own])) continue;
+      timings.back().runs[own] = timings.front().runs[own];
+      timings.back().paces[own] = timings.front().paces[own];
+    }
   }
 
   [[nodiscard]] Workload workload_of(const Timing& timing, double mhz) const {

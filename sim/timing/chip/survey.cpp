@@ -17,7 +17,7 @@ namespace {
 using Purpose = Recorder::Purpose;
 
 /// In units of Walk::effort, of which a core does about a hundred million in a second.
-constexpr double kSurveyEffort = 60e6;
+constexpr double kSurveyEffort = 40e6;
 /// Enough to see whether the clusters differ in their accesses, at a small part of the effort.
 constexpr std::uint64_t kFirstSamples = 48;
 constexpr std::uint64_t kMostSamples = 4096;

@@ -1,4 +1,6 @@
 // smsp run: the program's clocks, the order of its streams, the summary, and how it ends.
+#include <fmt/core.h>
+
 #include <csignal>
 #include <map>
 #include <sstream>
@@ -114,8 +116,10 @@ TEST_CASE("A program does not outlive an smsp that is stopped or killed", "[tool
   if (lacks_tools(shell)) return;
   for (const std::string signal : {"TERM", "KILL"}) {
     // The pipe ends only once the program has.
-    const Reply reply = shell.run("exec 3< <(echo $BASHPID; TMPDIR=$PWD exec smsp run -o " + signal + " -- " + kTimes +
-                                  "forever)\nread -u3 smsp; read -u3; kill -" + signal + " $smsp; timeout 60 cat <&3");
+    const Reply reply =
+        shell.run(fmt::format("exec 3< <(echo $BASHPID; TMPDIR=$PWD exec smsp run -o {0} -- {1}forever)\n"
+                              "read -u3 smsp; read -u3; kill -{0} $smsp; timeout 60 cat <&3",
+                              signal, kTimes));
     CHECK(reply.status == 0);
   }
   CHECK(shell.run("smsp simulate TERM").status == 0);

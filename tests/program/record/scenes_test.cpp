@@ -184,7 +184,6 @@ TEST_CASE("With no GPU, a program may allocate and set more memory than the mach
   if (lacks_tools(shell)) return;
   const Captured run(shell, "--no-gpu", kScenes + "huge");
   CHECK(run.reply.out == "-1\n");
-  CHECK(has(run.reply.err, "Only CUDA events give predicted times"));
   CHECK(run.buffer(0, kIn)["bytes"] == std::uint64_t{75} << 30);
 }
 

@@ -82,8 +82,8 @@ TEST_CASE("A launch is timed with the bound that a kernel wrote through a large 
   CHECK_FALSE(has(run.reply.err, "guesses"));
   // Each trip is an FFMA that waits 4 cycles for the one before, at 1,980 MHz.
   CHECK(of_10000_trips - of_5000_trips == Approx(5000 * 4 / 1980.0).epsilon(0.15));
-  CHECK(run.content(1, 0) == bytes_of({5000}));
-  CHECK(run.content(3, 0) == bytes_of({10000}));
+  CHECK(run.content(2, 0) == bytes_of({5000}));
+  CHECK(run.content(4, 0) == bytes_of({10000}));
 }
 
 TEST_CASE("What a kernel prints comes by the next synchronisation, and a failed assertion ends the context",

@@ -79,6 +79,7 @@ void bound() {
   int* trips = on_device(std::vector{1});
   int** table = on_device(std::vector(100000, trips));
   float* out = on_device(std::vector(32, 0.0F));
+  spin<<<1, 32>>>(trips, out);  // the first launch also loads the kernel
   for (const int value : {5000, 10000}) {
     set_through<<<1, 1>>>(table, value);
     std::printf("%f\n", microseconds_of([&] { spin<<<1, 32>>>(trips, out); }));
