@@ -24,7 +24,8 @@ function(smsp_tests folder)
   if(NOT CMAKE_UNITY_BUILD)
     target_precompile_headers(test_${name} PRIVATE catch.hpp)
   endif()
-  add_test(NAME ${name} COMMAND test_${name})
+  # Sanitizers would take minutes over the cases that simulate many large launches.
+  add_test(NAME ${name} COMMAND test_${name} $<IF:$<CONFIG:Sanitize>,~[long]~[.],~[.]>)
 endfunction()
 
 # Stands in for a test that this machine cannot run, so that scripts/test.sh can name it.

@@ -41,7 +41,7 @@ double microseconds_on(const Arch& arch, const Scenario& real, const Query& quer
   return examine(changed, {.findings = false}).microseconds;
 }
 
-TEST_CASE("A what-if gains what the changed GPU does, and no gain takes a launch past a peak", "[properties]") {
+TEST_CASE("A what-if gains what the changed GPU does, and no gain takes a launch past a peak", "[properties][long]") {
   const int seed = GENERATE(range(0, 15));
   Query query = query_of(random_launch(seed));
   query.explain = true;

@@ -31,8 +31,9 @@ Bundle Bundles::take() {
 /// A round gives a bundle to every place, or in a run too short for that to every group, or is one cluster.
 void Bundles::begin_round() {
   if (left_in_run_ == 0) left_in_run_ = workload_->runs[++round_.run].count;
-  const auto brief_ones = static_cast<std::uint64_t>(
-      std::min(brief_ / std::max(workload_->runs[round_.run].alone, brief_ * 0x1p-40), 0x1p40));
+  constexpr double kMostBriefOnes = 0x1p40;
+  const double alone = workload_->runs[round_.run].alone;
+  const auto brief_ones = static_cast<std::uint64_t>(alone > 0 ? std::min(brief_ / alone, kMostBriefOnes) : 1);
   round_ = {.run = round_.run, .first = next_};
   if (!workload_->has_waits && left_in_run_ >= 4 * places_) {
     round_.stride = places_;

@@ -47,7 +47,7 @@ struct RandomLaunch {
   bool is_cold;
 };
 
-TEST_CASE("No launch passes a peak, or is shorter than its longest block") {
+TEST_CASE("No launch passes a peak, or is shorter than its longest block", "[long]") {
   constexpr double kBytesPerMicrosecond = 3.35e6;
   constexpr double kIssuesPerCycle = 4 * 132;
   const RandomLaunch launch(GENERATE(range(0U, 16U)));
@@ -60,7 +60,7 @@ TEST_CASE("No launch passes a peak, or is shorter than its longest block") {
   CHECK(result.microseconds >= 0.95 * microseconds_of(longest.request()) - kScatterMicroseconds);
 }
 
-TEST_CASE("More work never takes notably less time") {
+TEST_CASE("More work never takes notably less time", "[long]") {
   const RandomLaunch launch(GENERATE(range(100U, 110U)));
   const double least = 0.95 * microseconds_of(launch.request()) - kScatterMicroseconds;
   for (const auto field : {&RandomLaunch::blocks, &RandomLaunch::loads, &RandomLaunch::heavy}) {
@@ -69,7 +69,7 @@ TEST_CASE("More work never takes notably less time") {
 }
 
 /// A class is timed apart from the others, so it misses some of their queueing at the start of a short launch.
-TEST_CASE("Sampling gives nearly the time of every block") {
+TEST_CASE("Sampling gives nearly the time of every block", "[long]") {
   const RandomLaunch launch(GENERATE(range(200U, 208U)));
   Request whole = launch.request();
   whole.every_block = true;

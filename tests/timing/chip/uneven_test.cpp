@@ -6,7 +6,7 @@ namespace {
 
 const arg::Pointer kAnywhere;
 
-TEST_CASE("One of two blocks has bank conflicts, and sets the time") {
+TEST_CASE("One of two blocks has bank conflicts, and sets the time", "[long]") {
   const auto with_conflicts_from = [](std::int64_t block) {
     return microseconds_of(hard_launch("conflicts_from", 2, 1024, {kAnywhere, block, 50}));
   };
@@ -14,12 +14,12 @@ TEST_CASE("One of two blocks has bank conflicts, and sets the time") {
   CHECK(with_conflicts_from(2) < 20);
 }
 
-TEST_CASE("One long block among 20,000 is found") {
+TEST_CASE("One long block among 20,000 is found", "[long]") {
   CHECK(microseconds_of(hard_launch("one_heavy", 20'000, 128, {kAnywhere, 7777, 100, 1'000'000})) ==
         Approx(3548.9).epsilon(0.05));
 }
 
-TEST_CASE("One long row of a sparse matrix takes as long as it does alone") {
+TEST_CASE("One long row of a sparse matrix takes as long as it does alone", "[long]") {
   constexpr int kLongRow = 200'000;
   const auto with_rows = [](int rows) {
     std::vector<int> offsets = {0};
