@@ -25,7 +25,7 @@ function(smsp_tests folder)
     target_precompile_headers(test_${name} PRIVATE catch.hpp)
   endif()
   # Sanitizers would take minutes over the cases that simulate many large launches.
-  add_test(NAME ${name} COMMAND test_${name} $<IF:$<CONFIG:Sanitize>,~[long]~[.],~[.]>)
+  add_test(NAME ${name} COMMAND test_${name} $<IF:$<CONFIG:Sanitize>,~[long]~[pages]~[.],~[.]>)
 endfunction()
 
 # Stands in for a test that this machine cannot run, so that scripts/test.sh can name it.
@@ -64,7 +64,7 @@ add_test(NAME folder_order COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
 find_program(SMSP_BROWSER NAMES chromium chromium-browser google-chrome)
 if(SMSP_BROWSER)
   add_test(NAME browser COMMAND test_cli [browser])
-  set_tests_properties(browser PROPERTIES ENVIRONMENT SMSP_BROWSER=${SMSP_BROWSER} TIMEOUT 300)
+  set_tests_properties(browser PROPERTIES ENVIRONMENT SMSP_BROWSER=${SMSP_BROWSER} TIMEOUT 300 LABELS long)
 else()
   smsp_skip_test(browser "CMake found no Chromium")
 endif()
