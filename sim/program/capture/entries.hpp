@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,13 @@ struct MemoryTransfer {
   std::vector<Buffer> buffers;  ///< what it reads and then what it writes on the device, where that is known
   std::size_t device = 0;
   std::size_t launches_before = 0;
+
+  [[nodiscard]] std::span<const Buffer> written() const {
+    return std::span(buffers).last(to == Side::device && !buffers.empty() ? 1 : 0);
+  }
+  [[nodiscard]] std::span<const Buffer> read() const {
+    return std::span(buffers).first(buffers.size() - written().size());
+  }
 };
 
 /// The place of a launch, a library call or a transfer among the others.

@@ -32,10 +32,8 @@ bool are_alike(const grid::Conditions& first, const grid::Conditions& second) {
 }
 
 void leave_in_l2(const MemoryTransfer& transfer, grid::L2Cache& l2) {
-  const std::span buffers(transfer.buffers);
-  const std::size_t written = transfer.to == MemoryTransfer::Side::device && !buffers.empty() ? 1 : 0;
-  pass_through_l2(buffers.first(buffers.size() - written), l2);
-  pass_through_l2(buffers.last(written), l2, grid::L2Cache::Use::write);
+  pass_through_l2(transfer.read(), l2);
+  pass_through_l2(transfer.written(), l2, grid::L2Cache::Use::write);
 }
 
 template <class Step>

@@ -56,7 +56,9 @@ void LaunchSequence::follow_l2(const Arch& arch, bool cold) {
     if (call.device == device_) interludes.push_back({grids_before[call.launches_before], call.buffers});
   }
   for (const MemoryTransfer& transfer : capture_.transfers) {
-    if (transfer.device == device_) interludes.push_back({grids_before[transfer.launches_before], transfer.buffers});
+    if (transfer.device != device_) continue;
+    interludes.push_back({grids_before[transfer.launches_before], transfer.read()});
+    interludes.push_back({grids_before[transfer.launches_before], transfer.written(), grid::L2Cache::Use::write});
   }
   std::ranges::stable_sort(interludes, {}, &grid::Interlude::launches_before);
   std::vector<grid::Conditions> conditions = simulate_l2(grids, arch, cold, interludes);

@@ -96,7 +96,7 @@ std::vector<Conditions> conditions_in_sequence(std::span<const Grid* const> laun
   const auto pass_interludes = [&](std::size_t launches_before) {
     auto next = std::ranges::lower_bound(interludes, launches_before, {}, &Interlude::launches_before);
     for (; next != interludes.end() && next->launches_before == launches_before; ++next)
-      pass_through_l2(next->buffers, l2);
+      pass_through_l2(next->buffers, l2, next->use);
   };
   if (!cold) {
     for (std::size_t index = 0; index <= launches.size(); ++index) {

@@ -53,6 +53,7 @@ Conditions next_conditions(const Grid& grid, const Grid* before, bool cold_code,
 struct Interlude {
   std::size_t launches_before = 0;
   std::span<const Buffer> buffers;
+  L2Cache::Use use = L2Cache::Use::read;
 };
 
 /// The launches run back to back, over and over: each finds what those before it left, and the first what the last

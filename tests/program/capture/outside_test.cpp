@@ -25,6 +25,18 @@ TEST_CASE("A kernel reads the host's memory at the rate of the link") {
   CHECK(bytes_read_by(launch) == 0);
 }
 
+TEST_CASE("After a memset that fills L2, a launch has to write back what that left there") {
+  const CaptureFolder folder;
+  Json launch = copy_between(0, 1);
+  launch["id"] = 1;
+  const Json memset = {{"id", 0}, {"bytes", 64 << 20}, {"destination", "0x7e0000000000"}};
+  folder.write("capture.json",
+               Json{{"version", 1}, {"launches", Json::array({launch})}, {"memsets", Json::array({memset})}}.dump());
+  const GpuResult gpu = gpu_of(simulate_capture({.kernels = {{.file = folder.path().string()}}}).launches.front());
+  CHECK(gpu.device_read_bytes == 4 << 20);
+  CHECK(gpu.device_write_bytes > 2 << 20);
+}
+
 TEST_CASE("A texture's texels come from device memory") {
   constexpr int kTexels = 1 << 20;
   Json launch = {{"kernel", "fetch"},
