@@ -37,7 +37,7 @@ TEST_CASE("--verbose gives a time for each step that ran, and for no other") {
 
 TEST_CASE("--verbose says which blocks were executed and how many SMs were simulated") {
   const auto [options, words] = GENERATE(table<std::string, std::string>({
-      {"--grid 8", "executed all of its 8 blocks\n"},
+      {"--grid 8", "executed all of its 8 blocks, in "},
       {"--grid 8", "simulated 1 of 8 busy SMs"},
       {"--grid 8 --every-block", "simulated 8 of 8 busy SMs"},
       {"--grid 1000000",

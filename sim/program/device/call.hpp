@@ -23,6 +23,7 @@ struct Kernel {
   std::optional<InputError> unreadable;
   Reach reach{.reads_anywhere = true, .writes_anywhere = true};
   bool multiplies_matrices = false;
+  std::string code_name;  ///< the same for the same code, in any run
 };
 
 /// The variables of one source file, or of several that were linked.

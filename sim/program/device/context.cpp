@@ -39,7 +39,9 @@ bool is_out_of_reach(const QueuedLaunch& launch) {
 }  // namespace
 
 Context::Context(const Arch& arch, Host& host, const ContextOptions& options)
-    : options_(options),
+    : arch_(arch),
+      host_(host),
+      options_(options),
       host_memory_(host),
       queue_(arch, host, host_memory_, store_),
       memory_(host, host_memory_, store_, queue_, options.spare_bytes),
@@ -86,6 +88,19 @@ std::shared_ptr<Call> Context::call_of(const Kernel& kernel, const Module& modul
   if (uses_textures) call->textures = textures_;
   call->digest = digest;
   return call;
+}
+
+/// Launches of one kind share the look.
+bool Context::is_seen_to_stray(const Call& call, const Allocations& pointed_to) {
+  const auto [strays, is_new] = strays_.try_emplace(host_.kind_of(call).name);
+  if (!is_new) return strays->second;
+  const auto [first, last] = end_spans_of(call, arch_);
+  const auto is_elsewhere = [&](const Range& read) {
+    Allocation* const allocation = memory_.find(read.lower());
+    return allocation != nullptr && !pointed_to.contains(allocation);
+  };
+  return strays->second =
+             !first.is_whole || !last.is_whole || std::ranges::any_of(first.read + last.read, is_elsewhere);
 }
 
 void Context::enqueue(const std::shared_ptr<Call>& call, const Targets::Uses& uses) {
@@ -161,9 +176,9 @@ TimedInputs Context::launch(const Kernel& kernel, const Module& module, Launch l
     const std::optional<std::string> file = is_timed ? timing_data_.file_with(*write.content) : std::nullopt;
     if (file) inputs.constants.push_back({write.bank, write.offset, *file});
   }
-  const Targets::Uses uses =
-      targets.uses(kernel.reach.prints && (!has_assertions(kernel.reach) || checks_of(*call) < kMostChecks));
   Allocations listed = targets.direct();
+  const bool runs_soon = kernel.reach.prints && (!has_assertions(kernel.reach) || checks_of(*call) < kMostChecks);
+  const Targets::Uses uses = targets.uses(runs_soon, [&] { return is_seen_to_stray(*call, listed); });
   for (const Access& access : kernel.reach.accesses) listed.merge(targets.find(access.origins, false).allocations);
   if (is_timed) timing_data_.add_at_hand(listed, options_.any_content_bytes, contents);
   inputs.buffers = buffers_of(listed, contents);

@@ -72,9 +72,12 @@ class Context {
   Content constant_content(const Allocation& variable);
   Textures& textures_to_change();
   int& checks_of(const Call& call) { return checks_[{call.kernel, call.launch.grid->size()}]; }
+  bool is_seen_to_stray(const Call& call, const Allocations& pointed_to);
   void enqueue(const std::shared_ptr<Call>& call, const Targets::Uses& uses);
   void add_region(QueuedLaunch& launch, Allocation& allocation, bool writes, bool varies);
 
+  const Arch& arch_;
+  Host& host_;
   ContextOptions options_;
   Store store_;
   HostMemory host_memory_;
@@ -88,6 +91,7 @@ class Context {
   std::unordered_map<Digest, std::shared_ptr<Call>> calls_;
   /// How many launches of each kernel and grid could have been computed only to find their faults.
   std::map<std::pair<const Kernel*, std::uint64_t>, int> checks_;
+  std::unordered_map<std::string, bool> strays_;                             ///< by kind
   std::unordered_map<std::uint64_t, std::pair<Digest, Content>> constants_;  ///< by the variable's address
 };
 

@@ -6,8 +6,17 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace smsp::device {
+
+struct Call;
+
+/// Launches of one kind do the same, but for where their arrays lie.
+struct LaunchKind {
+  std::string name;
+  std::vector<std::uint64_t> pointers;  ///< to those arrays
+};
 
 class Host {
  public:
@@ -27,6 +36,9 @@ class Host {
   /// Data for timing is kept in files. `keep` returns the file's name.
   virtual bool has_room_for(std::uint64_t bytes) = 0;
   virtual std::string keep(std::string_view bytes) = 0;
+
+  /// As its timing sees the launch with no data.
+  virtual LaunchKind kind_of(const Call& call) = 0;
 };
 
 }  // namespace smsp::device

@@ -2,27 +2,29 @@
 
 #include <algorithm>
 #include <cstring>
-#include <set>
-#include <vector>
+
+#include "program/device/span.hpp"
 
 namespace smsp::device {
 namespace {
-
-std::set<std::uint64_t> pointers_into(const Range& region, const std::string& parameters) {
-  std::set<std::uint64_t> pointers;
-  std::uint64_t value = 0;
-  for (std::size_t offset = 0; offset + sizeof value <= parameters.size(); offset += sizeof value) {
-    std::memcpy(&value, &parameters[offset], sizeof value);
-    if (contains(region, value)) pointers.insert(value);
-  }
-  return pointers;
-}
 
 /// In a loop with the stride of the grid, other blocks may go so much further.
 std::uint64_t widest_gap(const Ranges& ranges) {
   std::uint64_t widest = 0;
   for (const Range& gap : Ranges(hull(ranges)) - ranges) widest = std::max(widest, bytes_in(gap));
   return widest;
+}
+
+/// Whether the code lets the pointer at that offset of the parameters lead to a store.
+bool may_be_stored_through(const Reach& reach, int offset) {
+  const auto is_from_there = [&](Origin origin) {
+    const Root& root = reach.roots[origin.root];
+    if (root.kind != Root::Kind::word) return root.kind == Root::Kind::bank || root.kind == Root::Kind::tensor_maps;
+    return root.bank == 0 && root.offset / kPointerBytes == offset / kPointerBytes;
+  };
+  return reach.writes_anywhere || std::ranges::any_of(reach.accesses, [&](const Access& access) {
+           return access.writes && (access.origins.empty() || std::ranges::any_of(access.origins, is_from_there));
+         });
 }
 
 /// Null unless the value waits for a launch that may turn out to write less of it.
@@ -36,30 +38,66 @@ const Region* broad_region_of(const Value& value) {
 
 }  // namespace
 
-Ranges LikelyArrays::arrays_of(const Call& call, const Range& region, Ranges Span::*use) {
-  constexpr std::size_t kMostLooks = 1 << 14;
-  std::set<std::uint64_t> starts = pointers_into(region, *call.launch.arguments.front().content);
-  // A launch with assertions may count as using all memory only because nobody has searched its arrays for pointers.
-  if (starts.empty()) return call.kernel->reach.prints && use == &Span::written ? Ranges() : Ranges(region);
-  if (spans_.size() >= kMostLooks) spans_.clear();
-  if (!spans_.contains(call.digest)) spans_[call.digest] = end_spans_of(call, arch_);
-  const auto& [first, last] = spans_[call.digest];
-  const auto scatters = [&](const Access& access) { return access.varies && access.writes == (use == &Span::written); };
-  const bool is_regular = std::ranges::none_of(call.kernel->reach.accesses, scatters);
-
-  Ranges arrays;
-  while (!starts.empty()) {
-    const std::uint64_t start = starts.extract(starts.begin()).value();
-    const Range room(start, starts.empty() ? region.upper() : *starts.begin());
+std::vector<LikelyArrays::Array> LikelyArrays::look_at(const Call& call,
+                                                       std::span<const std::uint64_t> pointers) const {
+  const auto [first, last] = end_spans_of(call, arch_);
+  std::vector<Array> arrays;
+  for (const std::uint64_t start : pointers) {
+    std::uint64_t end = kFirstSharedAddress;
+    for (const std::uint64_t other : pointers) end = other > start ? std::min(end, other) : end;
+    const Range room(start, end);
     const Ranges by_first = (first.read + first.written) & room;
     const Ranges by_last = (last.read + last.written) & room;
-    const bool is_seen = first.is_whole && last.is_whole && !by_first.empty() && !by_last.empty();
-    if (is_seen && !intersects(first.*use, room) && !intersects(last.*use, room)) continue;
-    const std::uint64_t end =
-        is_seen && is_regular ? hull(by_first + by_last).upper() + widest_gap(by_first) : room.upper();
-    arrays += Range(start, std::min(end, room.upper()));
+    Array& array = arrays.emplace_back();
+    if (!first.is_whole || !last.is_whole || by_first.empty() || by_last.empty()) continue;
+    array = {.is_read = intersects(first.read + last.read, room),
+             .is_written = intersects(first.written + last.written, room),
+             .bytes = hull(by_first + by_last).upper() + widest_gap(by_first) - start};
   }
   return arrays;
+}
+
+const LikelyArrays::Arrays& LikelyArrays::arrays_of(const Call& call) {
+  constexpr std::size_t kMostLooks = 1 << 14;
+  if (const auto known = by_call_.find(call.digest); known != by_call_.end()) return known->second;
+  if (by_call_.size() >= kMostLooks) by_call_.clear();
+  if (by_kind_.size() >= kMostLooks) by_kind_.clear();
+
+  const LaunchKind kind = host_.kind_of(call);
+  const auto [seen, is_new] = by_kind_.try_emplace(kind.name);
+  if (is_new) seen->second = look_at(call, kind.pointers);
+  Arrays& arrays = by_call_[call.digest];
+  // Blocks that were not looked at may use any of the pointers.
+  const std::string& parameters = *call.launch.arguments.front().content;
+  std::uint64_t value = 0;
+  for (std::size_t offset = 0; offset + sizeof value <= parameters.size(); offset += sizeof value) {
+    std::memcpy(&value, &parameters[offset], sizeof value);
+    if (is_assigned_address(value))
+      arrays[value].is_written |= may_be_stored_through(call.kernel->reach, static_cast<int>(offset));
+  }
+  for (std::size_t index = 0; index < kind.pointers.size(); ++index) {
+    if (seen->second[index].bytes) arrays[kind.pointers[index]] = seen->second[index];
+  }
+  return arrays;
+}
+
+Ranges LikelyArrays::used_by(const Call& call, const Range& region, bool to_write) {
+  const Arrays& arrays = arrays_of(call);
+  const auto first = arrays.lower_bound(region.lower());
+  const auto end = arrays.lower_bound(region.upper());
+  // A launch with assertions may count as using all memory only because nobody has searched its arrays for pointers.
+  if (first == end) return call.kernel->reach.prints && to_write ? Ranges() : Ranges(region);
+  const auto scatters = [&](const Access& access) { return access.varies && access.writes == to_write; };
+  const bool is_regular = std::ranges::none_of(call.kernel->reach.accesses, scatters);
+
+  Ranges used;
+  for (auto each = first; each != end; ++each) {
+    const auto& [start, array] = *each;
+    if (!(to_write ? array.is_written : array.is_read)) continue;
+    const std::uint64_t next = std::next(each) != end ? std::next(each)->first : region.upper();
+    used += Range(start, is_regular && array.bytes ? std::min(start + *array.bytes, region.upper()) : next);
+  }
+  return used;
 }
 
 Contents LikelyArrays::contents_of(const Allocation& allocation, const Range& part) {
@@ -84,7 +122,7 @@ Contents LikelyArrays::contents_of(const Allocation& allocation, const Range& pa
                         earlier->second.contents.slice(source.lower() - part.lower(), piece.bytes));
         continue;
       }
-      const Ranges written = arrays_of(*piece.value->producer->call, region->range, &Span::written);
+      const Ranges written = used_by(*piece.value->producer->call, region->range, true);
       for (const Range& kept : Ranges(source) - written) {
         const std::uint64_t offset = offsets.lower() + piece.offset + (kept.lower() - source.lower());
         contents.assign(offset, region->before->slice(kept.lower() - region->range.lower(), bytes_in(kept)));

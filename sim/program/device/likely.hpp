@@ -3,26 +3,40 @@
 // whole model.
 #pragma once
 
+#include <map>
+#include <optional>
+#include <span>
 #include <unordered_map>
+#include <vector>
 
 #include "program/device/memory.hpp"
-#include "program/device/span.hpp"
 
 namespace smsp::device {
 
 class LikelyArrays {
  public:
-  explicit LikelyArrays(const Arch& arch) : arch_(arch) {}
+  LikelyArrays(const Arch& arch, Host& host) : arch_(arch), host_(host) {}
 
-  Ranges read_by(const Call& call, const Range& allocation) { return arrays_of(call, allocation, &Span::read); }
+  Ranges read_by(const Call& call, const Range& allocation) { return used_by(call, allocation, false); }
 
   /// What the part holds, if no waiting launch writes outside its own arrays.
   Contents contents_of(const Allocation& allocation, const Range& part);
 
  private:
-  /// An array starts at a pointer among the parameters, and ends where the first and the last cluster leave off. If
-  /// they do not show that, it reaches to the next pointer.
-  Ranges arrays_of(const Call& call, const Range& region, Ranges Span::*use);
+  /// What the first and the last cluster do with the array at one of the launch's pointers.
+  struct Array {
+    bool is_read = true;
+    bool is_written = false;
+    std::optional<std::uint64_t> bytes;  ///< up to where they leave off; nothing if they do not show that
+  };
+  using Arrays = std::map<std::uint64_t, Array>;  ///< by their starts
+
+  /// In the order of the pointers.
+  std::vector<Array> look_at(const Call& call, std::span<const std::uint64_t> pointers) const;
+  /// At each pointer among the parameters. Launches of one kind share the look.
+  const Arrays& arrays_of(const Call& call);
+  /// An array whose end is not known reaches to the next.
+  Ranges used_by(const Call& call, const Range& region, bool to_write);
 
   /// What a part held just after a launch that has yet to run.
   struct Answer {
@@ -32,9 +46,11 @@ class LikelyArrays {
   };
 
   const Arch& arch_;
+  Host& host_;
   /// By the part's start. Without them each repeat of a launch would look back over all the others.
   std::unordered_map<std::uint64_t, Answer> answers_;
-  std::unordered_map<Digest, EndSpans> spans_;  ///< by call
+  std::unordered_map<std::string, std::vector<Array>> by_kind_;
+  std::unordered_map<Digest, Arrays> by_call_;
 };
 
 }  // namespace smsp::device

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "support/log.hpp"
+
 namespace smsp::device {
 namespace {
 
@@ -140,6 +142,9 @@ void Queue::settle() {
     const std::shared_ptr<QueuedLaunch>& launch = due_.front();
     launch->is_due = false;
     if (launch->is_urgent || writes_for_host(*launch)) {
+      if (!launch->is_done)
+        log_line(launch->is_urgent ? "computing a launch that cannot wait"
+                                   : "computing a launch that may write host memory");
       run_with_predecessors({launch}, true);
     } else if (launch.use_count() > 1) {
       for (Region& region : launch->regions) {
@@ -172,6 +177,7 @@ bool Queue::compute_oldest() {
   for (; !waiting_.empty(); waiting_.pop_front()) {
     const std::shared_ptr<QueuedLaunch> launch = waiting_.front().lock();
     if (!launch || launch->is_done) continue;
+    log_line("computing the oldest launch, to save memory");
     regions_waiting_ -= std::min(regions_waiting_, launch->regions.size() + 1);
     run_with_predecessors({launch}, false);
     return true;

@@ -230,7 +230,8 @@ class Tracer {
     is_minor ? note_minor(condition) : note_deciding(condition);
   }
 
-  /// The registers that a function leaves alone keep what they held at this call, whoever else calls it.
+  /// The registers that a function leaves alone keep what they held at this call, whoever else calls it. What it
+  /// writes only on some ways comes back with what the callers had there.
   void return_from_call(int index) {
     const Routine* routine = regions_.called_by(index);
     if (routine == nullptr) return call_outside(index);
@@ -240,7 +241,7 @@ class Tracer {
         if (const auto found = returned_[end].find(place_of(reg)); found != returned_[end].end())
           taint.absorb(found->second);
       }
-      set(place_of(reg), std::move(taint), true);
+      set(place_of(reg), std::move(taint), code_[index].is_guarded());
     }
   }
 

@@ -1,7 +1,11 @@
 #include "program/device/targets.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
+
+#include "support/log.hpp"
 
 namespace smsp::device {
 namespace {
@@ -22,15 +26,11 @@ void for_each_pointer(std::span<const std::byte> bytes, Memory& memory, Visit vi
   }
 }
 
-/// Such a parameter is a number in a union, or else a fault that no allocation would prevent.
-bool reads_through_small_number(const Call& call, const Access& access) {
-  const std::string_view parameters = *call.launch.arguments.front().content;
-  return !access.writes && !access.origins.empty() && std::ranges::all_of(access.origins, [&](Origin origin) {
-    const Root& root = call.kernel->reach.roots[origin.root];
-    const std::size_t upper_half = root.offset / kPointerBytes * kPointerBytes + kWordBytes;
-    return origin.loads == 0 && root.kind == Root::Kind::word && root.bank == 0 && upper_half < parameters.size() &&
-           parameters.substr(upper_half, kWordBytes) == std::string(kWordBytes, '\0');
-  });
+bool reads_through_parameter(const Access& access, const Reach& reach) {
+  return !access.writes && !access.varies && !access.origins.empty() &&
+         std::ranges::all_of(access.origins, [&](Origin origin) {
+           return origin.loads == 0 && reach.roots[origin.root].kind == Root::Kind::word;
+         });
 }
 
 }  // namespace
@@ -44,7 +44,10 @@ bool Tables::follow(const Allocation& table, bool may_compute, Allocations& into
   }
   std::optional<Digest> digest = table.contents ? table.contents->digest() : host_memory_.digest(table.range);
   if (table.contents && (!digest || !pointers_.contains(*digest))) {
-    if (may_compute && !Queue::is_out_of_reach(*table.contents, kSpareEffort)) queue_.compute(*table.contents);
+    if (may_compute && !table.contents->is_computed() && !Queue::is_out_of_reach(*table.contents, kSpareEffort)) {
+      log_line(fmt::format("computing the allocation at {:#x}, to find the pointers in it", table.address()));
+      queue_.compute(*table.contents);
+    }
     if (!table.contents->is_computed()) return false;
     digest = table.contents->digest();
   }
@@ -144,7 +147,7 @@ bool Targets::may_need_no_allocation(const Origins& origins) const {
   });
 }
 
-Targets::Uses Targets::uses(bool runs_soon) {
+Targets::Uses Targets::uses(bool runs_soon, const std::function<bool()>& is_seen_to_stray) {
   Uses uses;
   bool reads_anywhere = reach_.reads_anywhere;
   bool writes_anywhere = reach_.writes_anywhere;
@@ -160,10 +163,10 @@ Targets::Uses Targets::uses(bool runs_soon) {
   for (const Access& access : reach_.accesses) {
     Found found = find(access.origins, runs_soon);
     const bool is_lost = found.is_whole && found.allocations.empty() && !may_need_no_allocation(access.origins);
-    // PyTorch's random numbers have their seed in a union with a pointer, which is no reason to compute all weights.
     uses.is_in_doubt |= is_lost && (access.writes || call_.effort() <= kSpareEffort);
-    if ((is_lost && !reads_through_small_number(call_, access)) || !found.is_whole)
-      (access.writes ? writes_anywhere : reads_anywhere) = true;
+    // The parameter may be a number in a union with a pointer, as the seed of PyTorch's random numbers is.
+    const bool is_number = is_lost && reads_through_parameter(access, reach_) && !is_seen_to_stray();
+    if ((is_lost && !is_number) || !found.is_whole) (access.writes ? writes_anywhere : reads_anywhere) = true;
     add(found.allocations, access.writes, access.varies);
     tables_of_accesses.emplace_back(std::move(found.tables), access.writes);
     stores |= access.writes;

@@ -1,6 +1,7 @@
 // Follows the pointers of one launch to the allocations that it may touch.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -57,8 +58,9 @@ class Targets {
     bool is_in_doubt = false;
     bool is_bounded = true;  ///< false if it has been given every allocation
   };
-  /// A launch that runs soon needs its tables anyway, so they are computed.
-  Uses uses(bool runs_soon);
+  /// A launch that runs soon needs its tables anyway, so they are computed. `is_seen_to_stray` says whether a look
+  /// shows the launch reading where none of its pointers leads.
+  Uses uses(bool runs_soon, const std::function<bool()>& is_seen_to_stray);
 
  private:
   struct Pointer {

@@ -20,6 +20,11 @@ bool is_pool(const Allocation& allocation) {
   return allocation.contents && bytes_in(allocation.range) % kPoolUnit == 0;
 }
 
+Digest digest_of_size(const Call& call) {
+  return digest_of_parts(
+      {std::bit_cast<std::uintptr_t>(call.kernel), call.launch.grid->size(), call.launch.block.size()});
+}
+
 }  // namespace
 
 std::optional<std::string> TimingData::file_with(std::string_view bytes) {
@@ -58,6 +63,25 @@ std::optional<std::string> TimingData::file_of(const Contents& contents, bool ma
   return files_[*contents.digest()];
 }
 
+std::optional<std::string> TimingData::deciding_file_of(const Call& call, std::size_t number,
+                                                        const Contents& contents) {
+  if (contents.is_computed() || (contents.digest() && files_.contains(*contents.digest())))
+    return file_of(contents, true);
+  const Digest array = digest_of_parts({digest_of_size(call), number, contents.bytes()});
+  if (std::optional<std::string> file = recurring_.take_as_before(array)) {
+    host_.tell(
+        fmt::format("The data that decides the time of {} keeps coming out the same, so for most of its further "
+                    "launches smsp guesses that it still does.",
+                    call.kernel->name));
+    return file;
+  }
+  log_line(fmt::format("asking for {} bytes for the time of {}", contents.bytes(), call.kernel->name));
+  const std::uint64_t before = queue_.runner.counts.instructions;
+  std::optional<std::string> file = file_of(contents, true);
+  if (file) recurring_.note_computed(array, *file, queue_.runner.counts.instructions - before);
+  return file;
+}
+
 void TimingData::add_parts_within_reach(const Call& call, const Allocation& allocation,
                                         std::vector<TimedBuffer>& buffers) {
   for (const Range& array : Ranges(memory_.known & likely_.read_by(call, allocation.range))) {
@@ -74,10 +98,7 @@ void TimingData::add_parts_within_reach(const Call& call, const Allocation& allo
       bytes += piece.bytes;
     }
     if (bytes == 0) continue;
-    if (!contents.is_computed())
-      log_line(
-          fmt::format("computing, for the time of {}, the {} bytes at {:#x}", call.kernel->name, bytes, array.lower()));
-    if (std::optional<std::string> file = file_of(contents.slice(0, bytes), true))
+    if (std::optional<std::string> file = deciding_file_of(call, buffers.size(), contents.slice(0, bytes)))
       buffers.push_back({range_of(array.lower(), bytes), std::move(file)});
   }
 }
@@ -116,8 +137,10 @@ void TimingData::add_parts(Call& call, const Allocation& allocation, bool varies
     const bool may_compute =
         !is_minor || (call.is_new && allocation.contents && can_spare(allocation.contents_of(part)));
     const std::uint64_t before = queue_.runner.counts.instructions;
-    if (std::optional<std::string> file = file_of(allocation, part, may_compute))
-      buffers.push_back({part, std::move(file)});
+    std::optional<std::string> file = is_minor || !allocation.contents
+                                          ? file_of(allocation, part, may_compute)
+                                          : deciding_file_of(call, buffers.size(), allocation.contents_of(part));
+    if (file) buffers.push_back({part, std::move(file)});
     if (is_minor) spent_on_minor_data_ += queue_.runner.counts.instructions - before;
   }
 }
@@ -125,9 +148,7 @@ void TimingData::add_parts(Call& call, const Allocation& allocation, bool varies
 bool TimingData::does_without(const Call& call, const Allocations& deciding) {
   const auto waits = [](const Allocation* each) { return is_pool(*each) && !each->contents->is_computed(); };
   if (std::ranges::none_of(deciding, waits)) return false;
-  const Launch& launch = call.launch;
-  const auto [known, is_new] = does_without_.try_emplace(digest_of_parts(std::vector<std::uint64_t>{
-      std::bit_cast<std::uintptr_t>(call.kernel), launch.grid->size(), launch.block.size(), deciding.size()}));
+  const auto [known, is_new] = does_without_.try_emplace(digest_of_parts({digest_of_size(call), deciding.size()}));
   if (is_new) known->second = !guesses_without_data(call, arch_);
   return known->second;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "program/device/likely.hpp"
+#include "program/device/recurring.hpp"
 #include "program/device/targets.hpp"
 
 namespace smsp::device {
@@ -28,7 +29,7 @@ class TimingData {
         memory_(memory),
         queue_(queue),
         most_bytes_(most_bytes),
-        likely_(arch) {}
+        likely_(arch, host) {}
 
   /// The known parts of the allocations whose data can decide the call's time. Throws KernelFault.
   std::vector<TimedBuffer> contents_for(Call& call, Targets& targets);
@@ -44,6 +45,8 @@ class TimingData {
                  std::vector<TimedBuffer>& buffers);
   std::optional<std::string> file_of(const Allocation& allocation, const Range& part, bool may_compute);
   std::optional<std::string> file_of(const Contents& contents, bool may_compute);
+  /// For the launch's `number`th input that decides its time.
+  std::optional<std::string> deciding_file_of(const Call& call, std::size_t number, const Contents& contents);
   /// For an allocation that is out of reach as a whole. The rest of it is guessed.
   void add_parts_within_reach(const Call& call, const Allocation& allocation, std::vector<TimedBuffer>& buffers);
   /// Whether data that has yet to be computed can be left so. Launches of one shape share the answer.
@@ -58,6 +61,7 @@ class TimingData {
   Queue& queue_;
   std::uint64_t most_bytes_;
   LikelyArrays likely_;
+  RecurringData recurring_{kSpareEffort};
   std::uint64_t spent_on_minor_data_ = 0;  ///< warp instructions
   std::unordered_map<Digest, std::string> files_;
   std::unordered_map<Digest, bool> does_without_;

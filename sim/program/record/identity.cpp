@@ -80,7 +80,9 @@ void add_parameters(const KernelWork& work, const ParameterBits& read, Descripti
 
 }  // namespace
 
-const std::string& Identities::hash_of_content(const Content& content) {
+std::string Identities::hash_of_content(const Content& content) {
+  constexpr std::size_t kLeastWorthKeeping = 1024;
+  if (content->size() < kLeastWorthKeeping) return hash_of(*content);
   const auto [known, is_new] = hashes_.try_emplace(content);
   if (is_new) known->second = hash_of(*content);
   return known->second;
@@ -89,7 +91,8 @@ const std::string& Identities::hash_of_content(const Content& content) {
 Identity Identities::with_parameters(const KernelWork& work, const ParameterBits& read) {
   const Launch& launch = work.launch;
   Description description(arch_hash_);
-  description.add(work.name, work.code_name,
+  description.add(work.kernel->code_name, launch.data.trips.size(), launch.data.share_taken.size(),
+                  launch.data.access.size(),
                   std::ranges::any_of(launch.buffers, [](const Buffer& buffer) { return buffer.content != nullptr; }));
   add_shape(launch, description);
   add_parameters(work, read, description);

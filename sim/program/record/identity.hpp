@@ -36,7 +36,7 @@ class Identities {
   Identity of_launch(const KernelWork& work);
   void drop_counters(const KernelWork& work, Launches& known, ParameterBits& read) const;
   Identity with_parameters(const KernelWork& work, const ParameterBits& read);
-  const std::string& hash_of_content(const Content& content);
+  std::string hash_of_content(const Content& content);
 
   const Arch& arch_;
   std::string arch_hash_;

@@ -70,7 +70,7 @@ std::string Kernels::linked(const std::vector<std::pair<int, std::string>>& inpu
 const device::Kernel& Kernels::find(const std::string& cubin, const std::string& name, int static_shared_bytes) {
   constexpr std::size_t kLongestName = 60;
   if (const auto known = kernels_.find({cubin, name}); known != kernels_.end()) return known->second;
-  device::Kernel kernel{short_kernel_name(demangled(name), kLongestName)};
+  device::Kernel kernel{.name = short_kernel_name(demangled(name), kLongestName), .code_name = cubin + name};
   try {
     Program program = smsp::read_file(folder_ / writer_.code_of(cubin, name), {.kernel = name}).kernels.front().program;
     program.shared_bytes = static_shared_bytes;

@@ -10,6 +10,7 @@
 
 #include "arch/load.hpp"
 #include "program/record/capture_writer.hpp"
+#include "program/record/child.hpp"
 #include "program/record/destination.hpp"
 #include "program/record/file_names.hpp"
 #include "program/record/files.hpp"
@@ -88,11 +89,10 @@ class SteeringAnswers final : public Conversation {
   Pruner& pruner_;
 };
 
-Recorded run_on_gpu(const Recording& recording, const fs::path& folder, Pruner& pruner) {
+Recorded run_on_gpu(const Recording& recording, const fs::path& folder, Pruner& pruner, const Tell& tell) {
   const fs::path recorder = find_recorder("libsmsp_cupti.so", "the CUDA Toolkit and its CUPTI");
   const Server server(folder / kSocketFile, [&](const Channel&) { return std::make_unique<SteeringAnswers>(pruner); });
-  return {run_program(recording.command, {{kFolderVariable, folder}, {"CUDA_INJECTION64_PATH", recorder}},
-                      recording.output_to_error)};
+  return {run_program(recording, {{kFolderVariable, folder}, {"CUDA_INJECTION64_PATH", recorder}}, server, tell)};
 }
 
 /// Returns the search path in `variable` with `first` put at its front.
@@ -140,13 +140,13 @@ Recorded run_without_gpu(const Recording& recording, const Arch& arch, const fs:
   const std::string preloaded = libraries / stand_in.filename();
   // An RPATH, such as PyTorch's, would find the real runtime before any search path finds these.
   const std::string runtimes = fmt::format("{0}/libcudart.so.13:{0}/libcudart.so.12", libraries.string());
-  const Ending ending = run_program(recording.command,
+  const Ending ending = run_program(recording,
                                     {{kFolderVariable, folder},
                                      {kParentVariable, std::to_string(getpid())},
                                      {"LD_LIBRARY_PATH", prefixed("LD_LIBRARY_PATH", libraries)},
                                      {"LD_PRELOAD", prefixed("LD_PRELOAD", preloaded + ':' + runtimes)},
                                      {"NVTX_INJECTION64_PATH", preloaded}},
-                                    recording.output_to_error);
+                                    *server, tell);
   if (ending.signal == 0) server->finish();
   server.reset();
   return {.ending = ending, .used_events = gpu.has_used_events, .values = gpu.counts};
@@ -165,7 +165,7 @@ Recorded record(const Recording& recording, const Tell& tell, const MakeTimer& m
                        : std::nullopt;
   Pruner pruner(folder, writer, arch);
   Recorded recorded = arch ? run_without_gpu(recording, *arch, folder, writer, tell, make_timer)
-                           : run_on_gpu(recording, folder, pruner);
+                           : run_on_gpu(recording, folder, pruner, tell);
   save(recording, folder, writer, recording.content_bytes ? nullptr : &pruner, destination, recorded);
   return recorded;
 } catch (const fs::filesystem_error& error) {

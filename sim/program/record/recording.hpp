@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "program/device/values.hpp"
-#include "program/record/child.hpp"
 #include "program/record/timer.hpp"
+#include "support/process.hpp"
 
 namespace smsp::record {
 

@@ -77,8 +77,9 @@ Server::~Server() {
   close(socket_);
 }
 
-void Server::serve(const Start& start) const {
+void Server::serve(const Start& start) {
   std::list<Client> clients;
+  std::uint64_t questions = 0;
   for (bool is_open = true; is_open;) {
     std::vector<pollfd> sockets;
     for (const Client& client : clients) sockets.push_back({client.channel.socket(), POLLIN});
@@ -86,7 +87,9 @@ void Server::serve(const Start& start) const {
     if (poll(sockets.data(), sockets.size(), kIdleAfter.count()) < 0) continue;
     auto polled = sockets.begin();
     for (auto client = clients.begin(); client != clients.end(); ++polled) {
+      open_question_ = ++questions;
       const bool stays = attend(*client, polled->revents != 0);
+      open_question_ = 0;
       if (!stays) client->conversation->end();
       client = stays ? std::next(client) : clients.erase(client);
     }

@@ -1,6 +1,7 @@
 // Listens for the recorders while the program runs.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -38,10 +39,14 @@ class Server {
   /// Waits for the work in hand, and ends every conversation.
   void finish();
 
+  /// The number of the question that is being answered, from 1, or 0 between two.
+  [[nodiscard]] std::uint64_t open_question() const { return open_question_; }
+
  private:
-  void serve(const Start& start) const;
+  void serve(const Start& start);
 
   int socket_;
+  std::atomic<std::uint64_t> open_question_ = 0;
   std::jthread thread_;
 };
 

@@ -182,7 +182,7 @@ Work Session::work_in(const json& keys) {
     launch.buffers.at(content[0]).content = content_of(content[1]);
   for (const json& constant : keys.value("constants", json::array()))
     launch.constants.push_back({constant.at("bank"), constant.at("offset"), content_of(constant.at("content"))});
-  return KernelWork{keys.at("kernel"), keys.at("cubin"), &kernel, std::move(launch)};
+  return KernelWork{keys.at("kernel"), &kernel, std::move(launch)};
 }
 
 void Session::queue(const json& about) {
@@ -282,6 +282,13 @@ std::string Session::keep(std::string_view bytes) {
   std::filesystem::rename(partial, file);
   gpu_.content_bytes += bytes.size();
   return name;
+}
+
+device::LaunchKind Session::kind_of(const device::Call& call) {
+  KernelWork work{.kernel = call.kernel, .launch = call.launch};
+  work.launch.buffers = {{device::kFirstDeviceAddress, device::kFirstSharedAddress - device::kFirstDeviceAddress}};
+  Identity identity = identities_.of(work);
+  return {std::move(identity.kind), std::move(identity.pointers)};
 }
 
 }  // namespace smsp::record

@@ -68,6 +68,7 @@ class Session final : public Conversation, private device::Host {
   void progress(std::uint64_t done, std::uint64_t blocks) override;
   bool has_room_for(std::uint64_t bytes) override;
   std::string keep(std::string_view bytes) override;
+  device::LaunchKind kind_of(const device::Call& call) override;
 
   const Channel& channel_;
   VirtualGpu& gpu_;

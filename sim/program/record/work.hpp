@@ -10,8 +10,7 @@
 namespace smsp::record {
 
 struct KernelWork {
-  std::string name;       ///< mangled
-  std::string code_name;  ///< differs for kernels of one name whose code does
+  std::string name;  ///< mangled
   const device::Kernel* kernel = nullptr;
   Launch launch;
 };

@@ -63,6 +63,7 @@ void LaunchSequence::compile_code(const CapturedCode& inputs, const Query& query
   }
   for_each_index(to_compile.size(), [&](std::size_t index) {
     const auto [captured, code] = to_compile[index];
+    code->kernel.code_name = captured->code.string() + captured->kernel;
     try {
       const auto& outcome = inputs.at({captured->code, captured->kernel});
       if (const auto* fault = std::get_if<InputError>(&outcome)) throw InputError(*fault);
@@ -98,11 +99,8 @@ void LaunchSequence::list_steps(const Query& query) {
     const CapturedLaunch& captured = capture_.launches[index];
     Entry& entry = entries_[index];
     if (entry.code == nullptr) continue;
-    record::KernelWork work{captured.kernel, captured.code, &entry.code->kernel, captured.launch};
-    if (index == steered) {
-      work.launch.data = options.data;
-      work.code_name += " as the options describe it";
-    }
+    record::KernelWork work{captured.kernel, &entry.code->kernel, captured.launch};
+    if (index == steered) work.launch.data = options.data;
     entry.work = captured.first_alike == index ? number_of(std::move(work)) : entries_[captured.first_alike].work;
   }
   std::set<std::uint64_t> starts;

@@ -32,10 +32,11 @@ std::string describe_executed_blocks(const grid::Grid& grid) {
 std::shared_ptr<const grid::Grid> execute_grid(std::shared_ptr<const CompiledKernel> kernel, const Launch& launch,
                                                const Arch& arch, bool every_block) {
   const ActivityTimer timer(Activity::executing_grid);
+  const Stopwatch stopwatch;
   auto grid = std::make_shared<const grid::Grid>(std::move(kernel), launch, arch, every_block);
   if (is_logging()) {
-    log_line(
-        fmt::format("{}: executed {}", display_name(grid->launch->kernel().program), describe_executed_blocks(*grid)));
+    log_line(fmt::format("{}: executed {}, in {:.3f} s", display_name(grid->launch->kernel().program),
+                         describe_executed_blocks(*grid), stopwatch.seconds()));
   }
   return grid;
 }

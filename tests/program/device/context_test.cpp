@@ -1,6 +1,8 @@
 // When the virtual device computes a launch, and what it then gives.
 #include "program/device/context.hpp"
 
+#include <fmt/format.h>
+
 #include <bit>
 #include <cstring>
 #include <numeric>
@@ -28,6 +30,12 @@ struct OwnHost final : device::Host {
   void progress(std::uint64_t /*done*/, std::uint64_t /*blocks*/) override {}
   bool has_room_for(std::uint64_t /*bytes*/) override { return true; }
   std::string keep(std::string_view bytes) override { return std::string(bytes); }
+  device::LaunchKind kind_of(const device::Call& call) override {
+    const std::string& parameters = *call.launch.arguments.front().content;
+    std::vector<std::uint64_t> pointers(2);
+    std::memcpy(pointers.data(), parameters.data(), 16);
+    return {fmt::format("{} {} {}", fmt::ptr(call.kernel), call.launch.grid->size(), parameters.substr(16)), pointers};
+  }
 
   std::string told;
 };

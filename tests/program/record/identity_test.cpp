@@ -25,7 +25,7 @@ class KnownLaunches {
                               .content = std::make_shared<const std::string>(bytes)};
     const smsp::Launch launch{
         .grid = smsp::Dim3{4}, .block = {32}, .arguments = {area}, .buffers = {{0x10000, 0x10000}}};
-    return identities_.of(smsp::record::KernelWork{"k", "", &kernel_, launch});
+    return identities_.of(smsp::record::KernelWork{"k", &kernel_, launch});
   }
   std::string kind(const std::vector<std::uint32_t>& words, char junk = 0) { return identity(words, junk).kind; }
 
