@@ -215,6 +215,7 @@ void Context::synchronise() {
 bool Context::may_be_awaited() const { return queue_.has_results_for_host() && !memory_.has_registered_memory(); }
 
 void Context::end_call() {
+  if (memory_.holds_too_much()) timing_data_.forget_earlier_contents();
   memory_.trim();
   host_memory_.hand_back();
 }

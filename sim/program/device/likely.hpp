@@ -21,6 +21,7 @@ class LikelyArrays {
 
   /// What the part holds, if no waiting launch writes outside its own arrays.
   Contents contents_of(const Allocation& allocation, const Range& part);
+  void forget_answers() { answers_.clear(); }
 
  private:
   /// What the first and the last cluster do with the array at one of the launch's pointers.

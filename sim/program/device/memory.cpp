@@ -94,6 +94,7 @@ void Memory::release(std::uint64_t address) {
   Allocation allocation = std::move(allocations_.extract(address).mapped());
   known -= allocation.range;
   stale -= allocation.range;
+  queue_.runner.computed_on -= allocation.range;
   due_bytes_ -= std::min(due_bytes_, allocation.stored_bytes);
   if (allocation.kind == MemoryKind::registered) {
     --registered_;
@@ -218,16 +219,18 @@ std::uint64_t Memory::due_bytes() {
     for (const Contents::Piece& piece : allocation.contents->pieces()) {
       if (piece.value->storage && storages.insert(piece.value->storage.get()).second) held += piece.value->bytes;
     }
-    allocation.stored_bytes = std::min(std::max(allocation.stored_bytes, held), bytes_in(allocation.range));
+    const std::uint64_t computed = boost::icl::length(queue_.runner.computed_on & allocation.range);
+    allocation.stored_bytes = std::min(std::max({allocation.stored_bytes, held, computed}), bytes_in(allocation.range));
     due_bytes_ += allocation.stored_bytes;
   }
   return due_bytes_;
 }
 
+bool Memory::holds_too_much() {
+  return store_.bytes() > due_bytes_ + spare_bytes_ && store_.bytes() > due_bytes() + spare_bytes_;
+}
+
 void Memory::trim() {
-  const auto holds_too_much = [&] {
-    return store_.bytes() > due_bytes_ + spare_bytes_ && store_.bytes() > due_bytes() + spare_bytes_;
-  };
   while (holds_too_much() || queue_.is_too_long()) {
     if (queue_.compute_oldest()) continue;
     // What is left are large copies of which later ones have overwritten most.

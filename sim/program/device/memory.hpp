@@ -54,6 +54,8 @@ class Memory {
   /// From this process.
   void write(std::uint64_t to, std::span<const std::byte> from);
 
+  /// Whether more than the spare bytes are alive that the program has since overwritten or freed.
+  bool holds_too_much();
   /// Computes queued launches until they keep little alive.
   void trim();
 

@@ -116,6 +116,7 @@ void Runner::run(QueuedLaunch& launch) {
 
 /// A launch writes in place unless somebody else holds the earlier contents.
 std::shared_ptr<Storage> Runner::storage_for(Region& region) {
+  computed_on += region.range;
   if (region.may_write && region.before.use_count() > 1) region.before = std::make_shared<Contents>(*region.before);
   std::shared_ptr<Storage> storage = region.before->flatten(store_);
   if (!region.may_write) return storage;

@@ -26,6 +26,7 @@ class Runner {
 
   LaunchCounts counts;
   exec::DeviceHeap heap;
+  Ranges computed_on;  ///< the device memory that has needed real bytes
 
  private:
   using Digests = std::vector<Digest>;  ///< one for each region

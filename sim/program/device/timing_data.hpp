@@ -39,6 +39,8 @@ class TimingData {
 
   /// The file that holds these bytes, or nothing once there is no room.
   std::optional<std::string> file_with(std::string_view bytes);
+  /// They only save time, and keep memory alive that computing a launch would not free.
+  void forget_earlier_contents() { likely_.forget_answers(); }
 
  private:
   void add_parts(Call& call, const Allocation& allocation, bool varies, bool is_minor,
