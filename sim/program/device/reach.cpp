@@ -16,7 +16,6 @@ namespace {
 constexpr Register kStackPointer{RegisterFile::general, 1};
 /// The driver's functions take their arguments from R4 to R11, and return a result in R4 and R5.
 constexpr Register kFirstArgument{RegisterFile::general, 4};
-constexpr int kArgumentWords = 8;
 
 /// A register, or a word of local memory at a fixed offset from the stack pointer.
 using Place = std::int64_t;
@@ -254,11 +253,7 @@ class Tracer {
       const std::string name = callee.loads == 0 ? roots_[callee].symbol : "";
       if (is_one_of(name, {"vprintf", "__assertfail"})) {
         reach_.prints = true;
-        Origins texts = of_run(kFirstArgument, kArgumentWords).pointers;
-        absorb(texts, in_local_memory_.pointers);
-        // Most of these are plain numbers, so one that leads nowhere is no reason for doubt.
-        texts.insert(roots_.origin_of({Root::Kind::on_chip}));
-        reach_.accesses.insert({texts});
+        reach_.accesses.insert({texts_printed_by(name)});
       } else if (is_one_of(name, {"malloc", "free"})) {
         reach_.uses_heap = true;
         for (int word = 0; word < 2; ++word)
@@ -267,6 +262,20 @@ class Tracer {
         follows_all_calls_ = false;
       }
     }
+  }
+
+  /// The format of vprintf and what its list of arguments may hold, or the condition, file and function of an
+  /// assertion.
+  Origins texts_printed_by(std::string_view function) {
+    const auto argument_at = [&](int word) {
+      return of_run({kFirstArgument.file, static_cast<std::uint8_t>(kFirstArgument.index + word)}, 2).pointers;
+    };
+    Origins texts = argument_at(0);
+    absorb(texts, argument_at(2));
+    absorb(texts, function == "vprintf" ? in_local_memory_.pointers : argument_at(6));
+    // Most of these are plain numbers, so one that leads nowhere is no reason for doubt.
+    texts.insert(roots_.origin_of({Root::Kind::on_chip}));
+    return texts;
   }
 
   /// For a kernel that calls through a pointer, or calls a function that its listing lacks.

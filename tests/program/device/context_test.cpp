@@ -265,6 +265,48 @@ TEST_CASE("A round of launches that timing needs is computed only until its data
   CHECK(gpu.get(out) == 12);
 }
 
+TEST_CASE("Timing takes dear data that keeps coming out the same to stay so, and notices a change") {
+  device::RecurringData data(100);
+  data.note_computed(1, "a", 60);
+  CHECK_FALSE(data.take_as_before(1));
+  data.note_computed(1, "a", 40);
+  CHECK_FALSE(data.take_as_before(1));
+  const auto spared = [&] {
+    int launches = 0;
+    while (data.take_as_before(1) == "a") ++launches;
+    return launches;
+  };
+  data.note_computed(1, "a", 1);
+  CHECK_FALSE(data.take_as_before(2));
+  CHECK(spared() == 4);
+  data.note_computed(1, "a", 1);
+  CHECK(spared() == 20);
+  data.note_computed(1, "b", 1000);
+  CHECK_FALSE(data.take_as_before(1));
+}
+
+TEST_CASE("A large number in a union with a pointer does not make a launch wait for all others") {
+  Gpu gpu;
+  const device::Kernel seeded = kernel_with(
+      "ISETP.NE.AND P0, PT, R8, RZ, PT\nLDC.64 R4, c[0x0][0x218]\n@P0 LDG.E R4, [R4.64]\nSTG.E [R2.64], R4");
+  const std::uint64_t out = gpu.allocate(1 << 28);
+  gpu.launch(gpu.add, gpu.allocate(32), gpu.filled(32, 1), 1);
+  gpu.launch(seeded, out, 0x3d0000000007, 0);
+  CHECK(gpu.get(out) == 7);
+  CHECK(gpu.computed() == 1);
+}
+
+TEST_CASE("Memory that launches were computed on is no reason to compute more of them") {
+  Gpu gpu;
+  const std::uint64_t pool = gpu.allocate(2 * kMany);
+  const std::uint64_t copy = gpu.allocate(32);
+  gpu.launch(gpu.count, pool, pool + 512, 1);
+  gpu.context.memory().copy(copy, pool, 128);
+  gpu.launch(gpu.count, pool, pool + 512, 2);
+  CHECK(gpu.get(copy) == 2);
+  CHECK(gpu.computed() == 1);
+}
+
 TEST_CASE("A pointer is found in a table of any size, and only its allocation waits for the launch") {
   Gpu gpu;
   const std::uint64_t target = gpu.filled(1, 1);

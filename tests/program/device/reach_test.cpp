@@ -1,6 +1,7 @@
 // What a kernel's code shows of the pointers that it writes through, and of the data that decides its time.
 #include "program/device/reach.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "arch/load.hpp"
@@ -76,6 +77,23 @@ TEST_CASE("A pointer keeps its origin through a spill, shared memory and a funct
   CHECK(Traced("LDG.E R6, [R2.64]\nLDG.E R7, [R2.64+0x4]\nSTG.E [R6.64], R0").written() == Names{"0*"});
   CHECK(Traced("LDGSTS.E.64 [R0], [R2.64]\nLDS.64 R6, [R0]\nSTG.E [R6.64], R0").written() == Names{"0*"});
   CHECK(Traced(".L_1:\nLDG.E.64 R2, [R2.64]\n@P0 BRA `(.L_1)\nSTG.E [R2.64], R0").written() == Names{"0*", "0**"});
+}
+
+TEST_CASE("A function's result has nothing of what its register held before, unless the call may be skipped") {
+  const std::string rest = " `(f)\nSTG.E [R2.64], R0\nEXIT\nf:\nMOV R2, R8\nMOV R3, R9\nRET.REL.NODEC R20 0x0";
+  CHECK(Traced("CALL.REL.NOINC" + rest).written() == Names{"2"});
+  CHECK(Traced("@P0 CALL.REL.NOINC" + rest).written() == Names{"0", "2"});
+}
+
+TEST_CASE("An assertion reads its three texts, and printf also whatever is on the stack") {
+  const auto reads_loaded = [](const std::string& code) {
+    const Traced traced("LDG.E.64 R20, [R2.64]\n" + code);
+    return std::ranges::any_of(traced.reach.accesses,
+                               [&](const Access& access) { return traced.names(access.origins).contains("0*"); });
+  };
+  CHECK(reads_loaded("MOV R11, R21\nCALL.ABS.NOINC `(__assertfail)"));
+  CHECK_FALSE(reads_loaded("MOV R9, R21\nSTL.64 [R1], R20\nCALL.ABS.NOINC `(__assertfail)"));
+  CHECK(reads_loaded("STL.64 [R1], R20\nCALL.ABS.NOINC `(vprintf)"));
 }
 
 TEST_CASE("A bulk copy is a store only toward global memory") {
