@@ -182,7 +182,7 @@ void Runner::compute(QueuedLaunch& launch) {
       if (is_written) host_memory_.has_changed(region.range);
       can_recall &= is_worth_hashing(region, call);
       if (can_recall) digests[index] = host_memory_.digest(region.range);
-    } else if (region.may_write) {
+    } else if (region.may_write && !region.is_freed) {
       if (is_written) {
         digests[index] = is_worth_hashing(region, call) ? digest_of(storages[index]->bytes())
                                                         : digest_of_parts({launch.order, index, 0, 0});

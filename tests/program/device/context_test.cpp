@@ -383,6 +383,18 @@ TEST_CASE("An overrun faults when its launch is computed, and a freed or wild po
   }
 }
 
+TEST_CASE("A freed pointer that no thread stores through is no fault") {
+  Gpu gpu;
+  const device::Kernel guarded =
+      kernel_with("ISETP.NE.AND P0, PT, R8, RZ, PT\n@P0 STG.E [R4.64], R8\nSTG.E [R2.64], R0");
+  const std::uint64_t out = gpu.allocate(32);
+  const std::uint64_t freed = gpu.allocate(32);
+  gpu.context.memory().release(freed);
+  gpu.launch(guarded, out, freed, 0);
+  gpu.context.synchronise();
+  CHECK(gpu.get(out + 12) == 3);
+}
+
 TEST_CASE("A launch on more memory than the machine has takes only the pages that it writes") {
   Gpu gpu;
   constexpr std::uint64_t kCount = std::uint64_t{25} << 30;

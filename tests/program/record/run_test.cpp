@@ -124,3 +124,18 @@ TEST_CASE("A program does not outlive an smsp that is stopped or killed", "[tool
   }
   CHECK(shell.run("smsp simulate TERM").status == 0);
 }
+
+TEST_CASE("A second interrupt ends a program that is waiting for smsp", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  // An interrupt that comes before the program waits is only passed on, so they are sent until smsp answers one.
+  const Reply reply =
+      shell.run(fmt::format("exec 3< <(echo $BASHPID; exec env --default-signal=INT smsp run -- {}stubborn 2>&1)\n"
+                            "read -u3 smsp; read -u3\n"
+                            "until kill -INT $smsp; read -u3 -t 2 told; do kill -0 $smsp || exit 1; done\n"
+                            "echo $told; kill -INT $smsp; timeout 60 cat <&3",
+                            kTimes));
+  CHECK(reply.status == 0);
+  CHECK(has(reply.out, "Another interrupt ends it at once."));
+  CHECK(has(reply.out, "The program was ended"));
+}

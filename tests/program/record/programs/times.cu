@@ -7,6 +7,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
@@ -249,6 +250,13 @@ int main(int, char** arguments) {
   if (scene == "gate") gate_a_stream();
   if (scene == "dawdle") dawdle();
   if (scene == "crash") spin<<<1, 32>>>(values, 1000), cudaDeviceSynchronize(), std::abort();
+  if (scene == "stubborn") {
+    std::signal(SIGINT, SIG_IGN);
+    spin<<<1024, 1024>>>(values, 1 << 30);
+    std::puts("started"), std::fflush(stdout);
+    float result = 0;
+    cudaMemcpy(&result, values, sizeof result, cudaMemcpyDeviceToHost);
+  }
   if (scene == "forever") spin<<<1, 32>>>(values, 1000), std::puts("started"), std::fflush(stdout), pause();
   return cudaGetLastError();
 }
