@@ -192,6 +192,11 @@ Kernel& kernel_at(const void* handle) {
   return kernel;
 }
 
+std::uint64_t reveal(const Buffer& variable) {
+  ask("reveal", variable.address);
+  return variable.address;
+}
+
 Buffer variable_at(const void* shadow) {
   // The host reaches a __managed__ variable at its true address.
   const Allocation* managed = allocation_at(address_of(shadow));

@@ -79,6 +79,8 @@ Kernel& registered_kernel(const void* handle);
 Kernel& kernel_at(const void* handle);
 /// By its address on the host.
 Buffer variable_at(const void* shadow);
+/// The address of a variable, for the program to keep. From now on any pointer may lead there.
+std::uint64_t reveal(const Buffer& variable);
 
 /// What was registered starts anew, with its variables' first values, and what was loaded is gone.
 void reset_modules();

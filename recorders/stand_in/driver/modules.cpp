@@ -71,7 +71,7 @@ CUresult list_kernels(Opaque* kernels, unsigned room, const void* handle) {
 CUresult find_variable(CUdeviceptr* address, size_t* bytes, const void* module, const char* name) {
   return driver_api([&] {
     const Buffer variable = object_at<Module>(module).variable(&result(name));
-    give(address, variable.address);
+    give(address, reveal(variable));
     give(bytes, variable.bytes);
   });
 }

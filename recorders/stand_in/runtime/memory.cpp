@@ -74,7 +74,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 }
 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
-  return api([&] { result(pointer) = pointer_to(variable_at(symbol).address); });
+  return api([&] { result(pointer) = pointer_to(reveal(variable_at(symbol))); });
 }
 
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {

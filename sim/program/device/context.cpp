@@ -169,6 +169,10 @@ TimedInputs Context::launch(const Kernel& kernel, const Module& module, Launch l
     heap = {memory_.allocate(heap_bytes_, MemoryKind::device, "the heap of malloc()"), heap_bytes_};
   const std::shared_ptr<Call> call = call_of(kernel, module, std::move(launch));
   Targets targets(*call, memory_, tables_, heap.address);
+  for (Allocation* allocation : targets.direct()) allocation->is_hidden = false;
+  if (kernel.reach.reads_anywhere) {
+    for (const auto& [name, address] : module.addresses) memory_.reveal(address);
+  }
 
   TimedInputs inputs;
   std::vector<TimedBuffer> contents = is_timed ? timing_data_.contents_for(*call, targets) : std::vector<TimedBuffer>();

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "support/log.hpp"
+
 namespace smsp::device {
 namespace {
 
@@ -170,6 +172,7 @@ void Memory::copy(std::uint64_t to, std::uint64_t from, std::uint64_t bytes) {
   } else if (const Contents part = source->contents_of(range); to_device) {
     assign(*target, to, part);
   } else {
+    if (!part.is_computed()) log_line("computing what the host reads");
     queue_.compute(part);
     part.read([&](std::uint64_t offset, std::span<const std::byte> run) { host_memory_.write(to + offset, run); });
   }

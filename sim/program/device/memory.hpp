@@ -19,6 +19,8 @@ struct Allocation {
   /// After all that has been queued. Null where the host can see the memory, and once it is freed.
   std::shared_ptr<Contents> contents;
   bool is_freed = false;
+  /// A variable whose address neither the host nor a kernel has had, so that no pointer can lead to it.
+  bool is_hidden = false;
   std::uint64_t stored_bytes = 0;  ///< of this process's memory that are its own due
 
   [[nodiscard]] std::uint64_t address() const { return range.lower(); }
@@ -39,6 +41,10 @@ class Memory {
   /// Takes in memory that the program owns.
   void adopt(std::uint64_t address, std::uint64_t bytes);
   void release(std::uint64_t address);
+  /// The program has got that address of a variable.
+  void reveal(std::uint64_t address) {
+    if (Allocation* const variable = find(address)) variable->is_hidden = false;
+  }
   [[nodiscard]] std::uint64_t device_bytes() const { return device_bytes_; }
 
   /// Null for plain host memory.

@@ -189,7 +189,9 @@ bool Queue::compute_oldest() {
 void Queue::compute_latest(const Kernel& kernel) {
   for (auto entry = waiting_.rbegin(); entry != waiting_.rend(); ++entry) {
     const std::shared_ptr<QueuedLaunch> launch = entry->lock();
-    if (launch && launch->call->kernel == &kernel) return run_with_predecessors({launch}, false);
+    if (!launch || launch->call->kernel != &kernel) continue;
+    log_line("computing a launch whose timing has failed");
+    return run_with_predecessors({launch}, false);
   }
 }
 

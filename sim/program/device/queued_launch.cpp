@@ -21,12 +21,17 @@ Ranges with_few_gaps(Ranges parts) {
   return parts;
 }
 
-/// The whole region if little of it would be left out, since a whole one can be computed in place.
-Ranges parts_worth_cutting(const Ranges& touched, const Range& region) {
+/// The whole region if little of it would be left out, since a whole one can be computed in place. That is not worth
+/// waiting for the launch that writes the rest.
+Ranges parts_worth_cutting(const Ranges& touched, const Region& whole) {
   constexpr std::uint64_t kLeastShareLeftOut = 16;
-  const Ranges parts = with_few_gaps(touched & region);
-  const std::uint64_t left_out = bytes_in(region) - boost::icl::length(parts);
-  return left_out < bytes_in(region) / kLeastShareLeftOut ? Ranges(region) : parts;
+  const Ranges parts = with_few_gaps(touched & whole.range);
+  const Ranges left_out = Ranges(whole.range) - parts;
+  const auto is_at_hand = [&](const Range& rest) {
+    return whole.before->slice(rest.lower() - whole.range.lower(), bytes_in(rest)).is_computed();
+  };
+  const bool is_little = boost::icl::length(left_out) < bytes_in(whole.range) / kLeastShareLeftOut;
+  return is_little && std::ranges::all_of(left_out, is_at_hand) ? Ranges(whole.range) : parts;
 }
 
 /// What the launch needs of `whole` in that part.
@@ -67,7 +72,7 @@ void QueuedLaunch::narrow(const Footprint& footprint) {
       continue;
     }
     const auto result = std::make_shared<Contents>(*whole.before);
-    for (const Range& part : parts_worth_cutting(touched, whole.range)) {
+    for (const Range& part : parts_worth_cutting(touched, whole)) {
       Region& region =
           regions.emplace_back(Region{.range = part,
                                       .name = whole.name,

@@ -195,7 +195,9 @@ Targets::Uses Targets::uses(bool runs_soon, const std::function<bool()>& is_seen
   uses.is_bounded = !reads_anywhere && !writes_anywhere;
   if (uses.is_bounded) return uses;
   Allocations all;
-  for (auto& [address, allocation] : memory_.allocations()) all.insert(all.end(), &allocation);
+  for (auto& [address, allocation] : memory_.allocations()) {
+    if (!allocation.is_hidden) all.insert(all.end(), &allocation);
+  }
   add(all, writes_anywhere, true);
   return uses;
 }

@@ -22,6 +22,7 @@ device::Module load_module(std::string_view cubin, device::Memory& memory) {
     const auto kind = variable.managed ? device::MemoryKind::managed : device::MemoryKind::device;
     const std::uint64_t address = memory.allocate(variable.extent.bytes, kind, "the variable " + demangled(name));
     module.addresses[name] = address;
+    if (address != 0) memory.find(address)->is_hidden = !variable.managed;
     if (variable.constant && address != 0) module.constants[static_cast<int>(variable.extent.offset)] = address;
   }
   for (const auto& [name, variable] : facts.variables) {
@@ -34,6 +35,7 @@ device::Module load_module(std::string_view cubin, device::Memory& memory) {
       const auto target = module.addresses.find(pointer.symbol);
       const std::uint64_t address =
           (target != module.addresses.end() ? target->second : exec::function_address(pointer.symbol)) + pointer.addend;
+      if (target != module.addresses.end()) memory.reveal(target->second);
       std::memcpy(&bytes[pointer.offset], &address, sizeof address);
     }
     memory.write(module.addresses[name], std::as_bytes(std::span(bytes)));

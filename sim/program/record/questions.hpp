@@ -110,7 +110,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Queued, id, work, entry, after, earliest, gap
 
 // "move" is a copy that takes no time, by which memory changes its address.
 // "allocate" has "bytes" and a "kind", and is answered with the address. "adopt" has "address" and "bytes".
-// "release" has an address, "heap" has a size, and "synchronise" has nothing.
+// "release" has an address, and "reveal" that of a variable which the program has asked for. "heap" has a size, and
+// "synchronise" has nothing.
 // "texture" has an exec::Texture, and is answered with the object that "forget_texture" has.
 // "shared_file" is answered with the path of the managed and pinned memory.
 // "module" has the blob of a cubin, a fat binary or PTX. It is answered with a "number", the blob of the "cubin" that

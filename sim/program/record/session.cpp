@@ -122,6 +122,10 @@ json Session::answer_on_memory(const std::string& kind, const json& about) {
     memory.release(about);
     return {};
   }
+  if (kind == "reveal") {
+    memory.reveal(about);
+    return {};
+  }
   if (kind == "adopt") {
     memory.adopt(about.at("address"), about.at("bytes"));
     return {};

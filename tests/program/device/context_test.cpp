@@ -210,6 +210,15 @@ TEST_CASE("What a copy, a memset or another launch overwrites is never computed,
   CHECK(gpu.computed() == 2);
 }
 
+TEST_CASE("Launches that overwrite nearly all of an allocation do not wait for each other") {
+  Gpu gpu;
+  const std::uint64_t in = gpu.filled(kMany, 1);
+  const std::uint64_t out = gpu.allocate(kMany + 256);
+  for (int repeat = 1; repeat <= 10; ++repeat) gpu.launch(gpu.add, out, in, repeat, kMany);
+  CHECK(gpu.get(out) == 11);
+  CHECK(gpu.computed() == 1);
+}
+
 TEST_CASE("Arrays that share an allocation do not wait for each other") {
   Gpu gpu;
   const std::uint64_t pool = gpu.allocate(3 * kMany);
@@ -319,6 +328,18 @@ TEST_CASE("A pointer is found in a table of any size, and only its allocation wa
   CHECK(gpu.get(other) == 2);
   CHECK(gpu.computed() == 0);
   CHECK(gpu.get(target) == 100);
+}
+
+TEST_CASE("A launch that may write anywhere leaves a variable alone until somebody has had its address") {
+  Gpu gpu;
+  const std::uint64_t variable = gpu.filled(1, 1);
+  gpu.context.memory().find(variable)->is_hidden = true;
+  const bool is_revealed = GENERATE(false, true);
+  if (is_revealed) gpu.context.memory().reveal(variable);
+  const device::Kernel calling = kernel_with("ISETP.NE.AND P0, PT, R8, RZ, PT\n@P0 CALL.ABS.NOINC R4");
+  gpu.launch(calling, gpu.allocate(32), 0, 0);
+  CHECK(gpu.get(variable) == 1);
+  CHECK(gpu.computed() == (is_revealed ? 1 : 0));
 }
 
 TEST_CASE("Memory that the host can see is settled when it waits, and a launch that only reads it still waits") {
