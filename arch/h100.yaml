@@ -20,6 +20,7 @@ chip:
   left_over_turn_percent: 70  # probe block_order
   shared_swap: {alone: 96, crowded: 44, crowd: 16}  # probe shared_swaps
   block_spread: 22  # fitted to the durations of library kernels
+  spread_in_l2_percent: 10  # fitted to the probe elementwise
   drift: {alone: 7, competing: 22}  # fitted to the L2 traffic of library GEMMs
   scattered_write_percent: 115  # fitted to library kernels; probes device_rate and loaded_latency show the effect
   scattered_write_bytes: 16777216  # fitted to library kernels
@@ -207,8 +208,10 @@ memory:
     refresh_percent: 10
     turnaround: 680
     turnaround_percent: 28
+    loaded_percent: 80   # fitted to the probe elementwise, as is the next
+    loaded_turnaround_percent: 230
     bytes: 1690          # device_read_rate*
-    write_percent: 110   # fitted to wide_write_rate*
+    write_percent: 110   # fitted to the probes elementwise and device_rate
     write_batch: 5       # fitted to device_copy_rate*
     channels: 8          # fitted to device_read_rate*: how fast the latency grows with the load
     bank_lines: 4        # assumed

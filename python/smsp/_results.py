@@ -282,6 +282,7 @@ class Comparison(Study):
     """Two versions of a kernel."""
 
     speedup: float
+    within_doubt: bool
     verdict: str
     totals: list[Record]
     stalls: list[Record]

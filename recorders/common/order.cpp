@@ -24,6 +24,13 @@ void EntryWaits::note_wait(const OperationIds& operations) {
   ++waits_;
 }
 
+std::vector<std::uint64_t> EntryWaits::waited_for() const {
+  std::vector<std::uint64_t> entries;
+  entries.reserve(waited_.size());
+  for (const auto& [stream, entry] : waited_) entries.push_back(entry);
+  return entries;
+}
+
 nlohmann::json EntryWaits::add(OperationId id, const Order& order, std::optional<std::uint64_t> entry) {
   constexpr std::uint64_t kInNoStream = std::uint64_t{1} << 63;
   constexpr OperationId kRemembered = 1 << 17;

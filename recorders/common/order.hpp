@@ -32,6 +32,8 @@ class EntryWaits {
   nlohmann::json add(OperationId id, const Order& order, std::optional<std::uint64_t> entry);
   /// The host has seen these end.
   void note_wait(const OperationIds& operations);
+  /// The ids of the entries behind its latest waits in a row.
+  [[nodiscard]] std::vector<std::uint64_t> waited_for() const;
 
  private:
   /// The ids of entries. Only the last of each stream matters, and a node of a graph is in none.

@@ -36,9 +36,9 @@ std::optional<Allocation> allocation_from(const Driver& driver, std::uint64_t po
   return found;
 }
 
-std::vector<Allocation> allocations_of(const Driver& driver, std::string_view parameters) {
+std::vector<Allocation> allocations_of(const Driver& driver, const std::set<std::uint64_t>& pointers) {
   std::vector<Allocation> all;
-  for (const std::uint64_t pointer : possible_pointers(parameters)) {
+  for (const std::uint64_t pointer : pointers) {
     if (all.empty() || pointer >= all.back().end) {
       const std::optional<Allocation> found = allocation_from(driver, pointer);
       if (!found) continue;
@@ -51,15 +51,13 @@ std::vector<Allocation> allocations_of(const Driver& driver, std::string_view pa
 
 std::set<std::uint64_t> steering_pointers(const std::vector<Allocation>& allocations, std::string_view parameters,
                                           const ContentLimits& limits) {
-  const auto is_large = [&](const Allocation& each) { return each.end - each.start > limits.bytes; };
-  if (limits.steering_bytes <= limits.bytes || std::ranges::none_of(allocations, is_large)) return {};
   const auto is_pointer = [&](std::uint64_t value) {
     return std::ranges::any_of(allocations, [&](const Allocation& each) { return each.pointers.contains(value); });
   };
   std::map<Slot, std::uint64_t> pointers;
   add_pointers({0, 0}, parameters, is_pointer, pointers);
   std::set<std::uint64_t> steering;
-  for (const std::set<Slot>& origins : limits.steering()) {
+  for (const std::set<Slot>& origins : limits.steering) {
     for (const auto& [slot, pointer] : pointers) {
       if (origins.contains(slot) || origins.contains({0, kAnyOffset})) steering.insert(pointer);
     }
@@ -86,9 +84,13 @@ void add_parts(const Allocation& allocation, bool is_pool, const std::set<std::u
 
 }  // namespace
 
-std::vector<FoundBuffer> find_buffers(const Driver& driver, std::string_view parameters, const ContentLimits& limits) {
-  const std::vector<Allocation> allocations = allocations_of(driver, parameters);
-  const std::set<std::uint64_t> steering = steering_pointers(allocations, parameters, limits);
+std::vector<FoundBuffer> find_buffers(const Driver& driver, std::string_view parameters,
+                                      const std::set<std::uint64_t>& further, const ContentLimits& limits) {
+  std::set<std::uint64_t> pointers = further;
+  for (const std::uint64_t pointer : possible_pointers(parameters)) pointers.insert(pointer);
+  const std::vector<Allocation> allocations = allocations_of(driver, pointers);
+  std::set<std::uint64_t> steering = steering_pointers(allocations, parameters, limits);
+  steering.insert(further.begin(), further.end());
   std::vector<FoundBuffer> found;
   for (const Allocation& allocation : allocations) {
     const std::uint64_t bytes = allocation.end - allocation.start;

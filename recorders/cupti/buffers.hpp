@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -20,13 +20,14 @@ struct FoundBuffer {
 struct ContentLimits {
   std::uint64_t bytes = 0;           ///< of any buffer
   std::uint64_t steering_bytes = 0;  ///< of one that may feed a branch or an address
-  /// Which do. It is called only if that matters, since the first call for a kernel has it disassembled.
-  std::function<AddressOrigins()> steering;
-  bool is_library_call = false;  ///< then only its buffers can tell where its arrays start
+  AddressOrigins steering;           ///< which do
+  bool is_library_call = false;      ///< then only its buffers can tell where its arrays start
 };
 
 /// An allocation is one buffer. But PyTorch deals its tensors out of pools, which the driver sees as one allocation. So
 /// each pointer starts a buffer in an allocation of 2 MiB, in an expandable segment, and where a large one may steer.
-std::vector<FoundBuffer> find_buffers(const Driver& driver, std::string_view parameters, const ContentLimits& limits);
+/// The launch gets the `further` pointers from elsewhere than its parameters, and all of them may steer.
+std::vector<FoundBuffer> find_buffers(const Driver& driver, std::string_view parameters,
+                                      const std::set<std::uint64_t>& further, const ContentLimits& limits);
 
 }  // namespace smsp::record

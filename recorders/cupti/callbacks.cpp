@@ -20,7 +20,8 @@ struct Session {
   Modules modules;
   Origins origins;
   Graphs graphs{driver, cupti, journal, origins};
-  Streams streams{driver, journal};
+  HostTime host_time;
+  Streams streams{driver, journal, host_time};
   Recorder recorder{driver, journal, modules, streams};
   std::unordered_map<CUpti_CallbackId, std::function<void(const CUpti_CallbackData&)>> handlers;
 };
@@ -107,10 +108,16 @@ void has_waited_for(Work work) {
   flush(0);
 }
 
+/// For a call that may wait for the GPU, which is none of the host's own time.
+void pause_during(const CUpti_CallbackData& call) {
+  call.callbackSite == CUPTI_API_ENTER ? session->host_time.pause() : session->host_time.resume();
+}
+
 /// A copy to the host that names no stream returns only when it has ended.
 template <class Arguments>
 void on_transfer(Forms forms) {
   on_stream<Arguments>(forms, [](const CUpti_CallbackData& call, const Arguments& arguments, CUstream stream) {
+    pause_during(call);
     if (!succeeded(call) || Staging::is_copying()) return;
     session->recorder.before(call.correlationId, {{.transfer = transfer_of(arguments)}}, stream);
     session->recorder.after(call.correlationId, stream, true);
@@ -271,6 +278,7 @@ void watch_graphs() {
 
 void watch_waits() {
   const auto for_context = [](const CUpti_CallbackData& call) {
+    pause_during(call);
     if (call.callbackSite != CUPTI_API_EXIT) return;
     session->streams.all_have_ended();
     flush(0);
@@ -281,11 +289,17 @@ void watch_waits() {
 #endif
   on_stream<cuStreamSynchronize_params>(SMSP_FORMS(cuStreamSynchronize, ptsz),
                                         [](const CUpti_CallbackData& call, const auto&, CUstream stream) {
+                                          pause_during(call);
                                           if (succeeded(call)) has_waited_for(stream);
                                         });
-  on_success<cuEventSynchronize_params>(SMSP_ID(cuEventSynchronize),
-                                        [](const auto& call) { has_waited_for(call.hEvent); });
-  session->handlers[SMSP_ID(cuProfilerStart)] = [](const auto&) { session->journal.start_range(); };
+  session->handlers[SMSP_ID(cuEventSynchronize)] = [](const CUpti_CallbackData& call) {
+    pause_during(call);
+    if (succeeded(call)) has_waited_for(arguments_of<cuEventSynchronize_params>(call).hEvent);
+  };
+  session->handlers[SMSP_ID(cuProfilerStart)] = [](const auto&) {
+    session->journal.start_range();
+    session->streams.start_range();
+  };
   session->handlers[SMSP_ID(cuProfilerStop)] = [](const auto&) { session->journal.stop_range(); };
 }
 
@@ -306,10 +320,12 @@ void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
 }
 
 void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  session->host_time.pause();
   guarded([&] {
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) return on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
     session->handlers.at(id)(*static_cast<const CUpti_CallbackData*>(data));
   });
+  session->host_time.resume();
 }
 
 void CUPTIAPI give_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* most_records) {

@@ -12,6 +12,7 @@
 
 #include "common/journal.hpp"
 #include "cupti/contents.hpp"
+#include "program/record/questions.hpp"
 
 namespace smsp::record {
 
@@ -23,6 +24,7 @@ struct Flight {
   std::optional<Admission> admission;
   std::map<std::size_t, Snapshot> contents;     ///< by index in the launch's buffers
   std::map<std::uint64_t, Snapshot> constants;  ///< by offset in their bank
+  std::map<Slot, std::uint64_t> variables;      ///< the addresses of __device__ variables, by where the code reads them
 };
 
 /// CUPTI's report that a kernel has run.

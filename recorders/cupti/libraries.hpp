@@ -55,6 +55,7 @@ struct Driver : SharedLibrary {
   SMSP_IMPORT(cuStreamGetCtx);
   SMSP_IMPORT(cuStreamGetFlags);
   SMSP_IMPORT(cuStreamIsCapturing);
+  SMSP_IMPORT(cuStreamQuery);
   SMSP_IMPORT(cuThreadExchangeStreamCaptureMode);
 };
 

@@ -26,11 +26,6 @@ class RelaxedCaptureMode {
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
-bool holds_any(const Buffer& buffer, const std::set<std::uint64_t>& addresses) {
-  const auto first = addresses.lower_bound(buffer.address);
-  return first != addresses.end() && *first < buffer.address + buffer.bytes;
-}
-
 nlohmann::json facts_of(const Driver& driver, CUdevice device, const std::string& name) {
   const auto attribute = [&](CUdevice_attribute which) {
     int value = 0;
@@ -67,7 +62,8 @@ void Recorder::before(std::uint32_t call, std::vector<Step> steps, CUstream stre
     LaunchRecord& launch = step.call->launch;
     step.admission = journal_.admit(launch.kernel);
     Flight& flight = flights.emplace_back(Flight{launch.kernel, launch.grid, step.node_id, step.admission});
-    if (flight.admission) add_buffers(*step.call, written, stream, flight);
+    const Departure departure{*step.call, stream, written, flight};
+    if (flight.admission) keeps_code(*step.call) ? inputs_.add_all(departure) : inputs_.add_arrays(departure);
     for (const std::uint64_t pointer : possible_pointers(launch.parameters)) written.insert(pointer);
   }
   under_way = std::move(steps);
@@ -109,15 +105,14 @@ std::optional<nlohmann::json> Recorder::keys_of(KernelCall& call) {
     journal_.note("The capture has code of " + std::string(call.library) +
                   ", whose licence forbids disassembling it. --no-library-code leaves that out.");
   }
-  CUfunction function = function_of(driver_, call.handle);
   CUmodule module = nullptr;
-  const auto cubin = cubin_of(function, launch.kernel, module);
+  const auto cubin = cubin_of(driver_, modules_, call, module);
   if (!cubin) {
     journal_.note("CUPTI did not show the code of " + launch.kernel + ", so its launches are left out.");
     return std::nullopt;
   }
   launch.cubin = cubin->blob(journal_);
-  apply_function_attributes(driver_, function, launch);
+  apply_function_attributes(driver_, function_of(driver_, call.handle), launch);
   return to_json(launch);
 }
 
@@ -146,6 +141,10 @@ void Recorder::add_outcome(const Flight& flight, std::uint64_t nanoseconds) {
       keys["constants"].push_back({{"bank", kUserBank}, {"offset", offset}, {"content", *blob}});
     }
   }
+  for (const auto& [slot, address] : flight.variables) {
+    if (const auto blob = journal_.store_content({reinterpret_cast<const char*>(&address), sizeof address}))
+      keys["constants"].push_back({{"bank", slot.first}, {"offset", slot.second}, {"content", *blob}});
+  }
   journal_.add(*flight.admission, std::move(keys));
 }
 
@@ -156,69 +155,6 @@ bool Recorder::waiting() {
 
 bool Recorder::keeps_code(const KernelCall& call) const {
   return call.library.empty() || !journal_.settings().no_library_code;
-}
-
-void Recorder::add_buffers(KernelCall& call, const std::set<std::uint64_t>& written, CUstream stream, Flight& flight) {
-  const Settings& settings = journal_.settings();
-  ContentLimits limits{.is_library_call = true};
-  if (keeps_code(call)) limits = {settings.content_bytes, settings.steering_bytes, [&] { return steering_of(call); }};
-  for (auto [buffer, bytes] : find_buffers(driver_, call.launch.parameters, limits)) {
-    if (bytes > limits.bytes && staging_.bytes_in_use() + bytes > kMostContentBytes) {
-      journal_.note(
-          "The program queued more than 1 GiB of contents before it waited, so some launches have only a part.");
-      bytes = limits.bytes;
-    }
-    const bool is_known = bytes > 0 && !holds_any(buffer, written);
-    const auto snapshot = is_known ? staging_.copy({buffer.address, bytes}, stream) : std::nullopt;
-    if (snapshot) flight.contents[call.launch.buffers.size()] = *snapshot;
-    call.launch.buffers.push_back(buffer);
-  }
-  if (limits.bytes > 0) copy_constants(call, stream, flight);
-}
-
-AddressOrigins Recorder::steering_of(const KernelCall& call) {
-  CUfunction function = function_of(driver_, call.handle);
-  CUmodule module = nullptr;
-  const auto cubin = cubin_of(function, call.launch.kernel, module);
-  if (!cubin) return {};
-  LaunchRecord launch = call.launch;
-  launch.cubin = cubin->blob(journal_);
-  const std::tuple key(launch.cubin, launch.kernel, launch.grid);
-  std::unique_lock lock(mutex_);
-  if (const auto known = steering_.find(key); known != steering_.end()) return known->second;
-  lock.unlock();
-  apply_function_attributes(driver_, function, launch);
-  AddressOrigins origins;
-  try {
-    origins = journal_.ask("steering", to_json(launch)).get<AddressOrigins>();
-  } catch (const std::runtime_error&) {
-    // Saving the capture meets the same fault, and tells of it.
-  }
-  lock.lock();
-  return steering_[key] = origins;
-}
-
-std::shared_ptr<LoadedCubin> Recorder::cubin_of(CUfunction function, const std::string& kernel, CUmodule& module) {
-  return driver_.cuFuncGetModule(&module, function) == CUDA_SUCCESS ? modules_.find(module, kernel) : nullptr;
-}
-
-/// A module that is not loaded yet cannot have been written to, and its listing has the first values.
-void Recorder::copy_constants(const KernelCall& call, CUstream stream, Flight& flight) {
-  if (!modules_.may_have_constants(call.launch.kernel)) return;
-  CUmodule module = nullptr;
-  const auto loaded = cubin_of(function_of(driver_, call.handle), call.launch.kernel, module);
-  if (!loaded) return;
-  std::map<std::uint64_t, Buffer> variables;
-  for (const auto& [name, variable] : loaded->cubin.variables) {
-    CUdeviceptr address = 0;
-    std::size_t bytes = 0;
-    if (variable.constant && driver_.cuModuleGetGlobal(&address, &bytes, module, name.c_str()) == CUDA_SUCCESS) {
-      variables[variable.extent.offset] = {address, bytes};
-    }
-  }
-  for (const auto& [offset, buffer] : variables) {
-    if (const auto snapshot = staging_.copy(buffer, stream)) flight.constants[offset] = *snapshot;
-  }
 }
 
 /// Its UUID, since each process has its own numbers for the devices.

@@ -1,5 +1,7 @@
 #include "cupti/streams.hpp"
 
+#include <utility>
+
 namespace smsp::record {
 
 bool Streams::runs_now(CUstream stream) const {
@@ -41,6 +43,31 @@ OperationId Streams::mark(const Order& order) {
   return last_id_;
 }
 
+void Streams::note_wait(OperationId operation) {
+  waits_.note_wait({operation});
+  if (std::exchange(waited_for_, waits_.waited_for()) != waited_for_) waited_at_ = host_time_.passed();
+}
+
+void Streams::add_keys_of_host(nlohmann::json& keys) {
+  const std::chrono::nanoseconds now = host_time_.passed();
+  const auto microseconds_since = [&](std::chrono::nanoseconds then) {
+    return std::chrono::duration<double, std::micro>(now - then).count();
+  };
+  const auto last_entry_at = std::exchange(last_entry_at_, now);
+  const auto waited_at = std::exchange(waited_at_, std::nullopt);
+  // With --kernel the host's time would include that for all the launches that are left out.
+  if (!last_entry_at || !journal_.settings().kernels.empty()) return;
+  keys["host_microseconds"] = microseconds_since(*last_entry_at);
+  if (!waited_at || waited_for_.empty()) return;
+  keys["host_waits"] = waited_for_;
+  keys["microseconds_since_host_waits"] = microseconds_since(*waited_at);
+}
+
+void Streams::start_range() {
+  const std::scoped_lock lock(mutex_);
+  last_entry_at_.reset();
+}
+
 std::vector<nlohmann::json> Streams::queue(CUstream stream, std::span<const Step> steps) {
   const Name name = name_of(stream);
   const bool blocks = is_blocking(stream);
@@ -54,6 +81,7 @@ std::vector<nlohmann::json> Streams::queue(CUstream stream, std::span<const Step
     for (const std::size_t earlier : step.after) order.after.push_back(start + 1 + earlier);
     if (order.after.empty()) order.after = {start};
     keys.push_back(waits_.add(++last_id_, order, step.admission ? std::optional(journal_.next_id()) : std::nullopt));
+    if (step.admission) add_keys_of_host(keys.back());
     for (const OperationId earlier : order.after) leaves.erase(earlier);
     leaves.insert(last_id_);
   }
@@ -82,19 +110,19 @@ void Streams::wait(CUstream stream, CUevent event) {
 void Streams::has_ended(CUstream stream) {
   const Name name = name_of(stream);
   const std::scoped_lock lock(mutex_);
-  if (const auto known = streams_.find(name); known != streams_.end()) waits_.note_wait({known->second.latest});
+  if (const auto known = streams_.find(name); known != streams_.end()) note_wait(known->second.latest);
 }
 
 void Streams::has_ended(CUevent event) {
   const std::scoped_lock lock(mutex_);
-  waits_.note_wait({events_[event]});
+  note_wait(events_[event]);
 }
 
 void Streams::all_have_ended() {
   CUcontext context = std::get<CUcontext>(name_of(nullptr));
   const std::scoped_lock lock(mutex_);
   for (const auto& [name, stream] : streams_) {
-    if (std::get<CUcontext>(name) == context) waits_.note_wait({stream.latest});
+    if (std::get<CUcontext>(name) == context) note_wait(stream.latest);
   }
 }
 

@@ -13,12 +13,14 @@
 #include "common/journal.hpp"
 #include "common/order.hpp"
 #include "cupti/graphs.hpp"
+#include "cupti/host_time.hpp"
 
 namespace smsp::record {
 
 class Streams {
  public:
-  Streams(const Driver& driver, Journal& journal) : driver_(driver), journal_(journal) {}
+  Streams(const Driver& driver, Journal& journal, const HostTime& host_time)
+      : driver_(driver), journal_(journal), host_time_(host_time) {}
 
   /// What goes into a graph runs only when that graph is launched.
   [[nodiscard]] bool runs_now(CUstream stream) const;
@@ -32,6 +34,8 @@ class Streams {
   void has_ended(CUstream stream);
   void has_ended(CUevent event);
   void all_have_ended();
+  /// What the host has done so far is no part of the capture.
+  void start_range();
 
  private:
   /// A context has a legacy stream, and one for each thread.
@@ -51,14 +55,21 @@ class Streams {
   Order order_in(const Name& name, bool is_blocking);
   /// Adds an operation that has no entry.
   OperationId mark(const Order& order);
+  void note_wait(OperationId operation);
+  /// Says in an entry's keys what the host has done since the last entry.
+  void add_keys_of_host(nlohmann::json& keys);
 
   const Driver& driver_;
   Journal& journal_;
+  const HostTime& host_time_;
   std::mutex mutex_;
   std::map<Name, Stream> streams_;
   std::map<CUevent, OperationId> events_;
   EntryWaits waits_;
   OperationId last_id_ = 0;
+  std::optional<std::chrono::nanoseconds> last_entry_at_;
+  std::vector<std::uint64_t> waited_for_;
+  std::optional<std::chrono::nanoseconds> waited_at_;  ///< until an entry has told of that wait
 };
 
 }  // namespace smsp::record

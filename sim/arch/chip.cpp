@@ -96,6 +96,7 @@ Chip read_chip(Values& values, int sms, const MemorySystem& memory) {
             .retry_hundredths = values.number_or_h100s("memory.l2.retry_hundredths", 0),
             .launch_nanoseconds = values.number_or_h100s("launch.nanoseconds", 0),
             .block_spread = values.number_or_h100s("chip.block_spread", 0, 1000),
+            .spread_in_l2_percent = values.number_or_h100s("chip.spread_in_l2_percent", 0, 100),
             .drift_alone = values.number_or_h100s("chip.drift.alone", 0, 1000),
             .drift_competing = values.number_or_h100s("chip.drift.competing", 0, 1000),
             .unknown_tile_sharers = values.number_or_h100s("chip.unknown_tile_sharers", 1, 4096),

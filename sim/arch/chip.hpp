@@ -72,6 +72,7 @@ struct Chip {
   int launch_nanoseconds = 0;  ///< what a profiler's duration adds to the cycles of the SM that ends last
   /// The last SM ends after the others by this many times the root of the cycles that one block waits for memory.
   int block_spread = 0;
+  int spread_in_l2_percent = 100;  ///< what a wait for L2 counts for in those cycles, against one for device memory
   /// Blocks that started together lie within this many times the root of the cycles so far.
   int drift_alone = 0;           ///< if each has an SM to itself
   int drift_competing = 0;       ///< if several share one

@@ -88,6 +88,8 @@ OuterMemorySystem read_outer(Values& values, int slices, int clock_mhz) {
           .device_refresh_percent = device.values.number(device.path("refresh_percent"), 0, 100, 0),
           .device_turnaround = device.values.number(device.path("turnaround"), 0, Values::kMostCycles, 0),
           .device_turnaround_percent = device.values.number(device.path("turnaround_percent"), 1, 100, 1),
+          .device_loaded_percent = device.or_h100s("loaded_percent", 100),
+          .device_loaded_turnaround_percent = values.number(device.path("loaded_turnaround_percent"), 100, 1000, 100),
           .device_bytes = device.itself_or("bytes", 1, "gb_per_second", per_cycle),
           .device_mebibytes = device.or_h100s("mebibytes", 1 << 24),
           .device_bus_bits = device.or_h100s("bus_bits", 1 << 16),

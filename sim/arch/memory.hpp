@@ -59,6 +59,8 @@ struct OuterMemorySystem {
   int device_refresh_percent = 0;  ///< of the reads that meet one
   int device_turnaround = 0;       ///< the longest that a read waits for its channel to go back from writing to reading
   int device_turnaround_percent = 1;  ///< writes at this share of the peak rate make 63% of all reads wait for that
+  int device_loaded_percent = 100;    ///< of the peak rate, from which on that wait is at its longest
+  int device_loaded_turnaround_percent = 100;  ///< that wait, against the one of an idle channel
   int device_bytes = 1;
   // What a program is told of the card.
   int device_mebibytes = 1;

@@ -53,6 +53,12 @@ std::string describe_side(std::string_view letter, const std::string& file, cons
   return fmt::format("{} is {}: {} on {}", letter, file, listed(kernels), describe_arch(result));
 }
 
+void add_doubt(Document& document, double speedup, double doubt) {
+  if (!is_within_doubt(speedup, doubt)) return;
+  document.say(fmt::format("That is within the model's own doubt{}, so a GPU may show the opposite.",
+                           std::isfinite(doubt) ? " of " + percent(doubt, 0) : ""));
+}
+
 void add_gate(Document& document, const std::optional<Gate>& gate) {
   if (!gate) return;
   const auto limit = percent(gate->max_slowdown);
@@ -158,6 +164,7 @@ Document report_of(const CaptureComparison& comparison) {
   }
   document.answer(fmt::format("B runs {} times as fast as A: {} us against {}", factor(comparison.speedup),
                               decimal(comparison.after.microseconds), decimal(comparison.before.microseconds)));
+  add_doubt(document, comparison.speedup, comparison.doubt);
   add_gate(document, comparison.gate);
   for (const auto& [letter, side] : {std::pair("A", &comparison.before), {"B", &comparison.after}}) {
     for (const std::string& remark : remarks_on(*side)) document.item(fmt::format("{}: {}", letter, remark));
@@ -196,6 +203,7 @@ Document report_of(const Comparison& comparison) {
       launches ? Change{"us", comparison.before.microseconds, comparison.after.microseconds} : comparison.cycles;
   document.answer(fmt::format("B runs {} times as fast as A: {} {}{} against {}", factor(comparison.speedup),
                               decimal(time.after), time.name, unit, decimal(time.before)));
+  add_doubt(document, comparison.speedup, comparison.doubt);
   add_gate(document, comparison.gate);
   document.say(comparison.verdict);
   document.item("A: " + comparison.before.verdict);

@@ -32,31 +32,14 @@ constexpr std::uint64_t kMostInt = Field::kMostInt;
 const std::vector<std::string> kCaptureKeys = {"version", "gpu",     "devices",      "launches", "library_calls",
                                                "copies",  "memsets", "launches_cut", "cards"};
 const std::vector<std::string> kCardKeys = {"name", "target", "sms", "clock_mhz", "l2_bytes", "bus_bits", "memory_mhz"};
-const std::vector<std::string> kLaunchKeys = {"kernel",
-                                              "code",
-                                              "grid",
-                                              "block",
-                                              "cluster",
-                                              "cooperative",
-                                              "programmatic",
-                                              "registers",
-                                              "static_shared_bytes",
-                                              "dynamic_shared_bytes",
-                                              "shared_carveout_percent",
-                                              "parameters",
-                                              "buffers",
-                                              "constants",
-                                              "textures",
-                                              "measured_microseconds",
-                                              "profiler_range",
-                                              "device",
-                                              "id",
-                                              "stream",
-                                              "waits",
-                                              "graph"};
-const std::vector<std::string> kLibraryCallKeys = {
-    "name",  "library", "buffers", "measured_microseconds",  "profiler_range", "device", "id", "stream",
-    "waits", "graph",   "shape",   "estimated_microseconds", "model"};
+const std::vector<std::string> kLaunchKeys =
+    with_keys_of_order({"kernel", "code", "grid", "block", "cluster", "cooperative", "programmatic", "registers",
+                        "static_shared_bytes", "dynamic_shared_bytes", "shared_carveout_percent", "parameters",
+                        "buffers", "constants", "textures", "measured_microseconds", "profiler_range", "device"});
+const std::vector<std::string> kLibraryCallKeys =
+    with_keys_of_order({"name", "library", "buffers", "measured_microseconds", "profiler_range", "device", "shape",
+                        "estimated_microseconds", "model"});
+const std::vector<std::string> kKeysInWhichRepeatsDiffer = with_keys_of_order({"measured_microseconds"});
 const std::vector<std::string> kBufferKeys = {"address", "bytes", "content", "known_bytes", "host"};
 const std::vector<std::string> kConstantKeys = {"bank", "offset", "content"};
 
@@ -176,7 +159,7 @@ void read_launches(const Field& list, CaptureParts& parts, EntryOrder& order, Ca
     keeping_fault([&] { read_launch(field, parts, captured); });
     if (captured.fault) continue;
     Json identity = field.json();
-    for (const char* key : {"id", "stream", "waits", "graph", "measured_microseconds"}) identity.erase(key);
+    for (const std::string& key : kKeysInWhichRepeatsDiffer) identity.erase(key);
     captured.first_alike = first_by_text.try_emplace(identity.dump(), index).first->second;
   }
 }

@@ -60,6 +60,10 @@ struct Entry {
   bool is_in_graph = false;
   bool is_programmatic = false;
   std::uint64_t stream = 0;
+  /// The host's own time since it queued the entry before. With none, the host is far ahead.
+  std::optional<double> host_microseconds;
+  std::vector<std::size_t> host_waits;  ///< earlier entries that the host has waited for in that time
+  double microseconds_since_host_waits = 0;
 };
 
 }  // namespace smsp

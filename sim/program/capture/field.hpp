@@ -85,6 +85,12 @@ class Field {
     if (!value_.is_number() || value_.get<double>() <= 0) refuse_type("a number above 0");
     return value_.get<double>();
   }
+  [[nodiscard]] double microseconds() const {
+    constexpr double kMost = 1e15;
+    if (!value_.is_number() || value_.get<double>() < 0 || value_.get<double>() > kMost)
+      refuse_type("a number from 0 to 1e15");
+    return value_.get<double>();
+  }
   /// JSON has no hexadecimal numbers, so an address is written as a string.
   [[nodiscard]] std::uint64_t count(std::uint64_t least, std::uint64_t most) const {
     std::optional<std::uint64_t> number;

@@ -8,6 +8,12 @@
 
 namespace smsp {
 
+std::vector<std::string> with_keys_of_order(std::vector<std::string> keys) {
+  keys.insert(keys.end(),
+              {"id", "stream", "waits", "graph", "host_microseconds", "host_waits", "microseconds_since_host_waits"});
+  return keys;
+}
+
 void EntryOrder::add(const Field& field, Entry::Kind kind, std::size_t index, std::size_t device) {
   constexpr std::uint64_t kLast = std::numeric_limits<std::uint64_t>::max();
   // Launches keep the order of their list, and anything else without an id comes after them.
@@ -22,11 +28,18 @@ void EntryOrder::add(const Field& field, Entry::Kind kind, std::size_t index, st
   if (const auto graph = field.find("graph")) written.entry.is_in_graph = graph->flag();
   if (const auto programmatic = field.find("programmatic"); programmatic && is_launch)
     written.entry.is_programmatic = programmatic->flag();
-  for (const Field& wait : field.items_of("waits")) {
-    written.waits.push_back(wait.count(0, kLast));
-    if (written.id && written.waits.back() >= *written.id)
-      wait.refuse(fmt::format("an entry can wait only for lower ids than its own, which is {}", *written.id));
-  }
+  const auto read_ids = [&](const char* key, std::vector<std::uint64_t>& ids) {
+    for (const Field& wait : field.items_of(key)) {
+      ids.push_back(wait.count(0, kLast));
+      if (written.id && ids.back() >= *written.id)
+        wait.refuse(fmt::format("an entry can wait only for lower ids than its own, which is {}", *written.id));
+    }
+  };
+  read_ids("waits", written.waits);
+  read_ids("host_waits", written.host_waits);
+  if (const auto time = field.find("host_microseconds")) written.entry.host_microseconds = time->microseconds();
+  if (const auto time = field.find("microseconds_since_host_waits"))
+    written.entry.microseconds_since_host_waits = time->microseconds();
 }
 
 std::vector<Entry> EntryOrder::entries() const {
@@ -38,9 +51,15 @@ std::vector<Entry> EntryOrder::entries() const {
   for (Written& written : sorted) {
     const std::size_t place = entries.size();
     Entry& entry = entries.emplace_back(std::move(written.entry));
-    for (const std::uint64_t id : written.waits) {
-      if (const auto earlier = by_id.find(id); earlier != by_id.end()) entry.after.push_back(earlier->second);
-    }
+    const auto places_of = [&](const std::vector<std::uint64_t>& ids) {
+      std::vector<std::size_t> places;
+      for (const std::uint64_t id : ids) {
+        if (const auto earlier = by_id.find(id); earlier != by_id.end()) places.push_back(earlier->second);
+      }
+      return places;
+    };
+    entry.after = places_of(written.waits);
+    entry.host_waits = places_of(written.host_waits);
     if (written.id) by_id[*written.id] = place;
     if (entry.is_in_graph) continue;
     const auto [last, is_first] = last_of_stream.try_emplace({written.device, entry.stream}, place);

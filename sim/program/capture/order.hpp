@@ -3,12 +3,16 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "program/capture/entries.hpp"
 #include "program/capture/field.hpp"
 
 namespace smsp {
+
+/// `keys`, and those that give any entry its place.
+std::vector<std::string> with_keys_of_order(std::vector<std::string> keys);
 
 class EntryOrder {
  public:
@@ -24,6 +28,7 @@ class EntryOrder {
     std::optional<std::uint64_t> id;
     std::size_t device = 0;
     std::vector<std::uint64_t> waits;
+    std::vector<std::uint64_t> host_waits;
   };
 
   std::vector<Written> written_;

@@ -4,11 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "program/capture/order.hpp"
+
 namespace smsp {
 namespace {
 
-const std::vector<std::string> kMemsetKeys = {"bytes", "destination", "id",     "stream",
-                                              "waits", "graph",       "device", "profiler_range"};
+const std::vector<std::string> kMemsetKeys = with_keys_of_order({"bytes", "destination", "device", "profiler_range"});
 const std::vector<std::string> kCopyKeys = [] {
   std::vector<std::string> keys = kMemsetKeys;
   keys.insert(keys.end(), {"from", "to", "source"});

@@ -3,17 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "program/device/span.hpp"
-
 namespace smsp::device {
 namespace {
-
-/// In a loop with the stride of the grid, other blocks may go so much further.
-std::uint64_t widest_gap(const Ranges& ranges) {
-  std::uint64_t widest = 0;
-  for (const Range& gap : Ranges(hull(ranges)) - ranges) widest = std::max(widest, bytes_in(gap));
-  return widest;
-}
 
 /// Whether the code lets the pointer at that offset of the parameters lead to a store.
 bool may_be_stored_through(const Reach& reach, int offset) {
@@ -38,25 +29,6 @@ const Region* broad_region_of(const Value& value) {
 
 }  // namespace
 
-std::vector<LikelyArrays::Array> LikelyArrays::look_at(const Call& call,
-                                                       std::span<const std::uint64_t> pointers) const {
-  const auto [first, last] = end_spans_of(call, arch_);
-  std::vector<Array> arrays;
-  for (const std::uint64_t start : pointers) {
-    std::uint64_t end = kFirstSharedAddress;
-    for (const std::uint64_t other : pointers) end = other > start ? std::min(end, other) : end;
-    const Range room(start, end);
-    const Ranges by_first = (first.read + first.written) & room;
-    const Ranges by_last = (last.read + last.written) & room;
-    Array& array = arrays.emplace_back();
-    if (!first.is_whole || !last.is_whole || by_first.empty() || by_last.empty()) continue;
-    array = {.is_read = intersects(first.read + last.read, room),
-             .is_written = intersects(first.written + last.written, room),
-             .bytes = hull(by_first + by_last).upper() + widest_gap(by_first) - start};
-  }
-  return arrays;
-}
-
 const LikelyArrays::Arrays& LikelyArrays::arrays_of(const Call& call) {
   constexpr std::size_t kMostLooks = 1 << 14;
   if (const auto known = by_call_.find(call.digest); known != by_call_.end()) return known->second;
@@ -65,7 +37,7 @@ const LikelyArrays::Arrays& LikelyArrays::arrays_of(const Call& call) {
 
   const LaunchKind kind = host_.kind_of(call);
   const auto [seen, is_new] = by_kind_.try_emplace(kind.name);
-  if (is_new) seen->second = look_at(call, kind.pointers);
+  if (is_new) seen->second = uses_of_arrays(call, kind.pointers, arch_);
   Arrays& arrays = by_call_[call.digest];
   // Blocks that were not looked at may use any of the pointers.
   const std::string& parameters = *call.launch.arguments.front().content;

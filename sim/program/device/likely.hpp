@@ -4,12 +4,11 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <span>
 #include <unordered_map>
 #include <vector>
 
 #include "program/device/memory.hpp"
+#include "program/device/span.hpp"
 
 namespace smsp::device {
 
@@ -24,16 +23,8 @@ class LikelyArrays {
   void forget_answers() { answers_.clear(); }
 
  private:
-  /// What the first and the last cluster do with the array at one of the launch's pointers.
-  struct Array {
-    bool is_read = true;
-    bool is_written = false;
-    std::optional<std::uint64_t> bytes;  ///< up to where they leave off; nothing if they do not show that
-  };
-  using Arrays = std::map<std::uint64_t, Array>;  ///< by their starts
+  using Arrays = std::map<std::uint64_t, ArrayUse>;  ///< by their starts
 
-  /// In the order of the pointers.
-  std::vector<Array> look_at(const Call& call, std::span<const std::uint64_t> pointers) const;
   /// At each pointer among the parameters. Launches of one kind share the look.
   const Arrays& arrays_of(const Call& call);
   /// An array whose end is not known reaches to the next.
@@ -50,7 +41,7 @@ class LikelyArrays {
   Host& host_;
   /// By the part's start. Without them each repeat of a launch would look back over all the others.
   std::unordered_map<std::uint64_t, Answer> answers_;
-  std::unordered_map<std::string, std::vector<Array>> by_kind_;
+  std::unordered_map<std::string, std::vector<ArrayUse>> by_kind_;
   std::unordered_map<Digest, Arrays> by_call_;
 };
 

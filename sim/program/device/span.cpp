@@ -1,9 +1,22 @@
 #include "program/device/span.hpp"
 
+#include <algorithm>
+#include <limits>
+
 #include "exec/launch/launch.hpp"
 #include "exec/launch/walk.hpp"
 
 namespace smsp::device {
+namespace {
+
+/// In a loop with the stride of the grid, other blocks may go so much further.
+std::uint64_t widest_gap(const Ranges& ranges) {
+  std::uint64_t widest = 0;
+  for (const Range& gap : Ranges(hull(ranges)) - ranges) widest = std::max(widest, bytes_in(gap));
+  return widest;
+}
+
+}  // namespace
 
 EndSpans end_spans_of(const Call& call, const Arch& arch) try {
   constexpr std::uint64_t kMostSteps = 1 << 16;
@@ -30,6 +43,24 @@ Span span_of(const Call& call, const Arch& arch) {
   if (call.kernel->reach.is_steered_by_data) return {};
   const auto [first, last] = end_spans_of(call, arch);
   return {first.read + last.read, first.written + last.written, first.is_whole && last.is_whole};
+}
+
+std::vector<ArrayUse> uses_of_arrays(const Call& call, std::span<const std::uint64_t> pointers, const Arch& arch) {
+  const auto [first, last] = end_spans_of(call, arch);
+  std::vector<ArrayUse> arrays;
+  for (const std::uint64_t start : pointers) {
+    std::uint64_t end = std::numeric_limits<std::uint64_t>::max();
+    for (const std::uint64_t other : pointers) end = other > start ? std::min(end, other) : end;
+    const Range room(start, end);
+    const Ranges by_first = (first.read + first.written) & room;
+    const Ranges by_last = (last.read + last.written) & room;
+    ArrayUse& array = arrays.emplace_back();
+    if (!first.is_whole || !last.is_whole || by_first.empty() || by_last.empty()) continue;
+    array = {.is_read = intersects(first.read + last.read, room),
+             .is_written = intersects(first.written + last.written, room),
+             .bytes = hull(by_first + by_last).upper() + widest_gap(by_first) - start};
+  }
+  return arrays;
 }
 
 Range hull_within(const Ranges& ranges, const Range& region) {

@@ -25,7 +25,7 @@ AddressOrigins trace_addresses(const CompiledKernel& kernel, const std::set<std:
         }
       }
     }
-    addresses.insert(slots);
+    if (!slots.empty()) addresses.insert(slots);
   }
   return addresses;
 }

@@ -5,15 +5,25 @@
 #include <cstring>
 #include <map>
 #include <set>
+#include <string>
 #include <string_view>
 
 #include "program/record/questions.hpp"
 
 namespace smsp::record {
 
-/// For each of some accesses, the slots that its address may come from. It is the answer to "steering", which has a
-/// launch as the journal would, and asks about the loads that may feed a branch or an address.
+/// For each of some accesses, the slots that its address may come from. An empty set stands for a loaded pointer.
 using AddressOrigins = std::set<std::set<Slot>>;
+
+/// The answer to "steering", which has a launch as the journal would. It is about the loads that may feed a branch or
+/// an address.
+struct Steering {
+  AddressOrigins origins;
+  std::map<Slot, std::string> variables;  ///< the names of the __device__ variables whose addresses are in those slots
+
+  [[nodiscard]] bool follows_loaded_pointers() const { return origins.contains({}); }
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Steering, origins, variables)
 
 /// Adds the aligned 8-byte values of `bytes`, which lie from `first` on, if `is_pointer` accepts them.
 template <class IsPointer>

@@ -108,13 +108,21 @@ const Arch& Pruner::arch_of(const std::string& gpu, const std::string& target) {
   return cards_.at(card);
 }
 
-AddressOrigins Pruner::steering(const json& launch) {
+Steering Pruner::steering(const json& launch) {
   if (!writer_.failure().empty()) throw InputError(writer_.failure());
   const Capture capture = read_capture(writer_.write("", {launch}).capture);
   const CapturedLaunch& captured = capture.launches.front();
   const Program program = program_of(captured);
   const Arch& arch = arch_of("", program.target);
-  return origins_of_needs(compiled(program, arch), captured.launch, arch);
+  Steering steering{origins_of_needs(compiled(program, arch), captured.launch, arch)};
+  for (const auto& [bank, data] : program.constants) {
+    for (const auto& [offset, name] : data.symbols) {
+      const Slot slot(bank, offset);
+      if (std::ranges::any_of(steering.origins, [&](const std::set<Slot>& slots) { return slots.contains(slot); }))
+        steering.variables[slot] = name;
+    }
+  }
+  return steering;
 }
 
 /// The stored code lacks the first values of __constant__ variables, so a launch that has no later value gets those.

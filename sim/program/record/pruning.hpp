@@ -22,7 +22,7 @@ class Pruner {
   Pruner(std::filesystem::path folder, CaptureWriter& writer, std::optional<Arch> arch);
 
   /// Answers "steering". Throws InputError if the kernel cannot be examined.
-  AddressOrigins steering(const nlohmann::json& launch);
+  Steering steering(const nlohmann::json& launch);
 
   /// Cuts each content off after the last byte that steers, and drops the constants that do not. A launch that cannot
   /// be examined keeps what was recorded, and the sentence that is returned then says so. Throws InputError.

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 
+#include "study/commands/doubt.hpp"
 #include "study/commands/examine.hpp"
 #include "study/metrics/figures.hpp"
 #include "study/wording/terms.hpp"
@@ -182,6 +183,24 @@ std::vector<CaptureComparison::Pair> pair_launches(const CaptureResult& before, 
   return pairs;
 }
 
+double doubt_of_sums(const CaptureComparison& comparison) {
+  const auto result_in = [](const CaptureResult& capture, std::optional<std::size_t> launch) {
+    return launch ? std::get_if<Result>(&capture.launches[*launch].outcome) : nullptr;
+  };
+  double microseconds = 0;
+  for (const auto& [first, second] : comparison.pairs) {
+    const Result* before = result_in(comparison.before, first);
+    const Result* after = result_in(comparison.after, second);
+    if (before != nullptr && after != nullptr) {
+      const auto [shorter, longer] = std::minmax(before->microseconds, after->microseconds);
+      if (longer > shorter * (1 + kSameSpeed)) microseconds += shorter * doubt_between(*before, *after);
+    } else if (const Result* only = before != nullptr ? before : after) {
+      microseconds += only->microseconds * doubt_of(*only);
+    }
+  }
+  return ratio(microseconds, std::min(comparison.before.microseconds, comparison.after.microseconds));
+}
+
 }  // namespace
 
 Range range_over_phases(const Result& result) {
@@ -204,10 +223,16 @@ std::optional<Gate> gate_for(std::optional<double> max_slowdown, double speedup,
   return gate;
 }
 
+bool is_within_doubt(double speedup, double doubt) {
+  const double difference = std::max(speedup, ratio(1, speedup)) - 1;
+  return difference >= kSameSpeed && difference < doubt;
+}
+
 CaptureComparison compare_captures(const CompareQuery& query) {
   CaptureComparison found{simulate_capture(query.before), simulate_capture(query.after)};
   found.pairs = pair_launches(found.before, found.after);
   found.speedup = ratio(found.before.microseconds, found.after.microseconds);
+  found.doubt = doubt_of_sums(found);
   if (found.before.failures() + found.after.failures() > 0) return found;
   found.gate = gate_for(query.max_slowdown, found.speedup, [&](std::size_t side) {
     return range_of_capture(simulate_capture(with_phases(side == 0 ? query.before : query.after)));
@@ -239,6 +264,7 @@ Comparison compare(const CompareQuery& query) {
   found.shared_wavefronts = {"shared wavefronts", before.shared_wavefronts, after.shared_wavefronts};
   found.speedup = found.before.gpu && found.after.gpu ? speedup_over(found.before, found.after)
                                                       : ratio(before.cycles, after.cycles);
+  found.doubt = doubt_between(found.before, found.after);
   found.opcodes = changes_between(before.opcodes, after.opcodes);
   found.stalls = changes_between(before.stalls, after.stalls);
   found.verdict = what_changed_most(found);

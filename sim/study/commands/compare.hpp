@@ -54,6 +54,7 @@ struct Comparison {
   Change instructions;
   Change shared_wavefronts;
   double speedup = 1;
+  double doubt = 0;             ///< see doubt.hpp
   std::vector<Change> opcodes;  ///< warp instructions, the greatest change first
   std::vector<Change> stalls;   ///< warp-cycles, likewise
   std::string verdict;
@@ -72,8 +73,12 @@ struct CaptureComparison {
   CaptureResult after;
   std::vector<Pair> pairs;
   double speedup = 1;  ///< of the sums
+  double doubt = 0;    ///< from the launches that differ
   std::optional<Gate> gate;
 };
+
+/// Whether the sides differ, but by so little that the GPU may as well show the opposite.
+bool is_within_doubt(double speedup, double doubt);
 
 /// Throws InputError.
 Comparison compare(const CompareQuery& query);

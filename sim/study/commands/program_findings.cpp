@@ -72,6 +72,7 @@ class ProgramDiagnosis {
     add_findings_of_kernels();
     check_tiny_launches();
     check_host();
+    check_waits_of_host();
     check_pageable_copies();
     check_overlap_of_copies();
     std::ranges::stable_sort(findings_, std::greater<>(), &ProgramFinding::saved_microseconds);
@@ -191,6 +192,22 @@ class ProgramDiagnosis {
                              decimal(host_time), grouped(calls), decimal(span)),
          .cure = "Record them in a CUDA graph, and launch that."},
         span, capture_.span_microseconds);
+  }
+
+  void check_waits_of_host() {
+    std::size_t waits = 0;
+    for (const CaptureResult::Device& device : capture_.devices) {
+      waits += std::ranges::count_if(
+          device.operations, [](const grid::Operation& each) { return each.host && !each.host->waits.empty(); });
+    }
+    if (waits == 0) return;
+    add_if_notable(
+        {.kind = "host_waits",
+         .text = fmt::format("The host waits for the GPU at {}, after which the GPU has to wait for the host.",
+                             counted(waits, "point")),
+         .cure =
+             "Read results later, or not at all. Copies to the host wait, and so do item() and nonzero() in PyTorch."},
+        capture_.span_microseconds, span_with([](const Queued& queued) { queued.operation.host.reset(); }));
   }
 
   void check_pageable_copies() {

@@ -140,6 +140,13 @@ Load load_of(const Entry& entry, const CaptureResult& found, const Arch& arch, s
 void place_in_time(const Capture& capture, const Arch& arch, std::span<const Load> of_launches, CaptureResult& found) {
   CaptureResult::Device& device = found.devices.back();
   std::map<std::size_t, std::size_t> places;  // by entry
+  const auto places_of = [&](const std::vector<std::size_t>& entries) {
+    std::vector<std::size_t> own;
+    for (const std::size_t entry : entries) {
+      if (places.contains(entry)) own.push_back(places[entry]);
+    }
+    return own;
+  };
   for (std::size_t index = 0; index < capture.entries.size(); ++index) {
     const Entry& entry = capture.entries[index];
     if (device_of(entry, capture) != found.devices.size() - 1) continue;
@@ -147,8 +154,10 @@ void place_in_time(const Capture& capture, const Arch& arch, std::span<const Loa
     device.entries.push_back(entry);
     device.operations.push_back({.workload = load_of(entry, found, arch, of_launches),
                                  .gap = entry.is_in_graph ? arch.host.graph_gap : arch.host.stream_gap});
-    for (const std::size_t earlier : entry.after) {
-      if (places.contains(earlier)) device.operations.back().after.push_back(places[earlier]);
+    device.operations.back().after = places_of(entry.after);
+    if (entry.host_microseconds) {
+      device.operations.back().host = {*entry.host_microseconds, places_of(entry.host_waits),
+                                       arch.host.round_trip + entry.microseconds_since_host_waits};
     }
     if (entry.is_programmatic) let_last_overlap(device.operations);
   }

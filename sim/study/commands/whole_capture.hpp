@@ -51,7 +51,7 @@ struct CaptureResult {
   std::vector<Device> devices;
   std::size_t busiest = 0;       ///< of the devices, which work side by side
   double microseconds = 0;       ///< of that device
-  double span_microseconds = 0;  ///< from the first start to the last end, with the host far ahead
+  double span_microseconds = 0;  ///< from the first start to the last end, with the host ahead until it waits
   std::uint64_t launches_cut = 0;
   std::vector<std::string> warnings;
   std::vector<ProgramFinding> findings;  ///< the largest saving first

@@ -11,32 +11,12 @@
 #include "study/scenario/code_faults.hpp"
 #include "study/scenario/control_codes.hpp"
 #include "study/scenario/launches.hpp"
+#include "study/scenario/library_arrays.hpp"
 #include "support/log.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace smsp {
-namespace {
-
-/// A recorded call's buffers run on to the end of their pool. An array there ends where that of another call starts,
-/// and a call cannot bring in more than device memory moves in its time. What is longest is the least likely, so it
-/// gets what is left of that, and is used first.
-LibraryCall with_likely_extents(LibraryCall call, const std::set<std::uint64_t>& starts, const Arch& arch) {
-  if (!call.measured_microseconds) return call;
-  for (Buffer& buffer : call.buffers) {
-    const auto next = starts.upper_bound(buffer.address);
-    if (next != starts.end()) buffer.bytes = std::min(*buffer.bytes, *next - buffer.address);
-  }
-  std::ranges::stable_sort(call.buffers, std::greater<>(), &Buffer::bytes);
-  double left = *call.measured_microseconds * arch.clock_mhz * arch.memory.outer.device_bytes;
-  std::for_each(call.buffers.rbegin(), call.buffers.rend(), [&](Buffer& buffer) {
-    buffer.bytes = static_cast<std::uint64_t>(std::min(static_cast<double>(*buffer.bytes), left));
-    left -= static_cast<double>(*buffer.bytes);
-  });
-  return call;
-}
-
-}  // namespace
 
 LaunchSequence::LaunchSequence(const Sources& sources, const Arch& arch, const Query& query)
     : capture_(*sources.capture),
@@ -82,6 +62,23 @@ void LaunchSequence::compile_code(const CapturedCode& inputs, const Query& query
   });
 }
 
+/// Launches of one kind share the look.
+std::optional<device::ArrayUse> LaunchSequence::use_of_array(std::size_t launch, std::uint64_t address) {
+  if (launch >= entries_.size() || entries_[launch].code == nullptr) return std::nullopt;
+  const std::size_t work = entries_[launch].work;
+  const std::vector<std::uint64_t>& pointers = repertoire_.identity(work).pointers;
+  const auto pointer = std::ranges::find(pointers, address);
+  if (pointer == pointers.end()) return std::nullopt;
+  const auto [uses, is_new] = array_uses_.try_emplace(repertoire_.first_of_kind(work));
+  if (is_new) {
+    device::Call call;
+    call.kernel = &entries_[launch].code->kernel;
+    call.launch = capture_.launches[launch].launch;
+    uses->second = device::uses_of_arrays(call, pointers, arch_);
+  }
+  return uses->second[pointer - pointers.begin()];
+}
+
 void LaunchSequence::list_steps(const Query& query) {
   // --trips, --taken and --access name addresses in one kernel, so they apply only to the chosen launch.
   const KernelQuery& options = query.kernels.front();
@@ -113,7 +110,11 @@ void LaunchSequence::list_steps(const Query& query) {
       launch_at_[steps_.size()] = queued.index;
       steps_.push_back(entries_[queued.index].work);
     } else if (queued.kind == Kind::library_call && capture_.library_calls[queued.index].device == device_) {
-      steps_.push_back(number_of(with_likely_extents(capture_.library_calls[queued.index], starts, arch_)));
+      const LibraryCall& call = capture_.library_calls[queued.index];
+      const auto use_by = [&](int places, std::uint64_t address) {
+        return use_of_array(call.launches_before + places - (places > 0 ? 1 : 0), address);
+      };
+      steps_.push_back(number_of(with_likely_arrays(call, use_by, starts, arch_)));
     } else if (queued.kind == Kind::transfer && capture_.transfers[queued.index].device == device_) {
       steps_.push_back(number_of(capture_.transfers[queued.index]));
     }

@@ -2,6 +2,7 @@
 // first finds what the last left.
 #pragma once
 
+#include "program/device/span.hpp"
 #include "study/scenario/repertoire.hpp"
 #include "study/scenario/scenario.hpp"
 
@@ -38,6 +39,7 @@ class LaunchSequence {
   };
 
   void compile_code(const CapturedCode& inputs, const Query& query);
+  std::optional<device::ArrayUse> use_of_array(std::size_t launch, std::uint64_t address);
   void list_steps(const Query& query);
   [[nodiscard]] std::size_t work_at(std::size_t step) const { return steps_[step % steps_.size()]; }
   [[nodiscard]] std::string steps_since_last_run() const;
@@ -52,10 +54,11 @@ class LaunchSequence {
   std::map<std::pair<std::filesystem::path, std::string>, Code> code_;  ///< by file and kernel
   std::vector<Entry> entries_;
   Repertoire repertoire_;
-  std::vector<std::size_t> steps_;                  ///< the works, in the order in which they run
-  std::map<std::size_t, std::size_t> launch_at_;    ///< by step
-  std::size_t next_ = 0;                            ///< of the steps
-  std::map<std::string, std::size_t> by_history_;   ///< launches, by steps_since_last_run
+  std::map<std::size_t, std::vector<device::ArrayUse>> array_uses_;  ///< by the first work of a kind
+  std::vector<std::size_t> steps_;                                   ///< the works, in the order in which they run
+  std::map<std::size_t, std::size_t> launch_at_;                     ///< by step
+  std::size_t next_ = 0;                                             ///< of the steps
+  std::map<std::string, std::size_t> by_history_;                    ///< launches, by steps_since_last_run
   std::multimap<std::size_t, std::size_t> unlike_;  ///< the launches that are like no earlier one, by their kind
 };
 

@@ -34,22 +34,40 @@ double cycles_of_busiest_unit(const Counts& counts, const Arch& arch) {
   return std::min(cycles, static_cast<double>(counts.cycles));
 }
 
+/// L2 answers all SMs about equally soon, so mostly the waits for device memory count. And once that is nearly full, an
+/// SM that lags behind gets the bandwidth which the others leave.
+double unevenness_of_waits(const SmRun& run, const SmSetting& setting) {
+  // Reads reach about this share of the peak rate.
+  constexpr double kFullLoad = 0.95;
+  constexpr double kHeadroom = 0.15;
+  const OuterMemorySystem& outer = setting.arch.memory.outer;
+  const Traffic& traffic = setting.conditions.traffic;
+  const double device_bytes = traffic.device_read_bytes + traffic.device_write_bytes;
+  const double missed = std::min(ratio(device_bytes, traffic.answered_bytes + traffic.stored_bytes), 1.0);
+  const double for_device =
+      ratio(missed * outer.device_latency, std::lerp(outer.l2_latency, outer.device_latency, missed));
+  const double load = ratio(device_bytes * setting.clock_share / outer.device_bytes, run.counts.cycles);
+  return std::sqrt(std::lerp(setting.arch.chip.spread_in_l2_percent / 100.0, 1.0, for_device)) *
+         std::clamp((kFullLoad - load) / kHeadroom, 0.0, 1.0);
+}
+
 /// Blocks that share an SM and wait for memory are not served evenly, so the SMs of a real GPU drift apart as in a
 /// random walk.
-double drain_cycles_of(const PaceSample& sample, const SmRun& run, const Chip& chip) {
+double drain_cycles_of(const PaceSample& sample, const SmRun& run, const SmSetting& setting) {
   const std::uint64_t at_once = std::min<std::uint64_t>(sample.at_once, run.blocks);
   if (at_once == 1) return 0;
   const auto share_of = [&](Stall reason) {
     return ratio(run.counts.stalls[static_cast<int>(reason)], run.counts.warp_cycles);
   };
   const double block_cycles = static_cast<double>(run.counts.cycles) * ratio(at_once, run.blocks);
-  return chip.block_spread *
+  return setting.arch.chip.block_spread * unevenness_of_waits(run, setting) *
          std::sqrt(block_cycles * (share_of(Stall::long_scoreboard) + share_of(Stall::lg_throttle)));
 }
 
 }  // namespace
 
-Pace pace_of(const Grid& grid, const PaceSample& sample, const SmRun& run, const Arch& arch) {
+Pace pace_of(const Grid& grid, const PaceSample& sample, const SmRun& run, const SmSetting& setting) {
+  const Arch& arch = setting.arch;
   const std::vector<ClusterRun> runs = runs_of(sample);
   double rough_busy = 0;
   for (const ClusterRun& each : runs) {
@@ -57,7 +75,7 @@ Pace pace_of(const Grid& grid, const PaceSample& sample, const SmRun& run, const
   }
   Pace pace{.busy = cycles_of_busiest_unit(run.counts, arch) / rough_busy,
             .memory = 0,
-            .drain_cycles = drain_cycles_of(sample, run, arch.chip)};
+            .drain_cycles = drain_cycles_of(sample, run, setting)};
 
   // The one SM gets the dispatcher's attention as often as each does in the whole launch. Times are in cycles.
   const Costing costing(*grid.launch, grid.survey, arch, nullptr, 1);

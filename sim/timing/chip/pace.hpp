@@ -7,6 +7,6 @@
 
 namespace smsp::grid {
 
-Pace pace_of(const Grid& grid, const PaceSample& sample, const SmRun& run, const Arch& arch);
+Pace pace_of(const Grid& grid, const PaceSample& sample, const SmRun& run, const SmSetting& setting);
 
 }  // namespace smsp::grid

@@ -144,7 +144,7 @@ class Predictor {
       // Which of several classes to watch is not known yet.
       if (classes > 1 || index > 0) setting.options.observer = nullptr;
       timing.runs[own] = run_sample(grid_, samples_[own], setting);
-      timing.paces[own] = pace_of(grid_, samples_[own], timing.runs[own], arch_);
+      timing.paces[own] = pace_of(grid_, samples_[own], timing.runs[own], setting);
     });
     for (std::size_t own = 0; own < classes; ++own) {
       if (feels_tracing(samples_[own])) continue;

@@ -18,6 +18,7 @@ constexpr double kRoomTolerance = 1e-9;
 /// Beside other launches a block queues for a shared unit a part at a time, so that a long one cannot shut them out.
 constexpr double kSliceMicroseconds = 4;
 constexpr double kMostSlices = 32;
+constexpr double kFarAhead = -std::numeric_limits<double>::infinity();
 
 struct Event {
   enum class Kind : std::uint8_t {
@@ -59,10 +60,11 @@ class Simulation {
       const Operation& operation = operations[index];
       for (const std::size_t earlier : operation.after) courses_[earlier].followers.push_back(index);
       if (operation.overlaps) courses_[*operation.overlaps].dependents.push_back(index);
-      courses_[index].awaited = operation.after.size() + (operation.overlaps ? 1 : 0);
+      courses_[index].awaited = operation.after.size() + (operation.overlaps ? 1 : 0) + (operation.host ? 1 : 0);
       courses_[index].interval.start = operation.earliest;
       if (courses_[index].awaited == 0) schedule(operation.earliest, Event::Kind::operation_starts, index);
     }
+    let_host_go_on();
   }
 
   std::vector<Interval> run() && {
@@ -131,11 +133,28 @@ class Simulation {
     --under_way_;
     let_dependents_start(course);
     for (const std::size_t follower : course.followers) allow(follower, now_ + operations_[follower].gap);
+    let_host_go_on();
     for (const std::size_t other : std::exchange(overlapping_, {})) {
       if (courses_[other].has_ended) continue;
       overlapping_.push_back(other);
       if (operations_[other].overlaps != index || !courses_[other].state) continue;
       resume_all(courses_[other].state->awaiting_dependency, now_);
+    }
+  }
+
+  /// The host queues operations until it has to wait for one that has not ended.
+  void let_host_go_on() {
+    for (; next_to_queue_ < operations_.size(); ++next_to_queue_) {
+      const std::optional<HostStep>& step = operations_[next_to_queue_].host;
+      if (!step) {
+        host_time_ = kFarAhead;
+        continue;
+      }
+      if (std::ranges::any_of(step->waits, [&](std::size_t earlier) { return !courses_[earlier].has_ended; })) return;
+      host_time_ += step->microseconds;
+      for (const std::size_t earlier : step->waits)
+        host_time_ = std::max(host_time_, courses_[earlier].interval.end + step->after_waits);
+      allow(next_to_queue_, host_time_);
     }
   }
 
@@ -413,6 +432,8 @@ class Simulation {
   std::function<void(const Stay&)> on_stay_;
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
   double now_ = 0;
+  std::size_t next_to_queue_ = 0;
+  double host_time_ = kFarAhead;  ///< when it queued the operation before that
 
   std::vector<BusySm> sms_;
   std::vector<std::uint32_t> versions_;  ///< by SM

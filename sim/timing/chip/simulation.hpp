@@ -13,6 +13,13 @@
 
 namespace smsp::grid {
 
+/// What the host does between queuing one operation and the next.
+struct HostStep {
+  double microseconds = 0;         ///< of its own work
+  std::vector<std::size_t> waits;  ///< for the end of these operations
+  double after_waits = 0;          ///< from then until it has queued the next
+};
+
 /// Something that a program has queued. Times are in microseconds, and indices are those of earlier operations.
 struct Operation {
   std::shared_ptr<const Workload> workload;  ///< null for what takes no time, such as an event
@@ -20,6 +27,7 @@ struct Operation {
   std::vector<std::size_t> after;            ///< these must have ended
   double gap = 0;                            ///< between the last of those ends and its start
   std::optional<std::size_t> overlaps;       ///< the launch before it, if it is a programmatic dependent one
+  std::optional<HostStep> host;              ///< before it. With none, the host is far ahead
 };
 
 struct Interval {

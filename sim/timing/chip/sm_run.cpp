@@ -48,7 +48,7 @@ std::vector<DealtCluster> choose_clusters(const Grid& grid, const PaceSample& sa
 
 /// Short blocks sweep through memory together, so a page of device memory gets all of its writes at once. Long blocks
 /// each write a part of a wide range at their own pace, and every page has to be opened several times, if reads
-/// close it in between.
+/// close it in between. With no reads a channel never turns round, and a write costs no more than a read.
 float write_cost_of(const Grid& grid, const Traffic& traffic, const Arch& arch) {
   const double resident =
       std::min(static_cast<double>(grid.clusters_at_once) / static_cast<double>(grid.survey.clusters), 1.0);
@@ -57,7 +57,10 @@ float write_cost_of(const Grid& grid, const Traffic& traffic, const Arch& arch) 
   const double range = stored_sectors * exec::kSectorBytes * resident;
   const double scattered = std::min(range / arch.chip.scattered_write_bytes, 1.0);
   const double interrupted = std::min(traffic.device_read_bytes / std::max(traffic.device_write_bytes, 1.0), 1.0);
-  return static_cast<float>(std::lerp(1.0, arch.chip.scattered_write_percent / 100.0, scattered * interrupted));
+  const double in_turns =
+      std::lerp(100.0 / arch.memory.outer.device_write_percent, 1.0, std::min(2 * interrupted, 1.0));
+  return static_cast<float>(in_turns *
+                            std::lerp(1.0, arch.chip.scattered_write_percent / 100.0, scattered * interrupted));
 }
 
 PreparedKernel job_of(const Grid& grid, std::span<const DealtCluster> clusters, const SmSetting& setting) {

@@ -64,6 +64,20 @@ TEST_CASE("Small launches of two streams run side by side, unless one waits for 
   CHECK(start_of(waiting, 1) > end_of(waiting, 0));
 }
 
+TEST_CASE("The host is far ahead until it waits, and from then on its own time counts") {
+  const HostCosts costs = load_arch("h100").host;
+  const Json slow = {{"host_microseconds", 500}};
+  Json waiting = slow;
+  waiting.update({{"host_waits", {1}}, {"microseconds_since_host_waits", 100}});
+  const Json report = report_on(
+      {small_launch(0), small_launch(1, slow), small_launch(2, waiting), small_launch(3, slow), small_launch(4)});
+  CHECK(start_of(report, 1) == Approx(end_of(report, 0) + costs.stream_gap));
+  CHECK(start_of(report, 2) == Approx(end_of(report, 1) + costs.round_trip + 100));
+  CHECK(start_of(report, 3) == Approx(start_of(report, 2) + 500));
+  CHECK(start_of(report, 4) == Approx(end_of(report, 3) + costs.stream_gap));
+  CHECK(report["findings"][0]["kind"] == "host_waits");
+}
+
 TEST_CASE("The branches of a graph run side by side, and their join waits for both") {
   const auto node = [](int id, const std::vector<int>& waits) {
     return small_launch(id, {{"graph", true}, {"waits", waits}});

@@ -10,6 +10,7 @@ Captured on_fake_driver(const Shell& shell, const std::string& options, const st
   shell.write("variant.ptx", R"(.version 8.0
 .target sm_90
 .address_size 64
+.visible .global .u64 table;
 .entry variant(.param .u64 in, .param .u64 out) {)" +
                                  body + "}\n");
   REQUIRE(
@@ -115,6 +116,28 @@ TEST_CASE("On a GPU the indices in a large pool are kept, and the weights beside
   CHECK(run.buffer(0, 0)["known_bytes"] == 2048 * 32 * 4);
   CHECK(shell.run("grep -rl wwww out").out.empty());
   CHECK(shell.run("smsp simulate out").status == 0);
+}
+
+TEST_CASE("On a GPU a trip count is kept that lies behind a __device__ variable and a table of pointers", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  const Captured run = on_fake_driver(shell, "", "indirect", R"(
+    .reg .u64 pointer; .reg .u32 trips; .reg .pred more;
+    ld.global.u64 pointer, [table]; ld.global.u64 pointer, [pointer]; ld.global.u32 trips, [pointer];
+    again: nanosleep.u32 1; sub.u32 trips, trips, 1; setp.ne.u32 more, trips, 0; @more bra again;)");
+  const auto& buffers = run.launches.at(0)["buffers"];
+  CHECK(std::ranges::any_of(buffers, [&](const auto& buffer) { return run.content(buffer) == bytes_of({77}); }));
+  CHECK(nlohmann::json::parse(shell.run("smsp simulate out --json").out)["launches"][0]["guesses"].empty());
+}
+
+TEST_CASE("On a GPU the entry after a wait of the host says what that was for", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  const Captured run = on_fake_driver(shell, "", "dies");
+  CHECK_FALSE(run.launches.at(0).contains("host_microseconds"));
+  CHECK((run.launches.at(1).contains("host_microseconds") && !run.launches[1].contains("host_waits")));
+  CHECK(run.launches.at(2)["host_waits"] == nlohmann::json::array({run.launches[1]["id"]}));
+  CHECK(run.launches[2]["microseconds_since_host_waits"] <= run.launches[2]["host_microseconds"]);
 }
 
 TEST_CASE("On a GPU a buffer in an expandable segment goes on through the chunks that are mapped", "[toolkit]") {

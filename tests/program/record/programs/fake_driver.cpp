@@ -43,6 +43,7 @@ struct State {
   std::map<CUdeviceptr, std::vector<char>> allocations;
   std::vector<char> reserved;
   std::size_t mapped_chunks = 0;
+  char* variable = nullptr;
   int device = 0;
   CUstream stream = nullptr;
   std::list<CUgraph_st> graphs;
@@ -121,6 +122,8 @@ char* allocate(std::size_t bytes) {
   state.allocations[reinterpret_cast<CUdeviceptr>(start)] = std::move(memory);
   return start;
 }
+
+char* allocate_variable(std::size_t bytes) { return state.variable = allocate(bytes); }
 
 char* allocate_expandable(std::size_t chunks) {
   state.reserved.resize(kReservedChunks * kChunkBytes);
@@ -327,6 +330,11 @@ CUresult cuMemGetAddressRange(CUdeviceptr* pbase, std::size_t* psize, CUdevicept
   return CUDA_ERROR_NOT_FOUND;
 }
 
+CUresult cuModuleGetGlobal(CUdeviceptr* dptr, std::size_t*, CUmodule, const char*) {
+  *dptr = reinterpret_cast<CUdeviceptr>(state.variable);
+  return state.variable != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
 CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, std::size_t ByteCount, CUstream) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   std::memcpy(reinterpret_cast<void*>(dst), reinterpret_cast<void*>(src), ByteCount);
@@ -344,6 +352,7 @@ SMSP_RETURNS(0, cuMemHostRegister_v2)
 SMSP_RETURNS(0, cuStreamGetCtx)
 SMSP_RETURNS(0, cuStreamGetFlags)
 SMSP_RETURNS(0, cuStreamIsCapturing)
+SMSP_RETURNS(0, cuStreamQuery)
 SMSP_RETURNS(0, cuThreadExchangeStreamCaptureMode)
 SMSP_RETURNS(1, cuptiGetResultString)
 SMSP_RETURNS(1, cuFuncGetAttribute)
@@ -354,4 +363,3 @@ SMSP_RETURNS(1, cuGraphMemsetNodeGetParams)
 SMSP_RETURNS(1, cuKernelGetFunction)
 SMSP_RETURNS(1, cuKernelGetName)
 SMSP_RETURNS(1, cuKernelGetParamInfo)
-SMSP_RETURNS(1, cuModuleGetGlobal_v2)

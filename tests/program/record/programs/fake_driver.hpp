@@ -17,6 +17,9 @@ CUfunction load(const std::string& cubin, const std::string& kernel);
 
 char* allocate(std::size_t bytes);
 
+/// There is one __device__ variable, which goes by any name.
+char* allocate_variable(std::size_t bytes);
+
 /// Reserves a range, and maps that many chunks of 2 MiB at its start.
 char* allocate_expandable(std::size_t chunks);
 

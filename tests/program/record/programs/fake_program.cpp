@@ -33,6 +33,15 @@ int main(int /*argc*/, char** argv) {
     fake::launch(first, 2048, segment + (8 << 20), segment + 512, 1000);
     return 0;
   }
+  if (scene == "indirect") {
+    char* table = fake::allocate(sizeof(char*));
+    char* trips = fake::allocate(4);
+    *trips = 77;
+    std::memcpy(table, static_cast<void*>(&trips), sizeof trips);
+    std::memcpy(fake::allocate_variable(sizeof table), static_cast<void*>(&table), sizeof table);
+    fake::launch(first, 1, large, small, 1000);
+    return 0;
+  }
   if (scene == "expandable") {
     char* segment = fake::allocate_expandable(5);
     fake::launch(first, 1, segment + (1 << 20), segment + (7 << 20), 1000);

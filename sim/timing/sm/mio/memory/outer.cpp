@@ -19,7 +19,9 @@ double draw(LineAccess line, Draw use, std::uint64_t neighbours = 1) {
 }
 
 /// A read meets a pause of that length with that chance, at any point in it.
-double wait_for_pause(double drawn, double chance, int cycles) { return drawn < chance ? drawn / chance * cycles : 0; }
+double wait_for_pause(double drawn, double chance, double cycles) {
+  return drawn < chance ? drawn / chance * cycles : 0;
+}
 
 Ticks serve(Ticks& free, Ticks now, Ticks cost) { return free = std::max(free, now) + cost; }
 
@@ -39,7 +41,9 @@ Outer::Outer(const Arch& arch, std::span<const Job> jobs)
       jobs_(jobs),
       gpcs_(static_cast<double>(arch.chip.gpcs.size())),
       port_line_(ticks_for(kLineBytes, system_.port_bytes)),
-      channels_(system_.device_channels) {
+      channels_(system_.device_channels),
+      writing_(system_.device_write_window),
+      reading_(system_.device_write_window) {
   for (const Job& job : jobs) costs_.push_back(costs_of(job.surroundings, job.surroundings.busy_sms));
 }
 
@@ -105,10 +109,11 @@ Cycle Outer::fetch(Requester from, LineAccess line, std::optional<MemoryLevel> l
   const Cycle distance = level ? 0 : beyond_mean_latency(from.job, line, whole_cycles(sent));
   const auto cost = device_sectors_of(line) * costs.channel_sector * std::max(miss_rate, 1.0F);
   const Ticks start = start_serving(channel, sent, std::chrono::duration_cast<Ticks>(cost));
+  if (writing_.at(whole_cycles(sent)) > 0) note_use(reading_, from.job, device_sectors_of(line), whole_cycles(sent));
   const float evictions = jobs_[from.job].surroundings.write_backs_per_miss;
   if (evictions > 0 && draw(line, kEvicts) < evictions) {
     write_back(from.job, device_sectors_of(line), sent);
-    note_write(from.job, device_sectors_of(line), whole_cycles(sent));
+    note_use(writing_, from.job, device_sectors_of(line), whole_cycles(sent));
   }
   return whole_cycles(std::max(sent, start - in_parts(system_.device_burst))) + costs.device_latency + distance;
 }
@@ -122,21 +127,23 @@ Cycle Outer::beyond_mean_latency(int job, LineAccess line, Cycle now) const {
       wait_for_pause(draw(line, kRefresh, system_.device_bank_lines), refreshing, system_.device_refresh) -
       refreshing * system_.device_refresh / 2;
   // The other SMs write as this one does. Few writes each turn their channel round, and many share one turnaround.
-  const double writing = 1 - std::exp(-write_share(now) * 100 / system_.device_turnaround_percent);
+  const double writing = 1 - std::exp(-writing_.at(now) * 100 / system_.device_turnaround_percent);
   const double turnaround =
-      wait_for_pause(draw(line, kTurnaround, system_.device_bank_lines), writing, system_.device_turnaround);
+      wait_for_pause(draw(line, kTurnaround, system_.device_bank_lines), writing, longest_turnaround(now));
   return std::lround(side + distance + (refresh + turnaround) * jobs_[job].surroundings.clock_share);
 }
 
-double Outer::write_share(Cycle now) const {
-  return write_share_ *
-         std::exp(static_cast<double>(std::min<Cycle>(last_write_ - now, 0)) / system_.device_write_window);
+/// A busy channel gathers more writes before it turns round, and has more reads to catch up on afterwards.
+double Outer::longest_turnaround(Cycle now) const {
+  constexpr double kSteepness = 6;
+  const double load = std::min((writing_.at(now) + reading_.at(now)) * 100 / system_.device_loaded_percent, 1.0);
+  return system_.device_turnaround *
+         std::lerp(1.0, system_.device_loaded_turnaround_percent / 100.0, std::pow(load, kSteepness));
 }
 
-void Outer::note_write(int job, int sectors, Cycle now) {
+void Outer::note_use(RecentShare& share, int job, int sectors, Cycle now) {
   const std::chrono::duration<double> busy = sectors * costs_[job].channel_sector;
-  write_share_ = write_share(now) + busy.count() / system_.device_channels / system_.device_write_window;
-  last_write_ = std::max(last_write_, now);
+  share.add(busy.count() / system_.device_channels, now);
 }
 
 /// Writes go in batches, one channel after another, and a read that meets a batch waits for it. L2 holds the lines of a
@@ -157,7 +164,7 @@ Cycle Outer::send(Requester from, LineAccess line, std::optional<MemoryLevel> le
       level ? device_sectors_of(line)
             : static_cast<int>(std::lround(static_cast<float>(sectors_of(line)) * std::max(write_backs, 1.0F)));
   if (!goes_on) return whole_cycles(sent);
-  if (!level) note_write(from.job, sectors, whole_cycles(sent));
+  if (!level) note_use(writing_, from.job, sectors, whole_cycles(sent));
   return whole_cycles(std::max(sent, write_back(from.job, sectors, sent)));
 }
 
@@ -171,7 +178,8 @@ Cycle Outer::update(Requester from, LineAccess line, std::optional<MemoryLevel> 
   const Cycle fetched = level ? 0 : fetch(from, line, level, in_parts(now));
   const Cycle sent = send(from, line, level, costs_[from.job].update_sector, now);
   const Cycle longest_latency = costs_[from.job].device_latency + system_.l2_far / 2 + system_.device_spread +
-                                system_.device_refresh + system_.device_turnaround;
+                                system_.device_refresh +
+                                system_.device_turnaround * system_.device_loaded_turnaround_percent / 100;
   // L2 holds the update while its line comes, so the SM waits only when device memory falls behind.
   return std::max(sent, fetched - longest_latency);
 }
@@ -228,12 +236,13 @@ void Outer::prefetch(Requester from, BulkSize size, Cycle now) {
 
 void Outer::describe(Description& state) const {
   // The first five change only when a block starts.
-  const auto& [system, jobs, gpcs, port_line, costs, outward, port, share, channels, written, bulk_line, recent_writes,
-               last_write] = *this;
+  const auto& [system, jobs, gpcs, port_line, costs, outward, port, share, channels, written, bulk_line, writing,
+               reading] = *this;
   for (const Ticks free : {outward, port, share}) state.time(free);
   for (const Ticks free : channels) state.time(free);
-  state.values(written, bulk_line, std::bit_cast<std::int64_t>(recent_writes),
-               recent_writes > 0 ? state.now - last_write : 0);
+  state.values(written, bulk_line);
+  writing.describe(state);
+  reading.describe(state);
 }
 
 }  // namespace smsp::mio

@@ -8,6 +8,7 @@
 #include "arch/arch.hpp"
 #include "timing/sm/base/job.hpp"
 #include "timing/sm/mio/agenda.hpp"
+#include "timing/sm/mio/memory/recent_share.hpp"
 
 namespace smsp::mio {
 
@@ -82,9 +83,8 @@ class Outer {
   Cycle fetch(Requester from, LineAccess line, std::optional<MemoryLevel> level, Ticks sent);
   Cycle send(Requester from, LineAccess line, std::optional<MemoryLevel> level, Ticks sector_cost, Cycle now);
   [[nodiscard]] Cycle beyond_mean_latency(int job, LineAccess line, Cycle now) const;
-  /// The share of its part of device memory's time that this SM has spent on writes of late.
-  [[nodiscard]] double write_share(Cycle now) const;
-  void note_write(int job, int sectors, Cycle now);
+  [[nodiscard]] double longest_turnaround(Cycle now) const;
+  void note_use(RecentShare& share, int job, int sectors, Cycle now);
   Ticks write_back(int job, int sectors, Ticks now);
   [[nodiscard]] Ticks bulk_port_time(int job, int sectors) const;
   template <typename Visit>
@@ -102,8 +102,9 @@ class Outer {
   std::vector<Ticks> channels_;
   int written_ = 0;  ///< lines, since the batches last started at the first channel
   std::uint64_t bulk_line_ = 0;
-  double write_share_ = 0;  ///< at the last write
-  Cycle last_write_ = 0;
+  // Of this SM's part of device memory's time.
+  RecentShare writing_;
+  RecentShare reading_;  ///< only from the first write on, so that it does not keep a steady state from recurring
 };
 
 }  // namespace smsp::mio

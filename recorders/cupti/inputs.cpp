@@ -1,0 +1,140 @@
+#include "cupti/inputs.hpp"
+
+#include <chrono>
+#include <thread>
+
+namespace smsp::record {
+namespace {
+
+constexpr int kDeepestTable = 3;
+constexpr std::size_t kMostSearchedBytes = 1 << 20;
+constexpr std::size_t kMostPointers = 1 << 16;
+
+bool holds_any(const Buffer& buffer, const std::set<std::uint64_t>& addresses) {
+  const auto first = addresses.lower_bound(buffer.address);
+  return first != addresses.end() && *first < buffer.address + buffer.bytes;
+}
+
+/// The stream may be waiting for something that the program has yet to do, so the patience has a limit.
+bool becomes_idle(const Driver& driver, CUstream stream) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  CUresult state = CUDA_SUCCESS;
+  while ((state = driver.cuStreamQuery(stream)) == CUDA_ERROR_NOT_READY && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::yield();
+  return state == CUDA_SUCCESS;
+}
+
+}  // namespace
+
+std::shared_ptr<LoadedCubin> cubin_of(const Driver& driver, Modules& modules, const KernelCall& call,
+                                      CUmodule& module) {
+  if (driver.cuFuncGetModule(&module, function_of(driver, call.handle)) != CUDA_SUCCESS) return nullptr;
+  return modules.find(module, call.launch.kernel);
+}
+
+void Inputs::add_arrays(const Departure& departure) {
+  copy_buffers(departure, find_buffers(driver_, departure.call.launch.parameters, {}, {.is_library_call = true}));
+}
+
+void Inputs::add_all(const Departure& departure) {
+  const Settings& settings = journal_.settings();
+  const Steering steering = settings.steering_bytes > 0 ? steering_of(departure.call) : Steering();
+  const ContentLimits limits{settings.content_bytes, settings.steering_bytes, steering.origins};
+  // Nothing can be copied between the nodes of a graph, and an earlier one may have written anywhere.
+  const bool can_look_further = departure.written.empty();
+  if (can_look_further) find_variables(departure, steering);
+  std::set<std::uint64_t> further;
+  for (const auto& [slot, address] : departure.flight.variables) further.insert(address);
+  for (int depth = 0;; ++depth) {
+    copy_buffers(departure, find_buffers(driver_, departure.call.launch.parameters, further, limits));
+    if (!can_look_further || !steering.follows_loaded_pointers() || depth == kDeepestTable) break;
+    const std::size_t before = further.size();
+    further.merge(pointers_in_contents(departure));
+    if (further.size() == before) break;
+  }
+  if (limits.bytes > 0) copy_constants(departure);
+}
+
+Steering Inputs::steering_of(const KernelCall& call) {
+  CUmodule module = nullptr;
+  const auto cubin = cubin_of(driver_, modules_, call, module);
+  if (!cubin) return {};
+  LaunchRecord launch = call.launch;
+  launch.cubin = cubin->blob(journal_);
+  const std::tuple key(launch.cubin, launch.kernel, launch.grid);
+  std::unique_lock lock(mutex_);
+  if (const auto known = steering_.find(key); known != steering_.end()) return known->second;
+  lock.unlock();
+  apply_function_attributes(driver_, function_of(driver_, call.handle), launch);
+  Steering steering;
+  try {
+    steering = journal_.ask("steering", to_json(launch)).get<Steering>();
+  } catch (const std::runtime_error&) {
+    // Saving the capture meets the same fault, and tells of it.
+  }
+  lock.lock();
+  return steering_[key] = steering;
+}
+
+void Inputs::copy_buffers(const Departure& departure, const std::vector<FoundBuffer>& buffers) {
+  std::vector<Buffer>& listed = departure.call.launch.buffers;
+  listed.clear();
+  departure.flight.contents.clear();
+  const std::uint64_t bytes_of_any = journal_.settings().content_bytes;
+  for (auto [buffer, bytes] : buffers) {
+    if (bytes > bytes_of_any && staging_.bytes_in_use() + bytes > kMostContentBytes) {
+      journal_.note(
+          "The program queued more than 1 GiB of contents before it waited, so some launches have only a part.");
+      bytes = bytes_of_any;
+    }
+    const bool is_known = bytes > 0 && !holds_any(buffer, departure.written);
+    const auto snapshot = is_known ? staging_.copy({buffer.address, bytes}, departure.stream) : std::nullopt;
+    if (snapshot) departure.flight.contents[listed.size()] = *snapshot;
+    listed.push_back(buffer);
+  }
+}
+
+/// A module that is not loaded yet cannot have been written to, and its listing has the first values.
+void Inputs::copy_constants(const Departure& departure) {
+  if (!modules_.may_have_constants(departure.call.launch.kernel)) return;
+  CUmodule module = nullptr;
+  const auto loaded = cubin_of(driver_, modules_, departure.call, module);
+  if (!loaded) return;
+  std::map<std::uint64_t, Buffer> variables;
+  for (const auto& [name, variable] : loaded->cubin.variables) {
+    CUdeviceptr address = 0;
+    std::size_t bytes = 0;
+    if (variable.constant && driver_.cuModuleGetGlobal(&address, &bytes, module, name.c_str()) == CUDA_SUCCESS) {
+      variables[variable.extent.offset] = {address, bytes};
+    }
+  }
+  for (const auto& [offset, buffer] : variables) {
+    if (const auto snapshot = staging_.copy(buffer, departure.stream)) departure.flight.constants[offset] = *snapshot;
+  }
+}
+
+void Inputs::find_variables(const Departure& departure, const Steering& steering) {
+  CUmodule module = nullptr;
+  if (steering.variables.empty() || !cubin_of(driver_, modules_, departure.call, module)) return;
+  for (const auto& [slot, name] : steering.variables) {
+    CUdeviceptr address = 0;
+    if (driver_.cuModuleGetGlobal(&address, nullptr, module, name.c_str()) == CUDA_SUCCESS)
+      departure.flight.variables[slot] = address;
+  }
+}
+
+std::set<std::uint64_t> Inputs::pointers_in_contents(const Departure& departure) {
+  if (!becomes_idle(driver_, departure.stream)) return {};
+  std::set<std::uint64_t> pointers;
+  for (const auto& [buffer, snapshot] : departure.flight.contents) {
+    for (const std::uint64_t value : possible_pointers(snapshot.bytes.substr(0, kMostSearchedBytes))) {
+      CUdeviceptr start = 0;
+      std::size_t bytes = 0;
+      if (pointers.size() < kMostPointers && driver_.cuMemGetAddressRange(&start, &bytes, value) == CUDA_SUCCESS)
+        pointers.insert(value);
+    }
+  }
+  return pointers;
+}
+
+}  // namespace smsp::record

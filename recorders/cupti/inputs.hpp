@@ -1,0 +1,57 @@
+// Finds what a launch may read, and starts the copies of the data that may decide its time.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "common/journal.hpp"
+#include "cupti/buffers.hpp"
+#include "cupti/contents.hpp"
+#include "cupti/flights.hpp"
+#include "cupti/graphs.hpp"
+#include "cupti/modules.hpp"
+
+namespace smsp::record {
+
+/// A launch that is about to be queued, and where its copies go.
+struct Departure {
+  KernelCall& call;
+  CUstream stream;
+  const std::set<std::uint64_t>& written;  ///< what lies at these addresses is not known
+  Flight& flight;
+};
+
+class Inputs {
+ public:
+  Inputs(const Driver& driver, Journal& journal, Modules& modules)
+      : driver_(driver), journal_(journal), modules_(modules), staging_(driver) {}
+
+  /// Lists the call's buffers, and gives the flight their contents.
+  void add_all(const Departure& departure);
+  /// For a library call, of which no data is kept.
+  void add_arrays(const Departure& departure);
+
+ private:
+  /// The first question about a kernel has it disassembled.
+  Steering steering_of(const KernelCall& call);
+  void copy_buffers(const Departure& departure, const std::vector<FoundBuffer>& buffers);
+  void copy_constants(const Departure& departure);
+  void find_variables(const Departure& departure, const Steering& steering);
+  /// Those that lead to an allocation. There are none if the copies do not arrive soon.
+  std::set<std::uint64_t> pointers_in_contents(const Departure& departure);
+
+  const Driver& driver_;
+  Journal& journal_;
+  Modules& modules_;
+  Staging staging_;
+  std::mutex mutex_;
+  std::map<std::tuple<std::string, std::string, Sizes>, Steering> steering_;  ///< by cubin, kernel and grid
+};
+
+/// That of the call's kernel, with its module. Null if CUPTI has not shown it.
+std::shared_ptr<LoadedCubin> cubin_of(const Driver& driver, Modules& modules, const KernelCall& call, CUmodule& module);
+
+}  // namespace smsp::record
