@@ -46,9 +46,9 @@ std::vector<DealtCluster> choose_clusters(const Grid& grid, const PaceSample& sa
   return chosen;
 }
 
-/// Short blocks sweep through memory together, so a page of device memory gets all of its writes at once. Long blocks
-/// each write a part of a wide range at their own pace, and every page has to be opened several times, if reads
-/// close it in between. With no reads a channel never turns round, and a write costs no more than a read.
+/// Short blocks sweep through memory together, so a page of device memory gets all of its writes at once. With no reads
+/// in between, those cost no more than reads do. Long blocks each write a part of a wide range at their own pace, and
+/// every page has to be opened several times, more so if reads close it in between.
 float write_cost_of(const Grid& grid, const Traffic& traffic, const Arch& arch) {
   const double resident =
       std::min(static_cast<double>(grid.clusters_at_once) / static_cast<double>(grid.survey.clusters), 1.0);
@@ -57,9 +57,8 @@ float write_cost_of(const Grid& grid, const Traffic& traffic, const Arch& arch) 
   const double range = stored_sectors * exec::kSectorBytes * resident;
   const double scattered = std::min(range / arch.chip.scattered_write_bytes, 1.0);
   const double interrupted = std::min(traffic.device_read_bytes / std::max(traffic.device_write_bytes, 1.0), 1.0);
-  const double in_turns =
-      std::lerp(100.0 / arch.memory.outer.device_write_percent, 1.0, std::min(2 * interrupted, 1.0));
-  return static_cast<float>(in_turns *
+  const double disturbed = std::min(2 * interrupted + scattered, 1.0);
+  return static_cast<float>(std::lerp(100.0 / arch.memory.outer.device_write_percent, 1.0, disturbed) *
                             std::lerp(1.0, arch.chip.scattered_write_percent / 100.0, scattered * interrupted));
 }
 

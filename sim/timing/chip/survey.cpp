@@ -20,6 +20,8 @@ using Purpose = Recorder::Purpose;
 
 /// In units of Walk::effort, of which a core does about a hundred million in a second.
 constexpr double kSurveyEffort = 40e6;
+/// However little a cluster does, its record takes time and memory.
+constexpr double kLeastEffortOfCluster = 600;
 /// Enough to see whether the clusters differ in their accesses, at a small part of the effort.
 constexpr std::uint64_t kFirstSamples = 48;
 constexpr std::uint64_t kMostSamples = 4096;
@@ -36,7 +38,7 @@ template <typename Records>
 double mean_effort(const Records& records) {
   double sum = 0;
   for (const ClusterRecord& record : records) sum += static_cast<double>(record.effort);
-  return sum / static_cast<double>(records.size());
+  return std::max(sum / static_cast<double>(records.size()), kLeastEffortOfCluster);
 }
 
 /// The lines of the whole samples over those of their first parts.
