@@ -37,7 +37,7 @@ struct GlobalAccess {
   std::string source;
   double bytes = 0;          ///< in the sectors that it asks for
   double sectors = 0;        ///< for each request
-  double ideal_sectors = 0;  ///< likewise, if its lanes' data lay side by side
+  double ideal_sectors = 0;  ///< for each request, if its lanes' data lay side by side
   std::optional<double> l1_hit_rate;
   std::optional<double> l2_hit_rate;
 };
@@ -51,7 +51,7 @@ struct WaitShare {
 struct Finding {
   std::string kind;
   std::vector<std::uint64_t> addresses;  ///< of the instructions that it is about, the worst first
-  std::string instruction;               ///< the first of those
+  std::string instruction;               ///< the text of the worst instruction
   std::string source;                    ///< its file:line, where the input says
   std::string text;
   std::string cure;

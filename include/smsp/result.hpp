@@ -207,14 +207,14 @@ struct Result {
   double issued_ipc = 0;
   double issue_active = 0;
   std::uint64_t shared_wavefronts = 0;
-  std::uint64_t conflict_wavefronts = 0;  ///< those of them that bank conflicts cause
+  std::uint64_t conflict_wavefronts = 0;  ///< the shared wavefronts that bank conflicts cause
   Stalls stalls;
   std::vector<PipeUse> pipes;
   std::vector<KernelResult> kernels;
   std::vector<std::string> assumptions;
 
   std::optional<bool> fit_together;        ///< with several kernels
-  Stalls added_stalls;                     ///< likewise: warp-cycles beyond those of the kernels' runs alone
+  Stalls added_stalls;                     ///< with several kernels: warp-cycles beyond the kernels' runs alone
   std::optional<double> set_speedup;       ///< with settings: over the unchanged architecture
   std::optional<Range> cycles_range;       ///< over the phases
   std::vector<Limit> limits;               ///< largest first

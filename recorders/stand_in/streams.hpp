@@ -38,7 +38,7 @@ struct Stream {
   OperationId latest = 0;
   std::shared_ptr<Capture> capture;
   Nodes latest_nodes;                        ///< which the next that is captured waits for
-  std::vector<CUgraphEdgeData> plain_edges;  ///< from those, for a program that asks
+  std::vector<CUgraphEdgeData> plain_edges;  ///< from the latest nodes, for a program that asks
 
   void also_wait_for(const Nodes& nodes);
   [[nodiscard]] bool is_legacy() const { return id == 0; }

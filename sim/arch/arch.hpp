@@ -154,7 +154,7 @@ struct Arch {
   int hazard_replay = 0;  ///< lost when the hardware catches a stall count that is too short; 0: it tracks nothing
   SchedulerPolicy policy = SchedulerPolicy::greedy_round_robin;
   bool oldest_block_first = false;  ///< of least_issued
-  int give_way = 0;  ///< likewise: cycles for which the target of a taken branch counts as having yielded
+  int give_way = 0;  ///< cycles for which least_issued counts the target of a taken branch as having yielded
   IssueTally tally;
   RegisterBanks registers;
   Capacity capacity;

@@ -16,7 +16,7 @@ struct ClockDroop {
   int bf16_percent = 100;  ///< of the load of a matrix instruction, if these are its operands
   int tf32_percent = 100;
   int l2_byte_tenths = 0;      ///< the load of a byte in each cycle between L2 and each SM
-  int device_byte_tenths = 0;  ///< likewise of device memory
+  int device_byte_tenths = 0;  ///< the load of a byte of device memory in each cycle, for each SM
   int settled_from = 0;        ///< the load that the voltage regulator makes up for
   int gentle_from = 0;    ///< from this load on, the settled clock already falls with the slope of `at_first_percent`
   int at_first_from = 0;  ///< as `settled_from`, before it has settled
@@ -55,7 +55,7 @@ struct SharedSwap {
 
 struct Chip {
   std::vector<int> gpcs;  ///< the SMs of each. Those that are left over take no cluster of more than two blocks
-  int left_over_turn_percent = 100;  ///< of a round of the dispatcher, after which it comes back to those
+  int left_over_turn_percent = 100;  ///< of a round of the dispatcher, after which it returns to left-over SMs
   int l2_halves = 1;                 ///< each keeps a copy of the other's lines that its SMs use
   int l2_ways = 1;
   int l2_dirty_ways = 1;  ///< one more dirty line in a set makes the oldest go to device memory
@@ -63,7 +63,7 @@ struct Chip {
   int l2_slices = 1;
   int slice_lines = 1;          ///< neighbours that lie in one slice of L2
   int update_cycles = 0;        ///< for which an atomic or a reduction on a whole line holds its slice of L2
-  int update_float_tenths = 0;  ///< likewise for each lane, where lanes meet at one address
+  int update_float_tenths = 0;  ///< of a cycle for each lane, where floating-point atomics meet at one address
   int update_integer_tenths = 0;
   int update_miss_cycles = 0;  ///< what one that misses adds, in a slice whose queue is always full
   int handover_cycles = 0;     ///< from a store to a flag or a lock until a thread that polls for it goes on
@@ -72,7 +72,7 @@ struct Chip {
   int launch_nanoseconds = 0;  ///< what a profiler's duration adds to the cycles of the SM that ends last
   /// The last SM ends after the others by this many times the root of the cycles that one block waits for memory.
   int block_spread = 0;
-  int spread_in_l2_percent = 100;  ///< what a wait for L2 counts for in those cycles, against one for device memory
+  int spread_in_l2_percent = 100;  ///< what a wait for L2 counts for there, against one for device memory
   /// Blocks that started together lie within this many times the root of the cycles so far.
   int drift_alone = 0;           ///< if each has an SM to itself
   int drift_competing = 0;       ///< if several share one

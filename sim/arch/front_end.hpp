@@ -18,7 +18,7 @@ struct InstructionFetch {
   int l0_bytes = 0;
   int prefetch = 0;      ///< lines ahead of the one that a warp is in
   int launch_bytes = 0;  ///< from a kernel's start, which its launch brings into `l1_5`
-  int ahead_bytes = 0;   ///< beyond those, how far `l1_5` fetches ahead of a line that is asked for
+  int ahead_bytes = 0;   ///< how far `l1_5` fetches ahead in the rest of the code
   int cold_latency = 0;  ///< of code that has to come from device memory
   InstructionLevel l1;
   InstructionLevel l1_5;

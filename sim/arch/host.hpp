@@ -16,7 +16,7 @@ struct HostCosts {
   double query = 0;         ///< or a synchronisation that has nothing to wait for
   double allocation = 0;    ///< or a free, of memory that takes pages of its own
   double module_load = 0;   ///< at a module's first use
-  double kernel_load = 0;   ///< likewise
+  double kernel_load = 0;   ///< at a kernel's first use
   double kib_of_code = 0;   ///< more, for each KiB of that kernel
   double stack_growth = 0;  ///< more, if its threads need more local memory than any before
 
@@ -24,7 +24,7 @@ struct HostCosts {
   double round_trip = 0;      ///< for an operation to reach an idle GPU, and for its end to reach the host
   double between_events = 0;  ///< from the end of an operation to an event
   double stream_gap = 0;      ///< from the end of one to the start of the next
-  double graph_gap = 0;       ///< likewise within a graph
+  double graph_gap = 0;       ///< from the end of a graph's node to the start of the next
   double host_function = 0;
 
   // Copies and memsets.

@@ -15,7 +15,7 @@ struct LoadStorePath {
   int credit_delay = 0;
   int interval = 1;         ///< between two accesses that leave that FIFO
   int window = 1;           ///< shared accesses among which the data stage chooses
-  int global_window = 1;    ///< the same for L1 hits
+  int global_window = 1;    ///< hits in L1 among which the data stage chooses
   int warp_interval = 1;    ///< between two wavefronts of one warp; as many warps interleave
   int result = 0;           ///< from the last wavefront to the result
   int global_result = 0;    ///< what L1 adds to that
@@ -50,7 +50,7 @@ struct OuterMemorySystem {
   int l2_write_bytes = 1;
   int l2_update_bytes = 1;  ///< of atomics and reductions
   int l2_requests = 1;
-  int l2_write_requests = 1;  ///< the fewest of those that a write takes
+  int l2_write_requests = 1;  ///< the fewest requests that a write takes
   int l2_home_lines = 1;      ///< neighbours that have their home in the same half
   int l2_burst = 0;           ///< how far an SM may run ahead of its share
   int device_latency = 0;
@@ -82,7 +82,7 @@ struct BarrierTimes {
   int interval = 1;         ///< between two arrivals
   int latency = 0;          ///< from the last one to the release
   int fence = 0;            ///< of a fence that reaches past the SM
-  int fence_interval = 0;   ///< between two of those; the warps that ask in between share the next
+  int fence_interval = 0;   ///< between two such fences; the warps that ask in between share the next
   bool holds_warps = true;  ///< in an ideal SM, no warp waits at a block barrier
 };
 
@@ -99,7 +99,7 @@ struct MbarrierTimes {
 struct ClusterTimes {
   int barrier = 1;  ///< from the last arrival to the release
   int arrival = 0;  ///< what it adds to an arrival that the mbarrier is another block's
-  int latency = 0;  ///< likewise to an access of shared memory
+  int latency = 0;  ///< what an access takes longer if the shared memory is another block's
   int bytes = 1;    ///< that one SM moves in a cycle
   int cancel = 0;   ///< from asking for the work of a cluster that has not started until the answer
 };
@@ -108,7 +108,7 @@ struct WgmmaTimes {
   int queue = 1;  ///< in each sub-partition
   int arrive = 0;
   int latency = 0;           ///< beyond the cycles that its columns take
-  int register_latency = 0;  ///< the same, with the first operand in registers
+  int register_latency = 0;  ///< in place of `latency`, if the first operand is in registers
   int least_interval = 1;
   int drain = 0;               ///< from freeing its queue entry to its end, beyond its columns
   int column_lanes = 1;        ///< of its pipe, which each column of the result holds for a cycle

@@ -54,7 +54,7 @@ struct RoleTraits {
     kDetailed = 1 << 1,        ///< its timing depends on its lanes, addresses or operands' values
     kLongScoreboard = 1 << 2,  ///< Nsight Compute counts a wait for it as long_scoreboard
     kShared = 1 << 3,          ///< loads, stores or updates shared memory
-    kGlobal = 1 << 4,          ///< the same for global, local or generic addresses
+    kGlobal = 1 << 4,          ///< loads, stores or updates global, local or generic addresses
     kAsyncMma = 1 << 5,        ///< a matrix product that its warp does not wait for
   };
 

@@ -24,7 +24,7 @@ struct Command {
   bool each_kernel = false;            ///< compare
   std::string folder = "validation";   ///< validate
   std::vector<int> warps;              ///< sweep
-  std::size_t swept_file = 0;          ///< whose warps those are
+  std::size_t swept_file = 0;          ///< the file whose warps are swept
   LaunchLists launches;                ///< sweep
   record::Recording recording;         ///< capture and run
 

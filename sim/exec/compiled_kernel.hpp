@@ -20,7 +20,7 @@ struct Work {
   std::int64_t serial_cycles = 0;  ///< if the warp had the SM to itself
   std::int64_t tensor_instructions = 0;
   std::int64_t tensor_cycles = 0;  ///< for which it holds its sub-partition's tensor pipe
-  std::int64_t narrow_cycles = 0;  ///< likewise, any other pipe that cannot take an instruction in every other cycle
+  std::int64_t narrow_cycles = 0;  ///< for which it holds any other pipe that is slower than one in two cycles
   std::int64_t droop = 0;          ///< the sum of OpcodeClass::droop
 
   Work& add(const Work& other, std::int64_t times = 1) {

@@ -28,7 +28,7 @@ enum class Signal : std::uint8_t {
   arrive,   ///< `count` arrivals (perhaps none), after expecting `bytes` more
   wait,     ///< blocks until the phase of parity `count` has ended, or else `bytes` phases, if that is not zero
   pay,      ///< `bytes` come from a shared memory and are paid to the mbarrier
-  copy_in,  ///< likewise from global memory, in `count` lines; with no `bytes`, as many as the mbarrier expects
+  copy_in,  ///< as `pay`, from `count` lines of global memory; with no `bytes`, as many as the mbarrier expects
   copy_out,
   prefetch,  ///< into L2
   cluster_arrive,

@@ -18,7 +18,7 @@ namespace {
 
 using Total = RunSummary::Total;
 
-constexpr std::size_t kLongestKernel = 28;
+constexpr std::size_t kLongestKernel = 34;
 
 std::string time_in_words(double microseconds) {
   if (microseconds < 1e3) return fmt::format("{:.1f} us", microseconds);
@@ -126,7 +126,9 @@ class SummaryWriter {
     }
     add_with_rest(std::move(table), rest);
     if (example) {
-      notes_.emplace_back("A kernel's full report, by the number in its last column:");
+      notes_.emplace_back(
+          "A kernel's full report, by the number in its last column. With --html FILE in place of --launch, a web page "
+          "on all of them:");
       command_ = fmt::format("smsp simulate {} --launch {}", capture_.folder, *example);
     } else if (!summary_.kernels.empty() && capture_.folder.empty()) {
       notes_.emplace_back("-o DIR keeps the launches, for a full report on any kernel.");

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <iterator>
 #include <map>
 
 #include "support/text.hpp"
@@ -65,19 +66,31 @@ bool names_operation(const std::string& word) {
          !is_one_of(word, {"BinaryFunctor", "AUnaryFunctor", "BUnaryFunctor"});
 }
 
+std::string without_ending(const std::string& word) {
+  for (const std::string_view ending : {"_kernel", "_kernel_cuda", "_kernel_impl", "_functor", "Functor"}) {
+    if (word.size() > ending.size() && word.ends_with(ending)) return word.substr(0, word.size() - ending.size());
+  }
+  return word;
+}
+
 struct Label {
   std::string stem;
   NameWords arguments;
 
-  /// The stem gives way first, since the arguments are what tells kernels apart.
+  /// Endings that say nothing give way first, and then the stem, since the arguments are what tells kernels apart.
   [[nodiscard]] std::string text(std::size_t most) const {
     const auto cut = [](const std::string& whole, std::size_t size) {
       return whole.size() <= size ? whole : whole.substr(0, std::max<std::size_t>(size, 3) - 3) + "...";
     };
     if (arguments.empty()) return cut(stem, most);
-    const std::size_t room = most - std::min(stem.size(), most / 3);
-    const std::string brackets = '<' + cut(joined(arguments, ", "), room - 2) + '>';
-    return cut(stem, most - brackets.size()) + brackets;
+    std::string whole = fmt::format("{}<{}>", stem, joined(arguments, ", "));
+    if (whole.size() <= most) return whole;
+    NameWords words;
+    std::ranges::transform(arguments, std::back_inserter(words), without_ending);
+    const std::string start = without_ending(stem);
+    const std::size_t room = most - std::min(start.size(), most / 3);
+    const std::string brackets = '<' + cut(joined(words, ", "), room - 2) + '>';
+    return cut(start, most - brackets.size()) + brackets;
   }
 };
 

@@ -90,3 +90,15 @@ TEST_CASE("A sweep takes all kernels of a file, or those that it names") {
   CHECK(parsed(shell.run("smsp sweep" + kWaste + "--each-kernel --json")).at("points").size() == 3);
   CHECK(parsed(shell.run("smsp sweep" + kWaste + "--kernel copy/local --json")).at("points").size() == 2);
 }
+
+TEST_CASE("A comparison says when the difference is within the model's doubt") {
+  const Shell shell;
+  const auto compare = [&](int steps, const std::string& view) {
+    const std::string side = " examples/row_sums.sass --block 256 --smem 4224 --arg ptr --arg ptr --arg u32=";
+    return shell.run("smsp compare" + side + "100" + side + std::to_string(steps) + view);
+  };
+  CHECK(parsed(compare(100, " --json")).at("within_doubt") == false);
+  CHECK(parsed(compare(104, " --json")).at("within_doubt") == true);
+  CHECK(parsed(compare(108, " --json")).at("within_doubt") == false);
+  CHECK(compare(104, "").out.find("within the model's own doubt of 5%") != std::string::npos);
+}

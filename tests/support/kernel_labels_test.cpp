@@ -14,6 +14,7 @@ TEST_CASE("A kernel's label is its function, or the operation that the function 
   CHECK(kernel_label("void cutlass::device_kernel<my::enable_sm90<my::Attention<64>>>(my::Params)", 40) == "Attention");
   CHECK(kernel_label("void at::elementwise_kernel<128, at::gpu_kernel_impl<at::FillFunctor<float> > >(int)", 40) ==
         "elementwise_kernel<FillFunctor>");
+  CHECK(kernel_label("void at::reduce_kernel<128, at::sum_functor<float> >(int)", 20) == "reduce<sum>");
   CHECK(kernel_label("Kernel(float*)", 40) == "Kernel");
   CHECK(kernel_label("a_function_with_a_long_name", 13) == "a_function...");
   CHECK(kernel_label("", 13).empty());

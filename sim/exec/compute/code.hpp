@@ -28,7 +28,7 @@ struct Code {
   std::vector<Step> steps;
   std::vector<Row> immediates;
   std::vector<Operation> operations;             ///< by instruction, and one more for a listing that lacks its EXIT
-  std::vector<Stretch> stretches;                ///< likewise
+  std::vector<Stretch> stretches;                ///< by instruction
   std::vector<Slot> slots;                       ///< the registers that a warp needs, in ascending order
   std::vector<Slot> read_unwritten;              ///< those that it may read before it has written them
   std::bitset<kFirstBarrier> special_registers;  ///< that it reads

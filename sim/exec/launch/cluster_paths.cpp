@@ -34,8 +34,12 @@ ClusterPaths::ClusterPaths(std::shared_ptr<Execution> execution, std::uint64_t i
 void ClusterPaths::next(int warp, Step& step) {
   Backlog& backlog = backlogs_[warp];
   if (backlog.steps.empty()) {
-    for (bool stuck = false; !cluster_.step(warp, step); stuck = !run_others(warp) && !stuck) {
-      if (stuck) cluster_.time_out_one_wait();
+    while (!cluster_.step(warp, step)) {
+      if (run_others(warp)) continue;
+      // The others may have freed this warp on their way to a wait, so it tries again before one is given up.
+      if (cluster_.step(warp, step)) break;
+      cluster_.time_out_one_wait();
+      run_others(warp);
     }
     return;
   }

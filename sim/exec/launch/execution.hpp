@@ -27,7 +27,7 @@ struct Execution {
   std::vector<AccessMemo> memos;
   FollowedMemory initial_memory;   ///< for warps that do not interact, and so store nothing that is followed
   std::vector<LineAccess> copied;  ///< the lines in global memory of the last bulk copy
-  LaneAddresses met_at{};          ///< those of the last access that meets others (StepEnd::meets_others)
+  LaneAddresses met_at{};          ///< the addresses of the last access that meets others (StepEnd::meets_others)
   LaneMask swapped = 0;            ///< the lanes that succeeded, if that was a compare-and-swap in shared memory
 
   /// How far the warps of one run may look ahead in all. After that the model's own limit ends an endless run.

@@ -30,7 +30,7 @@ class LoopLeaps {
 
   const Plan* plan_;
   std::uint64_t steps_ = 0;  ///< of this iteration
-  bool is_private_ = true;   ///< likewise: no other warp can see it or change it
+  bool is_private_ = true;   ///< no other warp can see this iteration or change it
   std::uint64_t iterations_ = 0;
   std::uint64_t iterations_between_tries_;
   std::uint64_t weight_ = 1;

@@ -33,7 +33,7 @@ struct StepEnd {
 /// How much of a launch a plan computes.
 enum class Extent : std::uint8_t {
   branches,  ///< the way that each warp takes, which is all that counting its work needs
-  timers,    ///< the same, with timers that go on (timers.hpp)
+  timers,    ///< the way that each warp takes while timers go on (timers.hpp)
   survey,    ///< the way, what leaves the SM, and the accesses that `Scope::differing` names
   timing,    ///< everything that the model times
 };

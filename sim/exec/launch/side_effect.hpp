@@ -14,7 +14,7 @@ inline constexpr std::uint32_t kNowhere = ~std::uint32_t{0};
 struct AccessShape {
   enum class Sharing : std::uint8_t {
     words,     ///< lanes on one word count once
-    pairs,     ///< likewise, and a wide load of shared memory goes twice as fast if neighbours read the same
+    pairs,     ///< as `words`, and a wide load of shared memory goes twice as fast if neighbours read the same
     none,      ///< lanes on one word are serialised, as in an atomic
     one_wins,  ///< a compare-and-swap, in which one lane of each bank succeeds and the others fail
     matrices,  ///< eight lanes give the 16-byte rows of each matrix
@@ -63,7 +63,7 @@ struct SideEffect {
     bulk_copy,
     product,       ///< a tcgen05.mma, whose descriptor is `operand`
     commit,        ///< one arrival for the warp; `operand` has the receivers of a multicast
-    work_request,  ///< likewise, but it pays for the answer that it writes to `destination`
+    work_request,  ///< as `commit`, but it pays for the answer that it writes to `destination`
   };
 
   Kind kind = Kind::none;

@@ -52,7 +52,7 @@ class Synchronisation {
     int barrier = kNoBarrier;
     std::int64_t arrived_in = ClusterPhase::kNotArrived;
     std::int64_t meetings = 0;  ///< its arrivals at wgmmas, and at barriers for four warps
-    bool is_ahead = false;      ///< it has more of those than another warp of its warpgroup
+    bool is_ahead = false;      ///< it has more meetings than another warp of its warpgroup
     bool has_started_work = false;
     bool is_patient = false;
   };

@@ -88,7 +88,7 @@ class Walk {
   TouchVisitor visit_;
   std::unique_ptr<Cluster> cluster_;  ///< if the warps interact
   std::vector<LoopLeaps> leaps_;      ///< by its warps
-  std::vector<Work> work_;            ///< likewise
+  std::vector<Work> work_;            ///< by the cluster's warps
   std::vector<BlockWork> blocks_;
   std::unordered_map<std::uint64_t, std::int64_t> swaps_;  ///< by block and word
   std::uint64_t steps_ = 0;

@@ -63,7 +63,7 @@ constexpr Word scramble(Word x) {
 enum Slot : std::uint16_t {
   kZero,
   kUnknown,  ///< zero, and not known
-  kMissing,  ///< likewise, for want of an argument
+  kMissing,  ///< zero, and not known for want of an argument
   kSink,
   kThreadX,
   kThreadY,

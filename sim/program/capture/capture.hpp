@@ -28,12 +28,12 @@ struct Capture {
   std::string file;
   std::optional<std::string> gpu;    ///< as the driver names it
   std::vector<std::string> devices;  ///< one or more, as the driver names them; a name may be empty
-  std::vector<CardFacts> cards;      ///< of some or all of those names
+  std::vector<CardFacts> cards;      ///< of some or all of the devices
   std::vector<CapturedLaunch> launches;
   std::vector<LibraryCall> library_calls;
   std::vector<MemoryTransfer> transfers;
-  std::vector<Entry> entries;      ///< all of those, in the order in which they were queued
-  std::uint64_t launches_cut = 0;  ///< that the program made after these
+  std::vector<Entry> entries;      ///< launches, library calls and transfers, in the order in which they were queued
+  std::uint64_t launches_cut = 0;  ///< the later launches that the program made and the capture lacks
   std::vector<std::string> warnings;
 };
 

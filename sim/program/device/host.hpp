@@ -15,7 +15,7 @@ struct Call;
 /// Launches of one kind do the same, but for where their arrays lie.
 struct LaunchKind {
   std::string name;
-  std::vector<std::uint64_t> pointers;  ///< to those arrays
+  std::vector<std::uint64_t> pointers;  ///< to the launch's own arrays
 };
 
 class Host {

@@ -80,7 +80,7 @@ struct Reach {
   bool is_steered_by_data = false;  ///< by any other branch
 
   bool reads_anywhere = false;   ///< in code that is not followed
-  bool writes_anywhere = false;  ///< likewise
+  bool writes_anywhere = false;  ///< in code that is not followed
   bool reads_textures = false;   ///< or surfaces
   bool writes_surfaces = false;
   bool prints = false;  ///< or can fail an assertion

@@ -11,7 +11,7 @@ namespace smsp::device {
 struct Taint {
   Origins pointers;     ///< that the value may be, or be computed from
   Origins data;         ///< the pointers to the loaded data that it depends on
-  Origins counters;     ///< likewise, where other threads change that data while the kernel runs
+  Origins counters;     ///< the pointers to loaded data that other threads change while the kernel runs
   bool varies = false;  ///< it does not follow from the launch's shape and parameters alone
 
   /// Returns whether anything was new.

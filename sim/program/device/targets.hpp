@@ -39,7 +39,7 @@ class Targets {
 
   struct Found {
     Allocations allocations;
-    Allocations tables;    ///< on the way to those
+    Allocations tables;    ///< of pointers, on the way to the allocations
     bool is_whole = true;  ///< false if a table could not be read
   };
   /// With `may_compute`, launches run where a table is their result.

@@ -17,7 +17,7 @@ struct LaunchCounts {
   std::uint64_t computed = 0;
   std::uint64_t repeated = 0;      ///< their results were there already
   std::uint64_t instructions = 0;  ///< of warps
-  std::uint64_t read_timer = 0;    ///< of those that were computed
+  std::uint64_t read_timer = 0;    ///< the computed launches that read a timer
 };
 
 }  // namespace smsp::device

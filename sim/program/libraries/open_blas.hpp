@@ -8,8 +8,8 @@ namespace smsp::libraries {
 template <class Real>
 struct Factor {
   const Real* first = nullptr;
-  std::int64_t apart = 1;      ///< its rows
-  bool is_transposed = false;  ///< it lies column by column, and `apart` is of those
+  std::int64_t apart = 1;      ///< elements from one row to the next
+  bool is_transposed = false;  ///< it lies column by column, and `apart` leads to the next column
 };
 
 /// Gives `c`, which is m by n and lies row by row with no gaps, the product of `a` and `b`, or adds that to it. The

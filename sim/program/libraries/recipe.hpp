@@ -31,7 +31,7 @@ struct Tensor {
 /// The inputs of a step have the same number of dimensions, or none. A size of 1 goes with any other.
 enum class Op : std::uint8_t {
   constant,  ///< its number holds the bits of a double
-  load,      ///< its tensor
+  load,      ///< the elements of its tensor
   store,
   view,            ///< lays its input out with the strides in its numbers, and reads that as its tensor
   index,           ///< the coordinates of its tensor along the dimension that its number gives

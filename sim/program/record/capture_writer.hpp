@@ -34,7 +34,7 @@ class CaptureWriter {
   struct Written {
     std::filesystem::path capture;
     std::set<std::string> code;      ///< the files that it refers to, relative to the folder
-    std::set<std::string> contents;  ///< likewise
+    std::set<std::string> contents;  ///< the files of data, relative to the folder
   };
   /// `more` has further keys for the capture's top level. Throws InputError.
   Written write(const std::string& gpu, const std::vector<nlohmann::json>& launches,

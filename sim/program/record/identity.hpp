@@ -15,8 +15,8 @@ namespace smsp::record {
 
 struct Identity {
   std::string hash;                     ///< of all that the operation's time depends on, and of the GPU
-  std::string kind;                     ///< likewise, but for where its arrays lie. The layers of a model share it
-  std::vector<std::uint64_t> pointers;  ///< to those arrays
+  std::string kind;                     ///< as `hash`, but for where its arrays lie. The layers of a model share it
+  std::vector<std::uint64_t> pointers;  ///< to the operation's own arrays
 };
 
 class Identities {

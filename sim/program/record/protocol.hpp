@@ -59,7 +59,7 @@ struct Counters {
   std::atomic<std::uint64_t> content_bytes;
   // A full disk takes no note about itself.
   std::atomic<int> content_error;   ///< the errno of a content that could not be written
-  std::atomic<int> journal_error;   ///< likewise of a line, after which no launch is recorded
+  std::atomic<int> journal_error;   ///< the errno of a line of the journal, after which no launch is recorded
   std::atomic<std::uint64_t> lost;  ///< launches, for that reason
 };
 

@@ -19,7 +19,7 @@ struct Queued {
   std::uint64_t entry = kNone;  ///< its id in the capture
   std::vector<std::uint64_t> after;
   double earliest = 0;
-  double gap = 0;  ///< after the last of those has ended
+  double gap = 0;  ///< from the end of the last operation that it waits for
   bool is_programmatic = false;
   bool follows_slow_host = false;   ///< if the GPU is idle before it, that is no wait which the program has asked for
   std::vector<std::string> ranges;  ///< of NVTX, that were open around its call

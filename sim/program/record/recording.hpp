@@ -43,9 +43,9 @@ struct Recorded {
   Ending ending;
   bool used_events = false;               ///< with no GPU, to time its launches
   std::uint64_t launched = 0;             ///< by the program
-  std::uint64_t matched = 0;              ///< of those, by name and by range
+  std::uint64_t matched = 0;              ///< the launches that --kernel and --profiler-range choose
   std::size_t launches = 0;               ///< in the capture, which is not written if there are none
-  std::size_t library_calls = 0;          ///< of those
+  std::size_t library_calls = 0;          ///< among the capture's launches
   std::vector<std::uint64_t> launch_ids;  ///< of the others
   std::uint64_t repeats = 0;              ///< launches that were left out as such
   std::uint64_t past_count = 0;           ///< launches that came after --count was reached

@@ -286,12 +286,12 @@ class FunctionFinder {
   std::optional<Form> form_;
   std::optional<Form> source_form_;    ///< what the text is if it turns out to hold no SASS
   bool has_tool_headings_ = false;     ///< they alone then say where functions start
-  bool has_function_heading_ = false;  ///< one of those headings has named a function
+  bool has_function_heading_ = false;  ///< a tool's heading has named a function
   AttributeReader attributes_;
   std::string target_;
   std::vector<FunctionName> names_;
   std::vector<std::vector<Line>> texts_;  ///< as `names_`; empty for a function that is neither wanted nor a callee
-  std::vector<CodeDigest> digests_;       ///< likewise
+  std::vector<CodeDigest> digests_;       ///< as `names_`
   BestName best_;
   BestName best_kernel_;
   std::size_t callee_bytes_ = 0;

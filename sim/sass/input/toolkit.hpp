@@ -20,7 +20,7 @@ struct Disassembly {
 /// `form` is cuda, ptx or binary.
 Disassembly disassemble(const std::string& path, Form form, const ReadOptions& options, ScratchFolder& scratch);
 
-/// Likewise, but a listing for each cubin that holds any of the kernels that the options match.
+/// Makes a listing for each cubin that holds any of the kernels that the options match.
 std::vector<std::filesystem::path> disassemble_all(const std::string& path, Form form, const ReadOptions& options,
                                                    ScratchFolder& scratch);
 

@@ -48,7 +48,7 @@ struct TextureLayout {
   std::array<std::uint32_t, 3> extent{1, 1, 1};  ///< width, height, and slices or layers
   std::uint64_t pitch = 0;                       ///< of pitched memory; the rows of an array have none
   std::uint32_t texel_bytes = 4;
-  bool normalised = false;  ///< its coordinates are
+  bool normalised = false;  ///< its coordinates go from 0 to 1
 
   [[nodiscard]] std::uint64_t row_bytes() const { return std::uint64_t{extent[0]} * texel_bytes; }
 };

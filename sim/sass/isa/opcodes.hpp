@@ -28,7 +28,7 @@ enum class Widths : std::uint8_t {
   data,        ///< the size of the access
   doubles,     ///< pairs
   conversion,  ///< the types among the modifiers
-  tcgen05,     ///< see tcgen05.hpp
+  tcgen05,     ///< the shape and the types, as tcgen05.hpp reads them
 };
 
 struct OpcodeTraits {

@@ -54,9 +54,9 @@ struct Comparison {
   Change instructions;
   Change shared_wavefronts;
   double speedup = 1;
-  double doubt = 0;             ///< see doubt.hpp
+  double doubt = 0;             ///< how far the model may be off in the speed-up
   std::vector<Change> opcodes;  ///< warp instructions, the greatest change first
-  std::vector<Change> stalls;   ///< warp-cycles, likewise
+  std::vector<Change> stalls;   ///< warp-cycles, the greatest change first
   std::string verdict;
   std::vector<std::string> assumptions;
   std::optional<Gate> gate;

@@ -11,7 +11,8 @@ namespace smsp {
 /// These loads together then move no more than `needed_bytes` at either level, each at the same hit rate.
 void limit_loads(grid::Traffic& traffic, std::span<const std::size_t> loads, double needed_bytes);
 
-/// Likewise. The stores fill whole sectors, so nothing is fetched for them.
+/// These stores together then move no more than `needed_bytes`. They fill whole sectors, so nothing is fetched for
+/// them.
 void limit_stores(grid::Traffic& traffic, std::span<const std::size_t> stores, double needed_bytes);
 
 /// By instruction: the bytes that it fetches from device memory although the launch has used them before.

@@ -21,7 +21,7 @@ struct KernelQuery {
   // What to read.
   std::string file;
   std::optional<std::string> text;        ///< the SASS itself; `file` then only names it in messages
-  std::shared_ptr<const Sources> loaded;  ///< what smsp::load has read, likewise
+  std::shared_ptr<const Sources> loaded;  ///< what smsp::load has read; `file` then only names it in messages
   std::optional<std::string> form;
   std::optional<std::string> kernel;
   std::vector<std::string> nvcc_options;
@@ -101,7 +101,7 @@ struct SweepLists {
   std::vector<Labelled<Dim3>> blocks;
   std::vector<std::uint32_t> threads;  ///< if given, each point's grid is the least that has so many
   std::vector<int> warps;
-  std::size_t file = 0;  ///< whose warps those are
+  std::size_t file = 0;  ///< the file whose warps are swept
 };
 
 struct SweepQuery {

@@ -16,14 +16,14 @@ struct LaunchLists {
   std::vector<std::string> kernels;
   bool each_kernel = false;
   std::vector<std::string> blocks;  ///< "256" or "16,16"
-  std::vector<std::string> grids;   ///< likewise
+  std::vector<std::string> grids;   ///< "132" or "12,11"
   std::vector<std::uint32_t> threads;
 };
 
 struct SweepRequest {
   Request base;            ///< each setting holds a list: "pipes.alu.lanes=16,32"
   std::vector<int> warps;  ///< none: as `base` says
-  std::size_t file = 0;    ///< whose warps those are
+  std::size_t file = 0;    ///< the file whose warps are swept
   LaunchLists launches;    ///< of the first file, whose arguments may hold lists too
 };
 

@@ -176,7 +176,7 @@ class Timekeeper final : public record::Timer {
   RunSummary& summary_;
   Durations durations_;
   std::vector<Open> open_;
-  std::size_t timed_ = 0;     ///< of those
+  std::size_t timed_ = 0;     ///< how many of the open operations have their times
   std::vector<double> ends_;  ///< by id
   double busy_until_ = 0;
   /// The sum of each launch's repeats, and the first of them in the capture.

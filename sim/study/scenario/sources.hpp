@@ -30,7 +30,7 @@ struct Sources {
 /// Leaves `arch` empty when neither the query nor the files name a GPU.
 Sources read_files(const Query& query);
 
-/// Reads the files likewise, and falls back on the default GPU.
+/// Takes the default GPU when neither the query nor the files name one.
 Sources read_sources(const Query& query);
 
 /// The same capture, for the launches of another of its devices.

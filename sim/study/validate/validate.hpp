@@ -37,7 +37,7 @@ struct GroupScore {
   int kernels = 0;  ///< different ones, or pairs: most are launched in several shapes
   int tuning_kernels = 0;
   int held_out_kernels = 0;
-  int new_kernels = 0;        ///< those of the held-out ones that no tuning case launches
+  int new_kernels = 0;        ///< the held-out kernels that no tuning case launches
   int new_shape_kernels = 0;  ///< the others, of which only a launch is held out
   int cases_past_limit = 0;
   int failures = 0;

@@ -32,7 +32,7 @@ class Bundles {
   double brief_ = 0;  ///< a time that is too short to matter within the launch
   Bundle round_;
   std::uint64_t left_in_round_ = 0;
-  std::uint64_t left_in_run_ = 0;  ///< after this round, as is the next cluster
+  std::uint64_t left_in_run_ = 0;  ///< the clusters that the run has after this round
   std::uint64_t next_ = 0;
 };
 

@@ -156,7 +156,7 @@ class Census {
   std::uint64_t effort_ = 0;
   std::vector<CountedRun> proved_;
   std::vector<CountedRun> unproved_;
-  std::vector<std::uint64_t> starts_ = {0};  ///< of each of those, among all their clusters
+  std::vector<std::uint64_t> starts_ = {0};  ///< where each unproved run starts, among all their clusters
 };
 
 }  // namespace

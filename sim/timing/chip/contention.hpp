@@ -10,7 +10,7 @@ namespace smsp::grid {
 
 struct Contention {
   double on_busiest_slice = 0;  ///< the share of the cycles of atomics, among clusters that run together
-  double on_busiest_word = 0;   ///< likewise, of the successes of compare-and-swap
+  double on_busiest_word = 0;   ///< the share of the successes of compare-and-swap, among the same clusters
   std::uint32_t busiest_atomic = 0;
   double locked_cycles = 0;  ///< for which one success keeps the others out
   int fences_under_lock = 0;

@@ -23,7 +23,7 @@ struct Resident {
   double at = 0;  ///< where its phase ends, from 0 to 1
   std::uint32_t next_mark = 0;
   double served = 0;           ///< when the shared units will have done their part of its phase
-  Bound awaited = Bound::sms;  ///< what it waits for, or the last of those units
+  Bound awaited = Bound::sms;  ///< what it waits for, or the shared unit that serves it last
   double waiting_since = 0;
   bool has_triggered = false;
 
@@ -50,7 +50,7 @@ struct LaunchState {
   std::vector<int> first_sm_of_group;
   Bundles bundles;
   bool has_started = false;
-  std::vector<int> first_wave;  ///< see first_wave.hpp
+  std::vector<int> first_wave;  ///< the SM of each block of the first wave; empty if they take turns
   std::size_t dealt = 0;        ///< bundles
   std::size_t next_group = 0;
   std::optional<double> round_start;

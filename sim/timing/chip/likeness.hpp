@@ -29,7 +29,7 @@ class Likeness {
                 std::vector<ClusterRun>& runs) const;
 
   std::optional<std::vector<CountedRun>> census_;
-  double coarseness_ = 0.1;  ///< the step of those logarithms
+  double coarseness_ = 0.1;  ///< the step of the logarithms by which work is told apart
 };
 
 }  // namespace smsp::grid

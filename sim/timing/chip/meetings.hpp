@@ -38,7 +38,7 @@ struct FlagAccess {
 struct Meetings {
   Passes passes;
   std::vector<float> cycles_by_slice;                ///< as for integers
-  std::map<std::uint64_t, double> chains_by_sector;  ///< the cycles that floating point adds to those
+  std::map<std::uint64_t, double> chains_by_sector;  ///< the cycles that floating point adds to a sector's slice
   std::uint32_t busiest_atomic = 0;                  ///< the instruction with the dearest request
 
   double successes = 0;  ///< of compare-and-swaps in a loop
@@ -51,7 +51,7 @@ struct Meetings {
   std::optional<FlagAccess> last_draw;  ///< of a ticket
   std::optional<std::int64_t> starts_dependents;
   std::optional<std::int64_t> awaits_dependency;
-  std::vector<Mark> marks;              ///< what those come to, once all clusters are known
+  std::vector<Mark> marks;              ///< what the polls and signals come to, once all clusters are known
   std::set<std::uint32_t> timed_polls;  ///< the branches of the loops whose waiting the chip's simulation times
 };
 
@@ -86,7 +86,7 @@ class MeetingRecorder {
   Meetings& meetings_;
   double dearest_request_ = 0;
   std::map<int, Read> last_reads_;  ///< by warp
-  std::map<int, Lock> locks_;       ///< likewise
+  std::map<int, Lock> locks_;       ///< by the warp that holds it
 };
 
 }  // namespace smsp::grid

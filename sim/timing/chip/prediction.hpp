@@ -19,7 +19,7 @@ struct Variation {
 
 struct Prediction {
   double microseconds = 0;
-  double elapsed_cycles = 0;  ///< the same
+  double elapsed_cycles = 0;  ///< that duration, at the predicted clock
   double clock_mhz = 0;
   Bound bound = Bound::sms;
   std::shared_ptr<const Workload> workload;  ///< for a run among other operations

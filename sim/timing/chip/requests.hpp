@@ -16,7 +16,7 @@ struct L2Request {
 struct Demand {
   double touched = 0;    ///< before L1
   double asked = 0;      ///< by the SMs
-  double in_pairs = 0;   ///< likewise, but as device memory would move them
+  double in_pairs = 0;   ///< by the SMs, in the pairs that device memory would move
   double delivered = 0;  ///< to the SMs, with the copies of a multicast
   double sent = 0;       ///< to L2, after merging
 };
@@ -45,8 +45,8 @@ struct Requests {
   std::vector<double> lines_further;  ///< each time, by instruction
 
   // Where only the first part of each cluster was executed.
-  double depth = 1;  ///< as in the survey, as is the next
-  double growth = 1;
+  double depth = 1;       ///< the part of each cluster that was executed
+  double growth = 1;      ///< the lines of a whole cluster over those of that part
   Window late;            ///< the reads of the samples, in the phases that those parts never reached
   double late_share = 1;  ///< of the clusters, that are among those samples
   std::vector<double> sectors_by_instruction;  ///< of the whole stretch

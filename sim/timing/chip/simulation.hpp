@@ -25,7 +25,7 @@ struct Operation {
   std::shared_ptr<const Workload> workload;  ///< null for what takes no time, such as an event
   double earliest = 0;                       ///< when the host has queued it
   std::vector<std::size_t> after;            ///< these must have ended
-  double gap = 0;                            ///< between the last of those ends and its start
+  double gap = 0;                            ///< from the last end among `after` to its start
   std::optional<std::size_t> overlaps;       ///< the launch before it, if it is a programmatic dependent one
   std::optional<HostStep> host;              ///< before it. With none, the host is far ahead
 };

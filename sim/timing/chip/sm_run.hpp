@@ -21,7 +21,7 @@ struct SmSetting {
 
 struct SmRun {
   Counts counts;             ///< for all of the sample's blocks
-  std::uint64_t blocks = 0;  ///< those
+  std::uint64_t blocks = 0;  ///< in the sample
   Counts simulated;          ///< for what was simulated, which is what an observer saw
   std::vector<exec::Assumption> guesses;
 };

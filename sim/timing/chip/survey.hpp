@@ -29,7 +29,7 @@ struct ClusterRun {
   const ClusterRecord* record = nullptr;
   double scale = 1;  ///< their mean work over that one's
   std::uint32_t stretch = 0;
-  std::uint32_t block_class = 0;  ///< see classes.hpp
+  std::uint32_t block_class = 0;  ///< the number of their class, from classes.hpp
 
   [[nodiscard]] double instructions_of_block() const {
     return scale * static_cast<double>(record->heaviest_block.instructions);
@@ -40,9 +40,9 @@ struct ClusterRun {
 struct Survey {
   std::uint64_t clusters = 0;  ///< in the grid
   std::vector<Stretch> stretches;
-  double depth = 1;                   ///< the part of each cluster with touches that was executed
-  double growth = 1;                  ///< the lines of a whole cluster over those of that part
-  std::vector<double> sweeps;         ///< see sweeps.hpp; empty if the grid has none
+  double depth = 1;            ///< the part of each cluster with touches that was executed
+  double growth = 1;           ///< the lines of a whole cluster over those of that part
+  std::vector<double> sweeps;  ///< by instruction, the lines that it moves on by for each cluster; empty with no sweeps
   std::deque<ClusterRecord> samples;  ///< whole ones
   std::vector<ClusterRun> runs;       ///< of the whole grid, in order
   bool is_counted = true;             ///< or some clusters are taken to be like the nearest sample

@@ -17,8 +17,8 @@ constexpr double kLineSectors = static_cast<double>(exec::kLineBytes) / exec::kS
 struct Passage {
   Demand demand;
   double fetched = 0;
-  double read = 0;  ///< of those that were sent
-  double far = 0;   ///< of those, the ones that go on to the other half
+  double read = 0;  ///< the sectors that were sent to L2 as reads
+  double far = 0;   ///< the read sectors that go on to the other half
 
   void add(const Passage& other, double times) {
     for (const auto part : {&Demand::touched, &Demand::asked, &Demand::in_pairs, &Demand::sent, &Demand::delivered})

@@ -16,7 +16,7 @@ struct InstructionBytes {
 
 struct Traffic {
   std::vector<L2Service> by_instruction;
-  std::vector<InstructionBytes> bytes;  ///< likewise
+  std::vector<InstructionBytes> bytes;  ///< by instruction
   float write_backs_per_store = 0;
   float write_backs_per_miss = 0;
   // For the whole GPU. As in Nsight Compute, a sector that passes both halves of L2 counts in each.
@@ -28,7 +28,7 @@ struct Traffic {
   double hot_line_requests = 0;    ///< for each line of the range that is read the most
   double delivered_bytes = 0;      ///< that they get: more, where several share an answer
   double stored_bytes = 0;         ///< that they send to L2
-  std::vector<Traffic> stretches;  ///< the same for each, if the grid has several
+  std::vector<Traffic> stretches;  ///< the traffic of each stretch, if the grid has several
 
   [[nodiscard]] const Traffic& of_stretch(std::size_t index) const {
     return stretches.empty() ? *this : stretches[index];

@@ -18,7 +18,7 @@ struct Product {
   double k = 1;
   double batch = 1;
   double operand_bytes = 1;  ///< of an element, times what its layout adds to the cost of loading it
-  double result_bytes = 1;   ///< likewise of storing it
+  double result_bytes = 1;   ///< of an element, times what its layout adds to the cost of storing it
   double slowness = 1;       ///< of the multiplications, where the shape rules out the best kernels
 };
 

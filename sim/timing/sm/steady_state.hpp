@@ -52,7 +52,7 @@ class SteadyState {
   std::uint64_t last_gain_ = 0;
 
   std::uint64_t signature_ = 0;       ///< the one that recurred
-  std::uint64_t signature_laps_ = 0;  ///< its period
+  std::uint64_t signature_laps_ = 0;  ///< the laps after which it recurred
   Cycle began_ = 0;
   int comparisons_ = 0;
   std::vector<std::int64_t> state_;

@@ -44,6 +44,17 @@ TEST_CASE("A library call leaves its buffers in L2, and pushes out what was ther
   CHECK(read_after(copy_between(0, 1)["buffers"]) == 0);
 }
 
+TEST_CASE("A library call's array is as long as the next launch shows, however far its pool goes on") {
+  const CaptureFolder folder;
+  Json launch = copy_between(0, 1);
+  launch["id"] = 5;
+  const Json pool = Json::array({{{"address", launch["buffers"][0]["address"]}, {"bytes", 1 << 30}}});
+  const Json calls = {{{"id", 4}, {"name", "gemm"}, {"buffers", pool}, {"measured_microseconds", 500}}};
+  folder.write("capture.json",
+               Json{{"version", 1}, {"launches", Json::array({launch})}, {"library_calls", calls}}.dump());
+  CHECK(gpu_of(simulate_capture({.kernels = {{.file = folder.path().string()}}}).launches[0]).device_read_bytes == 0);
+}
+
 TEST_CASE("One launch of a capture has the result of its row") {
   const CaptureFolder folder;
   Request request = folder.request_for({copy_between(0, 1), copy_between(1, 2)});

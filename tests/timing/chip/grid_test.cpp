@@ -62,6 +62,21 @@ TEST_CASE("The first waves of a sweep give the traffic of all, also where its la
   CHECK(mebibytes(gpu.l2_write_bytes) == Approx(1.5 * 101).epsilon(0.01));
 }
 
+TEST_CASE("The last SM lags little while blocks wait for L2, and hardly at all once device memory is full") {
+  const auto lag_of = [](Request request, std::vector<std::string> settings = {}) {
+    request.settings = std::move(settings);
+    const double with_lag = microseconds_of(request);
+    request.settings.emplace_back("chip.block_spread=0");
+    return with_lag - microseconds_of(request);
+  };
+  const double as_for_device_memory = lag_of(copy_of(4), {"chip.spread_in_l2_percent=100"});
+  CHECK(as_for_device_memory > 0.3);
+  CHECK(lag_of(copy_of(4)) == Approx(std::sqrt(0.1) * as_for_device_memory).epsilon(0.01));
+  CHECK(lag_of(cold(copy_of(4))) > 0.3);
+  CHECK(lag_of(copy_of(256), {"memory.device.bytes=500", "memory.device.write_percent=100"}) <
+        0.5 * lag_of(copy_of(256), {"memory.device.bytes=5000"}));
+}
+
 TEST_CASE("Half of a stream passes through both halves of L2") {
   CHECK(mebibytes(gpu_of(cold(copy_of(8))).l2_read_bytes) == Approx(12).epsilon(0.03));
 }

@@ -118,6 +118,32 @@ TEST_CASE("Writes at 28% of the peak rate make 63% of the reads wait for a turna
   for (std::uint64_t line = 1; line <= 100; ++line) REQUIRE_FALSE(is_delayed(line, now += 100'000));
 }
 
+TEST_CASE("A turnaround lasts up to 680 cycles, and 2.3 times as long from 80% of the peak rate on") {
+  const auto longest_wait = [](double load) {
+    Job job = busy_chip({.miss_rate = 1});
+    job.surroundings.l2.push_back({});
+    job.surroundings.write_backs_per_store = 1;
+    Beyond beyond(job, {kNoSpread,
+                        kNoRefresh,
+                        kNoHalves,
+                        {"memory.device.write_batch", "1"},
+                        {"memory.device.write_percent", "1"},
+                        {"memory.device.channels", "1"}});
+    const double cycles_per_pair = 2 * 128.0 * kSms / 1690 / load;
+    Cycle longest = 0;
+    for (std::uint64_t line = 0; line < 20 * kLines; ++line) {
+      const Cycle now = std::llround(static_cast<double>(line) * cycles_per_pair);
+      beyond.outer.write({.instruction = 1}, {line, 0xf}, {}, now);
+      longest = std::max(longest, beyond.outer.read({}, {4 * line, 0xf}, {}, false, now + 10) - now - 10 - 660);
+    }
+    return static_cast<double>(longest);
+  };
+  CHECK(longest_wait(0.2) == Approx(680).epsilon(0.02));
+  CHECK(longest_wait(0.7) < 1.7 * 680);
+  CHECK(longest_wait(0.8) == Approx(2.3 * 680).epsilon(0.02));
+  CHECK(longest_wait(0.9) == Approx(2.3 * 680).epsilon(0.02));
+}
+
 TEST_CASE("A line in the other half of L2 takes 180 cycles more, and a bulk copy waits for its slowest line") {
   const Job far{.surroundings = {.l2 = {{.far_rate = 1}}}};
   CHECK(Beyond(far).read({}) == 255 + 180);

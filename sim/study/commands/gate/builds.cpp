@@ -106,7 +106,7 @@ Build build_of(const Query& query) {
 
 struct ChangedCode {
   BuildComparison pairs;                     ///< with the changed kernels first
-  BothSides<std::vector<Build::Code>> code;  ///< of those
+  BothSides<std::vector<Build::Code>> code;  ///< of the changed kernels
 };
 
 ChangedCode read_changed_code(const CompareQuery& query) {

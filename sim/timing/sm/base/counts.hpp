@@ -32,7 +32,7 @@ struct Counts {
   std::uint64_t issue_cycles = 0;  ///< cycles with an issue, summed over the sub-partitions
   std::uint64_t warp_cycles = 0;   ///< counted apart from `stalls`, which add up to it
   std::uint64_t shared_wavefronts = 0;
-  std::uint64_t conflict_wavefronts = 0;  ///< those of them that bank conflicts cause
+  std::uint64_t conflict_wavefronts = 0;  ///< the shared wavefronts that bank conflicts cause
   StallCycles stalls{};
   std::vector<PipeCounts> pipes;  ///< as Arch::pipes
   std::vector<JobCounts> jobs;

@@ -82,7 +82,7 @@ struct Warp {
   int block_slot = 0;
   std::uint64_t seniority = 0;       ///< the blocks that came before its own
   std::uint32_t first_line = 0;      ///< where its program lies among all jobs'
-  std::uint32_t first_constant = 0;  ///< the same for its lines of constants
+  std::uint32_t first_constant = 0;  ///< where its lines of constants lie among all jobs'
   Cycle counted_until = 0;           ///< its cycles before this are in Counts::warp_cycles
   WarpId id;
   std::unique_ptr<Path> path;  ///< null in a free slot

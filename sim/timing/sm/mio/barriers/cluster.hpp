@@ -34,7 +34,7 @@ class ClusterLink {
   void end_warp(BlockName block, std::int64_t arrived_in, Cycle now);
 
   std::vector<Mbarriers*> mbarriers;  ///< by rank
-  std::vector<Tcgen05*> tcgen05;      ///< likewise
+  std::vector<Tcgen05*> tcgen05;      ///< by rank
 
  private:
   struct Barrier {
