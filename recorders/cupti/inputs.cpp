@@ -1,5 +1,6 @@
 #include "cupti/inputs.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -14,6 +15,8 @@ bool holds_any(const Buffer& buffer, const std::set<std::uint64_t>& addresses) {
   const auto first = addresses.lower_bound(buffer.address);
   return first != addresses.end() && *first < buffer.address + buffer.bytes;
 }
+
+std::string grid_in_words(const KernelCall& call) { return nlohmann::json(call.launch.grid).dump(); }
 
 /// The stream may be waiting for something that the program has yet to do, so the patience has a limit.
 bool becomes_idle(const Driver& driver, CUstream stream) {
@@ -32,13 +35,38 @@ std::shared_ptr<LoadedCubin> cubin_of(const Driver& driver, Modules& modules, co
   return modules.find(module, call.launch.kernel);
 }
 
+template <class Answer>
+Answer Inputs::ask(const char* question, const KernelCall& call, const std::string& case_of_kernel,
+                   std::map<std::string, Answer>& answers) {
+  CUmodule module = nullptr;
+  const auto cubin = cubin_of(driver_, modules_, call, module);
+  if (!cubin) return {};
+  LaunchRecord launch = call.launch;
+  launch.cubin = cubin->blob(journal_);
+  const std::string key = launch.cubin + launch.kernel + case_of_kernel;
+  std::unique_lock lock(mutex_);
+  if (const auto known = answers.find(key); known != answers.end()) return known->second;
+  lock.unlock();
+  apply_function_attributes(driver_, function_of(driver_, call.handle), launch);
+  Answer answer;
+  try {
+    answer = journal_.ask(question, to_json(launch)).get<Answer>();
+  } catch (const std::runtime_error&) {
+    // Saving the capture meets the same fault, and tells of it.
+  }
+  lock.lock();
+  return answers[key] = answer;
+}
+
 void Inputs::add_arrays(const Departure& departure) {
   copy_buffers(departure, find_buffers(driver_, departure.call.launch.parameters, {}, {.is_library_call = true}));
 }
 
 void Inputs::add_all(const Departure& departure) {
   const Settings& settings = journal_.settings();
-  const Steering steering = settings.steering_bytes > 0 ? steering_of(departure.call) : Steering();
+  const Steering steering = settings.steering_bytes > 0
+                                ? ask("steering", departure.call, grid_in_words(departure.call), steering_)
+                                : Steering();
   const ContentLimits limits{settings.content_bytes, settings.steering_bytes, steering.origins};
   // Nothing can be copied between the nodes of a graph, and an earlier one may have written anywhere.
   const bool can_look_further = departure.written.empty();
@@ -46,7 +74,9 @@ void Inputs::add_all(const Departure& departure) {
   std::set<std::uint64_t> further;
   for (const auto& [slot, address] : departure.flight.variables) further.insert(address);
   for (int depth = 0;; ++depth) {
-    copy_buffers(departure, find_buffers(driver_, departure.call.launch.parameters, further, limits));
+    std::vector<FoundBuffer> buffers = find_buffers(driver_, departure.call.launch.parameters, further, limits);
+    shorten(departure.call, buffers);
+    copy_buffers(departure, buffers);
     if (!can_look_further || !steering.follows_loaded_pointers() || depth == kDeepestTable) break;
     const std::size_t before = further.size();
     further.merge(pointers_in_contents(departure));
@@ -55,25 +85,18 @@ void Inputs::add_all(const Departure& departure) {
   if (limits.bytes > 0) copy_constants(departure);
 }
 
-Steering Inputs::steering_of(const KernelCall& call) {
-  CUmodule module = nullptr;
-  const auto cubin = cubin_of(driver_, modules_, call, module);
-  if (!cubin) return {};
-  LaunchRecord launch = call.launch;
-  launch.cubin = cubin->blob(journal_);
-  const std::tuple key(launch.cubin, launch.kernel, launch.grid);
-  std::unique_lock lock(mutex_);
-  if (const auto known = steering_.find(key); known != steering_.end()) return known->second;
-  lock.unlock();
-  apply_function_attributes(driver_, function_of(driver_, call.handle), launch);
-  Steering steering;
-  try {
-    steering = journal_.ask("steering", to_json(launch)).get<Steering>();
-  } catch (const std::runtime_error&) {
-    // Saving the capture meets the same fault, and tells of it.
+void Inputs::shorten(const KernelCall& call, std::vector<FoundBuffer>& buffers) {
+  constexpr std::uint64_t kLeastWorthAsking = 8 << 20;
+  const auto is_long = [](const FoundBuffer& each) { return each.wanted_bytes > kLeastWorthAsking; };
+  if (journal_.settings().steering_bytes == 0 || std::ranges::none_of(buffers, is_long)) return;
+  KernelCall with_buffers = call;
+  with_buffers.launch.buffers.clear();
+  for (const FoundBuffer& each : buffers) with_buffers.launch.buffers.push_back(each.buffer);
+  const Extents extents = ask("extents", with_buffers, grid_in_words(call) + call.launch.parameters, extents_);
+  for (FoundBuffer& each : buffers) {
+    const auto extent = extents.find(each.buffer.address);
+    if (extent != extents.end()) each.wanted_bytes = std::min(each.wanted_bytes, extent->second);
   }
-  lock.lock();
-  return steering_[key] = steering;
 }
 
 void Inputs::copy_buffers(const Departure& departure, const std::vector<FoundBuffer>& buffers) {

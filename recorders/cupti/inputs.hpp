@@ -5,7 +5,6 @@
 #include <mutex>
 #include <set>
 #include <string>
-#include <tuple>
 
 #include "common/journal.hpp"
 #include "cupti/buffers.hpp"
@@ -35,8 +34,12 @@ class Inputs {
   void add_arrays(const Departure& departure);
 
  private:
-  /// The first question about a kernel has it disassembled.
-  Steering steering_of(const KernelCall& call);
+  /// Asks smsp about a launch, once for each `case_of_kernel`. The first question about a kernel has it disassembled.
+  template <class Answer>
+  Answer ask(const char* question, const KernelCall& call, const std::string& case_of_kernel,
+             std::map<std::string, Answer>& answers);
+  /// A pool goes on far beyond the tensor that a pointer leads to, and copying it all would use up the limit.
+  void shorten(const KernelCall& call, std::vector<FoundBuffer>& buffers);
   void copy_buffers(const Departure& departure, const std::vector<FoundBuffer>& buffers);
   void copy_constants(const Departure& departure);
   void find_variables(const Departure& departure, const Steering& steering);
@@ -48,7 +51,8 @@ class Inputs {
   Modules& modules_;
   Staging staging_;
   std::mutex mutex_;
-  std::map<std::tuple<std::string, std::string, Sizes>, Steering> steering_;  ///< by cubin, kernel and grid
+  std::map<std::string, Steering> steering_;
+  std::map<std::string, Extents> extents_;
 };
 
 /// That of the call's kernel, with its module. Null if CUPTI has not shown it.

@@ -1,12 +1,14 @@
 #include "program/record/needs.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 
 #include "exec/launch/course.hpp"
 #include "exec/launch/launch.hpp"
 #include "exec/launch/steering.hpp"
+#include "program/device/span.hpp"
 #include "program/record/buffers.hpp"
 #include "program/record/cubin.hpp"
 #include "program/record/origins.hpp"
@@ -137,6 +139,34 @@ AddressOrigins origins_of_needs(const std::shared_ptr<const CompiledKernel>& ker
   const PreparedLaunch prepared(kernel, launch, arch);
   if (!exec::Course(prepared.timing_plan(), kEffortWhileRunning).has_guesses()) return {};
   return trace_addresses(*kernel, loads);
+}
+
+Extents extents_of(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch, const Arch& arch) {
+  constexpr std::uint64_t kSpareBytes = 1 << 20;
+  const device::Kernel traced{.code = kernel, .reach = device::reach_of(*kernel)};
+  const auto is_pointer = [&](std::uint64_t value) {
+    return std::ranges::any_of(launch.buffers, [&](const Buffer& buffer) { return holds(buffer, value); });
+  };
+  std::map<Slot, std::uint64_t> by_slot;
+  add_pointers({0, 0}, *launch.arguments.front().content, is_pointer, by_slot);
+  std::vector<std::uint64_t> pointers;
+  std::ranges::transform(by_slot, std::back_inserter(pointers), [](const auto& each) { return each.second; });
+  device::Call call;
+  call.kernel = &traced;
+  call.launch = launch;
+  const std::vector<device::ArrayUse> uses = device::uses_of_arrays(call, pointers, arch);
+
+  Extents extents;
+  for (std::size_t index = 0; index < pointers.size(); ++index) {
+    if (const auto bytes = uses[index].bytes) extents[pointers[index]] = 2 * *bytes + kSpareBytes;
+  }
+  const std::set<std::uint32_t> varying(traced.reach.varying.begin(), traced.reach.varying.end());
+  for (const std::set<Slot>& origins : trace_addresses(*kernel, varying)) {
+    for (const auto& [slot, pointer] : by_slot) {
+      if (origins.contains(slot) || origins.contains({0, kAnyOffset})) extents.erase(pointer);
+    }
+  }
+  return extents;
 }
 
 }  // namespace smsp::record

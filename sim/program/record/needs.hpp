@@ -23,4 +23,8 @@ Needs needs_of(const std::shared_ptr<const CompiledKernel>& kernel, const Launch
 AddressOrigins origins_of_needs(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch,
                                 const Arch& arch);
 
+/// Generously, since only the first and the last cluster are looked at. An array that is read at addresses which
+/// follow from data has none.
+Extents extents_of(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch, const Arch& arch);
+
 }  // namespace smsp::record

@@ -25,6 +25,10 @@ struct Steering {
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Steering, origins, variables)
 
+/// The answer to "extents", which also has a launch. For the pointers among its parameters where a look shows it: how
+/// many bytes from there on it reads at most.
+using Extents = std::map<std::uint64_t, std::uint64_t>;
+
 /// Adds the aligned 8-byte values of `bytes`, which lie from `first` on, if `is_pointer` accepts them.
 template <class IsPointer>
 void add_pointers(Slot first, std::string_view bytes, IsPointer is_pointer, std::map<Slot, std::uint64_t>& pointers) {

@@ -125,6 +125,14 @@ Steering Pruner::steering(const json& launch) {
   return steering;
 }
 
+Extents Pruner::extents(const json& launch) {
+  if (!writer_.failure().empty()) throw InputError(writer_.failure());
+  const Capture capture = read_capture(writer_.write("", {launch}).capture);
+  const Program program = program_of(capture.launches.front());
+  const Arch& arch = arch_of("", program.target);
+  return extents_of(compiled(program, arch), capture.launches.front().launch, arch);
+}
+
 /// The stored code lacks the first values of __constant__ variables, so a launch that has no later value gets those.
 void Pruner::add_initializers(std::vector<json>& launches) const {
   std::map<std::string, json> by_cubin;

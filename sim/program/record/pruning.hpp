@@ -23,6 +23,7 @@ class Pruner {
 
   /// Answers "steering". Throws InputError if the kernel cannot be examined.
   Steering steering(const nlohmann::json& launch);
+  Extents extents(const nlohmann::json& launch);
 
   /// Cuts each content off after the last byte that steers, and drops the constants that do not. A launch that cannot
   /// be examined keeps what was recorded, and the sentence that is returned then says so. Throws InputError.

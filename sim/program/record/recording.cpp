@@ -76,12 +76,13 @@ void prepare(const fs::path& folder, const Recording& recording) {
   reserve_room(folder);
 }
 
-/// The recorder on a GPU has one kind of question.
+/// The recorder on a GPU asks which data is worth copying.
 class SteeringAnswers final : public Conversation {
  public:
   explicit SteeringAnswers(Pruner& pruner) : pruner_(pruner) {}
 
   nlohmann::json reply_to(const nlohmann::json& question) override {
+    if (question.contains("extents")) return {{"answer", pruner_.extents(question["extents"])}};
     return {{"answer", pruner_.steering(question.at("steering"))}};
   }
 

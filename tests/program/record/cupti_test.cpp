@@ -118,6 +118,18 @@ TEST_CASE("On a GPU the indices in a large pool are kept, and the weights beside
   CHECK(shell.run("smsp simulate out").status == 0);
 }
 
+TEST_CASE("On a GPU indices in a large pool do not use up the limit on contents", "[toolkit]") {
+  const Shell shell;
+  if (lacks_tools(shell)) return;
+  const Captured run = on_fake_driver(shell, "", "changing_pool", R"(
+    .reg .u32 index; .reg .u64 indices, words;
+    ld.param.u64 indices, [in]; ld.param.u64 words, [out];
+    mov.u32 index, %ctaid.x; mad.wide.u32 indices, index, 4, indices; ld.global.u32 index, [indices];
+    mad.wide.u32 words, index, 4, words; st.global.u32 [words], index;)");
+  REQUIRE(run.launches.size() == 20);
+  CHECK(run.buffer(19, 0)["known_bytes"] == 4 << 15);
+}
+
 TEST_CASE("On a GPU a trip count is kept that lies behind a __device__ variable and a table of pointers", "[toolkit]") {
   const Shell shell;
   if (lacks_tools(shell)) return;

@@ -33,6 +33,14 @@ int main(int /*argc*/, char** argv) {
     fake::launch(first, 2048, segment + (8 << 20), segment + 512, 1000);
     return 0;
   }
+  if (scene == "changing_pool") {
+    char* pool = fake::allocate(64 << 20);
+    for (char round = 0; round < 20; ++round) {
+      *pool = round;
+      fake::launch(first, 1 << 15, pool, large, 1000);
+    }
+    return 0;
+  }
   if (scene == "indirect") {
     char* table = fake::allocate(sizeof(char*));
     char* trips = fake::allocate(4);
