@@ -18,7 +18,7 @@ namespace {
 
 using Total = RunSummary::Total;
 
-constexpr std::size_t kLongestKernel = 34;
+constexpr std::size_t kLongestKernel = 31;
 
 std::string time_in_words(double microseconds) {
   if (microseconds < 1e3) return fmt::format("{:.1f} us", microseconds);
