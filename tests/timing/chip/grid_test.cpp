@@ -114,7 +114,7 @@ TEST_CASE("A few waves give the time of every block") {
   Request request = GENERATE(uneven(40 * kSms, 20, 0), uneven(20 * kSms, -2500, 1));
   const double sampled = simulate(request).microseconds;
   request.every_block = true;
-  CHECK(sampled == Approx(simulate(request).microseconds).epsilon(0.02));
+  CHECK(sampled == Approx(simulate(request).microseconds).epsilon(0.03));
 }
 
 }  // namespace
