@@ -125,9 +125,7 @@ std::string Journal::store(std::string_view bytes) {
 std::optional<std::string> Journal::store_content(std::string_view bytes) {
   std::string name = blob_name(bytes);
   if (std::filesystem::exists(folder_ / kBlobFolder / name)) return name;
-  // Large contents leave room for small ones, which are more often counts and offsets.
-  constexpr std::size_t kLarge = 1 << 20;
-  const std::uint64_t most = bytes.size() > kLarge ? kMostContentBytes / 4 * 3 : kMostContentBytes;
+  const std::uint64_t most = bytes.size() > kLargeContentBytes ? kMostLargeContentBytes : kMostContentBytes;
   if (counters_->content_bytes.fetch_add(bytes.size()) + bytes.size() > most) {
     counters_->content_bytes -= bytes.size();
     note("The buffers' contents would have passed the limit of 1 GiB, so some later launches lack theirs.");

@@ -54,6 +54,7 @@ class Journal {
   /// The same for the program's data, which gives nothing once the capture holds as much as it may, or the disk is
   /// full.
   std::optional<std::string> store_content(std::string_view bytes);
+  [[nodiscard]] std::uint64_t content_bytes() const { return counters_->content_bytes; }
 
  private:
   [[nodiscard]] bool matches(const std::string& kernel) const;

@@ -99,15 +99,21 @@ void Inputs::shorten(const KernelCall& call, std::vector<FoundBuffer>& buffers) 
   }
 }
 
+bool Inputs::has_room(const std::string& kernel, const Buffer& wanted) {
+  const std::uint64_t queued = staging_.bytes_in_use();
+  const std::scoped_lock lock(mutex_);
+  return queued + wanted.bytes <= kMostContentBytes &&
+         shares_.grants(kernel, wanted.address, wanted.bytes, journal_.content_bytes() + queued);
+}
+
 void Inputs::copy_buffers(const Departure& departure, const std::vector<FoundBuffer>& buffers) {
   std::vector<Buffer>& listed = departure.call.launch.buffers;
   listed.clear();
   departure.flight.contents.clear();
   const std::uint64_t bytes_of_any = journal_.settings().content_bytes;
   for (auto [buffer, bytes] : buffers) {
-    if (bytes > bytes_of_any && staging_.bytes_in_use() + bytes > kMostContentBytes) {
-      journal_.note(
-          "The program queued more than 1 GiB of contents before it waited, so some launches have only a part.");
+    if (bytes > bytes_of_any && !has_room(departure.call.launch.kernel, {buffer.address, bytes})) {
+      journal_.note("Room for contents ran short, of 1 GiB in all, so some launches have only the start of a buffer.");
       bytes = bytes_of_any;
     }
     const bool is_known = bytes > 0 && !holds_any(buffer, departure.written);

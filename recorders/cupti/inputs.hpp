@@ -12,6 +12,7 @@
 #include "cupti/flights.hpp"
 #include "cupti/graphs.hpp"
 #include "cupti/modules.hpp"
+#include "program/record/content_shares.hpp"
 
 namespace smsp::record {
 
@@ -40,6 +41,7 @@ class Inputs {
              std::map<std::string, Answer>& answers);
   /// A pool goes on far beyond the tensor that a pointer leads to, and copying it all would use up the limit.
   void shorten(const KernelCall& call, std::vector<FoundBuffer>& buffers);
+  bool has_room(const std::string& kernel, const Buffer& wanted);
   void copy_buffers(const Departure& departure, const std::vector<FoundBuffer>& buffers);
   void copy_constants(const Departure& departure);
   void find_variables(const Departure& departure, const Steering& steering);
@@ -53,6 +55,7 @@ class Inputs {
   std::mutex mutex_;
   std::map<std::string, Steering> steering_;
   std::map<std::string, Extents> extents_;
+  ContentShares shares_;
 };
 
 /// That of the call's kernel, with its module. Null if CUPTI has not shown it.

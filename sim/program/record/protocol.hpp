@@ -31,6 +31,9 @@ inline constexpr std::uint64_t kDefaultContentBytes = 64 << 20;
 inline constexpr std::uint64_t kSmallBufferBytes = 64 << 10;
 /// All contents together, so that a long run does not fill the disk.
 inline constexpr std::uint64_t kMostContentBytes = std::uint64_t{1} << 30;
+/// Large contents leave room for small ones, which are more often counts and offsets.
+inline constexpr std::uint64_t kLargeContentBytes = 1 << 20;
+inline constexpr std::uint64_t kMostLargeContentBytes = kMostContentBytes / 4 * 3;
 
 /// Copies and memsets in one capture.
 inline constexpr std::uint64_t kMostTransfers = 100'000;
