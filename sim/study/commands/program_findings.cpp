@@ -203,7 +203,8 @@ class ProgramDiagnosis {
     if (waits == 0) return;
     add_if_notable(
         {.kind = "host_waits",
-         .text = fmt::format("The host waits for the GPU at {}, after which the GPU has to wait for the host.",
+         .text = fmt::format("The host waits for the GPU at {}, after which the GPU has to wait for the host. "
+                             "The host's own times are estimates.",
                              counted(waits, "point")),
          .cure =
              "Read results later, or not at all. Copies to the host wait, and so do item() and nonzero() in PyTorch."},

@@ -7,6 +7,7 @@
 #include "exec/launch/deadlock.hpp"
 #include "study/commands/examine.hpp"
 #include "study/commands/program_findings.hpp"
+#include "study/scenario/host_times.hpp"
 #include "study/scenario/launch_sequence.hpp"
 #include "study/scenario/overlap.hpp"
 #include "study/wording/guesses.hpp"
@@ -147,6 +148,7 @@ void place_in_time(const Capture& capture, const Arch& arch, std::span<const Loa
     }
     return own;
   };
+  const HostTimes host(capture.entries);
   for (std::size_t index = 0; index < capture.entries.size(); ++index) {
     const Entry& entry = capture.entries[index];
     if (device_of(entry, capture) != found.devices.size() - 1) continue;
@@ -156,8 +158,8 @@ void place_in_time(const Capture& capture, const Arch& arch, std::span<const Loa
                                  .gap = entry.is_in_graph ? arch.host.graph_gap : arch.host.stream_gap});
     device.operations.back().after = places_of(entry.after);
     if (entry.host_microseconds) {
-      device.operations.back().host = {*entry.host_microseconds, places_of(entry.host_waits),
-                                       arch.host.round_trip + entry.microseconds_since_host_waits};
+      device.operations.back().host = {host.undisturbed(*entry.host_microseconds), places_of(entry.host_waits),
+                                       arch.host.round_trip + host.undisturbed(entry.microseconds_since_host_waits)};
     }
     if (entry.is_programmatic) let_last_overlap(device.operations);
   }

@@ -78,6 +78,16 @@ TEST_CASE("The host is far ahead until it waits, and from then on its own time c
   CHECK(report["findings"][0]["kind"] == "host_waits");
 }
 
+TEST_CASE("The host's time counts as the usual one, but for what is too long to be the recorder's doing") {
+  const auto after = [](double microseconds) { return Json{{"host_microseconds", microseconds}}; };
+  Json waiting = after(20);
+  waiting["host_waits"] = {0};
+  const Json report = report_on(
+      {small_launch(0), small_launch(1, waiting), small_launch(2, after(1020)), small_launch(3, after(1030))});
+  CHECK(start_of(report, 2) == Approx(start_of(report, 1) + 20));
+  CHECK(start_of(report, 3) == Approx(start_of(report, 2) + 30));
+}
+
 TEST_CASE("The branches of a graph run side by side, and their join waits for both") {
   const auto node = [](int id, const std::vector<int>& waits) {
     return small_launch(id, {{"graph", true}, {"waits", waits}});
