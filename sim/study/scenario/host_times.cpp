@@ -6,7 +6,7 @@
 namespace smsp {
 namespace {
 
-// Both are from the steps of ten PyTorch and CuPy programs, timed with and without the recorder.
+// Both are from the steps of eleven PyTorch and CuPy programs, timed with and without the recorder.
 constexpr std::size_t kOneInUndisturbed = 6;
 constexpr double kMostAddedMicroseconds = 1000;
 
