@@ -92,17 +92,25 @@ TEST_CASE("One read in ten waits up to 450 cycles for a refresh, which the mean 
   CHECK(std::accumulate(all.begin(), all.end(), 0.0) / kMany == Approx(660).margin(2));
 }
 
-TEST_CASE("Writes at 28% of the peak rate make 63% of the reads wait for a turnaround, and none once they have ended") {
+namespace {
+
+/// Channels that are never busy leave only the turnaround to wait for.
+Beyond with_only_turnarounds() {
   Job job = busy_chip({.miss_rate = 1});
   job.surroundings.l2.push_back({});
   job.surroundings.write_backs_per_store = 1;
-  // Channels that are never busy leave only the turnaround to wait for.
-  Beyond beyond(job, {kNoSpread,
+  return Beyond(job, {kNoSpread,
                       kNoRefresh,
                       kNoHalves,
                       {"memory.device.write_batch", "1"},
                       {"memory.device.write_percent", "1"},
                       {"memory.device.channels", "1"}});
+}
+
+}  // namespace
+
+TEST_CASE("Writes at 28% of the peak rate make 63% of the reads wait for a turnaround, and none once they have ended") {
+  Beyond beyond = with_only_turnarounds();
   const double cycles_per_write = 128.0 * kSms / 1690 / 0.28;
   const auto is_delayed = [&](std::uint64_t line, Cycle now) {
     return beyond.outer.read({}, {4 * line, 0xf}, {}, false, now) - now > 660 + 2;
@@ -120,15 +128,7 @@ TEST_CASE("Writes at 28% of the peak rate make 63% of the reads wait for a turna
 
 TEST_CASE("A turnaround lasts up to 680 cycles, and 2.3 times as long from 80% of the peak rate on") {
   const auto longest_wait = [](double load) {
-    Job job = busy_chip({.miss_rate = 1});
-    job.surroundings.l2.push_back({});
-    job.surroundings.write_backs_per_store = 1;
-    Beyond beyond(job, {kNoSpread,
-                        kNoRefresh,
-                        kNoHalves,
-                        {"memory.device.write_batch", "1"},
-                        {"memory.device.write_percent", "1"},
-                        {"memory.device.channels", "1"}});
+    Beyond beyond = with_only_turnarounds();
     const double cycles_per_pair = 2 * 128.0 * kSms / 1690 / load;
     Cycle longest = 0;
     for (std::uint64_t line = 0; line < 20 * kLines; ++line) {
