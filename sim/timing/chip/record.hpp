@@ -53,11 +53,10 @@ struct InstructionUse {
 
 struct ClusterRecord {
   std::uint64_t index = 0;
-  Work work;            ///< of all its warps
-  Work heaviest_block;  ///< by instructions
-  std::int64_t conflicts =
-      0;                   ///< the heaviest block's, in the accesses to shared memory that can differ between blocks
-  std::int64_t swaps = 0;  ///< as in Walk::BlockWork
+  Work work;                     ///< of all its warps
+  Work heaviest_block;           ///< by instructions
+  std::int64_t conflicts = 0;    ///< the heaviest block's, in shared-memory accesses that can differ between blocks
+  std::int64_t swaps = 0;        ///< as in Walk::BlockWork
   std::int64_t serial_time = 0;  ///< the serial cycles of its longest chain of warps
   std::int64_t sectors = 0;      ///< that it reads or writes in global memory, before L1
   std::int64_t stored_sectors = 0;
