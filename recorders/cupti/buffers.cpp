@@ -59,7 +59,7 @@ std::set<std::uint64_t> steering_pointers(const std::vector<Allocation>& allocat
   std::set<std::uint64_t> steering;
   for (const std::set<Slot>& origins : limits.steering) {
     for (const auto& [slot, pointer] : pointers) {
-      if (origins.contains(slot) || origins.contains({0, kAnyOffset})) steering.insert(pointer);
+      if (may_come_from(origins, slot)) steering.insert(pointer);
     }
   }
   return steering;

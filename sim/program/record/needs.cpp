@@ -21,16 +21,22 @@ constexpr std::uint64_t kEffortWhileRunning = 1'000'000;
 constexpr std::uint64_t kEffortOfFirstLook = 3'000'000;
 constexpr std::uint64_t kEffortOfCloseLook = 50'000'000;
 
-/// The pointers that a steering load's address may come from by name, whichever block runs it.
-std::set<std::uint64_t> pointers_within_reach(const exec::Plan& plan, const Launch& launch) {
+/// The values among the parameters and `constants` that lead into one of the launch's buffers.
+std::map<Slot, std::uint64_t> pointers_of(const Launch& launch, const std::vector<ConstantWrite>& constants = {}) {
   const auto is_pointer = [&](std::uint64_t value) {
     return std::ranges::any_of(launch.buffers, [&](const Buffer& buffer) { return holds(buffer, value); });
   };
   std::map<Slot, std::uint64_t> pointers;
   add_pointers({0, 0}, *launch.arguments.front().content, is_pointer, pointers);
-  for (const ConstantWrite& write : launch.constants) {
+  for (const ConstantWrite& write : constants) {
     add_pointers({write.bank, write.offset}, *write.content, is_pointer, pointers);
   }
+  return pointers;
+}
+
+/// The pointers that a steering load's address may come from by name, whichever block runs it.
+std::set<std::uint64_t> pointers_within_reach(const exec::Plan& plan, const Launch& launch) {
+  const std::map<Slot, std::uint64_t> pointers = pointers_of(launch, launch.constants);
   std::set<std::uint64_t> reached;
   for (const auto& origins : trace_addresses(plan.kernel, exec::steering_loads(plan))) {
     for (const Slot& slot : origins) {
@@ -144,11 +150,7 @@ AddressOrigins origins_of_needs(const std::shared_ptr<const CompiledKernel>& ker
 Extents extents_of(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch, const Arch& arch) {
   constexpr std::uint64_t kSpareBytes = 1 << 20;
   const device::Kernel traced{.code = kernel, .reach = device::reach_of(*kernel)};
-  const auto is_pointer = [&](std::uint64_t value) {
-    return std::ranges::any_of(launch.buffers, [&](const Buffer& buffer) { return holds(buffer, value); });
-  };
-  std::map<Slot, std::uint64_t> by_slot;
-  add_pointers({0, 0}, *launch.arguments.front().content, is_pointer, by_slot);
+  const std::map<Slot, std::uint64_t> by_slot = pointers_of(launch);
   std::vector<std::uint64_t> pointers;
   std::ranges::transform(by_slot, std::back_inserter(pointers), [](const auto& each) { return each.second; });
   device::Call call;
@@ -163,7 +165,7 @@ Extents extents_of(const std::shared_ptr<const CompiledKernel>& kernel, const La
   const std::set<std::uint32_t> varying(traced.reach.varying.begin(), traced.reach.varying.end());
   for (const std::set<Slot>& origins : trace_addresses(*kernel, varying)) {
     for (const auto& [slot, pointer] : by_slot) {
-      if (origins.contains(slot) || origins.contains({0, kAnyOffset})) extents.erase(pointer);
+      if (may_come_from(origins, slot)) extents.erase(pointer);
     }
   }
   return extents;

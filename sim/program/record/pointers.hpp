@@ -15,6 +15,11 @@ namespace smsp::record {
 /// For each of some accesses, the slots that its address may come from. An empty set stands for a loaded pointer.
 using AddressOrigins = std::set<std::set<Slot>>;
 
+/// Whether an address with these origins may come from that slot of the parameters.
+inline bool may_come_from(const std::set<Slot>& origins, Slot parameter) {
+  return origins.contains(parameter) || origins.contains({0, kAnyOffset});
+}
+
 /// The answer to "steering", which has a launch as the journal would. It is about the loads that may feed a branch or
 /// an address.
 struct Steering {

@@ -22,6 +22,11 @@ namespace {
 
 using nlohmann::json;
 
+CapturedLaunch as_captured(const json& launch, CaptureWriter& writer) {
+  if (!writer.failure().empty()) throw InputError(writer.failure());
+  return read_capture(writer.write("", {launch}).capture).launches.front();
+}
+
 Program program_of(const CapturedLaunch& captured) {
   if (captured.fault) throw InputError(*captured.fault);
   Program program = smsp::read_file(captured.code, {.kernel = captured.kernel}).kernels.front().program;
@@ -109,9 +114,7 @@ const Arch& Pruner::arch_of(const std::string& gpu, const std::string& target) {
 }
 
 Steering Pruner::steering(const json& launch) {
-  if (!writer_.failure().empty()) throw InputError(writer_.failure());
-  const Capture capture = read_capture(writer_.write("", {launch}).capture);
-  const CapturedLaunch& captured = capture.launches.front();
+  const CapturedLaunch captured = as_captured(launch, writer_);
   const Program program = program_of(captured);
   const Arch& arch = arch_of("", program.target);
   Steering steering{origins_of_needs(compiled(program, arch), captured.launch, arch)};
@@ -126,11 +129,10 @@ Steering Pruner::steering(const json& launch) {
 }
 
 Extents Pruner::extents(const json& launch) {
-  if (!writer_.failure().empty()) throw InputError(writer_.failure());
-  const Capture capture = read_capture(writer_.write("", {launch}).capture);
-  const Program program = program_of(capture.launches.front());
+  const CapturedLaunch captured = as_captured(launch, writer_);
+  const Program program = program_of(captured);
   const Arch& arch = arch_of("", program.target);
-  return extents_of(compiled(program, arch), capture.launches.front().launch, arch);
+  return extents_of(compiled(program, arch), captured.launch, arch);
 }
 
 /// The stored code lacks the first values of __constant__ variables, so a launch that has no later value gets those.
