@@ -125,10 +125,9 @@ std::string Journal::store(std::string_view bytes) {
 std::optional<std::string> Journal::store_content(std::string_view bytes) {
   std::string name = blob_name(bytes);
   if (std::filesystem::exists(folder_ / kBlobFolder / name)) return name;
-  const std::uint64_t most = bytes.size() > kLargeContentBytes ? kMostLargeContentBytes : kMostContentBytes;
-  if (counters_->content_bytes.fetch_add(bytes.size()) + bytes.size() > most) {
+  if (counters_->content_bytes.fetch_add(bytes.size()) + bytes.size() > room_for_content_of(bytes.size())) {
     counters_->content_bytes -= bytes.size();
-    note("The buffers' contents would have passed the limit of 1 GiB, so some later launches lack theirs.");
+    note("The buffers' contents would have passed the limit of 2 GB, so some later launches lack theirs.");
     return std::nullopt;
   }
   const int error = write_blob(name, bytes);

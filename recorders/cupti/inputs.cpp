@@ -10,6 +10,7 @@ namespace {
 constexpr int kDeepestTable = 3;
 constexpr std::size_t kMostSearchedBytes = 1 << 20;
 constexpr std::size_t kMostPointers = 1 << 16;
+constexpr std::uint64_t kMostPageLockedBytes = 1 << 30;
 
 bool holds_any(const Buffer& buffer, const std::set<std::uint64_t>& addresses) {
   const auto first = addresses.lower_bound(buffer.address);
@@ -102,7 +103,7 @@ void Inputs::shorten(const KernelCall& call, std::vector<FoundBuffer>& buffers) 
 bool Inputs::has_room(const std::string& kernel, const Buffer& wanted) {
   const std::uint64_t queued = staging_.bytes_in_use();
   const std::scoped_lock lock(mutex_);
-  return queued + wanted.bytes <= kMostContentBytes &&
+  return queued + wanted.bytes <= kMostPageLockedBytes &&
          shares_.grants(kernel, wanted.address, wanted.bytes, journal_.content_bytes() + queued);
 }
 
@@ -113,7 +114,7 @@ void Inputs::copy_buffers(const Departure& departure, const std::vector<FoundBuf
   const std::uint64_t bytes_of_any = journal_.settings().content_bytes;
   for (auto [buffer, bytes] : buffers) {
     if (bytes > bytes_of_any && !has_room(departure.call.launch.kernel, {buffer.address, bytes})) {
-      journal_.note("Room for contents ran short, of 1 GiB in all, so some launches have only the start of a buffer.");
+      journal_.note("Room for contents ran short, of 2 GB in all, so some launches have only the start of a buffer.");
       bytes = bytes_of_any;
     }
     const bool is_known = bytes > 0 && !holds_any(buffer, departure.written);

@@ -45,27 +45,24 @@ OperationId Streams::mark(const Order& order) {
 
 void Streams::note_wait(OperationId operation) {
   waits_.note_wait({operation});
-  if (std::exchange(waited_for_, waits_.waited_for()) != waited_for_) waited_at_ = host_time_.passed();
+  gaps_.note_wait(host_time_.passed());
 }
 
-void Streams::add_keys_of_host(nlohmann::json& keys) {
-  const std::chrono::nanoseconds now = host_time_.passed();
-  const auto microseconds_since = [&](std::chrono::nanoseconds then) {
-    return std::chrono::duration<double, std::micro>(now - then).count();
-  };
-  const auto last_entry_at = std::exchange(last_entry_at_, now);
-  const auto waited_at = std::exchange(waited_at_, std::nullopt);
-  // With --kernel the host's time would include that for all the launches that are left out.
-  if (!last_entry_at || !journal_.settings().kernels.empty()) return;
-  keys["host_microseconds"] = microseconds_since(*last_entry_at);
-  if (!waited_at || waited_for_.empty()) return;
-  keys["host_waits"] = waited_for_;
-  keys["microseconds_since_host_waits"] = microseconds_since(*waited_at);
+void Streams::add_keys_of_host(const HostGap& gap, nlohmann::json& keys) {
+  using Microseconds = std::chrono::duration<double, std::micro>;
+  const bool has_new_waits = std::exchange(told_waits_, waits_.waited_for()) != told_waits_;
+  // With --kernel the host's time would lack that for all the launches that are left out.
+  if (!std::exchange(has_entry_, true) || !journal_.settings().kernels.empty()) return;
+  keys["host_microseconds"] = Microseconds(gap.whole).count();
+  if (gap.is_undisturbed) keys["host_undisturbed"] = true;
+  if (!gap.since_wait || !has_new_waits || told_waits_.empty()) return;
+  keys["host_waits"] = told_waits_;
+  keys["microseconds_since_host_waits"] = Microseconds(*gap.since_wait).count();
 }
 
 void Streams::start_range() {
   const std::scoped_lock lock(mutex_);
-  last_entry_at_.reset();
+  has_entry_ = false;
 }
 
 std::vector<nlohmann::json> Streams::queue(CUstream stream, std::span<const Step> steps) {
@@ -76,12 +73,14 @@ std::vector<nlohmann::json> Streams::queue(CUstream stream, std::span<const Step
   const OperationId start = mark(of_call);
   std::vector<nlohmann::json> keys;
   std::set<OperationId> leaves = {start};
+  HostGap gap = gaps_.note_call(steps, host_time_.passed());
   for (const Step& step : steps) {
     Order order{.stream = of_call.stream, .is_in_graph = step.node != nullptr};
     for (const std::size_t earlier : step.after) order.after.push_back(start + 1 + earlier);
     if (order.after.empty()) order.after = {start};
     keys.push_back(waits_.add(++last_id_, order, step.admission ? std::optional(journal_.next_id()) : std::nullopt));
-    if (step.admission) add_keys_of_host(keys.back());
+    // The later nodes of a graph have no call of their own.
+    if (step.admission) add_keys_of_host(std::exchange(gap, {}), keys.back());
     for (const OperationId earlier : order.after) leaves.erase(earlier);
     leaves.insert(last_id_);
   }

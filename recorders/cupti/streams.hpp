@@ -13,6 +13,7 @@
 #include "common/journal.hpp"
 #include "common/order.hpp"
 #include "cupti/graphs.hpp"
+#include "cupti/host_gaps.hpp"
 #include "cupti/host_time.hpp"
 
 namespace smsp::record {
@@ -57,7 +58,7 @@ class Streams {
   OperationId mark(const Order& order);
   void note_wait(OperationId operation);
   /// Says in an entry's keys what the host has done since the last entry.
-  void add_keys_of_host(nlohmann::json& keys);
+  void add_keys_of_host(const HostGap& gap, nlohmann::json& keys);
 
   const Driver& driver_;
   Journal& journal_;
@@ -67,9 +68,9 @@ class Streams {
   std::map<CUevent, OperationId> events_;
   EntryWaits waits_;
   OperationId last_id_ = 0;
-  std::optional<std::chrono::nanoseconds> last_entry_at_;
-  std::vector<std::uint64_t> waited_for_;
-  std::optional<std::chrono::nanoseconds> waited_at_;  ///< until an entry has told of that wait
+  HostGaps gaps_;
+  bool has_entry_ = false;  ///< in this range
+  std::vector<std::uint64_t> told_waits_;
 };
 
 }  // namespace smsp::record

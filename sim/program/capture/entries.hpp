@@ -64,6 +64,7 @@ struct Entry {
   std::optional<double> host_microseconds;
   std::vector<std::size_t> host_waits;  ///< earlier entries that the host has waited for in that time
   double microseconds_since_host_waits = 0;
+  bool is_host_undisturbed = false;  ///< those times are from a step that was not recorded
 };
 
 }  // namespace smsp

@@ -9,8 +9,8 @@
 namespace smsp {
 
 std::vector<std::string> with_keys_of_order(std::vector<std::string> keys) {
-  keys.insert(keys.end(),
-              {"id", "stream", "waits", "graph", "host_microseconds", "host_waits", "microseconds_since_host_waits"});
+  keys.insert(keys.end(), {"id", "stream", "waits", "graph", "host_microseconds", "host_waits",
+                           "microseconds_since_host_waits", "host_undisturbed"});
   return keys;
 }
 
@@ -40,6 +40,7 @@ void EntryOrder::add(const Field& field, Entry::Kind kind, std::size_t index, st
   if (const auto time = field.find("host_microseconds")) written.entry.host_microseconds = time->microseconds();
   if (const auto time = field.find("microseconds_since_host_waits"))
     written.entry.microseconds_since_host_waits = time->microseconds();
+  if (const auto flag = field.find("host_undisturbed")) written.entry.is_host_undisturbed = flag->flag();
 }
 
 std::vector<Entry> EntryOrder::entries() const {

@@ -29,11 +29,14 @@ inline constexpr const char* kSocketFile = "socket";
 inline constexpr std::uint64_t kDefaultContentBytes = 64 << 20;
 /// With a GPU each buffer is copied before each launch, so by default one larger than this only if it may steer.
 inline constexpr std::uint64_t kSmallBufferBytes = 64 << 10;
-/// All contents together, so that a long run does not fill the disk.
-inline constexpr std::uint64_t kMostContentBytes = std::uint64_t{1} << 30;
+/// All contents together, so that a long run does not fill the disk. It is a little less than a capture may have.
+inline constexpr std::uint64_t kMostContentBytes = 2'000'000'000;
 /// Large contents leave room for small ones, which are more often counts and offsets.
 inline constexpr std::uint64_t kLargeContentBytes = 1 << 20;
 inline constexpr std::uint64_t kMostLargeContentBytes = kMostContentBytes / 4 * 3;
+constexpr std::uint64_t room_for_content_of(std::uint64_t bytes) {
+  return bytes > kLargeContentBytes ? kMostLargeContentBytes : kMostContentBytes;
+}
 
 /// Copies and memsets in one capture.
 inline constexpr std::uint64_t kMostTransfers = 100'000;

@@ -270,10 +270,8 @@ void Session::progress(std::uint64_t done, std::uint64_t blocks) {
 }
 
 bool Session::has_room_for(std::uint64_t bytes) {
-  // Large contents leave room for small ones, which are more often counts and offsets.
-  constexpr std::uint64_t kLarge = 1 << 20;
-  if (gpu_.content_bytes + bytes <= (bytes > kLarge ? kMostContentBytes / 4 * 3 : kMostContentBytes)) return true;
-  tell("The data for timing has reached its limit of 1 GiB, so some later launches are timed with guesses.");
+  if (gpu_.content_bytes + bytes <= room_for_content_of(bytes)) return true;
+  tell("The data for timing has reached its limit of 2 GB, so some later launches are timed with guesses.");
   return false;
 }
 

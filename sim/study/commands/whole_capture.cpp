@@ -158,8 +158,9 @@ void place_in_time(const Capture& capture, const Arch& arch, std::span<const Loa
                                  .gap = entry.is_in_graph ? arch.host.graph_gap : arch.host.stream_gap});
     device.operations.back().after = places_of(entry.after);
     if (entry.host_microseconds) {
-      device.operations.back().host = {host.undisturbed(*entry.host_microseconds), places_of(entry.host_waits),
-                                       arch.host.round_trip + host.undisturbed(entry.microseconds_since_host_waits)};
+      device.operations.back().host = {
+          host.undisturbed(entry, *entry.host_microseconds), places_of(entry.host_waits),
+          arch.host.round_trip + host.undisturbed(entry, entry.microseconds_since_host_waits)};
     }
     if (entry.is_programmatic) let_last_overlap(device.operations);
   }

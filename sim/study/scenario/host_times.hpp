@@ -12,8 +12,9 @@ class HostTimes {
  public:
   explicit HostTimes(std::span<const Entry> entries);
 
-  /// An estimate: the usual time between two calls, unless this one is too long to be the recorder's doing.
-  [[nodiscard]] double undisturbed(double recorded_microseconds) const;
+  /// For a time of that entry which the recorder has stretched, this is an estimate: the usual time between two calls,
+  /// unless it is too long to be the recorder's doing.
+  [[nodiscard]] double undisturbed(const Entry& entry, double recorded_microseconds) const;
 
  private:
   double usual_ = 0;
