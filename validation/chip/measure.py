@@ -21,7 +21,8 @@ TRAFFIC = {"device_read_bytes": "dram__bytes_read.sum", "device_write_bytes": "d
 COUNTERS = {
     "carve_out": {"carve_out": "launch__shared_mem_config_size"},
     "launch_cost": {"most_active_cycles": "sm__cycles_active.max"},
-    **dict.fromkeys(("l2_reread", "l2_writes", "l2_streams", "l2_survival", "l2_sectors", "tma_promotion"), TRAFFIC),
+    **dict.fromkeys(("l2_reread", "l2_writes", "l2_streams", "l2_survival", "l2_sectors", "tma_promotion",
+                     "handed_over"), TRAFFIC),
 }
 Readings = list[dict[str, Any]]
 
