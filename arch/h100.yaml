@@ -180,6 +180,7 @@ memory:
     port_bytes: 78       # copy_async_shared*
     read_bytes: 4300     # l2_read_rate*
     gpc_bytes: 1320      # probe tma_sharing
+    slice_percent: 108   # probe handed_over
     write_bytes: 2190    # l2_write_rate*
     update_bytes: 1660   # probe reduction_rate
     slices: 80           # assumed
@@ -211,7 +212,8 @@ memory:
     loaded_percent: 80   # fitted to the probe elementwise, as is the next
     loaded_turnaround_percent: 230
     bytes: 1690          # device_read_rate*
-    write_percent: 110   # fitted to the probes elementwise and device_rate
+    write_backlog: 1500  # fitted to library kernels
+    write_percent: 114   # fitted to the probes elementwise and device_rate
     write_batch: 5       # fitted to device_copy_rate*
     channels: 8          # fitted to device_read_rate*: how fast the latency grows with the load
     bank_lines: 4        # assumed

@@ -46,7 +46,8 @@ struct OuterMemorySystem {
   int l2_far = 0;     ///< what a line that only the other half holds adds to that
   int l2_atomic = 0;  ///< what an atomic adds to that
   int l2_read_bytes = 1;
-  int l2_gpc_bytes = 1;  ///< the most that the SMs of one GPC take in, also of answers that they share
+  int l2_gpc_bytes = 1;        ///< the most that the SMs of one GPC take in, also of answers that they share
+  int l2_slice_percent = 100;  ///< of `l2_read_bytes`: what the slices read, where a far read counts in both halves
   int l2_write_bytes = 1;
   int l2_update_bytes = 1;  ///< of atomics and reductions
   int l2_requests = 1;
@@ -67,6 +68,7 @@ struct OuterMemorySystem {
   int device_bus_bits = 1;
   int device_rated_per_mille = 1000;  ///< the peak by its clock and its bus, against `device_bytes`
   int device_write_percent = 100;     ///< what a write costs, against a read
+  int device_write_backlog = 0;       ///< cycles by which stores may run ahead of their write-backs
   int device_write_batch = 1;         ///< lines
   int device_channels = 1;
   int device_burst = 0;         ///< how far an SM may run ahead of its share

@@ -85,14 +85,18 @@ Successors reachable_edges(std::span<const Outflow> outflows) {
   return edges;
 }
 
+bool is_volatile_load(const Instruction& instruction) {
+  return instruction.opcode.starts_with("LD") && instruction.has("STRONG");
+}
+
 bool is_poll(const Instruction& instruction) {
   const bool reads_timer =
       std::any_of(instruction.operands.begin(), instruction.operands.end(), [](const Operand& operand) {
         return operand.name.starts_with("SR_CLOCK") || operand.name.starts_with("SR_GLOBALTIMER");
       });
-  const bool volatile_load = instruction.opcode.starts_with("LD") && instruction.has("STRONG");
   const bool retried = instruction.has("CAS") || instruction.has("CAST") || instruction.has("EXCH");
-  return reads_timer || volatile_load || retried || is_atomic_read(instruction) || instruction.opcode == "NANOSLEEP";
+  return reads_timer || is_volatile_load(instruction) || retried || is_atomic_read(instruction) ||
+         instruction.opcode == "NANOSLEEP";
 }
 
 /// The compiler takes a load out of a loop that does not change its address, unless it is volatile. It puts a YIELD in
@@ -143,6 +147,18 @@ std::vector<Slot> slots_tested_by(const Program& program, const LoopExtent& loop
   return {tested.begin(), tested.end()};
 }
 
+/// The registers that the volatile loads among these instructions fill.
+std::set<Slot> slots_polled_in(const Program& program, std::span<const std::uint32_t> body) {
+  std::set<Slot> slots;
+  for (const std::uint32_t node : body) {
+    if (!is_volatile_load(program.instructions[node])) continue;
+    for (const RegisterUse& use : effects_of(program.instructions[node]).writes) {
+      for (int word = 0; word < use.count; ++word) slots.insert(result_slot_of(use.first, word));
+    }
+  }
+  return slots;
+}
+
 /// Numbers the loops, and marks the forks that leave each. A loop polls if one of its own instructions does; those of
 /// an inner loop do not count.
 void find_loop_exits(const Program& program, std::span<const SideEffect> effects, std::span<const Outflow> outflows,
@@ -158,6 +174,7 @@ void find_loop_exits(const Program& program, std::span<const SideEffect> effects
   for (auto& [head, body] : bodies) {
     const auto loop = static_cast<int>(graph.loops.size());
     graph.loops.push_back({body.front(), body.back()});
+    const std::set<Slot> polled = slots_polled_in(program, body);
     std::erase_if(body, [&nest, own = head](std::uint32_t node) { return nest.innermost[node] != own; });
     const bool polls = std::ranges::any_of(
         body, [&](std::uint32_t node) { return graph.polls[node] || is_poll(program.instructions[node]); });
@@ -166,9 +183,10 @@ void find_loop_exits(const Program& program, std::span<const SideEffect> effects
       if ((!has_target(effect) && !ends_function(effect)) || effect.kind == SideEffect::Kind::call) continue;
       const bool leaves_if_taken = !has_target(effect) || !nest.contains(head, effect.target);
       if (leaves_if_taken || (outflows[node].goes_on && !nest.contains(head, node + 1))) {
-        graph.forks[node] = {.loop = loop, .leaves_if_taken = leaves_if_taken, .polls = polls};
+        Fork& fork = graph.forks[node] = {.loop = loop, .leaves_if_taken = leaves_if_taken, .polls = polls};
+        fork.tested = slots_tested_by(program, graph.loops.back(), node);
+        fork.looks_back = std::ranges::any_of(fork.tested, [&](Slot slot) { return polled.contains(slot); });
         ++graph.loops.back().exits;
-        graph.forks[node].tested = slots_tested_by(program, graph.loops.back(), node);
       }
     }
   }

@@ -24,6 +24,7 @@ struct Fork {
   int loop = -1;  ///< the innermost loop that one outcome leaves
   bool leaves_if_taken = false;
   bool polls = false;           ///< that loop waits for another thread, or for time to pass
+  bool looks_back = false;      ///< it goes on until what it polls says so, as a scan does over the blocks before it
   std::optional<bool> forced;   ///< taken or not, when the other way can only end in a trap
   std::optional<bool> shorter;  ///< taken or not, when the other way cannot avoid a call
   std::vector<Slot> tested;     ///< the registers from which that loop computes the condition

@@ -68,10 +68,14 @@ bool Guesses::decide_loop(Execution& execution, const StepEnd& stop) {
   if (count == 0) running_.push_back(static_cast<std::uint32_t>(&stop - execution.plan.stops.data()));
   if (stop.trips) return (++count >= *stop.trips) == fork.leaves_if_taken;
 
-  const bool counted = !progress_.stands_still(execution.plan, fork.loop) && progress_.is_counted(fork.loop);
-  const bool leave = ++count >= (fork.polls ? 1 : counted ? kLongestSearch : kDefaultTrips);
+  // A look-back soon meets a block that has its whole prefix. One that needs no count to stop it takes a whole window
+  // of blocks at once.
+  const bool polls = fork.polls || (fork.looks_back && execution.plan.kernel.graph.loops[fork.loop].exits == 1);
+  const bool counted =
+      !fork.looks_back && !progress_.stands_still(execution.plan, fork.loop) && progress_.is_counted(fork.loop);
+  const bool leave = ++count >= (polls ? 1 : counted ? kLongestSearch : kDefaultTrips);
   if (leave) {
-    const Assumed why = fork.polls ? Assumed::polled_once : counted ? Assumed::search_ends : Assumed::trips;
+    const Assumed why = polls ? Assumed::polled_once : counted ? Assumed::search_ends : Assumed::trips;
     execution.assumptions.note(stop.instruction, why);
     execution.assumptions.retract(stop.instruction, Assumed::no_early_exit);
   } else if (counted) {

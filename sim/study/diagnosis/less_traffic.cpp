@@ -44,7 +44,7 @@ std::vector<Novelty> novelty_of(const grid::Requests& requests,
                                 std::unordered_map<std::uint64_t, unsigned>& used_sectors) {
   std::vector<Novelty> novelties(requests.first.demand.size());
   for (const grid::Window* window : {&requests.first, &requests.steady}) {
-    for (const auto& [access, instruction] : window->requests) {
+    for (const auto& [access, instruction, lot] : window->requests) {
       unsigned& used = used_sectors[access.line];
       const unsigned first = access.sectors & ~used;
       used |= access.sectors;

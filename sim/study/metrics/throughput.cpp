@@ -124,13 +124,11 @@ class ThroughputFinder {
     add_level("l1", l1_sectors_ * kBytesOfSector, hit_rate_of(l1_missed_sectors_, l1_read_sectors_));
   }
 
-  /// Reads and writes of L2 take separate paths, so the busier one counts. Device memory has a clock of its own.
+  /// Of L2's slices and the ways into the GPCs, the busier counts. Device memory has a clock of its own.
   void add_l2_and_device_memory() {
     const OuterMemorySystem& outer = arch_.memory.outer;
-    const double to_gpcs = static_cast<double>(arch_.chip.gpcs.size()) * outer.l2_gpc_bytes;
     const double l2_cycles =
-        std::max({traffic_.answered_bytes / outer.l2_read_bytes, ratio(traffic_.delivered_bytes, to_gpcs),
-                  traffic_.stored_bytes / outer.l2_write_bytes});
+        std::max(traffic_.cycles_of_slices(outer), ratio(traffic_.cycles_of_one_gpc(arch_), arch_.chip.gpcs.size()));
     const double device_bytes = traffic_.device_read_bytes + traffic_.device_write_bytes;
     add_share("l2", ratio(l2_cycles, gpu_.elapsed_cycles));
     add_share("device_memory", ratio(device_bytes / outer.device_bytes / arch_.clock_mhz, result_.microseconds));

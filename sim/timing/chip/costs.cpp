@@ -11,8 +11,8 @@
 namespace smsp::grid {
 namespace {
 
-/// For the whole of a stretch, in microseconds. Device memory has a clock of its own, and reads and writes of L2 take
-/// separate paths. Reads that crowd into a few lines go at the pace of the slices that have those.
+/// For the whole of a stretch, in microseconds. Device memory has a clock of its own. Reads that crowd into a few lines
+/// go at the pace of the slices that have those.
 ByBound<double, kSharedUnits> holds_of(const Traffic& traffic, const Arch& arch, double clock_mhz) {
   const OuterMemorySystem& outer = arch.memory.outer;
   ByBound<double, kSharedUnits> holds{};
@@ -20,9 +20,7 @@ ByBound<double, kSharedUnits> holds_of(const Traffic& traffic, const Arch& arch,
       (traffic.device_read_bytes + traffic.device_write_bytes) / outer.device_bytes / arch.clock_mhz;
   const double on_hot_slice = traffic.hot_line_requests * arch.chip.slice_lines;
   holds[Bound::l2] =
-      std::max({traffic.answered_bytes / outer.l2_read_bytes, traffic.stored_bytes / outer.l2_write_bytes,
-                on_hot_slice * arch.chip.l2_slices / outer.l2_requests}) /
-      clock_mhz;
+      std::max(traffic.cycles_of_slices(outer), on_hot_slice * arch.chip.l2_slices / outer.l2_requests) / clock_mhz;
   return holds;
 }
 
@@ -54,6 +52,7 @@ Costing::Costing(const PreparedLaunch& launch, const Survey& survey, const Arch&
       arch_(arch),
       clock_mhz_(clock_mhz),
       holds_by_sector_(survey.stretches.size()),
+      holds_gpc_by_sector_(survey.stretches.size()),
       slice_cycles_by_cycle_(survey.contention.on_busiest_slice) {
   if (traffic == nullptr) return;
   std::vector<double> sectors(survey.stretches.size());
@@ -65,6 +64,10 @@ Costing::Costing(const PreparedLaunch& launch, const Survey& survey, const Arch&
   for (std::size_t stretch = 0; stretch < sectors.size(); ++stretch) {
     holds_by_sector_[stretch] = holds_of(traffic->of_stretch(stretch), arch, clock_mhz);
     for (double& time : holds_by_sector_[stretch]) time = ratio(time, sectors[stretch]);
+    // A smaller grid spreads over the GPCs, and gives each no more than the SM's share allows for.
+    if (std::cmp_less(survey.clusters * launch.footprint().cluster_size, arch.sms)) continue;
+    holds_gpc_by_sector_[stretch] =
+        ratio(traffic->of_stretch(stretch).cycles_of_one_gpc(arch) / clock_mhz, sectors[stretch]);
   }
   // A slice overlaps its misses, unless a hot address keeps its queue full.
   const double miss_cycles =
@@ -93,6 +96,7 @@ void Costing::add_shared_units(const ClusterRun& run, LikeClusters& cost) const 
   const ClusterRecord& record = *run.record;
   cost.holds = holds_by_sector_[run.stretch];
   for (double& time : cost.holds) time *= run.sectors();
+  cost.holds_gpc = holds_gpc_by_sector_[run.stretch] * run.sectors();
   cost.holds[Bound::atomics] =
       slice_cycles_by_cycle_ * run.scale * record.meetings.passes.cycles(arch_.chip) / clock_mhz_;
   const double on_link = run.scale * exec::kSectorBytes / arch_.host.pinned_bytes_per_microsecond;
@@ -154,6 +158,7 @@ void cut_into_pieces(Workload& workload, double pieces, const Arch& arch, double
     run.busy /= pieces;
     run.drain /= std::sqrt(pieces);
     for (double& time : run.holds) time /= of_cluster;
+    run.holds_gpc /= of_cluster;
     run.successes /= of_cluster;
     run.end_mark = run.first_mark;
   }

@@ -48,7 +48,8 @@ class Costing {
   const Arch& arch_;
   double clock_mhz_;
   std::vector<ByBound<double, kSharedUnits>> holds_by_sector_;  ///< by stretch
-  double slice_cycles_by_cycle_;                                ///< the busiest slice's, for each that atomics take
+  std::vector<double> holds_gpc_by_sector_;
+  double slice_cycles_by_cycle_;  ///< the busiest slice's, for each that atomics take
 };
 
 /// As if each block were that many with a part of its work each. They are in no cluster, and wait for no others.

@@ -65,6 +65,7 @@ struct TimedTouch {
   double time = 0;
   const Touch* touch = nullptr;
   std::uint32_t group = 0;
+  std::uint32_t lot = 0;
   Window* window = nullptr;
 };
 
@@ -73,6 +74,13 @@ struct TimedTouch {
 double drift_of(const DealtCluster& cluster, double time, const Schedule& schedule, const Chip& chip) {
   const double draw = scatter(cluster.index) * 0x1p-32 - 0.5;
   return draw * (schedule.blocks_at_once == 1 ? chip.drift_alone : chip.drift_competing) * std::sqrt(time);
+}
+
+/// The first wave has fixed places. A later cluster gets whichever SM has room first, so it finds the lines that the
+/// like cluster of another launch has used in its own half of L2 only by chance.
+std::uint32_t lot_of(const ClusterRecord& record, const Schedule& schedule) {
+  if (record.index < schedule.groups.size() * schedule.blocks_at_once) return 0;
+  return scatter(record.index + (static_cast<std::uint64_t>(record.serial_time) << 32)) | 1;
 }
 
 Window& window_of(std::uint64_t cluster, const Stretch& stretch, Requests& requests) {
@@ -93,9 +101,10 @@ std::vector<TimedTouch> in_order_of_time(const Survey& survey, const Schedule& s
       Window& window = window_of(cluster.index, survey.stretches[run.stretch], requests[run.stretch]);
       window.sectors += static_cast<double>(record->sectors);
       const double pace = cluster.duration / std::max(run.scale * static_cast<double>(run.record->serial_time), 1.0);
+      const std::uint32_t lot = lot_of(*record, schedule);
       for (const Touch& touch : record->touches) {
         const double time = cluster.start + touch.serial_time * pace;
-        touches.push_back({time + drift_of(cluster, time, schedule, chip), &touch, group, &window});
+        touches.push_back({time + drift_of(cluster, time, schedule, chip), &touch, group, lot, &window});
       }
     }
   }
@@ -134,7 +143,10 @@ class WayToL2 {
       if (policy.use == Use::read) sectors = absent;
     }
     demand.asked += std::popcount(sectors);
-    demand.delivered += policy.use == Use::read ? std::popcount(sectors) * touch.receivers : 0;
+    if (policy.use == Use::read && sectors != 0) {
+      demand.delivered += std::popcount(sectors) * touch.receivers;
+      demand.delivered_lines += touch.receivers;
+    }
     demand.in_pairs += std::popcount(in_pairs(sectors));
     if (policy.use == Use::read && policy.merges && sectors != 0) {
       sectors = pending_[gpc].join(touch.line, sectors, timed.time, merge_window_);
@@ -144,7 +156,8 @@ class WayToL2 {
     timed.window->requests.push_back(
         {{touch.line, static_cast<std::uint8_t>(sectors), touch.bytes_per_sector, static_cast<std::uint8_t>(gpc % 2),
           policy.use, policy.fetches_line, policy.evict_first},
-         touch.instruction});
+         touch.instruction,
+         timed.lot});
   }
 
  private:
@@ -171,7 +184,7 @@ void add_late_phases(const Survey& survey, const Schedule& schedule, WayToL2& wa
       const std::uint32_t at = touch.instruction;
       const bool was_seen = requests.first.demand[at].touched + requests.steady.demand[at].touched > 0;
       if (!was_seen && way.reads(at))
-        touches.push_back({schedule.end + touch.serial_time, &touch, group, &requests.late});
+        touches.push_back({schedule.end + touch.serial_time, &touch, group, 0, &requests.late});
     }
     group = (group + 1) % schedule.groups.size();
   }
@@ -183,7 +196,8 @@ void add_late_phases(const Survey& survey, const Schedule& schedule, WayToL2& wa
 /// One sampled line may be hot by itself, so it takes two to show a range.
 void count_lines(Window& window) {
   std::unordered_map<std::uint64_t, double> reads;
-  for (const auto& [access, instruction] : window.requests) reads[access.line] += access.use == Use::read ? 1 : 0;
+  for (const L2Request& request : window.requests)
+    reads[request.access.line] += request.access.use == Use::read ? 1 : 0;
   window.lines = reads.size();
   double hottest = 0;
   for (const auto& [line, count] : reads) {

@@ -10,15 +10,17 @@ namespace smsp::grid {
 struct L2Request {
   L2Cache::Access access;
   std::uint32_t instruction = 0;
+  std::uint32_t lot = 0;  ///< that its cluster draws for a half of L2, or 0 if the half of `access` holds
 };
 
 /// Sampled sectors of one instruction.
 struct Demand {
-  double touched = 0;    ///< before L1
-  double asked = 0;      ///< by the SMs
-  double in_pairs = 0;   ///< by the SMs, in the pairs that device memory would move
-  double delivered = 0;  ///< to the SMs, with the copies of a multicast
-  double sent = 0;       ///< to L2, after merging
+  double touched = 0;          ///< before L1
+  double asked = 0;            ///< by the SMs
+  double in_pairs = 0;         ///< by the SMs, in the pairs that device memory would move
+  double delivered = 0;        ///< to the SMs, with the copies of a multicast
+  double delivered_lines = 0;  ///< that those sectors come in
+  double sent = 0;             ///< to L2, after merging
 };
 
 /// The requests of some of the executed clusters.

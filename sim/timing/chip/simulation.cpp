@@ -55,6 +55,7 @@ class Simulation {
         on_stay_(std::move(on_stay)),
         sms_(sms),
         versions_(sms),
+        gpc_free_(chip.gpcs.size() + 1),
         courses_(operations.size()) {
     for (std::size_t index = 0; index < operations.size(); ++index) {
       const Operation& operation = operations[index];
@@ -238,6 +239,12 @@ class Simulation {
 
   LaunchState& launch_of(const Resident& block) { return *courses_[block.operation].state; }
 
+  /// The SMs that are left over count as one more.
+  std::size_t gpc_of(const Resident& block) {
+    int place = launch_of(block).first_sm_of_group[block.stay.group];
+    return std::ranges::find_if(chip_.gpcs, [&](int sms) { return (place -= sms) < 0; }) - chip_.gpcs.begin();
+  }
+
   void admit(std::size_t operation, const Bundle& bundle, int group) {
     LaunchState& launch = *courses_[operation].state;
     for (BusySm& sm : sms_of(launch, group)) sm.room -= 1.0 / launch.workload.blocks_at_once;
@@ -283,12 +290,14 @@ class Simulation {
     }
     const double part = until - std::exchange(block.at, until);
     block.served = now_;
-    for (std::size_t index = 0; index < kSharedUnits; ++index) {
-      const auto unit = static_cast<Bound>(index);
-      if (block.cost->holds[unit] == 0) continue;
-      unit_free_[unit] = std::max(unit_free_[unit], now_) + part * block.weight() * block.cost->holds[unit];
-      if (unit_free_[unit] > block.served) std::tie(block.served, block.awaited) = std::pair(unit_free_[unit], unit);
-    }
+    const auto queue_for = [&](Bound unit, double& free, double hold) {
+      if (hold == 0) return;
+      free = std::max(free, now_) + part * block.weight() * hold;
+      if (free > block.served) std::tie(block.served, block.awaited) = std::pair(free, unit);
+    };
+    for (std::size_t unit = 0; unit < kSharedUnits; ++unit)
+      queue_for(static_cast<Bound>(unit), unit_free_.at(unit), block.cost->holds.at(unit));
+    queue_for(Bound::l2, gpc_free_[gpc_of(block)], block.cost->holds_gpc);
     const std::span<BusySm> sms = sms_of(launch_of(block), block.stay.group);
     if (sms.empty()) return wait_until(id, block.awaited, block.served);
     for (BusySm& sm : sms) sm.add_load(block.load(), now_);
@@ -438,6 +447,7 @@ class Simulation {
   std::vector<BusySm> sms_;
   std::vector<std::uint32_t> versions_;  ///< by SM
   ByBound<double, kSharedUnits> unit_free_{};
+  std::vector<double> gpc_free_;
   std::deque<std::size_t> to_dispatch_;
   double dispatcher_free_ = 0;
   bool is_dispatching_ = false;

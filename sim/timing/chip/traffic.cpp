@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "support/ratio.hpp"
+#include "timing/sm/base/scatter.hpp"
 
 namespace smsp::grid {
 namespace {
@@ -21,7 +22,8 @@ struct Passage {
   double far = 0;   ///< the read sectors that go on to the other half
 
   void add(const Passage& other, double times) {
-    for (const auto part : {&Demand::touched, &Demand::asked, &Demand::in_pairs, &Demand::sent, &Demand::delivered})
+    for (const auto part : {&Demand::touched, &Demand::asked, &Demand::in_pairs, &Demand::sent, &Demand::delivered,
+                            &Demand::delivered_lines})
       demand.*part += other.demand.*part * times;
     for (const auto part : {&Passage::fetched, &Passage::read, &Passage::far}) this->*part += other.*part * times;
   }
@@ -64,6 +66,13 @@ struct Target {
       runs += static_cast<double>(static_cast<std::int64_t>(after[-1].to - after[-1].from)) / kRunBytes;
     return runs == 0 ? line : sampled_line(line / kLineSampling + std::llround(runs));
   }
+
+  /// A launch that is repeated deals its clusters much as it did before, and one on other arrays in its own way.
+  [[nodiscard]] std::uint64_t deal() const {
+    std::uint64_t seed = 0;
+    for (const Move& move : moves) seed = scatter(seed + move.to);
+    return seed;
+  }
 };
 
 /// One of the times that the clusters of a sweep do what those of a window did.
@@ -79,7 +88,9 @@ Tally run_window(const Window& window, double growth, const Target& target, cons
   Tally tally{.of_hot_line = window.reads_of_hot_line};
   for (const Demand& demand : window.demand) tally.by_instruction.push_back({demand});
   double unseen_lines = 0;
-  for (auto [access, instruction] : window.requests) {
+  const std::uint64_t deal = target.deal() + static_cast<std::uint64_t>(repeat.number);
+  for (auto [access, instruction, lot] : window.requests) {
+    if (lot != 0) access.half = scatter(deal << 32 | lot) % 2;
     access.line =
         target.place_of(access.line, repeat.number > 0 ? repeat.number * repeat.lines_further[instruction] : 0);
     const L2Cache::Cost cost = l2.access(access);
@@ -128,7 +139,8 @@ double pass_unseen(double fetched_sectors, double stored_sectors, L2Cache& l2) {
 /// What the first `share` of its clusters ask for, which is that part of each instruction's lines.
 Window first_part_of(const Window& window, double share, std::span<const double> lines_further) {
   std::vector<LineRange> ranges(window.demand.size());
-  for (const auto& [access, instruction] : window.requests) ranges[instruction].extend_to({access.line, access.line});
+  for (const L2Request& request : window.requests)
+    ranges[request.instruction].extend_to({request.access.line, request.access.line});
   Window part{.reads_of_hot_line = share * window.reads_of_hot_line};
   for (const Demand& demand : window.demand) {
     Passage scaled;
@@ -136,7 +148,7 @@ Window first_part_of(const Window& window, double share, std::span<const double>
     part.demand.push_back(scaled.demand);
   }
   for (std::size_t index = 0; index < window.requests.size(); ++index) {
-    const auto& [access, instruction] = window.requests[index];
+    const auto& [access, instruction, lot] = window.requests[index];
     const double further = lines_further[instruction];
     const std::uint64_t start = further > 0 ? ranges[instruction].lowest : ranges[instruction].highest;
     const double place = further == 0 ? ratio(index, window.requests.size())
@@ -218,6 +230,7 @@ Traffic traffic_of(const Tally& tally, double write_cost) {
     L2Service& service = traffic.by_instruction.emplace_back();
     traffic.bytes.push_back({bytes(demand.asked), bytes(passage.fetched)});
     traffic.delivered_bytes += bytes(demand.delivered);
+    traffic.delivered_lines += demand.delivered_lines * kLineSampling;
     if (demand.asked == 0) continue;
     service = {static_cast<float>(passage.fetched / demand.in_pairs),
                static_cast<float>(passage.far / std::max(demand.sent, 1.0)),
@@ -227,6 +240,16 @@ Traffic traffic_of(const Tally& tally, double write_cost) {
 }
 
 }  // namespace
+
+double Traffic::cycles_of_slices(const OuterMemorySystem& outer) const {
+  return 100 * l2_read_bytes / outer.l2_slice_percent / outer.l2_read_bytes + stored_bytes / outer.l2_write_bytes;
+}
+
+double Traffic::cycles_of_one_gpc(const Arch& arch) const {
+  const OuterMemorySystem& outer = arch.memory.outer;
+  return std::max(answered_bytes * static_cast<double>(arch.chip.gpcs.size()) / outer.l2_read_bytes,
+                  delivered_lines * exec::kLineBytes / outer.l2_gpc_bytes);
+}
 
 Traffic pass_through_l2(std::span<const Requests> stretches, L2Cache& l2, std::span<const Move> moves) {
   Tally total;

@@ -59,6 +59,7 @@ struct LikeClusters {
   double alone = 0;  ///< for how long it holds its place, if nothing else runs there
   double busy = 0;   ///< for how much of that it holds the busiest unit of its SM
   ByBound<double, kSharedUnits> holds{};
+  double holds_gpc = 0;  ///< the way from L2 into its GPC
   double timed_wait = 0;
   double successes = 0;  ///< of its compare-and-swaps on the most contended word, which come one after another
   double drain = 0;      ///< by how much the slowest SM lags behind, when these are its last

@@ -216,7 +216,8 @@ Cycle LoadStore::serve_load(const Access& access, Cycle arrival) {
   return fetched > arrival ? std::max(end, fetched + data_stage.duration(access.groups * path_.access_cost)) : end;
 }
 
-/// Stores write through L1 and leave their sectors there. Those to local memory go no further. Atomics act in L2.
+/// Stores write through L1 and leave their sectors there. Those to local memory never leave L2, since each thread
+/// writes the same few words again and again. Atomics act in L2.
 Cycle LoadStore::serve_store(const Access& access, Cycle arrival) {
   const MemoryOp& op = *access.op;
   const bool atomic = op.role == Role::global_atomic;
@@ -227,14 +228,14 @@ Cycle LoadStore::serve_store(const Access& access, Cycle arrival) {
       L1Cache::Line& entry = l1_.find(line.line);
       if ((line.sectors & ~entry.sectors) != 0) l1_.fill(entry, line.sectors, 0);
     }
-    if (op.local || access.level == MemoryLevel::l1) continue;
+    if (access.level == MemoryLevel::l1) continue;
     tags_free_ = std::max(tags_free_, stores_.next_free());
     // An atomic that returns its old values fetches its line as a read does.
     const bool reduces = atomic && op.result_registers == 0;
-    stores_.occupy_until(reduces ? outer_.update(access.from, line, access.level, tags_free_)
-                                 : outer_.write(access.from, line,
-                                                atomic ? access.level.value_or(MemoryLevel::l2) : access.level,
-                                                tags_free_));
+    stores_.occupy_until(
+        reduces ? outer_.update(access.from, line, access.level, tags_free_)
+                : outer_.write(access.from, line,
+                               atomic || op.local ? access.level.value_or(MemoryLevel::l2) : access.level, tags_free_));
     if (op.result_registers > 0) end = std::max(end, outer_.read_atomic(access.from, line, access.level, tags_free_));
   }
   return end;

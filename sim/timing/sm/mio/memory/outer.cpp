@@ -59,7 +59,7 @@ Outer::Costs Outer::costs_of(const Surroundings& surroundings, double competitor
   const double write_cost = surroundings.write_cost * system_.device_write_percent / 100.0;
   return {.request = ticks_for(competitors, system_.l2_requests),
           .read_sector = ticks_for(bytes, system_.l2_read_bytes),
-          .gpc_sector = ticks_for(bytes / gpcs_, system_.l2_gpc_bytes),
+          .gpc_line = ticks_for(kLineSectors * bytes / gpcs_, system_.l2_gpc_bytes),
           .write_sector = std::max(own_port, ticks_for(bytes, system_.l2_write_bytes)),
           .update_sector = std::max(own_port, ticks_for(bytes, system_.l2_update_bytes)),
           .channel_sector = ticks_for(channel_bytes, system_.device_bytes),
@@ -165,7 +165,9 @@ Cycle Outer::send(Requester from, LineAccess line, std::optional<MemoryLevel> le
             : static_cast<int>(std::lround(static_cast<float>(sectors_of(line)) * std::max(write_backs, 1.0F)));
   if (!goes_on) return whole_cycles(sent);
   if (!level) note_use(writing_, from.job, sectors, whole_cycles(sent));
-  return whole_cycles(std::max(sent, write_back(from.job, sectors, sent)));
+  // L2 takes a store in before it has written back what that displaces, so the SM may run somewhat ahead.
+  const Ticks backlog = level ? Ticks{} : in_parts(system_.device_write_backlog);
+  return whole_cycles(std::max(sent, write_back(from.job, sectors, sent) - backlog));
 }
 
 Cycle Outer::write(Requester from, LineAccess line, std::optional<MemoryLevel> level, Cycle now) {
@@ -201,7 +203,7 @@ Cycle Outer::for_each_line(Requester from, BulkSize size, Cycle now, Visit visit
 
 Ticks Outer::bulk_port_time(int job, int sectors) const {
   return std::max({ticks_for(1, system_.bulk_requests), ticks_for(sectors * kSectorBytes, system_.bulk_load_bytes),
-                   sectors * costs_[job].gpc_sector});
+                   costs_[job].gpc_line});
 }
 
 Cycle Outer::read_bulk(Requester from, BulkSize size, bool merges, Cycle now) {

@@ -62,7 +62,7 @@ class Outer {
   struct Costs {
     Ticks request{};
     Ticks read_sector{};
-    Ticks gpc_sector{};
+    Ticks gpc_line{};
     Ticks write_sector{};
     Ticks update_sector{};
     Ticks channel_sector{};
