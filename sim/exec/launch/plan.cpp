@@ -243,6 +243,12 @@ void apply_overrides(Plan& plan, const DataBehaviour& data) {
 
 }  // namespace
 
+bool Plan::follows_content() const {
+  return buffers.any_content() && std::ranges::any_of(actions, [](const Action& action) {
+           return action.kind == Action::Kind::load && action.addressing <= Addressing::global;
+         });
+}
+
 InputError error_at(const Program& program, std::size_t index, std::string_view cause) {
   const Instruction& instruction = program.instructions[index];
   return {program.location_of(instruction), cause, instruction.written};

@@ -64,6 +64,8 @@ struct Plan {
     const std::size_t end = instruction + 1 < starts.size() ? starts[instruction + 1].first_action : actions.size();
     return std::span(actions).first(end).subspan(starts[instruction].first_action);
   }
+  /// Whether it may go by the content of a buffer, which can make any cluster differ from the others.
+  [[nodiscard]] bool follows_content() const;
 
   const CompiledKernel& kernel;
   const Program& program;

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::uint64_t kEffortOfStep = 2;
 constexpr std::uint64_t kEffortOfWarp = 30;
+constexpr std::uint64_t kStepsInARow = 1024;
 constexpr std::int64_t kMostWork = std::int64_t{1} << 40;
 
 }  // namespace
@@ -119,13 +120,12 @@ void Walk::add_product(int warp, const Step& step) {
 }
 
 /// Makes the warp's steps until it has to wait, or others should have their turn.
-void Walk::step_warp_in_cluster(int warp) {
-  constexpr int kStepsInARow = 1024;
+void Walk::step_warp_in_cluster(int warp, std::uint64_t most_steps) {
   const Plan& plan = execution_.plan;
   Work& work = work_[warp];
   const Work before = work;
   Step step;
-  for (int count = 0; count < kStepsInARow && cluster_->step(warp, step); ++count) {
+  for (std::uint64_t count = 0; count < most_steps && cluster_->step(warp, step); ++count) {
     const std::int64_t stepped = work.add(plan.kernel.work_of(step.first, step.last)).serial_cycles;
     record(warp, cluster_->warp(warp), step, cluster_->serial_time(warp), leaps_[warp].weight());
     if (plan.kernel.roles[step.last] == Role::tcgen05_mma) add_product(warp, step);
@@ -141,7 +141,8 @@ Walk::State Walk::walk_together(std::uint64_t most_steps) {
   while (!cluster_->has_ended()) {
     if (steps_ >= most_steps) return State::cut_short;
     const std::uint64_t before = steps_;
-    for (int warp = 0; warp < cluster_->size(); ++warp) step_warp_in_cluster(warp);
+    const std::uint64_t in_a_row = std::min(kStepsInARow, (most_steps - steps_) / cluster_->size() + 1);
+    for (int warp = 0; warp < cluster_->size(); ++warp) step_warp_in_cluster(warp, in_a_row);
     if (steps_ > before) continue;
     for (int warp = 0; warp < cluster_->size(); ++warp) {
       if (!cluster_->warp(warp).wants_ticket()) continue;

@@ -78,7 +78,7 @@ class Walk {
   State walk_one_by_one(std::uint64_t most_steps);
   State walk_together(std::uint64_t most_steps);
   void add_product(int warp, const Step& step);
-  void step_warp_in_cluster(int warp);
+  void step_warp_in_cluster(int warp, std::uint64_t most_steps);
   void record(int number, const WarpExecutor& warp, const Step& step, std::int64_t serial_time, std::uint64_t times);
   void count_swaps(int rank, std::uint64_t times);
   void note_milestones(int number, const Step& step, std::int64_t serial_time) const;

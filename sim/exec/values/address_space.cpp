@@ -6,6 +6,7 @@ namespace smsp::exec {
 
 Buffers::Buffers(std::vector<Buffer> at_own_addresses, TextureLayouts textures)
     : addressed_(std::move(at_own_addresses)),
+      bytes_read_(addressed_.size()),
       textures_(std::move(textures)),
       any_on_host_(std::ranges::any_of(addressed_, &Buffer::on_host)) {
   std::ranges::sort(addressed_, {}, &Buffer::address);
@@ -22,6 +23,19 @@ const Buffer* Buffers::around(std::uint64_t address) const {
   if (after != addressed_.begin() && address - after[-1].address < after[-1].bytes.value_or(0)) return &after[-1];
   const std::uint64_t index = region_of(address) - kFirstBufferRegion;
   return index < placed_.size() ? &placed_[index] : nullptr;
+}
+
+void Buffers::note_read(const Buffer& buffer, std::uint64_t end) const {
+  const auto found = std::ranges::lower_bound(addressed_, buffer.address, {}, &Buffer::address);
+  if (found == addressed_.end() || found->address != buffer.address) return;
+  std::atomic<std::uint64_t>& read = bytes_read_[found - addressed_.begin()];
+  std::uint64_t so_far = read;
+  while (so_far < end && !read.compare_exchange_weak(so_far, end)) {
+  }
+}
+
+std::uint64_t Buffers::bytes_read(std::uint64_t address) const {
+  return bytes_read_.at(std::ranges::lower_bound(addressed_, address, {}, &Buffer::address) - addressed_.begin());
 }
 
 const TextureLayout* Buffers::texture(Word object) const {

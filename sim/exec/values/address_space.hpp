@@ -1,6 +1,7 @@
 // The generic address space of a launch, and the buffers in it.
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "exec/values/registers.hpp"
@@ -40,12 +41,17 @@ class Buffers {
     const Buffer* buffer = any_on_host_ ? around(address) : nullptr;
     return buffer != nullptr && buffer->on_host;
   }
+  /// Notes that the content of a buffer has been looked at up to that offset. Threads may do so at once.
+  void note_read(const Buffer& buffer, std::uint64_t end) const;
+  /// How far that has happened, for a buffer that came with this address.
+  [[nodiscard]] std::uint64_t bytes_read(std::uint64_t address) const;
   /// Null for an object that the launch does not describe.
   [[nodiscard]] const TextureLayout* texture(Word object) const;
 
  private:
-  std::vector<Buffer> addressed_;  ///< by address
-  std::vector<Buffer> placed_;     ///< by region
+  std::vector<Buffer> addressed_;                               ///< by address
+  std::vector<Buffer> placed_;                                  ///< by region
+  mutable std::vector<std::atomic<std::uint64_t>> bytes_read_;  ///< of each of `addressed_`
   TextureLayouts textures_;
   bool any_on_host_ = false;
 };

@@ -23,6 +23,7 @@ FollowedMemory::Cell FollowedMemory::initial_content(std::uint64_t address) cons
   const Buffer* buffer = buffers_.around(address);
   if (buffer == nullptr || !buffer->content) return {};
   const std::uint64_t offset = address / 4 * 4 - buffer->address;
+  buffers_.note_read(*buffer, offset + 4);
   if (offset >= buffer->content->size()) return {};
   const auto bytes = static_cast<int>(std::min<std::uint64_t>(buffer->content->size() - offset, 4));
   Cell cell{.known = bits_covered(0, bytes)};

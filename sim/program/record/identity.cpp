@@ -37,15 +37,22 @@ class Description {
     }
   }
 
+  void add_content(const std::string& hash) {
+    add("content");
+    contents_ += hash;
+  }
+
   [[nodiscard]] const std::vector<std::uint64_t>& pointers() const { return pointers_; }
 
   [[nodiscard]] Identity identity() const {
-    const std::string kind = hash_of(text_);
-    return {hash_of(fmt::format("{} {}", kind, fmt::join(pointers_, " "))), kind, pointers_};
+    const std::string outline = hash_of(text_);
+    const std::string kind = hash_of(outline + contents_);
+    return {hash_of(fmt::format("{} {}", kind, fmt::join(pointers_, " "))), kind, outline, pointers_};
   }
 
  private:
   std::string text_;
+  std::string contents_;
   std::vector<std::uint64_t> pointers_;
 };
 
@@ -102,7 +109,7 @@ Identity Identities::with_parameters(const KernelWork& work, const ParameterBits
   for (const Buffer& buffer : launch.buffers) {
     const bool has_content = buffer.content && !buffer.content->empty();
     const bool is_pointed_to = std::ranges::any_of(pointers, [&](std::uint64_t each) { return holds(buffer, each); });
-    if (has_content) description.add(hash_of_content(buffer.content));
+    if (has_content) description.add_content(hash_of_content(buffer.content));
     if (buffer.on_host || (has_content && !is_pointed_to)) description.add(buffer.address, buffer.on_host);
     for (std::size_t index = 0; has_content && index < pointers.size(); ++index) {
       if (holds(buffer, pointers[index])) description.add(index, pointers[index] - buffer.address);

@@ -16,6 +16,7 @@ namespace smsp::record {
 struct Identity {
   std::string hash;                     ///< of all that the operation's time depends on, and of the GPU
   std::string kind;                     ///< as `hash`, but for where its arrays lie. The layers of a model share it
+  std::string outline;                  ///< as `kind`, but for the content of its buffers
   std::vector<std::uint64_t> pointers;  ///< to the operation's own arrays
 };
 

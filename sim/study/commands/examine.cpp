@@ -172,7 +172,10 @@ void add_guesses(Result& result, const Scenario& scenario, const Outcome& outcom
     assume(result.assumptions, scenario, kernel, text);
   const Subject& subject = scenario.subjects[kernel];
   std::optional<GuessCauses> causes;
-  if (subject.grid && !outcome.guesses[kernel].empty()) causes.emplace(*subject.grid->launch);
+  if (subject.grid && !outcome.guesses[kernel].empty()) {
+    const PreparedLaunch& launch = *subject.grid->launch;
+    causes.emplace(launch, subject.reach ? *subject.reach : device::reach_of(launch.kernel()));
+  }
   for (const exec::Assumption& assumption : outcome.guesses[kernel]) {
     Guess& guess = result.guesses.emplace_back(guess_of(assumption));
     if (causes) causes->complete(guess, assumption);

@@ -48,14 +48,15 @@ void check_tail(const Evidence& evidence, FindingCandidates& candidates) {
   const LaunchWhatIf& what_if = evidence.what_if;
   if (gpu.busy_sms < evidence.arch.sms && gpu.blocks == static_cast<std::uint64_t>(gpu.busy_sms)) return;
   if (gpu.busy_sms * kLeastGainOfGrid < evidence.arch.sms || room_below_peaks(evidence) < kLeastGainOfGrid) return;
-  const std::optional<Fix> fix = what_if.even_grid();
-  if (!fix) return;
   const std::size_t at_once = evidence.grid.schedule.blocks_at_once;
   const std::size_t blocks = what_if.blocks_of_last_sm();
   const std::size_t left_over = blocks % at_once;
   const bool has_partial_wave =
       blocks > at_once && blocks < kWavesThatHideTheTail * at_once && left_over > 0 && 2 * left_over <= at_once;
   const double mean = ratio(gpu.active_cycles, evidence.result.cycles) * evidence.arch.sms / gpu.busy_sms;
+  if (!has_partial_wave && blocks > at_once && mean * kLeastGainOfIdleSms > 1) return;
+  const std::optional<Fix> fix = what_if.even_grid();
+  if (!fix) return;
   const double blocks_each = ratio(gpu.blocks, gpu.busy_sms);
   const bool for_the_count = has_partial_wave || blocks_each / std::ceil(blocks_each) < (1 + mean) / 2;
   Finding finding{.kind = "tail",

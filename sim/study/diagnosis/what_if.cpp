@@ -56,6 +56,7 @@ bool LaunchWhatIf::may_cut_blocks() const {
 /// The search needs only the chip's simulation, since the blocks keep their pace.
 std::optional<Fix> LaunchWhatIf::even_grid() const {
   constexpr int kMostPieces = 256;
+  constexpr int kWavesThatAreEven = 4;
   if (!may_cut_blocks()) return std::nullopt;
   const Arch& arch = scenario_.arch;
   const grid::Schedule& schedule = subject_.grid->schedule;
@@ -76,7 +77,7 @@ std::optional<Fix> LaunchWhatIf::even_grid() const {
     if (microseconds < shortest) {
       shortest = microseconds;
       best = pieces;
-    } else if (workload.clusters > kMostPieces * subject_.grid->clusters_at_once / 16) {
+    } else if (static_cast<double>(workload.clusters) > kWavesThatAreEven * wave) {
       break;  // with that many waves, more can only add starts
     }
   }

@@ -17,10 +17,8 @@ const device::Origins& origins_at(const std::map<int, device::Origins>& by_instr
 
 }  // namespace
 
-GuessCauses::GuessCauses(const PreparedLaunch& launch)
-    : plan_(launch.timing_plan()),
-      reach_(device::reach_of(launch.kernel())),
-      names_(parameter_names_of(launch.kernel().program)) {}
+GuessCauses::GuessCauses(const PreparedLaunch& launch, device::Reach reach)
+    : plan_(launch.timing_plan()), reach_(std::move(reach)), names_(parameter_names_of(launch.kernel().program)) {}
 
 void GuessCauses::complete(Guess& guess, const exec::Assumption& assumption) const {
   guess.unbounded = is_unbounded(assumption);

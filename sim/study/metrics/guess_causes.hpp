@@ -14,7 +14,7 @@ namespace smsp {
 class GuessCauses {
  public:
   /// The launch must outlive this.
-  explicit GuessCauses(const PreparedLaunch& launch);
+  GuessCauses(const PreparedLaunch& launch, device::Reach reach);
 
   /// Gives the guess its parameter, and says whether it leaves the time unbounded.
   void complete(Guess& guess, const exec::Assumption& assumption) const;

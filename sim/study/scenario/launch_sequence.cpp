@@ -215,6 +215,7 @@ Subject LaunchSequence::subject(std::size_t index, std::vector<std::string>& ass
           .name = demangled(captured.kernel),
           .grid = std::move(grid),
           .conditions = entry.conditions,
+          .reach = std::make_shared<const device::Reach>(entry.code->kernel.reach),
           .measured_microseconds = captured.measured_microseconds};
 }
 

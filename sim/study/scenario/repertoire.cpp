@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "exec/launch/deadlock.hpp"
@@ -24,6 +25,11 @@ std::optional<double> bytes_of_buffers(const record::Work& work) {
   return bytes;
 }
 
+auto buffers_with_content(const record::Work& launch) {
+  return std::get<record::KernelWork>(launch).launch.buffers |
+         std::views::filter([](const Buffer& buffer) { return buffer.content && !buffer.content->empty(); });
+}
+
 }  // namespace
 
 std::size_t Repertoire::add(record::Work work, record::Identity identity) {
@@ -38,6 +44,9 @@ void Repertoire::make_grid(Kind& kind) const {
   try {
     if (launch.kernel->unreadable) throw InputError(*launch.kernel->unreadable);
     kind.grid = execute_grid(launch.kernel->code, launch.launch, arch_, every_block_);
+    kind.bytes_read.clear();
+    for (const Buffer& buffer : buffers_with_content(work(kind.first)))
+      kind.bytes_read.push_back(kind.grid->launch->survey_plan().buffers.bytes_read(buffer.address));
     if (kind.bytes) return;
     grid::L2Cache empty(arch_);
     const grid::Traffic traffic = pass_through_l2(kind.grid->requests, empty);
@@ -49,15 +58,39 @@ void Repertoire::make_grid(Kind& kind) const {
   }
 }
 
+void Repertoire::make_grids(std::vector<Kind*> kinds) const {
+  std::erase_if(kinds, [](const Kind* kind) { return kind->grid || kind->failure; });
+  std::ranges::sort(kinds, {}, &Kind::first);
+  kinds.erase(std::unique(kinds.begin(), kinds.end()), kinds.end());
+  for_each_index(kinds.size(), [&](std::size_t index) { make_grid(*kinds[index]); });
+}
+
+/// A buffer in a pool is captured with whatever lies behind its own data.
+bool Repertoire::reads_the_same(std::size_t number, const Kind& surveyed) const {
+  if (surveyed.failure) return false;
+  auto bytes = surveyed.bytes_read.begin();
+  return std::ranges::equal(buffers_with_content(work(number)), buffers_with_content(work(surveyed.first)),
+                            [&](const Buffer& own, const Buffer& other) {
+                              const std::uint64_t read = *bytes++;
+                              return own.content->compare(0, read, *other.content, 0, read) == 0;
+                            });
+}
+
 void Repertoire::survey(std::span<const std::size_t> works) {
-  std::vector<Kind*> lacking;
-  for (const std::size_t work : works) {
-    Kind* kind = works_[work].kind;
-    kind->last_use = ++turn_;
-    if (is_launch(work) && !kind->grid && !kind->failure && std::ranges::count(lacking, kind) == 0)
-      lacking.push_back(kind);
+  auto launches = works | std::views::filter([&](std::size_t work) { return is_launch(work); });
+  std::vector<Kind*> kinds;
+  for (const std::size_t work : launches) {
+    if (by_outline_.try_emplace(identity(work).outline, works_[work].kind).second) kinds.push_back(works_[work].kind);
   }
-  for_each_index(lacking.size(), [&](std::size_t index) { make_grid(*lacking[index]); });
+  make_grids(std::exchange(kinds, {}));
+  for (const std::size_t work : launches) {
+    Kind*& kind = works_[work].kind;
+    Kind* const earlier = by_outline_.at(identity(work).outline);
+    if (kind != earlier && !kind->grid && reads_the_same(work, *earlier)) kind = earlier;
+    kind->last_use = ++turn_;
+    kinds.push_back(kind);
+  }
+  make_grids(std::move(kinds));
 }
 
 std::shared_ptr<const grid::Grid> Repertoire::grid_of(std::size_t work) {

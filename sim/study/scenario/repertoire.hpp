@@ -1,5 +1,6 @@
 // The distinct operations of a program, and what they leave in L2 as they run. Launches that differ only in where their
-// arrays lie share one survey, and nothing is surveyed before a launch's time depends on it.
+// arrays lie, or in data that is never read, share one survey. Nothing is surveyed before a launch's time depends on
+// it.
 #pragma once
 
 #include <deque>
@@ -53,6 +54,7 @@ class Repertoire {
     std::exception_ptr failure;
     std::optional<double> bytes;
     std::uint64_t last_use = 0;
+    std::vector<std::uint64_t> bytes_read;  ///< by its survey, of each buffer that has content
   };
   struct Known {
     record::Work work;
@@ -62,6 +64,8 @@ class Repertoire {
   };
 
   void make_grid(Kind& kind) const;
+  void make_grids(std::vector<Kind*> kinds) const;
+  [[nodiscard]] bool reads_the_same(std::size_t work, const Kind& surveyed) const;
   [[nodiscard]] std::vector<grid::Move> moves_of(std::size_t work) const;
   void leave_in_l2(std::size_t work);
   void catch_up_l2();
@@ -70,6 +74,7 @@ class Repertoire {
   bool every_block_;
   std::deque<Known> works_;
   std::map<std::string, Kind> kinds_;
+  std::map<std::string, Kind*> by_outline_;  ///< the first of each that was surveyed
   grid::L2Cache l2_;
   std::map<std::uint64_t, std::size_t> not_in_l2_;  ///< each work that was passed over, by when that last happened
   std::uint64_t turn_ = 0;

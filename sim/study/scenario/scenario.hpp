@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "arch/arch.hpp"
+#include "program/device/reach.hpp"
 #include "study/options/query.hpp"
 #include "study/scenario/sources.hpp"
 #include "timing/chip/grid.hpp"
@@ -31,6 +32,7 @@ struct Subject {
   // Of a launch.
   std::shared_ptr<const grid::Grid> grid;
   grid::Conditions conditions;
+  std::shared_ptr<const device::Reach> reach;  ///< of its kernel's pointers, if that has been worked out already
   std::optional<double> measured_microseconds;
   bool is_traced = true;  ///< its time is a profiler's, and not what the program's own clocks show
 };

@@ -12,10 +12,13 @@ namespace smsp::grid {
 namespace {
 
 // In units of Walk::effort.
-constexpr std::uint64_t kEffortOfProofs = 30'000'000;
+constexpr double kEffortOfProofs = 30e6;
 constexpr double kEffortOfCounting = 300e6;
 /// Warps that interact belong to long blocks, among which a sample overlooks little.
 constexpr double kEffortOfCountingClusters = 40e6;
+/// Where neither samples nor data show that clusters differ, counting only looks for a rare one among many short ones.
+constexpr double kEffortOfSearching = 12e6;
+constexpr double kEffortOfSearchingCluster = 200;
 /// A smaller box is cheaper to execute than to cut again.
 constexpr std::uint64_t kSmallestBox = 16;
 constexpr std::uint64_t kMostRuns = 1 << 22;
@@ -30,8 +33,15 @@ struct Box {
 
 class Census {
  public:
-  explicit Census(const PreparedLaunch& launch)
-      : plan_(launch.plan_for(exec::Extent::branches)), grid_(plan_.started), alike_(plan_) {}
+  Census(const PreparedLaunch& launch, bool clusters_differ)
+      : plan_(launch.plan_for(exec::Extent::branches)),
+        grid_(plan_.started),
+        alike_(plan_),
+        most_effort_(plan_.warps_interact ? kEffortOfCountingClusters : kEffortOfCounting) {
+    if (clusters_differ || plan_.follows_content()) return;
+    most_effort_ =
+        std::min(most_effort_, kEffortOfSearching + kEffortOfSearchingCluster * static_cast<double>(grid_.size()));
+  }
 
   std::optional<std::vector<CountedRun>> take() && {
     if (plan_.draws_tickets) return std::nullopt;  // the order of the whole grid decides who gets which
@@ -90,7 +100,8 @@ class Census {
 
   /// Halves the box along its longest axis that cannot be proved, until its parts can or are small.
   void divide(const Box& box) {
-    if (box.clusters() <= kSmallestBox || plan_.warps_interact || alike_.effort() + effort_ > kEffortOfProofs) {
+    if (box.clusters() <= kSmallestBox || plan_.warps_interact ||
+        static_cast<double>(alike_.effort() + effort_) > std::min(kEffortOfProofs, most_effort_)) {
       return add_rows(box, {}, unproved_);
     }
     std::array axes = {2, 1, 0};
@@ -119,13 +130,12 @@ class Census {
   /// Judges by a few of them.
   bool can_afford_the_rest() {
     constexpr std::uint64_t kTrials = 7;
-    const double most = plan_.warps_interact ? kEffortOfCountingClusters : kEffortOfCounting;
     for (const CountedRun& run : unproved_) starts_.push_back(starts_.back() + run.count);
     const auto clusters = static_cast<double>(starts_.back());
     std::uint64_t effort = 0;
     for (std::uint64_t trial = 0; trial < kTrials && starts_.back() > 0; ++trial) {
       work_of(execution_, unproved_cluster(spread_position(trial, kTrials, starts_.back())), effort);
-      if (static_cast<double>(effort) / kTrials * clusters > most) return false;
+      if (static_cast<double>(effort) / kTrials * clusters > most_effort_) return false;
     }
     return true;
   }
@@ -152,6 +162,7 @@ class Census {
   exec::Plan plan_;
   Dim3 grid_;
   exec::AlikeBlocks alike_;
+  double most_effort_;
   exec::Execution execution_{plan_};
   std::uint64_t effort_ = 0;
   std::vector<CountedRun> proved_;
@@ -161,6 +172,8 @@ class Census {
 
 }  // namespace
 
-std::optional<std::vector<CountedRun>> count_work(const PreparedLaunch& launch) { return Census(launch).take(); }
+std::optional<std::vector<CountedRun>> count_work(const PreparedLaunch& launch, bool clusters_differ) {
+  return Census(launch, clusters_differ).take();
+}
 
 }  // namespace smsp::grid

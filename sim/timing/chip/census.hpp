@@ -16,7 +16,8 @@ struct CountedRun {
   Work work;
 };
 
-/// In the order of the grid. Returns nothing if even the branches alone would take more than a few seconds.
-std::optional<std::vector<CountedRun>> count_work(const PreparedLaunch& launch);
+/// In the order of the grid. Returns nothing if even the branches alone would take more than a few seconds, or
+/// much less where nothing suggests that the clusters differ.
+std::optional<std::vector<CountedRun>> count_work(const PreparedLaunch& launch, bool clusters_differ);
 
 }  // namespace smsp::grid

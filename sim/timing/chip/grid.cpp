@@ -80,12 +80,15 @@ std::size_t Grid::size_in_memory() const {
 
 bool are_alike(const Conditions& first, const Conditions& second) {
   constexpr double kNotable = 0.02;
+  // Where nearly everything hits, a few misses more or less hardly show.
+  constexpr double kMostBytesOfHits = 25e6;
   const Traffic& one = first.traffic;
   const Traffic& other = second.traffic;
   const double difference = std::abs(one.device_read_bytes - other.device_read_bytes) +
                             std::abs(one.device_write_bytes - other.device_write_bytes);
+  const double in_l2 = std::min(one.answered_bytes + one.stored_bytes, kMostBytesOfHits);
   return first.cold_code == second.cold_code && first.follows_like_load == second.follows_like_load &&
-         difference <= kNotable * (one.device_read_bytes + one.device_write_bytes);
+         difference <= kNotable * std::max(one.device_read_bytes + one.device_write_bytes, in_l2);
 }
 
 Conditions next_conditions(const Grid& grid, const Grid* before, bool cold_code, L2Cache& l2, const Arch& arch,

@@ -38,7 +38,7 @@ class Predictor {
 
   Prediction predict() {
     const bool is_traced = variation_.traced && tracing_matters();
-    std::vector<Timing> timings = {{is_traced && variation_.only_duration}};
+    std::vector<Timing> timings = {{is_traced && (variation_.only_duration || waits_for_device_memory())}};
     if (timings.front().traced != is_traced) timings.push_back({true});
     if (guess_of_clock_matters()) guess_clock_again();
     time_classes(timings);
@@ -122,7 +122,10 @@ class Predictor {
     return arch_.front.launch.traced_turnaround * (std::ceil(waves) - 1) > kNotable * grid_.schedule.end;
   }
 
-  /// Long blocks do not.
+  /// Device memory then sets the cycles with or without a profiler, so one run gives both.
+  [[nodiscard]] bool waits_for_device_memory() const { return device_memory_cycles() > grid_.schedule.end; }
+
+  /// Long blocks do not feel a profiler's delay.
   [[nodiscard]] bool feels_tracing(const PaceSample& sample) const {
     return std::ranges::any_of(sample.clusters, [&](const DealtCluster& cluster) {
       return arch_.front.launch.traced_turnaround > kNotable * cluster.duration;

@@ -71,6 +71,7 @@ void Recorder::note(const exec::Touched& touched) {
   if (purpose_ != Purpose::sample) return;
   InstructionUse& use = record_.uses[touched.instruction];
   use.sectors += sectors;
+  use.stores = touched.stores;
   for (const LineAccess line : touched.lines) use.lines.extend_to({line.line, line.line});
   if (!touched.stores) record_.lines_read += scatter(touched.lines.front().line);
 }

@@ -49,6 +49,7 @@ struct LineRange {
 struct InstructionUse {
   std::int64_t sectors = 0;
   LineRange lines;
+  bool stores = false;
 };
 
 struct ClusterRecord {

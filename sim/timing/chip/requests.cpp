@@ -78,8 +78,9 @@ double drift_of(const DealtCluster& cluster, double time, const Schedule& schedu
 
 /// The first wave has fixed places. A later cluster gets whichever SM has room first, so it finds the lines that the
 /// like cluster of another launch has used in its own half of L2 only by chance.
-std::uint32_t lot_of(const ClusterRecord& record, const Schedule& schedule) {
-  if (record.index < schedule.groups.size() * schedule.blocks_at_once) return 0;
+std::uint32_t lot_of(const ClusterRecord& record, const Survey& survey, const Schedule& schedule) {
+  const bool stands_for_later_ones = !survey.sweeps.empty();
+  if (!stands_for_later_ones && record.index < schedule.groups.size() * schedule.blocks_at_once) return 0;
   return scatter(record.index + (static_cast<std::uint64_t>(record.serial_time) << 32)) | 1;
 }
 
@@ -101,7 +102,7 @@ std::vector<TimedTouch> in_order_of_time(const Survey& survey, const Schedule& s
       Window& window = window_of(cluster.index, survey.stretches[run.stretch], requests[run.stretch]);
       window.sectors += static_cast<double>(record->sectors);
       const double pace = cluster.duration / std::max(run.scale * static_cast<double>(run.record->serial_time), 1.0);
-      const std::uint32_t lot = lot_of(*record, schedule);
+      const std::uint32_t lot = lot_of(*record, survey, schedule);
       for (const Touch& touch : record->touches) {
         const double time = cluster.start + touch.serial_time * pace;
         touches.push_back({time + drift_of(cluster, time, schedule, chip), &touch, group, lot, &window});
@@ -193,11 +194,13 @@ void add_late_phases(const Survey& survey, const Schedule& schedule, WayToL2& wa
   requests.late_share = std::min(ratio(survey.samples.size(), survey.clusters), 1.0);
 }
 
-/// One sampled line may be hot by itself, so it takes two to show a range.
-void count_lines(Window& window) {
+/// One sampled line may be hot by itself, so it takes two to show a range. What a sweep moves on from never gets hot.
+void count_lines(Window& window, std::span<const double> lines_further = {}) {
   std::unordered_map<std::uint64_t, double> reads;
-  for (const L2Request& request : window.requests)
-    reads[request.access.line] += request.access.use == Use::read ? 1 : 0;
+  for (const auto& [access, instruction, lot] : window.requests) {
+    const bool stays = lines_further.empty() || lines_further[instruction] == 0;
+    reads[access.line] += access.use == Use::read && stays ? 1 : 0;
+  }
   window.lines = reads.size();
   double hottest = 0;
   for (const auto& [line, count] : reads) {
@@ -232,7 +235,7 @@ std::vector<Requests> requests_of(const Survey& survey, const Schedule& schedule
   if (!survey.sweeps.empty()) add_sweeps(survey, requests.front());
   for (Requests& stretch : requests) {
     count_lines(stretch.first);
-    count_lines(stretch.steady);
+    count_lines(stretch.steady, stretch.lines_further);
   }
   return requests;
 }

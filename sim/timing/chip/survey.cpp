@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 #include <unordered_set>
 #include <utility>
 
@@ -20,25 +21,33 @@ using Purpose = Recorder::Purpose;
 
 /// In units of Walk::effort, of which a core does about a hundred million in a second.
 constexpr double kSurveyEffort = 40e6;
+/// For a grid that moves several times what L2 holds. The exact order of its lines decides few of its hits.
+constexpr double kSurveyEffortOfStreams = 10e6;
 /// However little a cluster does, its record takes time and memory.
 constexpr double kLeastEffortOfCluster = 600;
 /// Enough to see whether the clusters differ in their accesses, at a small part of the effort.
 constexpr std::uint64_t kFirstSamples = 48;
+constexpr std::uint64_t kLeastFirstSamples = 6;
 constexpr std::uint64_t kMostSamples = 4096;
 /// L2's steady state shows after the first wave, so the head has at least this many.
 constexpr double kWavesInHead = 2.5;
-/// The second of these stands for all later ones.
-constexpr std::uint64_t kWavesInSweeps = 2;
+/// A window of a sweep has at least this many, so that enough of its lines are sampled.
+constexpr double kLeastSectorsOfWindow = 32768;
 /// A grid that costs less is executed whole, even if it sweeps.
-constexpr double kLeastEffortOfSweeps = 2e6;
+constexpr double kLeastEffortOfSweeps = 1e6;
 /// The smallest share of a cluster that is executed. Less would show little but its prologue.
 constexpr double kLeastDepth = 1.0 / 128;
 
+template <typename Records, typename Amount>
+double mean_of(const Records& records, Amount ClusterRecord::*amount) {
+  double sum = 0;
+  for (const ClusterRecord& record : records) sum += static_cast<double>(record.*amount);
+  return sum / static_cast<double>(records.size());
+}
+
 template <typename Records>
 double mean_effort(const Records& records) {
-  double sum = 0;
-  for (const ClusterRecord& record : records) sum += static_cast<double>(record.effort);
-  return std::max(sum / static_cast<double>(records.size()), kLeastEffortOfCluster);
+  return std::max(mean_of(records, &ClusterRecord::effort), kLeastEffortOfCluster);
 }
 
 /// The lines of the whole samples over those of their first parts.
@@ -74,8 +83,8 @@ class Surveyor {
       execute_all();
     } else {
       add_first_samples();
-      if (!execute_first_waves_of_sweeps())
-        effort_of(survey_.clusters) <= kSurveyEffort ? execute_all() : execute_parts();
+      if (streams_through_l2(survey_.samples, survey_.clusters, arch_)) budget_ = kSurveyEffortOfStreams;
+      if (!execute_start_of_sweeps()) effort_of(survey_.clusters) <= budget_ ? execute_all() : execute_parts();
     }
     survey_.runs = likeness_.runs_of(survey_);
     find_meetings();
@@ -96,8 +105,8 @@ class Surveyor {
   void add_first_samples() {
     add_even_samples(1);
     const std::uint64_t most = std::min(kFirstSamples, survey_.clusters / 8 + 1);
-    add_even_samples(std::clamp<std::uint64_t>(kSurveyEffort / 8 / mean_effort(survey_.samples),
-                                               std::min<std::uint64_t>(most, 2), most));
+    add_even_samples(std::clamp<std::uint64_t>(kSurveyEffort / 32 / mean_effort(survey_.samples),
+                                               std::min<std::uint64_t>(most, kLeastFirstSamples), most));
     const auto is_same = [](const ClusterRecord& a, const ClusterRecord& b) { return a.index == b.index; };
     survey_.samples.erase(std::unique(survey_.samples.begin(), survey_.samples.end(), is_same), survey_.samples.end());
   }
@@ -114,29 +123,45 @@ class Surveyor {
   }
 
   /// Returns false if the grid has no sweeps, or if using them would save little. Data can make any cluster differ.
-  bool execute_first_waves_of_sweeps() {
+  bool execute_start_of_sweeps() {
     const exec::Plan& plan = launch_.survey_plan();
-    const std::uint64_t head = kWavesInSweeps * at_once_;
-    const auto reads_data = [](const exec::Action& action) { return action.kind == exec::Action::Kind::load; };
-    if (survey_.clusters < 2 * head || effort_of(survey_.clusters) < kLeastEffortOfSweeps ||
-        effort_of(head) > kSurveyEffort || plan.polls || std::ranges::any_of(plan.actions, reads_data)) {
-      return false;
+    if (effort_of(survey_.clusters) < kLeastEffortOfSweeps || plan.polls || plan.follows_content()) return false;
+    for (const std::uint64_t window : windows_to_try()) {
+      std::optional<std::vector<double>> sweeps = find_sweeps(survey_.samples, plan.starts.size(), window, arch_);
+      if (!sweeps) continue;
+      count_all();
+      if (samples_hide_differences()) return false;
+      survey_.sweeps = std::move(*sweeps);
+      // The second window stands for all later ones.
+      const auto index_of = [](std::uint64_t n) { return n; };
+      survey_.stretches.push_back({0, survey_.clusters, 2 * window, survey_.clusters,
+                                   recording_.execute(2 * window, index_of, Purpose::touches)});
+      sample_lacking_ways(budget_ / effort_of(1));
+      return true;
     }
-    std::optional<std::vector<double>> sweeps = find_sweeps(survey_.samples, plan.starts.size(), head / 2, arch_);
-    if (!sweeps) return false;
-    count_all();
-    if (samples_hide_differences()) return false;
-    survey_.sweeps = std::move(*sweeps);
-    const auto index_of = [](std::uint64_t n) { return n; };
-    survey_.stretches.push_back(
-        {0, survey_.clusters, head, survey_.clusters, recording_.execute(head, index_of, Purpose::touches)});
-    sample_lacking_ways(kSurveyEffort / effort_of(1));
-    return true;
+    return false;
+  }
+
+  /// From a cluster on each SM up to a wave. Clusters that crowd each other out of L2 need the whole wave to show that.
+  [[nodiscard]] std::vector<std::uint64_t> windows_to_try() const {
+    constexpr double kShareOfL2 = 0.25;
+    const double sectors = mean_of(survey_.samples, &ClusterRecord::sectors);
+    const bool is_crowded = static_cast<double>(at_once_) * sectors * exec::kSectorBytes >
+                            kShareOfL2 * static_cast<double>(arch_.memory.l2_bytes);
+    std::vector<std::uint64_t> windows;
+    for (std::uint64_t window = arch_.sms; !is_crowded && window < at_once_; window *= 2) {
+      if (static_cast<double>(window) * sectors >= kLeastSectorsOfWindow) windows.push_back(window);
+    }
+    windows.push_back(at_once_);
+    std::erase_if(windows, [&](std::uint64_t window) {
+      return survey_.clusters < 4 * window || effort_of(2 * window) > kSurveyEffort;
+    });
+    return windows;
   }
 
   void count_all() {
     if (std::exchange(has_tried_census_, true)) return;
-    std::optional<std::vector<CountedRun>> census = count_work(launch_);
+    std::optional<std::vector<CountedRun>> census = count_work(launch_, samples_differ_in_work());
     survey_.is_counted = census.has_value();
     likeness_ = Likeness(std::move(census));
   }
@@ -162,7 +187,7 @@ class Surveyor {
   }
 
   void execute_parts() {
-    double affordable = kSurveyEffort / mean_effort(survey_.samples);
+    double affordable = budget_ / mean_effort(survey_.samples);
     const double least_head =
         std::min(kWavesInHead * static_cast<double>(at_once_), static_cast<double>(survey_.clusters));
     std::vector<std::uint64_t> starts = {0};
@@ -187,16 +212,24 @@ class Surveyor {
     sample_lacking_ways(affordable);
   }
 
+  [[nodiscard]] bool samples_differ_in_work() const {
+    constexpr double kNotableWork = 1.1;
+    const auto instructions_of = [](const ClusterRecord& record) { return record.work.instructions; };
+    const auto [least, most] = std::ranges::minmax(survey_.samples | std::views::transform(instructions_of));
+    return static_cast<double>(most) > kNotableWork * static_cast<double>(least);
+  }
+
   /// Whether they differ in more than the census knows.
   [[nodiscard]] bool samples_hide_differences() const {
     constexpr double kNotableCost = 1.25;
+    if (!survey_.is_counted && samples_differ_in_work()) return true;
     for (const ClusterRecord& one : survey_.samples) {
       for (const ClusterRecord& other : survey_.samples) {
         const auto is_more = [&](std::int64_t ClusterRecord::*cost) {
           return static_cast<double>(one.*cost) > kNotableCost * static_cast<double>(other.*cost);
         };
-        if (one.work == other.work ? is_more(&ClusterRecord::sectors) || is_more(&ClusterRecord::conflicts)
-                                   : !survey_.is_counted) {
+        if ((one.work == other.work || !survey_.is_counted) &&
+            (is_more(&ClusterRecord::sectors) || is_more(&ClusterRecord::conflicts))) {
           return true;
         }
       }
@@ -249,6 +282,7 @@ class Surveyor {
   Survey survey_;
   Recording recording_;
   Likeness likeness_{std::nullopt};
+  double budget_ = kSurveyEffort;
   bool has_tried_census_ = false;
 };
 

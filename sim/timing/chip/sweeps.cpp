@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "support/ratio.hpp"
+
 namespace smsp::grid {
 namespace {
 
@@ -18,20 +20,29 @@ constexpr double kSmallShare = 1.0 / 32;
 struct Array {
   LineRange range;
   std::vector<std::uint32_t> instructions;
+  std::int64_t read_sectors = 0;  ///< by all samples
+  std::int64_t stored_sectors = 0;
 };
 
 std::vector<Array> arrays_of(const std::deque<ClusterRecord>& samples) {
-  std::map<std::uint32_t, LineRange> ranges;
+  std::map<std::uint32_t, InstructionUse> uses;
   for (const ClusterRecord& sample : samples) {
-    for (const auto& [instruction, use] : sample.uses) ranges[instruction].extend_to(use.lines);
+    for (const auto& [instruction, use] : sample.uses) {
+      InstructionUse& sum = uses[instruction];
+      sum.sectors += use.sectors;
+      sum.lines.extend_to(use.lines);
+      sum.stores = use.stores;
+    }
   }
-  std::vector<std::pair<std::uint32_t, LineRange>> in_order(ranges.begin(), ranges.end());
-  std::ranges::stable_sort(in_order, {}, [](const auto& each) { return each.second.lowest; });
+  std::vector<std::pair<std::uint32_t, InstructionUse>> in_order(uses.begin(), uses.end());
+  std::ranges::stable_sort(in_order, {}, [](const auto& each) { return each.second.lines.lowest; });
   std::vector<Array> arrays;
-  for (const auto& [instruction, range] : in_order) {
-    if (arrays.empty() || range.lowest > arrays.back().range.highest) arrays.emplace_back();
-    arrays.back().range.extend_to(range);
-    arrays.back().instructions.push_back(instruction);
+  for (const auto& [instruction, use] : in_order) {
+    if (arrays.empty() || use.lines.lowest > arrays.back().range.highest) arrays.emplace_back();
+    Array& array = arrays.back();
+    array.range.extend_to(use.lines);
+    array.instructions.push_back(instruction);
+    (use.stores ? array.stored_sectors : array.read_sectors) += use.sectors;
   }
   return arrays;
 }
@@ -64,6 +75,21 @@ std::optional<double> lines_per_cluster(const Array& array, const std::deque<Clu
 }
 
 }  // namespace
+
+bool streams_through_l2(const std::deque<ClusterRecord>& samples, std::uint64_t clusters, const Arch& arch) {
+  constexpr double kTimesL2 = 4;
+  constexpr double kMostReads = 1.25;
+  const auto l2_bytes = static_cast<double>(arch.memory.l2_bytes);
+  const double bytes_by_sector = exec::kSectorBytes * ratio(clusters, samples.size());
+  double moved = 0;
+  for (const Array& array : arrays_of(samples)) {
+    const auto bytes = static_cast<double>((array.range.highest - array.range.lowest + 1) * exec::kLineBytes);
+    const double read = bytes_by_sector * static_cast<double>(array.read_sectors);
+    if (bytes > kSmallShare * l2_bytes && read > kMostReads * bytes) return false;
+    moved += std::min(bytes, read + bytes_by_sector * static_cast<double>(array.stored_sectors));
+  }
+  return moved > kTimesL2 * l2_bytes;
+}
 
 std::optional<std::vector<double>> find_sweeps(const std::deque<ClusterRecord>& samples, std::size_t instructions,
                                                std::uint64_t window, const Arch& arch) {

@@ -1,5 +1,5 @@
 // Most large grids sweep through their arrays: each cluster uses what the one before it did, a little further on. The
-// first waves then show all that the later ones ask of L2.
+// first clusters then show all that the later ones ask of L2.
 #pragma once
 
 #include <deque>
@@ -15,5 +15,8 @@ namespace smsp::grid {
 /// the order of the grid.
 std::optional<std::vector<double>> find_sweeps(const std::deque<ClusterRecord>& samples, std::size_t instructions,
                                                std::uint64_t window, const Arch& arch);
+
+/// Whether a grid of such clusters moves several times what L2 holds, and reads no large array twice.
+bool streams_through_l2(const std::deque<ClusterRecord>& samples, std::uint64_t clusters, const Arch& arch);
 
 }  // namespace smsp::grid

@@ -81,13 +81,20 @@ struct Repeat {
   std::span<const double> lines_further;
 };
 
-/// Where only a part was executed, every line that it fetches stands for `growth` of them, which would have pushed
-/// others out.
+/// Where only a part was executed, every line that it fetches or stores stands for `growth` of them, which would have
+/// pushed others out.
 Tally run_window(const Window& window, double growth, const Target& target, const Repeat& repeat = {}) {
   L2Cache& l2 = target.l2;
   Tally tally{.of_hot_line = window.reads_of_hot_line};
   for (const Demand& demand : window.demand) tally.by_instruction.push_back({demand});
-  double unseen_lines = 0;
+  double unseen_reads = 0;
+  double unseen_stores = 0;
+  const auto pass_by = [&](double& lines, int sectors, Use use) {
+    lines += sectors / kLineSectors * (growth - 1);
+    if (lines < 1) return;
+    tally.written_back += l2.pass_by(static_cast<std::uint64_t>(lines), use).device_writes;
+    lines -= std::floor(lines);
+  };
   const std::uint64_t deal = target.deal() + static_cast<std::uint64_t>(repeat.number);
   for (auto [access, instruction, lot] : window.requests) {
     if (lot != 0) access.half = scatter(deal << 32 | lot) % 2;
@@ -99,10 +106,8 @@ Tally run_window(const Window& window, double growth, const Target& target, cons
     tally.written_back += cost.device_writes;
     (access.use == Use::read ? passage.read : tally.stored) += std::popcount(access.sectors);
     (access.use == Use::read ? passage.far : tally.stored_across) += cost.crossings;
-    unseen_lines += cost.device_reads / kLineSectors * (growth - 1);
-    if (unseen_lines < 1) continue;
-    tally.written_back += l2.pass_by(static_cast<std::uint64_t>(unseen_lines), Use::read).device_writes / growth;
-    unseen_lines -= std::floor(unseen_lines);
+    pass_by(unseen_reads, cost.device_reads, Use::read);
+    if (access.use == Use::write) pass_by(unseen_stores, std::popcount(access.sectors), Use::write);
   }
   return tally;
 }
@@ -166,9 +171,17 @@ Tally tally_of_sweeps(const Requests& requests, const Target& target) {
     return run_window(window, 1, target, {static_cast<double>(number), requests.lines_further});
   };
   Tally seen = run(requests.first, 0);
-  for (std::uint64_t number = 0, times = 1; number < whole; number += times) {
-    times = number == flushing && whole > 2 * flushing ? whole - 2 * flushing : 1;
-    seen.add(run(requests.steady, number), static_cast<double>(times));
+  const auto add = [&](std::uint64_t first, std::uint64_t end, double times) {
+    for (std::uint64_t number = first; number < end; ++number) seen.add(run(requests.steady, number), times);
+  };
+  // Write-backs come in bursts, so it takes several small windows to stand for the middle.
+  const std::uint64_t middle = flushing / 2 + 1;
+  if (whole > 2 * flushing + middle) {
+    add(0, flushing, 1);
+    add(flushing, flushing + middle, ratio(whole - 2 * flushing, middle));
+    add(whole - flushing, whole, 1);
+  } else {
+    add(0, whole, 1);
   }
   seen.add(run(first_part_of(requests.steady, std::fmod(requests.repeats, 1), requests.lines_further), whole), 1);
   Tally total;
@@ -201,10 +214,14 @@ Tally tally_of(const Requests& requests, const Target& target) {
   const double seen = (executed + requests.last.sectors) / requests.depth;
   const double unseen_fetches = last_seen.sum_of(&Passage::fetched) * std::max(requests.sectors - seen, 0.0) /
                                 std::max(requests.steady.sectors, 1.0);
-  double stored_in_last = 0;
-  for (const L2Request& request : requests.last.requests)
-    stored_in_last += request.access.use == Use::read ? 0 : std::popcount(request.access.sectors);
-  const double unseen_stores = std::max(total.stored - first.stored - steady.stored - stored_in_last, 0.0);
+  double unseen_stores = total.stored;
+  for (const Window* window : {&requests.first, &requests.steady, &requests.last}) {
+    for (const auto& [access, instruction, lot] : window->requests) {
+      if (access.use == Use::read) continue;
+      unseen_stores -= std::popcount(access.sectors) * (access.use == Use::write ? requests.growth : 1);
+    }
+  }
+  unseen_stores = std::max(unseen_stores, 0.0);
   total.written_back = first.written_back + steady.written_back + pass_unseen(unseen_fetches, unseen_stores, l2);
   total.written_back += run_window(requests.last, requests.growth, target).written_back;
   return total;
