@@ -65,6 +65,7 @@ host:  # under driver 580, and rounded
   stream_gap_nanoseconds: 1050
   graph_gap_nanoseconds: 50
   host_function_nanoseconds: 8000
+  traced_graph_gap_nanoseconds: 250 # probe queue_gaps
   module_load_nanoseconds: 340000   # probe host_first_use, as are the next three
   kernel_load_nanoseconds: 11000
   kib_of_code_nanoseconds: 1400
@@ -207,12 +208,12 @@ memory:
     spread: 35           # fitted to the probe loaded_latency, as are the next four
     refresh: 450
     refresh_percent: 10
-    turnaround: 680
+    turnaround: 520
     turnaround_percent: 28
     loaded_percent: 80   # fitted to the probe elementwise, as is the next
-    loaded_turnaround_percent: 230
+    loaded_turnaround_percent: 300
     bytes: 1690          # device_read_rate*
-    write_backlog: 1500  # fitted to library kernels
+    write_backlog: 2500  # fitted to library kernels
     write_percent: 114   # fitted to the probes elementwise and device_rate
     write_batch: 5       # fitted to device_copy_rate*
     channels: 8          # fitted to device_read_rate*: how fast the latency grows with the load

@@ -28,6 +28,7 @@ HostCosts read_host_costs(Values& values) {
           .between_events = microseconds("between_events"),
           .stream_gap = microseconds("stream_gap"),
           .graph_gap = microseconds("graph_gap"),
+          .traced_graph_gap = microseconds("traced_graph_gap"),
           .host_function = microseconds("host_function"),
           .transfer_start = microseconds("transfer"),
           .link_start = microseconds("link"),

@@ -155,7 +155,7 @@ void place_in_time(const Capture& capture, const Arch& arch, std::span<const Loa
     places[index] = device.entries.size();
     device.entries.push_back(entry);
     device.operations.push_back({.workload = load_of(entry, found, arch, of_launches),
-                                 .gap = entry.is_in_graph ? arch.host.graph_gap : arch.host.stream_gap});
+                                 .gap = entry.is_in_graph ? arch.host.traced_graph_gap : arch.host.stream_gap});
     device.operations.back().after = places_of(entry.after);
     if (entry.host_microseconds) {
       device.operations.back().host = {

@@ -26,12 +26,26 @@ std::vector<ClusterRun> runs_of(const PaceSample& sample) {
   return runs;
 }
 
+double share_of(const Counts& counts, std::initializer_list<Stall> reasons) {
+  double share = 0;
+  for (const Stall reason : reasons) share += ratio(counts.stalls[static_cast<int>(reason)], counts.warp_cycles);
+  return share;
+}
+
+/// Warps that are ready to issue also keep each other from doing so, by their ports and pipes. As far as they are the
+/// most, the cycles that the unit has lost are ones that no other block could have had.
 double cycles_of_busiest_unit(const Counts& counts, const Arch& arch) {
+  // A unit that was always busy would leave a block's time alone undetermined.
+  constexpr double kFullest = 0.98;
   double cycles = ratio(counts.issue_cycles, arch.sub_partitions);
   for (std::size_t pipe = 0; pipe < counts.pipes.size(); ++pipe) {
     cycles = std::max(cycles, ratio(counts.pipes[pipe].busy_cycles * arch.pipes[pipe].shared_by, arch.sub_partitions));
   }
-  return std::min(cycles, static_cast<double>(counts.cycles));
+  const auto elapsed = static_cast<double>(counts.cycles);
+  const double ready =
+      share_of(counts, {Stall::selected, Stall::not_selected, Stall::math_pipe_throttle, Stall::dispatch_stall});
+  const double counted = std::min(cycles, elapsed);
+  return std::lerp(counted, std::max(counted, kFullest * elapsed), ready);
 }
 
 /// L2 answers all SMs about equally soon, so mostly the waits for device memory count. And once that is nearly full, an
@@ -56,12 +70,9 @@ double unevenness_of_waits(const SmRun& run, const SmSetting& setting) {
 double drain_cycles_of(const PaceSample& sample, const SmRun& run, const SmSetting& setting) {
   const std::uint64_t at_once = std::min<std::uint64_t>(sample.at_once, run.blocks);
   if (at_once == 1) return 0;
-  const auto share_of = [&](Stall reason) {
-    return ratio(run.counts.stalls[static_cast<int>(reason)], run.counts.warp_cycles);
-  };
   const double block_cycles = static_cast<double>(run.counts.cycles) * ratio(at_once, run.blocks);
   return setting.arch.chip.block_spread * unevenness_of_waits(run, setting) *
-         std::sqrt(block_cycles * (share_of(Stall::long_scoreboard) + share_of(Stall::lg_throttle)));
+         std::sqrt(block_cycles * share_of(run.counts, {Stall::long_scoreboard, Stall::lg_throttle}));
 }
 
 }  // namespace

@@ -53,7 +53,7 @@ TEST_CASE("Launches of one stream follow each other after a gap, and those of a 
   CHECK(span_of(stream) == Approx(end_of(stream, 1)));
   const Json graph =
       report_on({small_launch(0, {{"graph", true}}), small_launch(1, {{"graph", true}, {"waits", {0}}})});
-  CHECK(start_of(graph, 1) == Approx(end_of(graph, 0) + costs.graph_gap));
+  CHECK(start_of(graph, 1) == Approx(end_of(graph, 0) + costs.traced_graph_gap));
 }
 
 TEST_CASE("Small launches of two streams run side by side, unless one waits for the other") {
