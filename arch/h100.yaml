@@ -181,7 +181,6 @@ memory:
     port_bytes: 78       # copy_async_shared*
     read_bytes: 4300     # l2_read_rate*
     gpc_bytes: 1320      # probe tma_sharing
-    slice_percent: 108   # probe handed_over
     write_bytes: 2190    # l2_write_rate*
     update_bytes: 1660   # probe reduction_rate
     slices: 80           # assumed
@@ -205,11 +204,11 @@ memory:
     merge_window: 600    # fitted to the probe tma_sharing
   device:
     latency: 660         # device_latency*
-    spread: 35           # fitted to the probe loaded_latency, as are the next four
+    spread: 35           # fitted to the probe loaded_latency, as are the next three
     refresh: 450
     refresh_percent: 10
-    turnaround: 520
     turnaround_percent: 28
+    turnaround: 520      # fitted to device_copy_rate*
     loaded_percent: 80   # fitted to the probe elementwise, as is the next
     loaded_turnaround_percent: 300
     bytes: 1690          # device_read_rate*

@@ -76,7 +76,6 @@ OuterMemorySystem read_outer(Values& values, int slices, int clock_mhz) {
           .l2_atomic = l2.cycles("atomic"),
           .l2_read_bytes = l2.itself_or("read_bytes", 1, "slice.read_bytes", of_all_slices),
           .l2_gpc_bytes = l2.bytes_or("gpc_bytes", MemorySection::kMostBytes),
-          .l2_slice_percent = l2.or_h100s("slice_percent", 1000),
           .l2_write_bytes = write_bytes,
           .l2_update_bytes = l2.bytes_or("update_bytes", write_bytes),
           .l2_requests = l2.itself_or("requests", 1, "slice.request_hundredths", from_hundredths),

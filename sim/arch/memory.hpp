@@ -46,8 +46,7 @@ struct OuterMemorySystem {
   int l2_far = 0;     ///< what a line that only the other half holds adds to that
   int l2_atomic = 0;  ///< what an atomic adds to that
   int l2_read_bytes = 1;
-  int l2_gpc_bytes = 1;        ///< the most that the SMs of one GPC take in, also of answers that they share
-  int l2_slice_percent = 100;  ///< of `l2_read_bytes`: what the slices read, where a far read counts in both halves
+  int l2_gpc_bytes = 1;  ///< the most that the SMs of one GPC take in, also of answers that they share
   int l2_write_bytes = 1;
   int l2_update_bytes = 1;  ///< of atomics and reductions
   int l2_requests = 1;

@@ -85,6 +85,23 @@ TEST_CASE("A loop that polls succeeds at once") {
   CHECK(launched.assumptions() == Made{{Assumed::polled_once, 0x20}});
 }
 
+TEST_CASE("A look-back over other blocks ends after 8 of them, or after one window if it has no count") {
+  const auto look_back = [](const std::string& end) {
+    return Launched(R"(
+            MOV R4, RZ
+      back: IADD3 R4, R4, 0x1, RZ
+      poll: LDG.E.STRONG.GPU R0, [R2.64]
+            ISETP.EQ.AND P0, PT, R0, RZ, PT
+            @P0 BRA poll
+            ISETP.GE.AND P1, PT, R0, RZ, PT
+    )" + end)
+        .at("LDG")
+        .size();
+  };
+  CHECK(look_back("@!P1 BRA out\nISETP.LT.AND P2, PT, R4, 0x64, PT\n@P2 BRA back\nout: EXIT") == 8);
+  CHECK(look_back("@P1 BRA back\nEXIT") == 1);
+}
+
 TEST_CASE("Loaded data is taken to be an ordinary number") {
   const auto taken = [](const std::string& comparison) {
     const Launched launched(kLoaded + comparison + "\n@P0 BRA on\nNOP\non: EXIT");

@@ -64,7 +64,7 @@ void limit_loads(Traffic& traffic, std::span<const std::size_t> loads, double ne
   const double still_asked = share_within(needed_bytes, whole.past_l1);
   const double still_fetched = share_within(needed_bytes, whole.from_device_memory);
   for_each_part(traffic, [&](Traffic& part) {
-    const auto [asked, fetched] = bytes_of(part, loads);
+    const auto [asked, fetched, lines] = bytes_of(part, loads);
     if (asked == 0) return;
     // A load that now finds in L1 what its neighbour has fetched will fetch lines of its own.
     const auto asked_by = [&](std::size_t index) { return part.bytes[index].past_l1; };
@@ -73,11 +73,15 @@ void limit_loads(Traffic& traffic, std::span<const std::size_t> loads, double ne
     for (const std::size_t index : loads) {
       part.by_instruction[index] = service;
       part.bytes[index].past_l1 *= still_asked;
+      part.bytes[index].delivered_lines =
+          std::min(part.bytes[index].delivered_lines, part.bytes[index].past_l1 / exec::kLineBytes);
       part.bytes[index].from_device_memory *= still_fetched;
     }
     part.hot_line_requests *= 1 - ratio((1 - still_asked) * asked, std::max(part.delivered_bytes, asked));
     take_away(part.delivered_bytes, (1 - still_asked) * asked);
-    take_away(part.answered_bytes, (1 - still_asked) * asked / std::max(service.sharers, 1.0F));
+    const double unanswered = (1 - still_asked) * asked / std::max(service.sharers, 1.0F);
+    take_away(part.answered_bytes, unanswered);
+    take_away(part.l2_read_bytes, unanswered * (1 + service.far_rate));
     take_away(part.device_read_bytes, (1 - still_fetched) * fetched);
   });
 }
@@ -91,7 +95,7 @@ void limit_stores(Traffic& traffic, std::span<const std::size_t> stores, double 
   const double still_stored = share_within(needed_bytes, whole);
   const double still_written = share_within(needed_bytes, written_back_for(traffic, whole));
   for_each_part(traffic, [&](Traffic& part) {
-    const auto [stored, fetched] = bytes_of(part, stores);
+    const auto [stored, fetched, lines] = bytes_of(part, stores);
     if (stored == 0) return;
     take_away(part.device_write_bytes, (1 - still_written) * written_back_for(part, stored));
     take_away(part.stored_bytes, (1 - still_stored) * stored);

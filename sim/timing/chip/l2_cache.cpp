@@ -94,6 +94,12 @@ L2Cache::Line& L2Cache::find(int half, const Access& access, Cost& cost) {
   return line;
 }
 
+void L2Cache::outdate_copy(int half, const Access& access) {
+  const std::span<Line> ways = set_of(half, access.line);
+  const auto copy = std::ranges::find(ways, access.line + 1, &Line::tag);
+  if (copy != ways.end() && (copy->present &= ~access.sectors) == 0) *copy = {};
+}
+
 void L2Cache::read_at_home(Line& line, const Access& access, unsigned sectors, Cost& cost) {
   const unsigned missing = sectors & ~line.present;
   if (missing == 0) return;
@@ -106,9 +112,11 @@ L2Cache::Cost L2Cache::access(const Access& access) {
   Cost cost;
   const int home = home_of(access.line);
   unsigned sectors = access.sectors;
+  // Only the home half can carry out an atomic.
+  const bool passes_copy = home != access.half % halves_ && access.use != Use::update;
+  if (has_halves() && access.use != Use::read && !passes_copy) outdate_copy(1 - home, access);
   if (home != access.half % halves_) {
-    // Only the home half can carry out an atomic.
-    if (access.use != Use::update) {
+    if (passes_copy) {
       Line& copy = find(1 - home, access, cost);
       if (access.use == Use::read) sectors &= ~copy.present;
       if (access.use == Use::read || access.bytes_per_sector == exec::kSectorBytes) copy.present |= sectors;

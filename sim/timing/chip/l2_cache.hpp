@@ -67,6 +67,7 @@ class L2Cache {
   std::span<Line> set_of(int half, std::uint64_t line);
   Line& victim_in(std::span<Line> set, Cost& cost);
   Line& find(int half, const Access& access, Cost& cost);
+  void outdate_copy(int half, const Access& access);
   static void read_at_home(Line& line, const Access& access, unsigned sectors, Cost& cost);
   void write_back(Line& line, Cost& cost);
   void limit_dirty_lines(std::span<Line> set, Cost& cost);

@@ -32,20 +32,24 @@ double share_of(const Counts& counts, std::initializer_list<Stall> reasons) {
   return share;
 }
 
-/// Warps that are ready to issue also keep each other from doing so, by their ports and pipes. As far as they are the
-/// most, the cycles that the unit has lost are ones that no other block could have had.
 double cycles_of_busiest_unit(const Counts& counts, const Arch& arch) {
-  // A unit that was always busy would leave a block's time alone undetermined.
-  constexpr double kFullest = 0.98;
   double cycles = ratio(counts.issue_cycles, arch.sub_partitions);
   for (std::size_t pipe = 0; pipe < counts.pipes.size(); ++pipe) {
     cycles = std::max(cycles, ratio(counts.pipes[pipe].busy_cycles * arch.pipes[pipe].shared_by, arch.sub_partitions));
   }
-  const auto elapsed = static_cast<double>(counts.cycles);
-  const double ready =
-      share_of(counts, {Stall::selected, Stall::not_selected, Stall::math_pipe_throttle, Stall::dispatch_stall});
-  const double counted = std::min(cycles, elapsed);
-  return std::lerp(counted, std::max(counted, kFullest * elapsed), ready);
+  return std::min(cycles, static_cast<double>(counts.cycles));
+}
+
+/// Warps that crowd a unit also get in each other's way at ports and pipes, so it loses cycles that no other block
+/// could have had.
+double cycles_closed_to_others(const Counts& counts, const Arch& arch) {
+  constexpr double kMostWithLosses = 1.25;
+  // A unit that was always busy would leave a block's time alone undetermined.
+  constexpr double kFullest = 0.98;
+  const double busy = cycles_of_busiest_unit(counts, arch);
+  const double most = std::clamp(kFullest * static_cast<double>(counts.cycles), busy, kMostWithLosses * busy);
+  return std::lerp(busy, most,
+                   share_of(counts, {Stall::not_selected, Stall::math_pipe_throttle, Stall::dispatch_stall}));
 }
 
 /// L2 answers all SMs about equally soon, so mostly the waits for device memory count. And once that is nearly full, an
@@ -84,7 +88,7 @@ Pace pace_of(const Grid& grid, const PaceSample& sample, const SmRun& run, const
   for (const ClusterRun& each : runs) {
     rough_busy += static_cast<double>(each.count) * rough_cost_of(each, grid.schedule.cluster_size, arch).busy;
   }
-  Pace pace{.busy = cycles_of_busiest_unit(run.counts, arch) / rough_busy,
+  Pace pace{.busy = cycles_closed_to_others(run.counts, arch) / rough_busy,
             .memory = 0,
             .drain_cycles = drain_cycles_of(sample, run, setting)};
 

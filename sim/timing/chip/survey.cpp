@@ -154,7 +154,7 @@ class Surveyor {
     }
     windows.push_back(at_once_);
     std::erase_if(windows, [&](std::uint64_t window) {
-      return survey_.clusters < 4 * window || effort_of(2 * window) > kSurveyEffort;
+      return survey_.clusters < std::max(4 * window, 2 * at_once_) || effort_of(2 * window) > kSurveyEffort;
     });
     return windows;
   }

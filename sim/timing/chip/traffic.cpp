@@ -156,8 +156,11 @@ Window first_part_of(const Window& window, double share, std::span<const double>
     const auto& [access, instruction, lot] = window.requests[index];
     const double further = lines_further[instruction];
     const std::uint64_t start = further > 0 ? ranges[instruction].lowest : ranges[instruction].highest;
+    // A sampled line stands for its whole run, and counts if the middle of that does.
+    const std::uint64_t runs =
+        std::max(access.line, start) / kLineSampling - std::min(access.line, start) / kLineSampling;
     const double place = further == 0 ? ratio(index, window.requests.size())
-                                      : (static_cast<double>(access.line) - static_cast<double>(start)) / further;
+                                      : (static_cast<double>(runs) + 0.5) * kLineSampling / std::abs(further);
     if (place < share) part.requests.push_back(window.requests[index]);
   }
   return part;
@@ -245,9 +248,8 @@ Traffic traffic_of(const Tally& tally, double write_cost) {
   for (const Passage& passage : tally.by_instruction) {
     const Demand& demand = passage.demand;
     L2Service& service = traffic.by_instruction.emplace_back();
-    traffic.bytes.push_back({bytes(demand.asked), bytes(passage.fetched)});
+    traffic.bytes.push_back({bytes(demand.asked), bytes(passage.fetched), demand.delivered_lines * kLineSampling});
     traffic.delivered_bytes += bytes(demand.delivered);
-    traffic.delivered_lines += demand.delivered_lines * kLineSampling;
     if (demand.asked == 0) continue;
     service = {static_cast<float>(passage.fetched / demand.in_pairs),
                static_cast<float>(passage.far / std::max(demand.sent, 1.0)),
@@ -259,11 +261,13 @@ Traffic traffic_of(const Tally& tally, double write_cost) {
 }  // namespace
 
 double Traffic::cycles_of_slices(const OuterMemorySystem& outer) const {
-  return 100 * l2_read_bytes / outer.l2_slice_percent / outer.l2_read_bytes + stored_bytes / outer.l2_write_bytes;
+  return l2_read_bytes / outer.l2_read_bytes + stored_bytes / outer.l2_write_bytes;
 }
 
 double Traffic::cycles_of_one_gpc(const Arch& arch) const {
   const OuterMemorySystem& outer = arch.memory.outer;
+  double delivered_lines = 0;
+  for (const InstructionBytes& of_one : bytes) delivered_lines += of_one.delivered_lines;
   return std::max(answered_bytes * static_cast<double>(arch.chip.gpcs.size()) / outer.l2_read_bytes,
                   delivered_lines * exec::kLineBytes / outer.l2_gpc_bytes);
 }

@@ -10,6 +10,7 @@ namespace smsp::grid {
 struct InstructionBytes {
   double past_l1 = 0;
   double from_device_memory = 0;
+  double delivered_lines = 0;  ///< that its answers come in, however few of their sectors those have
 
   bool operator==(const InstructionBytes&) const = default;
 };
@@ -27,14 +28,13 @@ struct Traffic {
   double answered_bytes = 0;       ///< that L2 sends to the SMs
   double hot_line_requests = 0;    ///< for each line of the range that is read the most
   double delivered_bytes = 0;      ///< that they get: more, where several share an answer
-  double delivered_lines = 0;      ///< that those bytes come in
   double stored_bytes = 0;         ///< that they send to L2
   std::vector<Traffic> stretches;  ///< the traffic of each stretch, if the grid has several
 
   [[nodiscard]] const Traffic& of_stretch(std::size_t index) const {
     return stretches.empty() ? *this : stretches[index];
   }
-  /// For how long L2's slices are busy. They take reads and writes in turn.
+  /// For how long L2's slices are busy. They take reads and writes in turn, and a read from the far half twice.
   [[nodiscard]] double cycles_of_slices(const OuterMemorySystem& outer) const;
   /// For how long the way into a GPC would be busy if all answers went to that one.
   [[nodiscard]] double cycles_of_one_gpc(const Arch& arch) const;

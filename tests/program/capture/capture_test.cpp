@@ -4,6 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "arch/load.hpp"
 #include "catch.hpp"
 #include "program/capture/capture_folder.hpp"
 #include "report/capture.hpp"
@@ -13,6 +14,7 @@
 #include "smsp/simulate.hpp"
 #include "study/commands/whole_capture.hpp"
 #include "study/options/request.hpp"
+#include "study/scenario/launch_sequence.hpp"
 
 namespace smsp {
 namespace {
@@ -24,6 +26,23 @@ TEST_CASE("A launch finds in L2 what the one before it wrote, until others push 
   const CaptureResult result = simulate_capture(query_of(folder.request_for(launches)));
   CHECK(gpu_of(result.launches[0]).device_read_bytes == 4 << 20);
   CHECK(gpu_of(result.launches[1]).device_read_bytes == 0);
+}
+
+TEST_CASE("Only the blocks of the first wave find what the launch before has left in their own half of L2") {
+  const auto share_from_far_half = [](int blocks) {
+    std::vector<Json> launches = {copy_between(0, 1), copy_between(1, 2)};
+    for (Json& launch : launches) {
+      launch["grid"][0] = blocks;
+      for (Json& buffer : launch["buffers"]) buffer["bytes"] = 2048 * blocks;
+    }
+    const CaptureFolder folder;
+    const GpuResult gpu = gpu_of(simulate_capture(query_of(folder.request_for(launches))).launches[1]);
+    return static_cast<double>(gpu.l2_read_bytes) / (2048.0 * blocks) - 1;
+  };
+  constexpr int kWave = 16 * 132;
+  CHECK(share_from_far_half(kWave) == Approx(0).margin(0.01));
+  // A later block is at the other half than the writer, and then than the line's home, in one case in four.
+  CHECK(share_from_far_half(3 * kWave / 2) == Approx(0.25 / 3).margin(0.02));
 }
 
 TEST_CASE("A library call leaves its buffers in L2, and pushes out what was there") {
@@ -131,6 +150,31 @@ TEST_CASE("A buffer's content steers the path") {
         gpu_of(simulate_capture(query_of(folder.request_for({launch}))).launches[0]).instructions);
   };
   CHECK(instructions(75) == Approx(instructions(0) / 4).epsilon(0.02));
+}
+
+TEST_CASE("Launches are of one kind if their content differs only beyond the last byte that they read") {
+  const auto kinds_with = [](std::size_t differing_byte) {
+    const CaptureFolder folder;
+    std::string content(8, 0);
+    folder.write("first.bin", content);
+    content[differing_byte] = 1;
+    folder.write("second.bin", content);
+    const auto launch_on = [](const char* file) {
+      return Json{{"kernel", "draw_tiles"},
+                  {"code", "kernels.sass"},
+                  {"grid", {1}},
+                  {"block", {32}},
+                  {"parameters", hex(0x7f0000000000) + hex(0x7f0100000000) + hex(100, 4)},
+                  {"buffers", Json::array({{{"address", "0x7f0100000000"}, {"bytes", 8}, {"content", file}}})}};
+    };
+    Query query = query_of(folder.request_for({launch_on("first.bin"), launch_on("second.bin")}));
+    query.cold = true;
+    const Sources sources = read_sources(query);
+    const Arch arch = load_arch("h100");
+    return LaunchSequence(sources, arch, query).run_some().size();
+  };
+  CHECK(kinds_with(3) == 2);
+  CHECK(kinds_with(4) == 1);
 }
 
 TEST_CASE("A launch that fails does not stop the others") {

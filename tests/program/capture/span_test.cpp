@@ -88,6 +88,18 @@ TEST_CASE("The host's time counts as the usual one, but for what is too long to 
   CHECK(start_of(report, 3) == Approx(start_of(report, 2) + 30));
 }
 
+TEST_CASE("A host's time from a step that was not recorded counts as it is, and sets the usual one") {
+  const auto undisturbed = [](double microseconds) {
+    return Json{{"host_microseconds", microseconds}, {"host_undisturbed", true}};
+  };
+  Json waiting = undisturbed(20);
+  waiting["host_waits"] = {0};
+  const Json report = report_on({small_launch(0), small_launch(1, waiting), small_launch(2, undisturbed(700)),
+                                 small_launch(3, undisturbed(40)), small_launch(4, {{"host_microseconds", 700}})});
+  CHECK(start_of(report, 2) == Approx(start_of(report, 1) + 700));
+  CHECK(start_of(report, 4) == Approx(start_of(report, 3) + 40));
+}
+
 TEST_CASE("The branches of a graph run side by side, and their join waits for both") {
   const auto node = [](int id, const std::vector<int>& waits) {
     return small_launch(id, {{"graph", true}, {"waits", waits}});
@@ -95,7 +107,8 @@ TEST_CASE("The branches of a graph run side by side, and their join waits for bo
   const Json report = report_on({node(0, {}), node(1, {0}), node(2, {0}), node(3, {1, 2})});
   CHECK(start_of(report, 1) == start_of(report, 2));
   CHECK(start_of(report, 3) > std::max(end_of(report, 1), end_of(report, 2)));
-  CHECK(span_of(report) == Approx(0.75 * report["microseconds"].get<double>()).epsilon(0.1));
+  const double gaps = 2 * load_arch("h100").host.traced_graph_gap;
+  CHECK(span_of(report) == Approx(0.75 * report["microseconds"].get<double>() + gaps).epsilon(0.05));
 }
 
 TEST_CASE("A programmatic dependent launch runs up to its wait beside the launch before it") {

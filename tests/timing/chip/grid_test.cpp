@@ -56,10 +56,28 @@ TEST_CASE("What fits in L2 stays there for the next launch, unless that is cold"
   CHECK(mebibytes(gpu_of(copy_of(32)).device_read_bytes) == Approx(32).epsilon(0.01));
 }
 
-TEST_CASE("The first waves of a sweep give the traffic of all, also where its last wave is not whole") {
+TEST_CASE("The first blocks of a sweep give the traffic of all, also where its last window is not whole") {
   const GpuResult gpu = gpu_of(cold(copy_of(101, true)));
   CHECK(mebibytes(gpu.device_read_bytes) == Approx(101).epsilon(0.005));
   CHECK(mebibytes(gpu.l2_write_bytes) == Approx(1.5 * 101).epsilon(0.01));
+}
+
+TEST_CASE("A stream writes back all that it stores, even if only the start of each block is executed", "[long]") {
+  constexpr int kMebibytes = 1024;
+  const GpuResult gpu = gpu_of({.kernels = {{.file = SMSP_SOURCE_DIR "/validation/h100/sass/copy_vectors.sass",
+                                             .grid = {8 * kSms},
+                                             .block = {256},
+                                             .arguments = {"ptr", "ptr", "i32=" + std::to_string(kMebibytes << 16)}}},
+                                .findings = false});
+  CHECK(mebibytes(gpu.device_read_bytes) == Approx(kMebibytes).epsilon(0.01));
+  CHECK(mebibytes(gpu.device_write_bytes) == Approx(kMebibytes).epsilon(0.01));
+}
+
+TEST_CASE("L2's slices take reads and writes in turn") {
+  Request request = copy_of(8);
+  // With slower slices, nothing else holds the copy up.
+  request.settings = {"memory.l2.read_bytes=1000", "memory.l2.write_bytes=1000", "chip.block_spread=0"};
+  CHECK(cycles_of(request) == Approx(2 * 8 * kMebibyte / 1000).epsilon(0.01));
 }
 
 TEST_CASE("The last SM lags little while blocks wait for L2, and hardly at all once device memory is full") {

@@ -35,5 +35,18 @@ TEST_CASE("Eviction skips a dirty line twice, and writes it back the second time
   CHECK(set.access(0).device_reads == (others == 6 ? 4 : 0));
 }
 
+TEST_CASE("A store at a line's home outdates the copy in the other half") {
+  L2Cache cache(load_arch("h100"));
+  const auto crossings = [&](std::uint8_t half, L2Cache::Use use = L2Cache::Use::read) {
+    return cache.access({.sectors = 0xf, .bytes_per_sector = 32, .half = half, .use = use}).crossings;
+  };
+  const std::uint8_t home = crossings(0) == 0 ? 0 : 1;
+  const std::uint8_t far = 1 - home;
+  crossings(far);
+  CHECK(crossings(far) == 0);
+  crossings(home, L2Cache::Use::write);
+  CHECK(crossings(far) == 4);
+}
+
 }  // namespace
 }  // namespace smsp::grid

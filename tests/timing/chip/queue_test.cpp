@@ -26,6 +26,16 @@ TEST_CASE("Two streams run side by side only while SMs are free") {
   CHECK(end_of({launch(blocks_of(66)), launch(blocks_of(67))}) == Approx(200));
 }
 
+TEST_CASE("Blocks queue for the way into their own GPC, so the 18 SMs of the largest end last") {
+  const auto end_with = [](double holds_gpc) {
+    Workload workload = blocks_of(132);
+    workload.runs.front().holds_gpc = holds_gpc;
+    return end_of({launch(workload)});
+  };
+  CHECK(end_with(5.5) == Approx(100));
+  CHECK(end_with(6) == Approx(18 * 6));
+}
+
 TEST_CASE("An operation starts after those that it waits for, and not before the host has queued it") {
   Operation second = launch(blocks_of(1));
   second.after = {0};

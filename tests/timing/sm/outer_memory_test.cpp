@@ -126,7 +126,7 @@ TEST_CASE("Writes at 28% of the peak rate make 63% of the reads wait for a turna
   for (std::uint64_t line = 1; line <= 100; ++line) REQUIRE_FALSE(is_delayed(line, now += 100'000));
 }
 
-TEST_CASE("A turnaround lasts up to 680 cycles, and 2.3 times as long from 80% of the peak rate on") {
+TEST_CASE("A turnaround lasts up to 520 cycles, and three times as long from 80% of the peak rate on") {
   const auto longest_wait = [](double load) {
     Beyond beyond = with_only_turnarounds();
     const double cycles_per_pair = 2 * 128.0 * kSms / 1690 / load;
@@ -138,10 +138,10 @@ TEST_CASE("A turnaround lasts up to 680 cycles, and 2.3 times as long from 80% o
     }
     return static_cast<double>(longest);
   };
-  CHECK(longest_wait(0.2) == Approx(680).epsilon(0.02));
-  CHECK(longest_wait(0.7) < 1.7 * 680);
-  CHECK(longest_wait(0.8) == Approx(2.3 * 680).epsilon(0.02));
-  CHECK(longest_wait(0.9) == Approx(2.3 * 680).epsilon(0.02));
+  CHECK(longest_wait(0.2) == Approx(520).epsilon(0.02));
+  CHECK(longest_wait(0.7) < 2.1 * 520);
+  CHECK(longest_wait(0.8) == Approx(3 * 520).epsilon(0.02));
+  CHECK(longest_wait(0.9) == Approx(3 * 520).epsilon(0.02));
 }
 
 TEST_CASE("A line in the other half of L2 takes 180 cycles more, and a bulk copy waits for its slowest line") {
@@ -161,6 +161,12 @@ TEST_CASE("TMA takes in 107 bytes a cycle alone, and the SMs of a GPC 1,320 in a
   CHECK(rate(busy_chip({.sharers = 16})) == about(1320.0 * 8 / kSms));
 }
 
+TEST_CASE("A row of half a line holds the way into a GPC as long as a whole line") {
+  Beyond beyond(busy_chip({.sharers = 16}));
+  const auto read_row = [&](int /*line*/) { return beyond.outer.read_bulk({}, {1, 2}, true, 0); };
+  CHECK(Beyond::bytes_per_cycle(64, read_row) == about(1320.0 / 2 * 8 / kSms));
+}
+
 TEST_CASE("A lone SM is held to its port, and a busy chip to its rates") {
   CHECK(read_rate({}, MemoryLevel::l2) == about(78));
   CHECK(read_rate({}, MemoryLevel::l2, 0x1) == about(78.0 / 4));
@@ -168,7 +174,17 @@ TEST_CASE("A lone SM is held to its port, and a busy chip to its rates") {
   CHECK(read_rate(busy_chip(), MemoryLevel::l2, 0x1) == about(72.0 * 32 / kSms));
   CHECK(read_rate(busy_chip(), MemoryLevel::device) == about(1690.0 / kSms));
   CHECK(write_rate(MemoryLevel::l2) == about(2190.0 / kSms));
-  CHECK(write_rate(MemoryLevel::device) == about(1690 / 1.1 / kSms));
+  CHECK(write_rate(MemoryLevel::device) == about(1690 / 1.14 / kSms));
+}
+
+TEST_CASE("Stores to local memory go through to L2, at the rate of any others") {
+  const auto cycles_of = [](const std::string& store) {
+    Rig rig(1, busy_chip());
+    rig.repeat(kLines, store, lines(std::nullopt));
+    return static_cast<double>(rig.now);
+  };
+  CHECK(cycles_of("STL [R1], R0") == Approx(kLines * 128.0 * kSms / 2190).epsilon(0.06));
+  CHECK(cycles_of("STL [R1], R0") == about(cycles_of("STG.E [R2.64], R0")));
 }
 
 TEST_CASE("With a burst, an SM runs that far ahead of its share of device memory, and no further") {
@@ -201,9 +217,10 @@ TEST_CASE("SMs that read the same lines at once share the cost, if their reads m
 }
 
 TEST_CASE("Writes fill one channel after another, and the SM only waits for a batch to start") {
-  Beyond beyond(
-      busy_chip(),
-      {{"memory.device.channels", "2"}, {"memory.device.write_batch", "10"}, {"memory.l2.write_bytes", "1000000"}});
+  Beyond beyond(busy_chip(), {{"memory.device.channels", "2"},
+                              {"memory.device.write_batch", "10"},
+                              {"memory.device.write_percent", "110"},
+                              {"memory.l2.write_bytes", "1000000"}});
   std::vector<Cycle> gone;
   for (std::uint64_t line = 0; line < 21; ++line) {
     gone.push_back(beyond.outer.write({}, {line, 0xf}, MemoryLevel::device, 0));
@@ -213,8 +230,23 @@ TEST_CASE("Writes fill one channel after another, and the SM only waits for a ba
   CHECK(gone[20] == 3 + 10 * 22);
 }
 
+TEST_CASE("Stores run up to 2,500 cycles ahead of their write-backs, and no further") {
+  Job job = busy_chip();
+  job.surroundings.write_backs_per_store = 1;
+  // A line takes the SM 8 cycles, and its share of device memory 512.
+  Beyond beyond(job, {{"memory.l2.write_bytes", "2112"},
+                      {"memory.device.bytes", "33"},
+                      {"memory.device.channels", "1"},
+                      {"memory.device.write_batch", "1"},
+                      {"memory.device.write_percent", "100"}});
+  std::vector<Cycle> gone;
+  for (std::uint64_t line = 0; line < 6; ++line) gone.push_back(beyond.outer.write({}, {line, 0xf}, {}, 0));
+  CHECK(gone[4] == 5 * 8);
+  CHECK(gone[5] == 8 + 5 * 512 - 2500);
+}
+
 TEST_CASE("A read of device memory waits for the writes before it") {
-  Beyond beyond(busy_chip(), {{"memory.device.channels", "1"}});
+  Beyond beyond(busy_chip(), {{"memory.device.channels", "1"}, {"memory.device.write_percent", "110"}});
   for (std::uint64_t line = 0; line < 10; ++line) beyond.outer.write({}, {line, 0xf}, MemoryLevel::device, 0);
   // The first write reaches L2 after 7 cycles, and each keeps the channel for 11.
   CHECK(beyond.read(MemoryLevel::device) == 7 + 10 * 11 + 660);
