@@ -126,7 +126,7 @@ launch:  # probe launch
   block_tenths: 12  # the kernel block_turnover
   turnaround: 270
   traced_turnaround: 145  # probe block_turnaround
-  nanoseconds: 820        # probe launch_cost
+  nanoseconds: 770        # probe launch_cost, with few blocks
   constant_miss: 115
   constant_load_miss: 95
   constant_line_bytes: 64

@@ -7,7 +7,7 @@ names: [H200 141GB]
 measured: true
 
 launch:
-  nanoseconds: 600  # 406 launches under 2.2 us, recorded on both cards, take 0.22 us less than on the H100
+  nanoseconds: 550  # 406 launches under 2.2 us, recorded on both cards, take 0.22 us less than on the H100
 
 memory:
   l2:

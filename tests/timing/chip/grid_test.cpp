@@ -46,7 +46,7 @@ TEST_CASE("The duration adds the launch's own cost to the cycles, at a clock tha
   Request request = uneven(1, 1000, 0);
   request.settings = {"fixed_clock_mhz=1000"};
   const Result result = simulate(request);
-  CHECK(result.microseconds == Approx(0.82 + static_cast<double>(result.cycles) / 1000).margin(0.005));
+  CHECK(result.microseconds == Approx(0.77 + static_cast<double>(result.cycles) / 1000).margin(0.005));
 }
 
 TEST_CASE("What fits in L2 stays there for the next launch, unless that is cold") {
