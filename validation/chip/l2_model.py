@@ -30,6 +30,8 @@ class Line:
     dirty: bool = False
     evict_first: bool = False
     passed_over: bool = False
+    last_use: int = 0
+    last_write: int = 0
 
 
 class Cache:
@@ -37,7 +39,7 @@ class Cache:
         self.rules = rules
         # Each set runs from its least recently used line to its most.
         self.sets: list[dict[int, Line]] = [{} for _ in range(2 * SAMPLED_SETS)]
-        self.reads = self.writes = 0
+        self.reads = self.writes = self.uses = 0
         self.random = Random(0)
 
     def clean(self, line: Line) -> None:
@@ -46,13 +48,15 @@ class Cache:
 
     def evict(self, lines: dict[int, Line]) -> None:
         victim = next((address for address, line in lines.items() if line.evict_first), next(iter(lines)))
-        oldest = lines[victim]
-        if oldest.dirty and self.rules.dirty_lines_linger:
+        dirty = [line for line in lines.values() if line.dirty]
+        if dirty and self.rules.dirty_lines_linger and not lines[victim].evict_first:
             victim = next((address for address, line in lines.items() if not line.dirty), victim)
-            if oldest.passed_over:
-                self.clean(oldest)
-            else:
-                oldest.passed_over = True
+            stalest = min(dirty, key=lambda line: line.last_write)
+            if stalest.last_write <= lines[victim].last_use:
+                if stalest.passed_over:
+                    self.clean(stalest)
+                else:
+                    stalest.passed_over = True
         self.clean(lines.pop(victim))
 
     def touch(self, half: int, address: int, write: bool, evict_first: bool) -> bool:
@@ -60,8 +64,12 @@ class Cache:
         found = lines.pop(address, None)
         if len(lines) == WAYS:
             self.evict(lines)
-        lines[address] = Line(write or (found is not None and found.dirty), evict_first)
-        if write and len(dirty := [line for line in lines.values() if line.dirty]) > self.rules.most_dirty:
+        line = lines[address] = found or Line()
+        self.uses += 1
+        line.last_use, line.evict_first = self.uses, evict_first
+        if write:
+            line.dirty, line.last_write = True, self.uses
+        if write and len(dirty := [each for each in lines.values() if each.dirty]) > self.rules.most_dirty:
             self.clean(dirty[0])
         return found is not None
 

@@ -71,15 +71,18 @@ std::span<L2Cache::Line> L2Cache::set_of(int half, std::uint64_t line) {
   return {lines_.data() + (half * sets_ + set) * ways_, ways_};
 }
 
-/// The line that was used longest ago. If that is dirty, the oldest clean line goes instead, and the dirty one is
-/// written back the second time that this happens.
+/// The clean line that was used longest ago. A dirty line that was written before that is passed over, however lately
+/// it has been read, and is written back the second time that this happens.
 L2Cache::Line& L2Cache::victim_in(std::span<Line> set, Cost& cost) {
-  Line& oldest = *std::ranges::min_element(set, {}, &Line::last_use);
-  if (!oldest.is_dirty()) return oldest;
-  Line& victim =
-      *std::ranges::min_element(set, {}, [](const Line& line) { return std::pair(line.is_dirty(), line.last_use); });
-  if (std::exchange(oldest.passed_over, true)) write_back(oldest, cost);
-  return victim;
+  Line* victim = &set.front();
+  Line* stalest = nullptr;
+  for (Line& line : set) {
+    if (std::pair(line.is_dirty(), line.last_use) < std::pair(victim->is_dirty(), victim->last_use)) victim = &line;
+    if (line.is_dirty() && (stalest == nullptr || line.last_write < stalest->last_write)) stalest = &line;
+  }
+  if (stalest != nullptr && stalest->last_write <= victim->last_use && std::exchange(stalest->passed_over, true))
+    write_back(*stalest, cost);
+  return *victim;
 }
 
 L2Cache::Line& L2Cache::find(int half, const Access& access, Cost& cost) {
@@ -131,7 +134,9 @@ L2Cache::Cost L2Cache::access(const Access& access) {
     line.written[sector] = std::min<int>(line.written[sector] + access.bytes_per_sector, exec::kSectorBytes);
     if (line.written[sector] == exec::kSectorBytes) line.present |= 1U << sector;
   }
-  if (access.use != Use::read) limit_dirty_lines(set_of(home, access.line), cost);
+  if (access.use == Use::read) return cost;
+  line.last_write = line.last_use;
+  limit_dirty_lines(set_of(home, access.line), cost);
   return cost;
 }
 

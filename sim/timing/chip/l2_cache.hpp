@@ -56,6 +56,7 @@ class L2Cache {
   struct Line {
     std::uint64_t tag = 0;  ///< the line's number plus one
     std::uint64_t last_use = 0;
+    std::uint64_t last_write = 0;
     std::uint8_t present = 0;               ///< a mask of sectors
     bool passed_over = false;               ///< by an eviction, since it is dirty
     std::array<std::uint8_t, 4> written{};  ///< the dirty bytes of each sector

@@ -35,6 +35,17 @@ TEST_CASE("Eviction skips a dirty line twice, and writes it back the second time
   CHECK(set.access(0).device_reads == (others == 6 ? 4 : 0));
 }
 
+TEST_CASE("Reading a dirty line keeps it in L2, but does not put off its write-back") {
+  const int others = GENERATE(4, 5);
+  OneSet set;
+  int written = set.access(0, L2Cache::Use::write).device_writes;
+  for (int line = 1; line <= others; ++line) {
+    written += set.access(line).device_writes;
+    CHECK(set.access(0).device_reads == 0);
+  }
+  CHECK(written == (others == 5 ? 4 : 0));
+}
+
 TEST_CASE("A store at a line's home outdates the copy in the other half") {
   L2Cache cache(load_arch("h100"));
   const auto crossings = [&](std::uint8_t half, L2Cache::Use use = L2Cache::Use::read) {
