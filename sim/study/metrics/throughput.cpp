@@ -127,10 +127,10 @@ class ThroughputFinder {
   /// Of L2's slices and the ways into the GPCs, the busier counts. Device memory has a clock of its own.
   void add_l2_and_device_memory() {
     const OuterMemorySystem& outer = arch_.memory.outer;
-    const double l2_cycles =
-        std::max(traffic_.cycles_of_slices(outer), ratio(traffic_.cycles_of_one_gpc(arch_), arch_.chip.gpcs.size()));
+    const double into_gpc = ratio(traffic_.cycles_of_one_gpc(arch_), arch_.chip.gpcs.size());
     const double device_bytes = traffic_.device_read_bytes + traffic_.device_write_bytes;
-    add_share("l2", ratio(l2_cycles, gpu_.elapsed_cycles));
+    add_share("l2", std::max(ratio(traffic_.microseconds_of_slices(arch_), result_.microseconds),
+                             ratio(into_gpc, gpu_.elapsed_cycles)));
     add_share("device_memory", ratio(device_bytes / outer.device_bytes / arch_.clock_mhz, result_.microseconds));
     add_level("l2", traffic_.answered_bytes + traffic_.stored_bytes,
               hit_rate_of(traffic_.device_read_bytes / kBytesOfSector, traffic_.answered_bytes / kBytesOfSector));

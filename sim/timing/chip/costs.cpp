@@ -19,8 +19,8 @@ ByBound<double, kSharedUnits> holds_of(const Traffic& traffic, const Arch& arch,
   holds[Bound::device_memory] =
       (traffic.device_read_bytes + traffic.device_write_bytes) / outer.device_bytes / arch.clock_mhz;
   const double on_hot_slice = traffic.hot_line_requests * arch.chip.slice_lines;
-  holds[Bound::l2] =
-      std::max(traffic.cycles_of_slices(outer), on_hot_slice * arch.chip.l2_slices / outer.l2_requests) / clock_mhz;
+  holds[Bound::l2] = std::max(traffic.microseconds_of_slices(arch),
+                              on_hot_slice * arch.chip.l2_slices / outer.l2_requests / clock_mhz);
   return holds;
 }
 

@@ -213,7 +213,7 @@ class Surveyor {
   }
 
   [[nodiscard]] bool samples_differ_in_work() const {
-    constexpr double kNotableWork = 1.1;
+    constexpr double kNotableWork = 1.02;
     const auto instructions_of = [](const ClusterRecord& record) { return record.work.instructions; };
     const auto [least, most] = std::ranges::minmax(survey_.samples | std::views::transform(instructions_of));
     return static_cast<double>(most) > kNotableWork * static_cast<double>(least);

@@ -260,8 +260,9 @@ Traffic traffic_of(const Tally& tally, double write_cost) {
 
 }  // namespace
 
-double Traffic::cycles_of_slices(const OuterMemorySystem& outer) const {
-  return l2_read_bytes / outer.l2_read_bytes + stored_bytes / outer.l2_write_bytes;
+double Traffic::microseconds_of_slices(const Arch& arch) const {
+  const OuterMemorySystem& outer = arch.memory.outer;
+  return (l2_read_bytes / outer.l2_read_bytes + stored_bytes / outer.l2_write_bytes) / arch.clock_mhz;
 }
 
 double Traffic::cycles_of_one_gpc(const Arch& arch) const {

@@ -35,7 +35,8 @@ struct Traffic {
     return stretches.empty() ? *this : stretches[index];
   }
   /// For how long L2's slices are busy. They take reads and writes in turn, and a read from the far half twice.
-  [[nodiscard]] double cycles_of_slices(const OuterMemorySystem& outer) const;
+  /// They keep their pace when the SMs' clock droops.
+  [[nodiscard]] double microseconds_of_slices(const Arch& arch) const;
   /// For how long the way into a GPC would be busy if all answers went to that one.
   [[nodiscard]] double cycles_of_one_gpc(const Arch& arch) const;
   bool operator==(const Traffic&) const = default;
