@@ -18,4 +18,4 @@ memory:
     rated_per_mille: 994
     latency: 635       # probe l2_halves: 25 less than the H100's
     bytes: 2446        # probe device_rate: 1.447 times the H100's
-    write_percent: 117 # probe device_rate
+    write_percent: 124 # fitted to the probe device_rate

@@ -18,6 +18,8 @@ constexpr double kLeastGainOfIdleSms = 1.05;
 constexpr double kLeastGainOfWarps = 1.2;
 /// With more waves than this, the last one cannot cost much.
 constexpr std::size_t kWavesThatHideTheTail = 6;
+/// If the average SM is busy for this share of whole waves, no other grid is worth trying.
+constexpr double kMeanOfEvenWaves = 0.95;
 
 /// The gain at which the busiest resource would be at its peak.
 double room_below_peaks(const Evidence& evidence) {
@@ -54,7 +56,7 @@ void check_tail(const Evidence& evidence, FindingCandidates& candidates) {
   const bool has_partial_wave =
       blocks > at_once && blocks < kWavesThatHideTheTail * at_once && left_over > 0 && 2 * left_over <= at_once;
   const double mean = ratio(gpu.active_cycles, evidence.result.cycles) * evidence.arch.sms / gpu.busy_sms;
-  if (!has_partial_wave && blocks > at_once && mean * kLeastGainOfIdleSms > 1) return;
+  if (!has_partial_wave && blocks > at_once && mean > kMeanOfEvenWaves) return;
   const std::optional<Fix> fix = what_if.even_grid();
   if (!fix) return;
   const double blocks_each = ratio(gpu.blocks, gpu.busy_sms);

@@ -17,6 +17,7 @@ InstructionBytes bytes_of(const Traffic& traffic, std::span<const std::size_t> a
   for (const std::size_t index : accesses) {
     sum.past_l1 += traffic.bytes[index].past_l1;
     sum.from_device_memory += traffic.bytes[index].from_device_memory;
+    sum.delivered_lines += traffic.bytes[index].delivered_lines;
   }
   return sum;
 }
