@@ -80,6 +80,8 @@ std::size_t Grid::size_in_memory() const {
 
 bool are_alike(const Conditions& first, const Conditions& second) {
   constexpr double kNotable = 0.02;
+  // A read from the far half of L2 costs much less than a miss.
+  constexpr double kNotableInL2 = 0.05;
   // Where nearly everything hits, a few misses more or less hardly show.
   constexpr double kMostBytesOfHits = 25e6;
   const Traffic& one = first.traffic;
@@ -88,6 +90,7 @@ bool are_alike(const Conditions& first, const Conditions& second) {
                             std::abs(one.device_write_bytes - other.device_write_bytes);
   const double in_l2 = std::min(one.answered_bytes + one.stored_bytes, kMostBytesOfHits);
   return first.cold_code == second.cold_code && first.follows_like_load == second.follows_like_load &&
+         std::abs(one.l2_read_bytes - other.l2_read_bytes) <= kNotableInL2 * one.l2_read_bytes &&
          difference <= kNotable * std::max(one.device_read_bytes + one.device_write_bytes, in_l2);
 }
 
