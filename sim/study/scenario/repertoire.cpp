@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 #include <utility>
 
 #include "exec/launch/deadlock.hpp"
@@ -25,9 +24,10 @@ std::optional<double> bytes_of_buffers(const record::Work& work) {
   return bytes;
 }
 
-auto buffers_with_content(const record::Work& launch) {
-  return std::get<record::KernelWork>(launch).launch.buffers |
-         std::views::filter([](const Buffer& buffer) { return buffer.content && !buffer.content->empty(); });
+std::vector<Buffer> buffers_with_content(const record::Work& launch) {
+  std::vector<Buffer> buffers = std::get<record::KernelWork>(launch).launch.buffers;
+  std::erase_if(buffers, [](const Buffer& buffer) { return !buffer.content || buffer.content->empty(); });
+  return buffers;
 }
 
 }  // namespace
@@ -77,7 +77,8 @@ bool Repertoire::reads_the_same(std::size_t number, const Kind& surveyed) const 
 }
 
 void Repertoire::survey(std::span<const std::size_t> works) {
-  auto launches = works | std::views::filter([&](std::size_t work) { return is_launch(work); });
+  std::vector<std::size_t> launches(works.begin(), works.end());
+  std::erase_if(launches, [&](std::size_t work) { return !is_launch(work); });
   std::vector<Kind*> kinds;
   for (const std::size_t work : launches) {
     if (by_outline_.try_emplace(identity(work).outline, works_[work].kind).second) kinds.push_back(works_[work].kind);

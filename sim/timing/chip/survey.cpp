@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <ranges>
 #include <unordered_set>
 #include <utility>
 
@@ -214,9 +213,11 @@ class Surveyor {
 
   [[nodiscard]] bool samples_differ_in_work() const {
     constexpr double kNotableWork = 1.02;
-    const auto instructions_of = [](const ClusterRecord& record) { return record.work.instructions; };
-    const auto [least, most] = std::ranges::minmax(survey_.samples | std::views::transform(instructions_of));
-    return static_cast<double>(most) > kNotableWork * static_cast<double>(least);
+    const auto instructions_of = [](const ClusterRecord& record) {
+      return static_cast<double>(record.work.instructions);
+    };
+    const auto [least, most] = std::ranges::minmax_element(survey_.samples, {}, instructions_of);
+    return instructions_of(*most) > kNotableWork * instructions_of(*least);
   }
 
   /// Whether they differ in more than the census knows.
