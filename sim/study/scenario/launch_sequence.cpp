@@ -56,6 +56,7 @@ void LaunchSequence::compile_code(const CapturedCode& inputs, const Query& query
       append_new(code->assumptions, complete_control(kernel, arch_, query.derive_control));
       code->kernel.code = std::make_shared<const CompiledKernel>(std::move(kernel.program), arch_);
       code->kernel.reach = device::reach_of(*code->kernel.code);
+      code->reach = std::make_shared<const device::Reach>(code->kernel.reach);
     } catch (const InputError& error) {
       code->kernel.unreadable = error;
     }
@@ -215,7 +216,7 @@ Subject LaunchSequence::subject(std::size_t index, std::vector<std::string>& ass
           .name = demangled(captured.kernel),
           .grid = std::move(grid),
           .conditions = entry.conditions,
-          .reach = std::make_shared<const device::Reach>(entry.code->kernel.reach),
+          .reach = entry.code->reach,
           .measured_microseconds = captured.measured_microseconds};
 }
 

@@ -29,6 +29,7 @@ class LaunchSequence {
  private:
   struct Code {
     device::Kernel kernel;
+    std::shared_ptr<const device::Reach> reach;  ///< the kernel's, for subjects, which may outlive this
     std::vector<std::string> assumptions;
   };
   struct Entry {

@@ -10,7 +10,7 @@ namespace smsp::grid {
 struct L2Request {
   L2Cache::Access access;
   std::uint32_t instruction = 0;
-  std::uint32_t lot = 0;  ///< that its cluster draws for a half of L2, or 0 if the half of `access` holds
+  std::uint32_t lot = 0;  ///< seeds the half of L2 that its cluster lands at; 0 keeps that of `access`
 };
 
 /// Sampled sectors of one instruction.

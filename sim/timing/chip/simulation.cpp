@@ -239,7 +239,7 @@ class Simulation {
 
   LaunchState& launch_of(const Resident& block) { return *courses_[block.operation].state; }
 
-  /// The SMs that are left over count as one more.
+  /// The SMs that are left over count as one more GPC.
   std::size_t gpc_of(const Resident& block) {
     int place = launch_of(block).first_sm_of_group[block.stay.group];
     return std::ranges::find_if(chip_.gpcs, [&](int sms) { return (place -= sms) < 0; }) - chip_.gpcs.begin();
@@ -297,7 +297,7 @@ class Simulation {
     };
     for (std::size_t unit = 0; unit < kSharedUnits; ++unit)
       queue_for(static_cast<Bound>(unit), unit_free_.at(unit), block.cost->holds.at(unit));
-    queue_for(Bound::l2, gpc_free_[gpc_of(block)], block.cost->holds_gpc);
+    if (block.cost->holds_gpc > 0) queue_for(Bound::l2, gpc_free_[gpc_of(block)], block.cost->holds_gpc);
     const std::span<BusySm> sms = sms_of(launch_of(block), block.stay.group);
     if (sms.empty()) return wait_until(id, block.awaited, block.served);
     for (BusySm& sm : sms) sm.add_load(block.load(), now_);
