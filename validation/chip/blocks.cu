@@ -135,11 +135,90 @@ void barrier_limits() {
 
 void barrier_limit() { barrier_limits<1, 2, 3, 4, 5, 8, 11, 16>(); }
 
+DEFINE_SPECIAL_REGISTER(warp_slot, "%warpid")
+
+struct Place {
+  uint32_t sm, start_cycle, slot;
+};
+
+__global__ void note_places(Place* out, uint32_t spread) {
+  const uint32_t start = cycle();
+  if (threadIdx.x % 32 == 0) out[grid_index() / 32] = {sm_index(), start, warp_slot()};
+  spin_until(start, 20'000 + (spread ? scrambled(blockIdx.x) % spread : 0));
+}
+
+/// Only the first warp of each block has work.
+__global__ void lead(uint32_t steps, float* out) {
+  float values[8], sum = 0;
+  for (int chain = 0; chain < 8; ++chain) values[chain] = threadIdx.x + chain;
+#pragma unroll 8
+  for (uint32_t step = 0; step < (threadIdx.x < 32 ? steps : 0); ++step) {
+    for (float& value : values) value = value * 1.0001f + 0.5f;
+  }
+  for (const float value : values) sum += value;
+  __syncthreads();
+  if (sum == 1) *out = sum;
+}
+
+/// The slot of each warp of the blocks that one SM runs. A slot's sub-partition is its number modulo 4.
+void warp_places() {
+  Place* const out = allocate<Place>(1 << 20);
+  for (const unsigned warps : {1, 2, 3, 4, 6, 8, 16}) {
+    const unsigned wave = kSms * std::min(64 / warps, 32U);
+    for (const uint32_t spread : {0, 20'000}) {
+      launch(note_places, {2 * wave, 32 * warps}, out, spread);
+      const std::vector<Place> all = download(out, 2 * wave * warps);
+      std::map<int, std::vector<uint32_t>> by_start;
+      for (size_t first = 0; first < all.size(); first += warps) {
+        for (size_t each = first; all[first].sm == all[0].sm && each < first + warps; ++each)
+          by_start[all[first].start_cycle - all[0].start_cycle].push_back(all[each].slot);
+      }
+      std::vector<std::vector<uint32_t>> slots;
+      for (const auto& [start, of_block] : by_start) slots.push_back(of_block);
+      Reading()("warps", warps)("spread", spread)("slots", slots);
+    }
+    for (const unsigned blocks : {wave, 8 * wave}) {
+      const auto run = [&] { launch(lead, {blocks, 32 * warps}, 512U, reinterpret_cast<float*>(out)); };
+      Reading()("warps", warps)("blocks", blocks)("microseconds", microseconds_of(run));
+    }
+  }
+}
+
+/// Only the first `staying` warps stay. With `Registers`, those limit the blocks of an SM before its slots do.
+template <int Registers>
+__global__ void __maxnreg__(Registers) leave_early(uint32_t staying, float* out) {
+  if (threadIdx.x / 32 >= staying) return;
+  float values[Registers - 16], sum = 0;
+  for (int each = 0; each < Registers - 16; ++each) values[each] = __ldcg(out + each);
+  for (const uint32_t start = nanosecond(); nanosecond() - start < 20'000;) __nanosleep(500);
+  const float scale = nanosecond();
+  for (const float value : values) sum = sum * scale + value;
+  if (sum == 1) *out = sum;
+}
+
+/// Whether a block can have the room that some warps of others have left.
+void early_exits() {
+  float* const out = allocate<float>(kKiB);
+  for (const auto kernel : {&leave_early<32>, &leave_early<64>}) {
+    cudaFuncAttributes attributes;
+    CHECK(cudaFuncGetAttributes(&attributes, kernel));
+    for (const unsigned warps : {4, 8, 16, 32}) {
+      for (const unsigned staying : {1U, warps / 2, warps}) {
+        const auto run = [&] { launch(kernel, {32 * kSms, 32 * warps}, staying, out); };
+        Reading()("registers", attributes.numRegs)("warps", warps)("staying", staying)("microseconds",
+                                                                                       microseconds_of(run));
+      }
+    }
+  }
+}
+
 int main(int argc, char** argv) {
   return run_probe(argc, argv,
                    {{"cluster_capacity", cluster_capacity},
                     {"block_order", block_order},
                     {"block_rate", block_rate},
                     {"block_turnaround", block_turnaround},
-                    {"barrier_limit", barrier_limit}});
+                    {"barrier_limit", barrier_limit},
+                    {"warp_places", warp_places},
+                    {"early_exits", early_exits}});
 }

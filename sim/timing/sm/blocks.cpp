@@ -36,7 +36,7 @@ void Blocks::admit(Cycle now) {
   }
 }
 
-/// The sub-partition of each warp, or nothing if they do not fit. Each goes to the emptiest, and so they take turns.
+/// The sub-partition of each warp, or nothing if they do not fit. Those that have room take turns.
 std::vector<int> Blocks::deal(const Job& job) const {
   const Capacity& capacity = arch_.capacity;
   const int shared_bytes = job.block.carveout_is_preferred ? job.block.carveout : capacity.shared_bytes;
@@ -52,8 +52,7 @@ std::vector<int> Blocks::deal(const Job& job) const {
            load.registers + job.block.registers_per_warp <= arch_.capacity.registers / arch_.sub_partitions;
   };
   std::vector<Load> loads = loads_;
-  const auto emptiest = std::ranges::min_element(loads.begin(), loads.begin() + among, {}, &Load::warps);
-  int next = job.launched ? static_cast<int>(emptiest - loads.begin()) : 0;
+  int next = job.launched ? next_sub_partition_ % among : 0;
   std::vector<int> sub_partitions;
   for (int full = 0; std::ssize(sub_partitions) < job.block.warps; next = (next + 1) % among) {
     if (!has_room(loads[next])) {
@@ -83,7 +82,7 @@ bool Blocks::try_admit(int job_index, Cycle now) {
 void Blocks::start_block(int job_index, std::span<const int> sub_partitions, Cycle now) {
   const Job& job = sm_.jobs[job_index];
   const auto slot = static_cast<int>(std::ranges::find(blocks_, 0, &Block::warps) - blocks_.begin());
-  blocks_[slot] = {job_index, job.block.warps};
+  blocks_[slot] = {job_index, job.block.warps, {sub_partitions.begin(), sub_partitions.end()}};
   shared_bytes_ += job.block.shared_bytes;
   barriers_ += job.block.barriers;
   tensor_columns_ += job.block.tensor_columns;
@@ -91,6 +90,8 @@ void Blocks::start_block(int job_index, std::span<const int> sub_partitions, Cyc
   sm_.mio.start_block(slot, {job_index, admitted_[job_index]});
   const LaunchTimes& times = arch_.front.launch;
   if (job.launched) {
+    // After whole rounds one is left out, or the first warp of every block would be on the same sub-partition.
+    next_sub_partition_ = sub_partitions.back() + (job.block.warps % arch_.sub_partitions == 0 ? 2 : 1);
     Cycle& handed_over = next_block_[job_index];
     const int turnaround = times.turnaround + (job.traced ? times.traced_turnaround : 0);
     launcher_free_ = std::max({launcher_free_, handed_over, now + (now == 0 ? times.start : turnaround)});
@@ -133,12 +134,14 @@ void Blocks::retire(Cycle now) {
     Warp& warp = sub_partitions_[slot / slots].warps()[slot % slots];
     const BlockFootprint& footprint = sm_.jobs[warp.id.job].block;
     warp.path.reset();
-    --loads_[slot / slots].warps;
-    loads_[slot / slots].registers -= footprint.registers_per_warp;
     ++turnover_;
     sm_.counts.jobs[warp.id.job].cycles = now + sm_.skipped;
     if (sm_.laps.pacer == slot) sm_.laps.pacer = Laps::kNobody;
     if (--blocks_[warp.block_slot].warps > 0) continue;
+    for (const int sub_partition : blocks_[warp.block_slot].sub_partitions) {
+      --loads_[sub_partition].warps;
+      loads_[sub_partition].registers -= footprint.registers_per_warp;
+    }
     shared_bytes_ -= footprint.shared_bytes;
     barriers_ -= footprint.barriers;
     tensor_columns_ -= footprint.tensor_columns;

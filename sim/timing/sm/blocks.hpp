@@ -1,4 +1,4 @@
-// Admits blocks as the SM has room for them, and takes back what their warps held.
+// Admits blocks as the SM has room for them, and takes back what they held.
 #pragma once
 
 #include <random>
@@ -16,7 +16,7 @@ class Blocks {
 
   /// Starts all blocks that fit, the jobs in turn.
   void admit(Cycle now);
-  /// Frees the warps in SmContext::ended.
+  /// Ends the warps in SmContext::ended. Their slots and registers are free only once their whole block has ended.
   void retire(Cycle now);
 
   [[nodiscard]] bool all_done() const { return resident_ == 0 && sm_.jobs_waiting == 0; }
@@ -27,7 +27,8 @@ class Blocks {
  private:
   struct Block {
     int job = 0;
-    int warps = 0;  ///< that still run; 0 in a free slot
+    int warps = 0;                    ///< that still run; 0 in a free slot
+    std::vector<int> sub_partitions;  ///< of all its warps
   };
 
   struct Load {
@@ -54,6 +55,7 @@ class Blocks {
   int tensor_columns_ = 0;
   int resident_ = 0;  ///< blocks
   int next_job_ = 0;
+  int next_sub_partition_ = 0;
   Cycle launcher_free_ = 0;
   std::uint64_t turnover_ = 0;
   bool staggered_;

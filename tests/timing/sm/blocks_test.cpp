@@ -36,6 +36,27 @@ TEST_CASE("A block that does not fit starts 270 cycles after another has ended")
   CHECK(starts("S10 NOP", 2, {.warps = 4, .registers_per_warp = 8193}).back() == first_ends + 270);
 }
 
+/// The first warp of each block that comes to the first sub-partition.
+std::vector<int> first_on_first_sub_partition(int warps) {
+  const Bench bench("S10 NOP", {}, [&](Job& job) {
+    job.launched = true;
+    job.blocks = 5;
+    job.block = {.warps = warps};
+  });
+  std::vector<int> first(5, -1);
+  for (const IssueEvent& event : bench.events) {
+    if (first[event.warp.block] < 0) first[event.warp.block] = event.warp.warp;
+  }
+  return first;
+}
+
+TEST_CASE("Sub-partitions take warps in turn, and one is left out after a block of whole rounds") {
+  CHECK(first_on_first_sub_partition(2) == std::vector{0, -1, 0, -1, 0});
+  CHECK(first_on_first_sub_partition(3) == std::vector{0, 1, 2, -1, 0});
+  CHECK(first_on_first_sub_partition(4) == std::vector{0, 3, 2, 1, 0});
+  CHECK(first_on_first_sub_partition(8) == std::vector{0, 3, 2, 1, 0});
+}
+
 TEST_CASE("A launch misses once on each line of constants") {
   const std::string code = "S1 ULDC UR4, c[0x0][0x210]; S1 ULDC UR5, c[0x0][0x23c]; S1 ULDC UR6, c[0x0][0x240]";
   CHECK(Bench(code).under(Stall::imc_miss) == 0);
