@@ -19,6 +19,7 @@ struct LibraryCall {
   std::string shape;  ///< of its operands, in words
   std::size_t device = 0;
   std::vector<Buffer> buffers;
+  std::optional<std::uint64_t> result;  ///< the address of the one that it is taken to write
   std::optional<double> measured_microseconds;
   std::optional<double> estimated_microseconds;
   std::size_t launches_before = 0;        ///< how many of the capture's launches come before it
@@ -42,11 +43,9 @@ struct MemoryTransfer {
   std::size_t device = 0;
   std::size_t launches_before = 0;
 
-  [[nodiscard]] std::span<const Buffer> written() const {
-    return std::span(buffers).last(to == Side::device && !buffers.empty() ? 1 : 0);
-  }
-  [[nodiscard]] std::span<const Buffer> read() const {
-    return std::span(buffers).first(buffers.size() - written().size());
+  /// The address that it writes on the device.
+  [[nodiscard]] std::optional<std::uint64_t> destination() const {
+    return to == Side::device && !buffers.empty() ? std::optional(buffers.back().address) : std::nullopt;
   }
 };
 

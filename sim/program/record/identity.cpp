@@ -168,6 +168,7 @@ Identity Identities::of(const Work& work) {
   if (const auto* call = std::get_if<LibraryCall>(&work)) {
     description.add(call->name, call->shape, call->estimated_microseconds.value_or(0));
     description.add_buffers(call->buffers);
+    for (const Buffer& buffer : call->buffers) description.add(buffer.address == call->result);
   } else {
     const auto& transfer = std::get<MemoryTransfer>(work);
     description.add(transfer.bytes, transfer.from ? static_cast<int>(*transfer.from) : -1,

@@ -8,11 +8,15 @@ namespace {
 /// Further away, a pool has likely given the address to another tensor.
 constexpr int kMostPlaces = 8;
 
-std::optional<device::ArrayUse> nearest_use(const NeighboursUse& use_by, int direction, std::uint64_t address) {
+struct NearestUse : device::ArrayUse {
+  int places = kMostPlaces + 1;
+};
+
+NearestUse nearest_use(const NeighboursUse& use_by, int direction, std::uint64_t address) {
   for (int places = 1; places <= kMostPlaces; ++places) {
-    if (const auto use = use_by(direction * places, address)) return use;
+    if (const auto use = use_by(direction * places, address)) return {*use, places};
   }
-  return std::nullopt;
+  return {};
 }
 
 /// Each gets an equal part of `bytes`, and what a short one does not need goes to the others.
@@ -32,27 +36,29 @@ LibraryCall with_likely_arrays(LibraryCall call, const NeighboursUse& use_by, co
                                const Arch& arch) {
   if (!call.measured_microseconds) return call;
   std::vector<Buffer> unknown;
-  std::vector<Buffer> inputs;
-  std::vector<Buffer> results;
+  std::vector<Buffer> known;
+  std::optional<std::pair<int, std::uint64_t>> soonest_read;  // after how many places, and its address
   // A call cannot bring in more than device memory moves in its time.
   double left = *call.measured_microseconds * arch.clock_mhz * arch.memory.outer.device_bytes;
   for (Buffer buffer : call.buffers) {
-    const auto later = nearest_use(use_by, 1, buffer.address);
-    const auto earlier = nearest_use(use_by, -1, buffer.address);
-    const bool is_result = later && later->is_read && later->bytes;
-    const bool is_input = earlier && earlier->is_written && earlier->bytes;
-    if (is_result || is_input) {
-      buffer.bytes = std::min(*buffer.bytes, is_result ? *later->bytes : *earlier->bytes);
+    const NearestUse later = nearest_use(use_by, 1, buffer.address);
+    const NearestUse earlier = nearest_use(use_by, -1, buffer.address);
+    const bool is_read_later = later.is_read && later.bytes;
+    const bool is_input = earlier.is_written && earlier.bytes;
+    if (is_read_later || is_input) {
+      buffer.bytes = std::min(*buffer.bytes, is_read_later ? *later.bytes : *earlier.bytes);
       left -= static_cast<double>(*buffer.bytes);
     } else if (const auto next = starts.upper_bound(buffer.address); next != starts.end()) {
       buffer.bytes = std::min(*buffer.bytes, *next - buffer.address);
     }
-    (is_result ? results : is_input ? inputs : unknown).push_back(buffer);
+    if (is_read_later && (!soonest_read || later.places < soonest_read->first))
+      soonest_read = {later.places, buffer.address};
+    (is_read_later || is_input ? known : unknown).push_back(buffer);
   }
   share_out(left, unknown);
   call.buffers = std::move(unknown);
-  call.buffers.insert(call.buffers.end(), inputs.begin(), inputs.end());
-  call.buffers.insert(call.buffers.end(), results.begin(), results.end());
+  call.buffers.insert(call.buffers.end(), known.begin(), known.end());
+  if (soonest_read) call.result = soonest_read->second;
   return call;
 }
 

@@ -1,5 +1,6 @@
 // What a recorded call of a closed library leaves in L2. The recorder sees only its pointers, and their buffers run on
-// to the end of their pool. The launches around it, whose code is known, show how long most of its arrays are.
+// to the end of their pool. The launches around it, whose code is known, show how long most of its arrays are. The
+// one that they read soonest is taken to be its result.
 #pragma once
 
 #include <functional>

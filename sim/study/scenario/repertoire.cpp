@@ -16,7 +16,7 @@ constexpr std::size_t kMostBytesOfGrids = std::size_t{256} << 20;
 
 std::optional<double> bytes_of_buffers(const record::Work& work) {
   if (const auto* transfer = std::get_if<MemoryTransfer>(&work))
-    return transfer->written().empty() ? 0 : static_cast<double>(transfer->bytes);
+    return transfer->destination() ? static_cast<double>(transfer->bytes) : 0;
   const auto* call = std::get_if<LibraryCall>(&work);
   if (call == nullptr) return std::nullopt;
   double bytes = 0;
@@ -122,10 +122,9 @@ std::vector<grid::Move> Repertoire::moves_of(std::size_t work) const {
 
 void Repertoire::leave_in_l2(std::size_t work) {
   if (const auto* transfer = std::get_if<MemoryTransfer>(&works_[work].work)) {
-    pass_through_l2(transfer->read(), l2_);
-    pass_through_l2(transfer->written(), l2_, grid::L2Cache::Use::write);
+    pass_through_l2(transfer->buffers, transfer->destination(), l2_);
   } else if (const auto* call = std::get_if<LibraryCall>(&works_[work].work)) {
-    pass_through_l2(call->buffers, l2_);
+    pass_through_l2(call->buffers, call->result, l2_);
   } else if (const std::shared_ptr<const grid::Grid> grid = grid_of(work)) {
     const ActivityTimer timer(Activity::l2);
     pass_through_l2(grid->requests, l2_, moves_of(work));

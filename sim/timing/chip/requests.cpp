@@ -209,6 +209,22 @@ void count_lines(Window& window, std::span<const double> lines_further = {}) {
   }
 }
 
+double share_of_fresh_stores(const Requests& requests) {
+  std::unordered_map<std::uint64_t, unsigned> stored_by_line;
+  double stored = 0;
+  double fresh = 0;
+  for (const Window* window : {&requests.first, &requests.steady}) {
+    stored = fresh = 0;
+    for (const auto& [access, instruction, lot] : window->requests) {
+      if (access.use == Use::read) continue;
+      unsigned& before = stored_by_line[access.line];
+      stored += std::popcount(access.sectors);
+      fresh += std::popcount(access.sectors & ~std::exchange(before, before | access.sectors));
+    }
+  }
+  return stored > 0 ? fresh / stored : 1;
+}
+
 void add_sweeps(const Survey& survey, Requests& requests) {
   const std::uint64_t head = survey.stretches.front().head_end;
   const auto steady = static_cast<double>(head - std::midpoint<std::uint64_t>(0, head));
@@ -234,6 +250,7 @@ std::vector<Requests> requests_of(const Survey& survey, const Schedule& schedule
   if (survey.depth < 1) add_late_phases(survey, schedule, way, requests.front());
   if (!survey.sweeps.empty()) add_sweeps(survey, requests.front());
   for (Requests& stretch : requests) {
+    if (survey.sweeps.empty() && stretch.steady.sectors > 0) stretch.fresh_stores = share_of_fresh_stores(stretch);
     count_lines(stretch.first);
     count_lines(stretch.steady, stretch.lines_further);
   }

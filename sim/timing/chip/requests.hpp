@@ -41,6 +41,7 @@ struct Requests {
   Window last;
   double sectors = 0;  ///< of the whole stretch
   double stored_sectors = 0;
+  double fresh_stores = 1;  ///< the share of the stores of `steady` that are the first to their sectors
 
   // Where the later clusters repeat `steady`, further and further on.
   double repeats = 0;

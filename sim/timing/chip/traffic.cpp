@@ -224,7 +224,7 @@ Tally tally_of(const Requests& requests, const Target& target) {
       unseen_stores -= std::popcount(access.sectors) * (access.use == Use::write ? requests.growth : 1);
     }
   }
-  unseen_stores = std::max(unseen_stores, 0.0);
+  unseen_stores = std::max(unseen_stores, 0.0) * requests.fresh_stores;
   total.written_back = first.written_back + steady.written_back + pass_unseen(unseen_fetches, unseen_stores, l2);
   total.written_back += run_window(requests.last, requests.growth, target).written_back;
   return total;
@@ -289,20 +289,22 @@ Traffic pass_through_l2(std::span<const Requests> stretches, L2Cache& l2, std::s
   return traffic;
 }
 
-void pass_through_l2(std::span<const Buffer> buffers, L2Cache& l2, Use use) {
+void pass_through_l2(std::span<const Buffer> buffers, std::optional<std::uint64_t> written, L2Cache& l2) {
   constexpr std::uint64_t kRunBytes = exec::kLineBytes * kLineSampling;
   constexpr std::uint8_t kWholeLine = 0xf;
+  constexpr std::uint64_t kRounds = 64;
   double bytes = 0;
   for (const Buffer& buffer : buffers) bytes += static_cast<double>(buffer.bytes.value_or(0));
   const double share = std::min(1.0, static_cast<double>(l2.capacity() * kRunBytes) / std::max(bytes, 1.0));
-  for (const Buffer& buffer : buffers) {
-    const std::uint64_t end = buffer.address + buffer.bytes.value_or(0);
-    const std::uint64_t start = end - static_cast<std::uint64_t>(share * static_cast<double>(buffer.bytes.value_or(0)));
-    for (std::uint64_t run = start / kRunBytes; run * kRunBytes < end; ++run) {
-      const std::uint64_t line = sampled_line(run);
-      const auto half = static_cast<std::uint8_t>(l2.has_halves() ? run % 2 : 0);
-      l2.access(
-          {.line = line, .sectors = kWholeLine, .bytes_per_sector = exec::kSectorBytes, .half = half, .use = use});
+  for (std::uint64_t round = 0; round < kRounds; ++round) {
+    for (const Buffer& buffer : buffers) {
+      const std::uint64_t end = buffer.address + buffer.bytes.value_or(0);
+      const auto first = (end - std::llround(share * static_cast<double>(buffer.bytes.value_or(0)))) / kRunBytes;
+      const std::uint64_t runs = (end + kRunBytes - 1) / kRunBytes - first;
+      const Use use = buffer.address == written ? Use::write : Use::read;
+      for (std::uint64_t run = first + runs * round / kRounds; run < first + runs * (round + 1) / kRounds; ++run)
+        l2.access(
+            {sampled_line(run), kWholeLine, exec::kSectorBytes, static_cast<std::uint8_t>(scatter(~run) % 2), use});
     }
   }
 }

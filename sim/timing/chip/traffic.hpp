@@ -52,6 +52,7 @@ struct Move {
 Traffic pass_through_l2(std::span<const Requests> stretches, L2Cache& l2, std::span<const Move> moves = {});
 
 /// For work of which only the buffers are known. It is taken to use them once, side by side, so their ends stay.
-void pass_through_l2(std::span<const Buffer> buffers, L2Cache& l2, L2Cache::Use use = L2Cache::Use::read);
+/// It reads all but the one at the address `written`.
+void pass_through_l2(std::span<const Buffer> buffers, std::optional<std::uint64_t> written, L2Cache& l2);
 
 }  // namespace smsp::grid
