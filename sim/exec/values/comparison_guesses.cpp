@@ -17,6 +17,14 @@ bool splits_ordinary_numbers(Word threshold) {
   return size >= 0.25F && size <= 2;
 }
 
+/// Whether an integer is tested for being one that the thread has worked out, such as its position. A kernel looks for
+/// those since they occur, unlike the special values that an immediate or a parameter gives.
+bool looks_for_match(Word mode, Slot known) {
+  const Word outcomes = mode & kOutcomes;
+  return (mode & (kTypicalReal | kTypicalHalf)) == 0 && (outcomes == kEqual || outcomes == (kLess | kGreater)) &&
+         known >= kFirstGeneral;
+}
+
 /// Of a double, the high word.
 Word ordinary_operand(Word mode, bool is_double) {
   if ((mode & kTypicalHalf) != 0) return compared_format(mode).encode(kOrdinaryReal);
@@ -54,6 +62,8 @@ Word typical_of_integers(const Operand& operand) {
     }));
     if (likely_outcomes == kEqual) likely_outcomes = kLess | kGreater;
   }
+  if (is_known(0) != is_known(1) && looks_for_match(action.mode, action.sources[is_known(0) ? 0 : 1].slot))
+    likely_outcomes = kLess | kEqual | kGreater;
   const Word holding = likely_outcomes & action.mode;
   registers.write(flag, {all_or_none(holding != 0), 0, all_or_none(holding == 0 || holding == likely_outcomes)},
                   unknown);
