@@ -73,10 +73,11 @@ void add_parts(const Allocation& allocation, bool is_pool, const std::set<std::u
   for (const std::uint64_t pointer : allocation.pointers) {
     const auto next = allocation.pointers.upper_bound(pointer);
     const std::uint64_t bytes = (next == allocation.pointers.end() ? allocation.end : *next) - pointer;
-    const std::uint64_t most = steering.contains(pointer) ? limits.steering_bytes : limits.bytes;
-    const std::uint64_t kept = is_pool || bytes <= most ? std::min(bytes, most) : 0;
+    const bool steers = steering.contains(pointer);
+    const std::uint64_t most = steers ? limits.steering_bytes : limits.bytes;
+    const std::uint64_t kept = is_pool || steers || bytes <= most ? std::min(bytes, most) : 0;
     // A pool of 2 MiB is cut where the content ends. In a larger one the tensor may well go on.
-    const std::uint64_t size = allocation.is_expandable || kept == 0 ? bytes : kept;
+    const std::uint64_t size = is_pool && !allocation.is_expandable && kept > 0 ? kept : bytes;
     found.push_back({{pointer, size}, kept});
     if (size < bytes) found.push_back({{pointer + size, bytes - size}});
   }

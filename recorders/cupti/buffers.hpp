@@ -15,6 +15,7 @@ namespace smsp::record {
 struct FoundBuffer {
   Buffer buffer;
   std::uint64_t wanted_bytes = 0;  ///< of its content, from its start
+  bool may_hold_indices = false;
 };
 
 struct ContentLimits {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 namespace smsp::record {
 namespace {
@@ -76,6 +77,7 @@ void Inputs::add_all(const Departure& departure) {
   for (const auto& [slot, address] : departure.flight.variables) further.insert(address);
   for (int depth = 0;; ++depth) {
     std::vector<FoundBuffer> buffers = find_buffers(driver_, departure.call.launch.parameters, further, limits);
+    for (FoundBuffer& each : buffers) each.may_hold_indices = steering.has_indices;
     shorten(departure.call, buffers);
     copy_buffers(departure, buffers);
     if (!can_look_further || !steering.follows_loaded_pointers() || depth == kDeepestTable) break;
@@ -96,15 +98,21 @@ void Inputs::shorten(const KernelCall& call, std::vector<FoundBuffer>& buffers) 
   const Extents extents = ask("extents", with_buffers, grid_in_words(call) + call.launch.parameters, extents_);
   for (FoundBuffer& each : buffers) {
     const auto extent = extents.find(each.buffer.address);
-    if (extent != extents.end()) each.wanted_bytes = std::min(each.wanted_bytes, extent->second);
+    const std::uint64_t bytes =
+        std::min(each.buffer.bytes, extent != extents.end() ? extent->second : each.buffer.bytes);
+    if (bytes <= each.wanted_bytes) {
+      each.wanted_bytes = bytes;
+    } else if (is_long(each) && !std::exchange(each.may_hold_indices, false)) {
+      // Of an array that is too long to keep whole, only the start of indices is worth any room.
+      each.wanted_bytes = 0;
+    }
   }
 }
 
-bool Inputs::has_room(const std::string& kernel, const Buffer& wanted) {
+bool Inputs::has_room(const ContentShares::Wish& wish) {
   const std::uint64_t queued = staging_.bytes_in_use();
   const std::scoped_lock lock(mutex_);
-  return queued + wanted.bytes <= kMostPageLockedBytes &&
-         shares_.grants(kernel, wanted.address, wanted.bytes, journal_.content_bytes() + queued);
+  return queued + wish.bytes <= kMostPageLockedBytes && shares_.grants(wish, journal_.content_bytes() + queued);
 }
 
 void Inputs::copy_buffers(const Departure& departure, const std::vector<FoundBuffer>& buffers) {
@@ -112,8 +120,8 @@ void Inputs::copy_buffers(const Departure& departure, const std::vector<FoundBuf
   listed.clear();
   departure.flight.contents.clear();
   const std::uint64_t bytes_of_any = journal_.settings().content_bytes;
-  for (auto [buffer, bytes] : buffers) {
-    if (bytes > bytes_of_any && !has_room(departure.call.launch.kernel, {buffer.address, bytes})) {
+  for (auto [buffer, bytes, may_hold_indices] : buffers) {
+    if (bytes > bytes_of_any && !has_room({departure.call.launch.kernel, buffer.address, bytes, may_hold_indices})) {
       journal_.note("Room for contents ran short, of 2 GB in all, so some launches have only the start of a buffer.");
       bytes = bytes_of_any;
     }

@@ -41,7 +41,7 @@ class Inputs {
              std::map<std::string, Answer>& answers);
   /// A pool goes on far beyond the tensor that a pointer leads to, and copying it all would use up the limit.
   void shorten(const KernelCall& call, std::vector<FoundBuffer>& buffers);
-  bool has_room(const std::string& kernel, const Buffer& wanted);
+  bool has_room(const ContentShares::Wish& wish);
   void copy_buffers(const Departure& departure, const std::vector<FoundBuffer>& buffers);
   void copy_constants(const Departure& departure);
   void find_variables(const Departure& departure, const Steering& steering);

@@ -107,6 +107,16 @@ bool Course::has_more_guesses(const Assumptions& these, const Assumptions& those
 
 bool Course::has_guesses() const { return has_more_guesses(assumptions_, Assumptions(is_slow_path_.size())); }
 
+bool Course::lacks_indices() const {
+  using enum Assumed;
+  for (std::uint32_t instruction = 0; instruction < is_slow_path_.size(); ++instruction) {
+    for (const Assumed kind : {random_data, trips, search_ends, no_early_exit, frees_loop}) {
+      if (assumptions_.has(instruction, kind)) return true;
+    }
+  }
+  return false;
+}
+
 bool Course::is_taken_by(const Plan& plan, std::optional<std::uint64_t> address) const {
   Execution execution(plan);
   TicketCounters counters;

@@ -21,6 +21,8 @@ class Course {
 
   /// Whether a branch or an address was guessed, other than that of a slow path.
   [[nodiscard]] bool has_guesses() const;
+  /// Whether an address or a trip count was.
+  [[nodiscard]] bool lacks_indices() const;
 
   /// Whether the same launch with less data does the same work on the same lines, with no new guess but those about
   /// slow paths. If it lacks only the content of the buffer at `address`, the clusters that read that are enough.

@@ -2,6 +2,7 @@
 // capture is saved, so an optimizer that might branch on every weight would leave none for a later kernel's indices.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -14,16 +15,25 @@ namespace smsp::record {
 
 class ContentShares {
  public:
-  /// Whether `bytes` at `address` may be copied for `kernel`, when the contents so far take `used` bytes. Once room is
-  /// short, a kernel may have a sixteenth of what is left. A buffer that it has had before is usually the same, and
-  /// free.
-  bool grants(const std::string& kernel, std::uint64_t address, std::uint64_t bytes, std::uint64_t used) {
-    Share& share = shares_[kernel];
-    if (bytes <= kLargeContentBytes || share.buffers.contains({address, bytes})) return true;
-    const std::uint64_t left = used < kMostLargeContentBytes ? kMostLargeContentBytes - used : 0;
-    if (used > kFreeBytes && share.bytes + bytes > left / 16) return false;
-    share.buffers.emplace(address, bytes);
-    share.bytes += bytes;
+  struct Wish {
+    std::string kernel;
+    std::uint64_t address = 0;
+    std::uint64_t bytes = 0;
+    bool for_indices = false;  ///< its launch follows indices or trip counts, where a guess can be far off
+  };
+
+  /// Whether the bytes may be copied, when the contents so far take `used` bytes. Launches that only branch on their
+  /// data have half of the room between them, and one kernel an eighth of what is left of that. A kernel that
+  /// follows indices may have half of all that is left. A buffer that it has had before is usually the same, and free.
+  bool grants(const Wish& wish, std::uint64_t used) {
+    Share& share = shares_[{wish.kernel, wish.for_indices}];
+    if (wish.bytes <= kLargeContentBytes || share.buffers.contains({wish.address, wish.bytes})) return true;
+    const std::uint64_t left = kMostLargeContentBytes - std::min(used, kMostLargeContentBytes);
+    const std::uint64_t allowed = wish.for_indices ? left / 2 : std::min(left, left_for_branches_) / 8;
+    if (share.bytes + wish.bytes > allowed && used + wish.bytes > kFreeBytes) return false;
+    share.buffers.emplace(wish.address, wish.bytes);
+    share.bytes += wish.bytes;
+    if (!wish.for_indices) left_for_branches_ -= std::min(wish.bytes, left_for_branches_);
     return true;
   }
 
@@ -35,7 +45,8 @@ class ContentShares {
     std::uint64_t bytes = 0;
   };
 
-  std::map<std::string, Share> shares_;
+  std::map<std::pair<std::string, bool>, Share> shares_;
+  std::uint64_t left_for_branches_ = kMostLargeContentBytes / 2;
 };
 
 }  // namespace smsp::record

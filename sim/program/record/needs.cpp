@@ -138,13 +138,13 @@ Needs needs_of(const std::shared_ptr<const CompiledKernel>& kernel, const Launch
   return Search(kernel, launch, arch).run();
 }
 
-AddressOrigins origins_of_needs(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch,
-                                const Arch& arch) {
+Steering steering_of(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch, const Arch& arch) {
   const std::set<std::uint32_t> loads = exec::loads_that_may_steer(*kernel, launch, arch);
   if (loads.empty()) return {};
   const PreparedLaunch prepared(kernel, launch, arch);
-  if (!exec::Course(prepared.timing_plan(), kEffortWhileRunning).has_guesses()) return {};
-  return trace_addresses(*kernel, loads);
+  const exec::Course course(prepared.timing_plan(), kEffortWhileRunning);
+  if (!course.has_guesses()) return {};
+  return {trace_addresses(*kernel, loads), course.lacks_indices()};
 }
 
 Extents extents_of(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch, const Arch& arch) {
@@ -162,7 +162,8 @@ Extents extents_of(const std::shared_ptr<const CompiledKernel>& kernel, const La
   for (std::size_t index = 0; index < pointers.size(); ++index) {
     if (const auto bytes = uses[index].bytes) extents[pointers[index]] = 2 * *bytes + kSpareBytes;
   }
-  const std::set<std::uint32_t> varying(traced.reach.varying.begin(), traced.reach.varying.end());
+  std::set<std::uint32_t> varying = exec::loads_that_may_steer(*kernel, launch, arch);
+  std::erase_if(varying, [&](std::uint32_t load) { return !traced.reach.varying.contains(static_cast<int>(load)); });
   for (const std::set<Slot>& origins : trace_addresses(*kernel, varying)) {
     for (const auto& [slot, pointer] : by_slot) {
       if (may_come_from(origins, slot)) extents.erase(pointer);

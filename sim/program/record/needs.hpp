@@ -20,11 +20,10 @@ struct Needs {
 Needs needs_of(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch, const Arch& arch);
 
 /// For a launch whose contents are yet to be copied: where those that it may need are found.
-AddressOrigins origins_of_needs(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch,
-                                const Arch& arch);
+Steering steering_of(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch, const Arch& arch);
 
-/// Generously, since only the first and the last cluster are looked at. An array that is read at addresses which
-/// follow from data has none.
+/// Generously, since only the first and the last cluster are looked at. An array that may steer, and is read at
+/// addresses which follow from data, has none.
 Extents extents_of(const std::shared_ptr<const CompiledKernel>& kernel, const Launch& launch, const Arch& arch);
 
 }  // namespace smsp::record

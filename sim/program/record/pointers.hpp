@@ -24,11 +24,12 @@ inline bool may_come_from(const std::set<Slot>& origins, Slot parameter) {
 /// an address.
 struct Steering {
   AddressOrigins origins;
+  bool has_indices = false;               ///< an address or a trip count follows from them, and not only a branch
   std::map<Slot, std::string> variables;  ///< the names of the __device__ variables whose addresses are in those slots
 
   [[nodiscard]] bool follows_loaded_pointers() const { return origins.contains({}); }
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Steering, origins, variables)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Steering, origins, has_indices, variables)
 
 /// The answer to "extents", which also has a launch. For the pointers among its parameters where a look shows it: how
 /// many bytes from there on it reads at most.

@@ -117,7 +117,7 @@ Steering Pruner::steering(const json& launch) {
   const CapturedLaunch captured = as_captured(launch, writer_);
   const Program program = program_of(captured);
   const Arch& arch = arch_of("", program.target);
-  Steering steering{origins_of_needs(compiled(program, arch), captured.launch, arch)};
+  Steering steering = steering_of(compiled(program, arch), captured.launch, arch);
   for (const auto& [bank, data] : program.constants) {
     for (const auto& [offset, name] : data.symbols) {
       const Slot slot(bank, offset);

@@ -118,7 +118,7 @@ TEST_CASE("On a GPU the indices in a large pool are kept, and the weights beside
   CHECK(shell.run("smsp simulate out").status == 0);
 }
 
-TEST_CASE("On a GPU indices in a large pool do not use up the limit on contents", "[toolkit]") {
+TEST_CASE("On a GPU indices in a pool of over 64 MiB are kept, and do not use up the limit on contents", "[toolkit]") {
   const Shell shell;
   if (lacks_tools(shell)) return;
   const Captured run = on_fake_driver(shell, "", "changing_pool", R"(

@@ -34,7 +34,7 @@ int main(int /*argc*/, char** argv) {
     return 0;
   }
   if (scene == "changing_pool") {
-    char* pool = fake::allocate(64 << 20);
+    char* pool = fake::allocate(100 << 20);
     for (char round = 0; round < 20; ++round) {
       *pool = round;
       fake::launch(first, 1 << 15, pool, large, 1000);
