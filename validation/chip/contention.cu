@@ -188,6 +188,92 @@ void shared_swaps() {
   }
 }
 
+enum Scatter { kStore, kReduce, kSwapSum, kSwapMaximum };
+
+/// With `skewed`, the place is the square of a uniform number, as the nodes of a graph's edges may be.
+__device__ inline uint32_t place_of(uint32_t element, uint32_t words, bool skewed) {
+  const uint32_t drawn = scrambled(element + 1);
+  return __umulhi(skewed ? __umulhi(drawn, drawn) : drawn, words);
+}
+
+template <Scatter kScatter>
+__global__ void scatter(float* memory, uint32_t words, bool skewed, uint32_t each) {
+#pragma unroll 1
+  for (uint32_t n = 0; n < each; ++n) {
+    const uint32_t element = grid_index() * each + n;
+    float* const target = memory + place_of(element, words, skewed);
+    const float value = scrambled(~element) >> 8;
+    if (kScatter == kStore) *target = value;
+    if (kScatter == kReduce) atomicAdd(target, value);
+    if (kScatter < kSwapSum) continue;
+    int seen = __float_as_int(*target), expected;
+    do {
+      expected = seen;
+      const float old = __int_as_float(expected);
+      const float wanted = kScatter == kSwapSum ? old + value : fmaxf(old, value);
+      seen = atomicCAS(reinterpret_cast<int*>(target), expected, __float_as_int(wanted));
+    } while (seen != expected);
+  }
+}
+
+template <Scatter kScatter>
+void read_scatters(const char* name, uint32_t least_words) {
+  static float* const memory = allocate<float>(kMiB);
+  for (const bool skewed : {false, true}) {
+    for (uint32_t words = least_words; words <= kMiB; words *= 4) {
+      for (const auto& [blocks, each] : {std::pair{128U, 8U}, {1024U, 1U}}) {
+        const auto run = [&, blocks = blocks, each = each] {
+          launch(scatter<kScatter>, {blocks, 128}, memory, words, skewed, each);
+        };
+        Reading()("operation", name)("skewed", skewed)("words", words)("blocks", blocks)("each", each)(
+            "microseconds", microseconds_of(run, [&] { CHECK(cudaMemsetAsync(memory, 0, words * sizeof(float))); }));
+      }
+    }
+  }
+}
+
+/// 131,072 elements go to random words.
+void scattered_updates() {
+  read_scatters<kStore>("store", 1);
+  read_scatters<kReduce>("add_f32", 1);
+  read_scatters<kSwapSum>("sum_by_swap", 16384);
+  read_scatters<kSwapMaximum>("maximum_by_swap", 1);
+}
+
+template <class Count>
+__global__ void count_in_shared_memory(uint32_t bins, uint32_t adds, Count* out) {
+  __shared__ Count counts[1024];
+  for (uint32_t bin = threadIdx.x; bin < bins; bin += blockDim.x) counts[bin] = 0;
+  __syncthreads();
+#pragma unroll 4
+  for (uint32_t n = 0; n < adds; ++n) atomicAdd(counts + place_of(grid_index() * adds + n, bins, false), Count{1});
+  __syncthreads();
+  if (threadIdx.x == 0) *out = counts[0];
+}
+
+template <class Count>
+void read_histograms(const char* name) {
+  constexpr uint32_t kAdds = 32;
+  Count* const out = allocate<Count>(1);
+  for (const uint32_t bins : {4, 16, 64, 256, 1024}) {
+    for (const auto& [blocks, threads] :
+         {std::pair{kSms, 32}, {kSms, 128}, {kSms, 384}, {kSms, 1024}, {3 * kSms, 384}}) {
+      const auto run = [&, blocks = blocks, threads = threads] {
+        launch(count_in_shared_memory<Count>, {blocks, threads}, bins, kAdds, out);
+      };
+      Reading()("type", name)("bins", bins)("blocks", blocks)("threads", threads)("adds", kAdds)("microseconds",
+                                                                                                 microseconds_of(run));
+    }
+  }
+}
+
+/// Only the first has an instruction of its own. The others are loops of compare-and-swap.
+void shared_histogram() {
+  read_histograms<uint32_t>("u32");
+  read_histograms<float>("f32");
+  read_histograms<unsigned long long>("u64");
+}
+
 int main(int argc, char** argv) {
   return run_probe(argc, argv,
                    {{"hot_addresses", hot_addresses},
@@ -196,5 +282,7 @@ int main(int argc, char** argv) {
                     {"swap_retries", swap_retries},
                     {"flag_handover", flag_handover},
                     {"hot_lines", hot_lines},
-                    {"shared_swaps", shared_swaps}});
+                    {"shared_swaps", shared_swaps},
+                    {"scattered_updates", scattered_updates},
+                    {"shared_histogram", shared_histogram}});
 }

@@ -19,8 +19,9 @@ ByBound<double, kSharedUnits> holds_of(const Traffic& traffic, const Arch& arch,
   holds[Bound::device_memory] =
       (traffic.device_read_bytes + traffic.device_write_bytes) / outer.device_bytes / arch.clock_mhz;
   const double on_hot_slice = traffic.hot_line_requests * arch.chip.slice_lines;
-  holds[Bound::l2] = std::max(traffic.microseconds_of_slices(arch),
-                              on_hot_slice * arch.chip.l2_slices / outer.l2_requests / clock_mhz);
+  const double requests =
+      std::max(on_hot_slice * arch.chip.l2_slices, traffic.write_requests * outer.l2_write_requests);
+  holds[Bound::l2] = std::max(traffic.microseconds_of_slices(arch), requests / outer.l2_requests / clock_mhz);
   return holds;
 }
 
@@ -103,7 +104,24 @@ void Costing::add_shared_units(const ClusterRun& run, LikeClusters& cost) const 
   cost.holds[Bound::link_to_device] = on_link * static_cast<double>(record.host_read_sectors);
   cost.holds[Bound::link_to_host] = on_link * static_cast<double>(record.host_stored_sectors);
   cost.successes = survey_.contention.on_busiest_word * run.scale * record.meetings.successes;
+  if (cost.successes > 0 && record.meetings.keeps_extremes) retry_for_extremes(run, cost);
   cost.timed_wait = record.timed_wait.cycles / clock_mhz_ + record.timed_wait.nanoseconds / 1000;
+}
+
+/// Of n values in a random order only about ln n raise the maximum, and only those make the threads that are at the
+/// word try again. So successes do not wait for each other, but the first ones take several tries.
+void Costing::retry_for_extremes(const ClusterRun& run, LikeClusters& cost) const {
+  // It and the root are fitted to the probe scattered_updates.
+  constexpr double kShareThatFails = 0.75;
+  const int size = launch_.footprint().cluster_size;
+  const double threads = size * launch_.shape().warps() * kWarpLanes;
+  const double by_thread = std::max(run.scale * run.record->meetings.successes / threads, 1.0);
+  const auto resident = std::min<std::uint64_t>(survey_.clusters, arch_.sms * launch_.occupancy().blocks / size);
+  const double successes = std::exchange(cost.successes, 0);
+  const double in_all = successes * static_cast<double>(survey_.clusters);
+  const double at_once = successes * static_cast<double>(resident) / by_thread;
+  cost.holds[Bound::atomics] *= 1 + kShareThatFails * std::log1p(in_all) * std::sqrt(at_once / in_all);
+  cost.alone += by_thread * std::log1p(at_once) * arch_.chip.handover_cycles / clock_mhz_;
 }
 
 /// The polls of those who wait for a lock fill the queue of its slice. Its release has to pass that queue, and so has
@@ -127,7 +145,9 @@ Workload Costing::on_chip(std::span<const ClusterRun> runs, std::span<const Pace
     LikeClusters& cost = workload.runs[index];
     add_shared_units(runs[index], cost);
     const double swaps = runs[index].scale * static_cast<double>(runs[index].record->swaps);
-    cost.alone = std::max(cost.alone, swaps * arch_.chip.shared_swap.cycles(launch_.shape().warps()) / clock_mhz_);
+    // The cycle model has only the retries within a warp.
+    const int warps = launch_.shape().warps();
+    cost.alone += swaps * (warps - 1) / warps * arch_.chip.shared_swap.cycles(warps) / clock_mhz_;
     cost.drain = pace.drain_cycles / clock_mhz_;
     if (cost.successes > most_successes) workload.retry = retry_cost(pace);
     most_successes = std::max(most_successes, cost.successes);

@@ -41,6 +41,7 @@ class Costing {
 
  private:
   void add_shared_units(const ClusterRun& run, LikeClusters& cost) const;
+  void retry_for_extremes(const ClusterRun& run, LikeClusters& cost) const;
   [[nodiscard]] RetryCost retry_cost(const Pace& pace) const;
 
   const PreparedLaunch& launch_;

@@ -41,6 +41,20 @@ bool adds_floats(const Instruction& instruction) {
 
 bool is_swap(const Instruction& instruction) { return instruction.has("CAS") || instruction.has("EXCH"); }
 
+/// A loop that compares sizes and computes nothing swaps in a maximum or a minimum.
+bool keeps_extreme(std::span<const Instruction> loop) {
+  const auto orders = [](const Instruction& each) {
+    return each.opcode.find("MNMX") != std::string::npos ||
+           (each.opcode.find("SETP") != std::string::npos && !each.has("EQ") && !each.has("NE"));
+  };
+  const auto computes = [](const Instruction& each) {
+    const auto is_named = [&](const char* part) { return each.opcode.find(part) != std::string::npos; };
+    const bool only_moves = each.has("MOV") || each.has("U32") || each.has("F32");
+    return std::ranges::any_of(std::array{"ADD", "MUL", "FMA", "MAD"}, is_named) && !only_moves;
+  };
+  return std::ranges::any_of(loop, orders) && std::ranges::none_of(loop, computes);
+}
+
 }  // namespace
 
 void MeetingRecorder::note(const exec::Touched& touched) {
@@ -123,7 +137,12 @@ void MeetingRecorder::note_poll(const Read& read, const exec::Milestone& milesto
   const auto times = static_cast<double>(read.times);
   for (const std::uint64_t address : read.addresses) add_at(meetings_.successes_by_word, address, times);
   meetings_.successes += times * static_cast<double>(read.addresses.size());
-  meetings_.timed_polls.insert(milestone.instruction);
+  if (meetings_.timed_polls.insert(milestone.instruction).second) {
+    const exec::Plan& plan = execution_.plan;
+    const exec::LoopExtent& loop = plan.kernel.graph.loops[plan.stop_at(milestone.instruction).fork.loop];
+    meetings_.keeps_extremes &=
+        keeps_extreme(std::span(plan.program.instructions).subspan(loop.first, loop.last + 1 - loop.first));
+  }
   locks_[milestone.warp] = {read, milestone.serial_time};
 }
 

@@ -43,7 +43,8 @@ struct Meetings {
 
   double successes = 0;  ///< of compare-and-swaps in a loop
   std::map<std::uint64_t, double> successes_by_word;
-  double locked_cycles = 0;  ///< from those successes until the same warp has written the word again
+  bool keeps_extremes = true;  ///< all those loops swap in a maximum or a minimum, which seldom changes its word
+  double locked_cycles = 0;    ///< from those successes until the same warp has written the word again
   int fences_under_lock = 0;
 
   std::vector<FlagAccess> polls;

@@ -273,7 +273,8 @@ class Surveyor {
       const Meetings all = std::move(record->meetings);
       for (const std::uint32_t branch : all.timed_polls)
         survey_.assumptions.retract(branch, exec::Assumed::polled_once);
-      record->meetings = {.passes = all.passes, .successes = all.successes, .marks = all.marks};
+      record->meetings = {
+          .passes = all.passes, .successes = all.successes, .keeps_extremes = all.keeps_extremes, .marks = all.marks};
     }
   }
 

@@ -35,6 +35,7 @@ struct Tally {
   double written_back = 0;
   double stored = 0;
   double stored_across = 0;
+  double write_requests = 0;
   double of_hot_line = 0;  ///< read
 
   [[nodiscard]] double sum_of(double Passage::*part) const {
@@ -47,7 +48,8 @@ struct Tally {
     by_instruction.resize(other.by_instruction.size());
     for (std::size_t index = 0; index < by_instruction.size(); ++index)
       by_instruction[index].add(other.by_instruction[index], times);
-    for (const auto part : {&Tally::written_back, &Tally::stored, &Tally::stored_across, &Tally::of_hot_line})
+    for (const auto part :
+         {&Tally::written_back, &Tally::stored, &Tally::stored_across, &Tally::write_requests, &Tally::of_hot_line})
       this->*part += other.*part * times;
   }
 };
@@ -106,6 +108,7 @@ Tally run_window(const Window& window, double growth, const Target& target, cons
     tally.written_back += cost.device_writes;
     (access.use == Use::read ? passage.read : tally.stored) += std::popcount(access.sectors);
     (access.use == Use::read ? passage.far : tally.stored_across) += cost.crossings;
+    tally.write_requests += access.use == Use::read ? 0 : 1;
     pass_by(unseen_reads, cost.device_reads, Use::read);
     if (access.use == Use::write) pass_by(unseen_stores, std::popcount(access.sectors), Use::write);
   }
@@ -244,6 +247,7 @@ Traffic traffic_of(const Tally& tally, double write_cost) {
                   .l2_write_bytes = bytes(tally.stored + tally.stored_across),
                   .answered_bytes = bytes(read),
                   .hot_line_requests = tally.of_hot_line,
+                  .write_requests = tally.write_requests * kLineSampling,
                   .stored_bytes = bytes(tally.stored)};
   for (const Passage& passage : tally.by_instruction) {
     const Demand& demand = passage.demand;

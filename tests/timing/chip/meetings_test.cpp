@@ -33,6 +33,14 @@ TEST_CASE("Only one thread at a time succeeds with a compare-and-swap") {
   CHECK(microseconds_of(hard_launch("swap_until_equal", 8, 128, {kWord})) == near_measured(346.5));
 }
 
+TEST_CASE("Swaps that keep a maximum seldom change their word, and so do not wait for each other") {
+  CHECK(microseconds_of(hard_launch("maximum_by_swap", 1024, 128, {kWord})) == near_measured(858.7));
+}
+
+TEST_CASE("Stores of single words go at the pace at which L2 takes requests") {
+  CHECK(microseconds_of(hard_launch("scatter_words", 1024, 128, {kWord, 1 << 20})) == near_measured(3.0));
+}
+
 TEST_CASE("A loop that reads a clock waits for as long as it asks") {
   CHECK(microseconds_of(hard_launch("busy_wait", 1, 32, {2'000'000})) == Approx(1011.0).epsilon(0.01));
   const auto for_timer = [](std::int64_t nanoseconds) {

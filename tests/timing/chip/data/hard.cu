@@ -131,3 +131,16 @@ KERNEL fetch(cudaTextureObject_t texture, float* out, int texels) {
 KERNEL sample_columns(cudaTextureObject_t texture, float* out) {
   if (tex2D<float>(texture, blockIdx.x + 0.5f, threadIdx.x + 0.5f) == 1) *out = 1;
 }
+
+KERNEL maximum_by_swap(float* most) {
+  const float value = static_cast<uint32_t>(thread_id()) * 0x7feb352dU >> 8;
+  int seen = __float_as_int(*most), expected;
+  do {
+    expected = seen;
+    seen = atomicCAS(reinterpret_cast<int*>(most), expected, __float_as_int(fmaxf(__int_as_float(expected), value)));
+  } while (seen != expected);
+}
+
+KERNEL scatter_words(float* out, uint32_t words) {
+  out[__umulhi(static_cast<uint32_t>(thread_id()) * 0x7feb352dU, words)] = 1;
+}
