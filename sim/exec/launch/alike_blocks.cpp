@@ -99,7 +99,11 @@ bool next_step_is_alike(const Plan& plan, std::span<const WarpExecutor> warps, s
 
 std::vector<bool> branches_that_differ(const Plan& plan) {
   std::vector<bool> differs = effects_that_depend_on(plan, Origin::cluster);
-  for (const StepEnd& stop : plan.stops) differs[stop.instruction] = differs[stop.instruction] && stop.effect.steers();
+  const std::vector<bool> on_data = effects_that_depend_on(plan, Origin::data);
+  for (const StepEnd& stop : plan.stops) {
+    const bool asserts_about_data = stop.fork.forced && on_data[stop.instruction];
+    differs[stop.instruction] = differs[stop.instruction] && stop.effect.steers() && !asserts_about_data;
+  }
   return differs;
 }
 

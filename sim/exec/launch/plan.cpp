@@ -169,6 +169,18 @@ bool are_warps_alike(const Plan& plan) {
   });
 }
 
+/// What all clusters load from the same place is no more than a parameter.
+bool clusters_follow_content(const Plan& plan, const Scope& scope) {
+  bool reads_buffers = false;
+  bool differs = false;
+  for (const Action& action : plan.actions) {
+    if (action.kind != Action::Kind::load) continue;
+    reads_buffers |= action.addressing <= Addressing::global;
+    differs |= scope.differing.empty() || scope.differing[action.instruction];
+  }
+  return reads_buffers && differs && plan.buffers.any_content();
+}
+
 void lay_out(Plan& plan, const Decoded& decoded, const ActionLists& needed, const Scope& scope) {
   const bool needs_shared_memory = std::ranges::any_of(needed, loads_from_shared_memory);
   for (std::uint32_t index = 0; index < needed.size(); ++index) {
@@ -191,6 +203,7 @@ void lay_out(Plan& plan, const Decoded& decoded, const ActionLists& needed, cons
     if (effect.forks()) ++plan.counters;
   }
   plan.slots = slots_in_use(plan);
+  plan.follows_content = clusters_follow_content(plan, scope);
   plan.draws_tickets = has_action(plan.actions, Action::Kind::ticket);
   plan.warps_interact = plan.kernel.has_mbarriers || plan.kernel.uses_tensor_memory || plan.draws_tickets ||
                         has_action(plan.actions, Action::Kind::store) ||
@@ -242,12 +255,6 @@ void apply_overrides(Plan& plan, const DataBehaviour& data) {
 }
 
 }  // namespace
-
-bool Plan::follows_content() const {
-  return buffers.any_content() && std::ranges::any_of(actions, [](const Action& action) {
-           return action.kind == Action::Kind::load && action.addressing <= Addressing::global;
-         });
-}
 
 InputError error_at(const Program& program, std::size_t index, std::string_view cause) {
   const Instruction& instruction = program.instructions[index];

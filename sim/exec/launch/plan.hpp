@@ -64,8 +64,6 @@ struct Plan {
     const std::size_t end = instruction + 1 < starts.size() ? starts[instruction + 1].first_action : actions.size();
     return std::span(actions).first(end).subspan(starts[instruction].first_action);
   }
-  /// Whether it may go by the content of a buffer, which can make any cluster differ from the others.
-  [[nodiscard]] bool follows_content() const;
 
   const CompiledKernel& kernel;
   const Program& program;
@@ -83,6 +81,8 @@ struct Plan {
   Assumptions assumptions;  ///< those that the code shows before it runs
   bool draws_tickets = false;
   bool polls = false;
+  /// Each cluster may go by its own part of a buffer's content, which can make any of them differ from the others.
+  bool follows_content = false;
   /// The warps of a cluster wait for each other's stores or signals, so they have to be executed together.
   bool warps_interact = false;
   bool warps_are_alike = false;  ///< one warp of a cluster stands for all, as far as this plan goes

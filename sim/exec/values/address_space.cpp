@@ -48,4 +48,10 @@ bool Buffers::any_content() const {
   return std::ranges::any_of(addressed_, has_content) || std::ranges::any_of(placed_, has_content);
 }
 
+bool Buffers::may_have_read_content() const {
+  const auto has_bytes = [](const Buffer& buffer) { return buffer.content && !buffer.content->empty(); };
+  const auto was_read = [&](const Buffer& buffer) { return has_bytes(buffer) && bytes_read(buffer.address) > 0; };
+  return std::ranges::any_of(addressed_, was_read) || std::ranges::any_of(placed_, has_bytes);
+}
+
 }  // namespace smsp::exec

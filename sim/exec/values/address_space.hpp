@@ -45,6 +45,8 @@ class Buffers {
   void note_read(const Buffer& buffer, std::uint64_t end) const;
   /// How far that has happened, for a buffer that came with this address.
   [[nodiscard]] std::uint64_t bytes_read(std::uint64_t address) const;
+  /// Whether it has for any content that is not empty, or for some that has no address of its own.
+  [[nodiscard]] bool may_have_read_content() const;
   /// Null for an object that the launch does not describe.
   [[nodiscard]] const TextureLayout* texture(Word object) const;
 

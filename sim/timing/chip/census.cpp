@@ -4,6 +4,8 @@
 #include <array>
 
 #include "exec/launch/alike_blocks.hpp"
+#include "exec/launch/dependence.hpp"
+#include "exec/launch/steering.hpp"
 #include "exec/launch/walk.hpp"
 #include "support/parallel.hpp"
 #include "timing/chip/record.hpp"
@@ -31,6 +33,19 @@ struct Box {
   [[nodiscard]] std::uint64_t clusters() const { return std::uint64_t{size[0]} * size[1] * size[2]; }
 };
 
+/// Whether a branch on data ends a loop, or may pass one by. Any other makes no cluster many times as long as the rest.
+bool data_may_lengthen_clusters(const exec::Plan& plan) {
+  std::vector<bool> ends_loop(plan.starts.size());
+  const std::vector<bool> is_slow_path = exec::slow_path_branches(plan);
+  for (const exec::StepEnd& stop : plan.stops) ends_loop[stop.instruction] = stop.fork.loop >= 0 && !stop.fork.forced;
+  const std::vector<bool> leads_to_loop = exec::leading_to(plan.kernel.graph, ends_loop);
+  const std::vector<bool> on_data = exec::effects_that_depend_on(plan, exec::Origin::data);
+  return std::ranges::any_of(plan.stops, [&](const exec::StepEnd& stop) {
+    const std::uint32_t at = stop.instruction;
+    return stop.effect.steers() && on_data[at] && leads_to_loop[at] && !stop.fork.forced && !is_slow_path[at];
+  });
+}
+
 class Census {
  public:
   Census(const PreparedLaunch& launch, bool clusters_differ)
@@ -38,7 +53,9 @@ class Census {
         grid_(plan_.started),
         alike_(plan_),
         most_effort_(plan_.warps_interact ? kEffortOfCountingClusters : kEffortOfCounting) {
-    if (clusters_differ || plan_.follows_content()) return;
+    if (clusters_differ ||
+        (plan_.follows_content && plan_.buffers.may_have_read_content() && data_may_lengthen_clusters(plan_)))
+      return;
     most_effort_ =
         std::min(most_effort_, kEffortOfSearching + kEffortOfSearchingCluster * static_cast<double>(grid_.size()));
   }

@@ -27,6 +27,7 @@ constexpr double kLeastEffortOfCluster = 600;
 /// Enough to see whether the clusters differ in their accesses, at a small part of the effort.
 constexpr std::uint64_t kFirstSamples = 48;
 constexpr std::uint64_t kLeastFirstSamples = 6;
+constexpr std::uint64_t kSamplesForMean = 128;
 constexpr std::uint64_t kMostSamples = 4096;
 /// L2's steady state shows after the first wave, so the head has at least this many.
 constexpr double kWavesInHead = 2.5;
@@ -36,6 +37,11 @@ constexpr double kLeastSectorsOfWindow = 32768;
 constexpr double kLeastEffortOfSweeps = 1e6;
 /// The smallest share of a cluster that is executed. Less would show little but its prologue.
 constexpr double kLeastDepth = 1.0 / 128;
+
+// The most work of a sample over the least.
+constexpr double kNotableWork = 1.02;
+/// Below this, more samples give as good a mean as counting every cluster would.
+constexpr double kWorkWorthCounting = 1.5;
 
 template <typename Records, typename Amount>
 double mean_of(const Records& records, Amount ClusterRecord::*amount) {
@@ -124,12 +130,14 @@ class Surveyor {
   /// Returns false if the grid has no sweeps, or if using them would save little. Data can make any cluster differ.
   bool execute_start_of_sweeps() {
     const exec::Plan& plan = launch_.survey_plan();
-    if (effort_of(survey_.clusters) < kLeastEffortOfSweeps || plan.polls || plan.follows_content()) return false;
+    if (effort_of(survey_.clusters) < kLeastEffortOfSweeps || plan.polls) return false;
+    if (plan.follows_content && plan.buffers.may_have_read_content()) return false;
     for (const std::uint64_t window : windows_to_try()) {
       std::optional<std::vector<double>> sweeps = find_sweeps(survey_.samples, plan.starts.size(), window, arch_);
       if (!sweeps) continue;
       count_all();
-      if (samples_hide_differences()) return false;
+      if (samples_hide_differences(kWorkWorthCounting)) return false;
+      if (samples_hide_differences(kNotableWork)) add_even_samples(kSamplesForMean);
       survey_.sweeps = std::move(*sweeps);
       // The second window stands for all later ones.
       const auto index_of = [](std::uint64_t n) { return n; };
@@ -160,7 +168,7 @@ class Surveyor {
 
   void count_all() {
     if (std::exchange(has_tried_census_, true)) return;
-    std::optional<std::vector<CountedRun>> census = count_work(launch_, samples_differ_in_work());
+    std::optional<std::vector<CountedRun>> census = count_work(launch_, samples_differ_in_work(kWorkWorthCounting));
     survey_.is_counted = census.has_value();
     likeness_ = Likeness(std::move(census));
   }
@@ -199,7 +207,7 @@ class Surveyor {
       });
     }
     count_all();
-    if (samples_hide_differences()) {
+    if (samples_hide_differences(kNotableWork)) {
       affordable /= 2;
       add_even_samples(std::clamp<std::uint64_t>(affordable, 1, kMostSamples));
     }
@@ -211,19 +219,18 @@ class Surveyor {
     sample_lacking_ways(affordable);
   }
 
-  [[nodiscard]] bool samples_differ_in_work() const {
-    constexpr double kNotableWork = 1.02;
+  [[nodiscard]] bool samples_differ_in_work(double factor) const {
     const auto instructions_of = [](const ClusterRecord& record) {
       return static_cast<double>(record.work.instructions);
     };
     const auto [least, most] = std::ranges::minmax_element(survey_.samples, {}, instructions_of);
-    return instructions_of(*most) > kNotableWork * instructions_of(*least);
+    return instructions_of(*most) > factor * instructions_of(*least);
   }
 
-  /// Whether they differ in more than the census knows.
-  [[nodiscard]] bool samples_hide_differences() const {
+  /// Whether they differ in more than the census knows: in their accesses, or by that factor in their work.
+  [[nodiscard]] bool samples_hide_differences(double in_work) const {
     constexpr double kNotableCost = 1.25;
-    if (!survey_.is_counted && samples_differ_in_work()) return true;
+    if (!survey_.is_counted && samples_differ_in_work(in_work)) return true;
     for (const ClusterRecord& one : survey_.samples) {
       for (const ClusterRecord& other : survey_.samples) {
         const auto is_more = [&](std::int64_t ClusterRecord::*cost) {
