@@ -201,6 +201,7 @@ memory:
     home_lines: 32       # assumed
     ways: 16             # probe l2_streams
     dirty_ways: 8        # probe l2_writes
+    stray_percent: 20    # fitted to the traffic of PyTorch programs and the times of the probe handed_over
     merge_window: 600    # fitted to the probe tma_sharing
   device:
     latency: 660         # device_latency*
@@ -208,12 +209,12 @@ memory:
     refresh: 450
     refresh_percent: 10
     turnaround_percent: 28
-    turnaround: 520      # fitted to device_copy_rate*
+    turnaround: 600      # fitted to device_copy_rate*
     loaded_percent: 80   # fitted to the probe elementwise, as is the next
-    loaded_turnaround_percent: 300
+    loaded_turnaround_percent: 230
     bytes: 1690          # device_read_rate*
     write_backlog: 2500  # fitted to library kernels
-    write_percent: 114   # fitted to the probes elementwise and device_rate
+    write_percent: 112   # fitted to the probes elementwise and device_rate
     write_batch: 5       # fitted to device_copy_rate*
     channels: 8          # fitted to device_read_rate*: how fast the latency grows with the load
     bank_lines: 4        # assumed

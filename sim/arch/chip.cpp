@@ -82,6 +82,7 @@ Chip read_chip(Values& values, int sms, const MemorySystem& memory) {
             .l2_halves = values.number("memory.l2.halves", 1, 2, memory.l2_bytes >= kSmallestSplitL2 ? 2 : 1),
             .l2_ways = values.number_or_h100s("memory.l2.ways", 1, 64),
             .l2_dirty_ways = values.number_or_h100s("memory.l2.dirty_ways", 1, 64),
+            .l2_stray_percent = values.number("memory.l2.stray_percent", 0, 100, 0),
             .merge_window = values.number_or_h100s("memory.l2.merge_window", 0),
             .l2_slices = memory.l2_slices,
             .slice_lines = values.number_or_h100s("memory.l2.slice_lines", 1, 4096),

@@ -58,8 +58,9 @@ struct Chip {
   int left_over_turn_percent = 100;  ///< of a round of the dispatcher, after which it returns to left-over SMs
   int l2_halves = 1;                 ///< each keeps a copy of the other's lines that its SMs use
   int l2_ways = 1;
-  int l2_dirty_ways = 1;  ///< one more dirty line in a set makes the oldest go to device memory
-  int merge_window = 0;   ///< cycles within which the SMs of a GPC share one answer of L2
+  int l2_dirty_ways = 1;     ///< one more dirty line in a set makes the oldest go to device memory
+  int l2_stray_percent = 0;  ///< of the lines, that go to a random set while the others spread evenly
+  int merge_window = 0;      ///< cycles within which the SMs of a GPC share one answer of L2
   int l2_slices = 1;
   int slice_lines = 1;          ///< neighbours that lie in one slice of L2
   int update_cycles = 0;        ///< for which an atomic or a reduction on a whole line holds its slice of L2

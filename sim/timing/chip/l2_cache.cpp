@@ -25,11 +25,12 @@ L2Cache::L2Cache(const Arch& arch)
     : halves_(arch.chip.l2_halves),
       ways_(arch.chip.l2_ways),
       dirty_ways_(arch.chip.l2_dirty_ways),
+      stray_percent_(arch.chip.l2_stray_percent),
       sets_(std::max<std::size_t>(
           std::min(arch.memory.l2_bytes, kLargestL2Bytes) / exec::kLineBytes / kLineSampling / halves_ / ways_, 1)),
       lines_(halves_ * sets_ * ways_) {}
 
-/// As the hardware's hash does, this spreads any dense buffer evenly over the halves and the sets.
+/// As the hardware's hash does, this spreads any dense buffer evenly over the halves.
 int L2Cache::home_of(std::uint64_t line) const {
   const std::uint64_t sampled = line / kLineSampling;
   return static_cast<int>((sampled + scatter(sampled / halves_)) % halves_);
@@ -65,9 +66,11 @@ void L2Cache::limit_dirty_lines(std::span<Line> set, Cost& cost) {
       cost);
 }
 
+/// The pages of an array lie anywhere in device memory, so some sets get more of its lines than others.
 std::span<L2Cache::Line> L2Cache::set_of(int half, std::uint64_t line) {
   const std::uint64_t pair = line / kLineSampling / halves_;
-  const std::size_t set = (pair + scatter(pair / sets_)) % sets_;
+  const std::uint64_t draw = scatter(~pair);
+  const std::size_t set = (draw % 100 < stray_percent_ ? draw / 100 : pair + scatter(pair / sets_)) % sets_;
   return {lines_.data() + (half * sets_ + set) * ways_, ways_};
 }
 

@@ -76,6 +76,7 @@ class L2Cache {
   int halves_;
   std::size_t ways_;
   int dirty_ways_;
+  std::uint64_t stray_percent_;
   std::size_t sets_;  ///< of each half
   std::vector<Line> lines_;
   std::uint64_t uses_ = 0;

@@ -108,7 +108,7 @@ Tally run_window(const Window& window, double growth, const Target& target, cons
     tally.written_back += cost.device_writes;
     (access.use == Use::read ? passage.read : tally.stored) += std::popcount(access.sectors);
     (access.use == Use::read ? passage.far : tally.stored_across) += cost.crossings;
-    tally.write_requests += access.use == Use::read ? 0 : 1;
+    tally.write_requests += access.use == Use::write ? 1 : 0;
     pass_by(unseen_reads, cost.device_reads, Use::read);
     if (access.use == Use::write) pass_by(unseen_stores, std::popcount(access.sectors), Use::write);
   }

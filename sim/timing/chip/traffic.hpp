@@ -28,7 +28,7 @@ struct Traffic {
   double answered_bytes = 0;       ///< that L2 sends to the SMs
   double hot_line_requests = 0;    ///< for each line of the range that is read the most
   double delivered_bytes = 0;      ///< that they get: more, where several share an answer
-  double write_requests = 0;       ///< each for some sectors of one line
+  double write_requests = 0;       ///< of stores, each for some sectors of one line
   double stored_bytes = 0;         ///< that they send to L2
   std::vector<Traffic> stretches;  ///< the traffic of each stretch, if the grid has several
 

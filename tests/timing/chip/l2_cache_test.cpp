@@ -46,6 +46,19 @@ TEST_CASE("Reading a dirty line keeps it in L2, but does not put off its write-b
   CHECK(written == (others == 5 ? 4 : 0));
 }
 
+TEST_CASE("An array that just fits stays whole in L2 only if none of its lines strays to a random set") {
+  const int percent = GENERATE(0, 20);
+  L2Cache cache(load_arch("h100", {{"memory.l2.halves", "1"}, {"memory.l2.stray_percent", std::to_string(percent)}}));
+  const auto misses = [&] {
+    int count = 0;
+    for (std::uint64_t line = 0; line < cache.capacity(); ++line)
+      count += cache.access({.line = line * kLineSampling, .sectors = 1}).device_reads > 0 ? 1 : 0;
+    return count;
+  };
+  misses();
+  CHECK((misses() == 0) == (percent == 0));
+}
+
 TEST_CASE("A store at a line's home outdates the copy in the other half") {
   L2Cache cache(load_arch("h100"));
   const auto crossings = [&](std::uint8_t half, L2Cache::Use use = L2Cache::Use::read) {
