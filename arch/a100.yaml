@@ -37,7 +37,9 @@ constants: {parameters: 0x160}  # ptxas
 sleep: {tick_cycles: null}
 
 memory:
-  load_store: {global_result: 7}  # published: 33 cycles for a step of a pointer chase in L1
+  load_store:
+    global_result: 7     # published: 33 cycles for a step of a pointer chase in L1
+    wide_hold_tenths: 0  # assumed: `replay` stands for it
   l1:
     bytes: 196608      # published
     replay: 2          # fitted to the coalesced SGEMM

@@ -153,6 +153,7 @@ memory:
   load_store:
     queue: 10            # probe access_queue
     register_cycles: 2   # probe access_rate
+    wide_hold_tenths: 15 # probe loads_beside_math
     release: 6           # probe access_latency
     credits: 15          # probe access_queue
     credit_delay: 13     # probe access_latency

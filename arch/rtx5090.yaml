@@ -42,7 +42,8 @@ sleep: {tick_cycles: null}
 memory:
   load_store:
     interval: 2       # fitted: an RTX 5050's steps of SGEMM stand to each other as Ada's do
-    global_result: 7  # assumed: Ada's
+    global_result: 7  # assumed: Ada's, as is the next
+    wide_hold_tenths: 0
   l1: {bytes: 131072, replay: 1}  # assumed: Ada's
   l2:
     bytes: 100663296   # published

@@ -44,6 +44,7 @@ struct MemorySection {
 LoadStorePath read_load_store(const MemorySection& section) {
   return {.queue = section.entries("queue"),
           .register_cycles = section.entries("register_cycles"),
+          .wide_hold_tenths = section.values.number(section.path("wide_hold_tenths"), 0, 100, 0),
           .release = section.cycles("release", 1),
           .credits = section.entries("credits"),
           .credit_delay = section.cycles("credit_delay"),

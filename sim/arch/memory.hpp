@@ -8,10 +8,11 @@ namespace smsp {
 class Values;
 
 struct LoadStorePath {
-  int queue = 1;            ///< entries in each sub-partition
-  int register_cycles = 1;  ///< to read one source register
-  int release = 0;          ///< from the last read until the entry and the read counter are free
-  int credits = 1;          ///< entries of the FIFO that all sub-partitions feed
+  int queue = 1;             ///< entries in each sub-partition
+  int register_cycles = 1;   ///< to read one source register
+  int wide_hold_tenths = 0;  ///< for which an IMAD.WIDE keeps the queue from reading
+  int release = 0;           ///< from the last read until the entry and the read counter are free
+  int credits = 1;           ///< entries of the FIFO that all sub-partitions feed
   int credit_delay = 0;
   int interval = 1;         ///< between two accesses that leave that FIFO
   int window = 1;           ///< shared accesses among which the data stage chooses

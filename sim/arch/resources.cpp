@@ -66,7 +66,7 @@ void lift_barriers(Arch& arch) { arch.memory.barrier.holds_warps = false; }
 /// Bank conflicts are a resource of their own, so this pipe keeps its width, and accesses still pay for those.
 void lift_load_store_pipe(Arch& arch) {
   LoadStorePath& path = arch.memory.load_store;
-  path.access_cost = path.register_cycles = 0;
+  path.access_cost = path.register_cycles = path.wide_hold_tenths = 0;
   path.credits = kAmpleCredits;
   arch.registers.load_wait = 0;
 }

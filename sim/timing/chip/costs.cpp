@@ -19,8 +19,8 @@ ByBound<double, kSharedUnits> holds_of(const Traffic& traffic, const Arch& arch,
   holds[Bound::device_memory] =
       (traffic.device_read_bytes + traffic.device_write_bytes) / outer.device_bytes / arch.clock_mhz;
   const double on_hot_slice = traffic.hot_line_requests * arch.chip.slice_lines;
-  const double requests =
-      std::max(on_hot_slice * arch.chip.l2_slices, traffic.write_requests * outer.l2_write_requests);
+  const double requests = std::max(on_hot_slice * arch.chip.l2_slices,
+                                   traffic.stored_bytes * traffic.requests_by_stored_byte * outer.l2_write_requests);
   holds[Bound::l2] = std::max(traffic.microseconds_of_slices(arch), requests / outer.l2_requests / clock_mhz);
   return holds;
 }

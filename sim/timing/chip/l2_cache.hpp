@@ -31,6 +31,7 @@ class L2Cache {
     Use use = Use::read;
     bool fetches_line = false;  ///< a miss brings all four sectors, not only their pairs
     bool evict_first = false;
+    bool fills_in_part = false;  ///< a write that takes as long as an update
   };
 
   /// In sectors.

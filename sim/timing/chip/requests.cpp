@@ -23,6 +23,7 @@ struct Policy {
   bool merges = false;
   bool fetches_line = false;
   bool evict_first = false;
+  MemoryOp op;
 };
 
 Policy policy_of(const Instruction& instruction, Role role, Signal signal) {
@@ -35,7 +36,8 @@ Policy policy_of(const Instruction& instruction, Role role, Signal signal) {
           .uses_l1 = role != Role::bulk_copy && role != Role::global_atomic && !op.bypasses_l1,
           .merges = role == Role::async_copy || !op.bypasses_l1,
           .fetches_line = instruction.has("LTC128B") || instruction.has("LTC256B"),
-          .evict_first = instruction.has("EF")};
+          .evict_first = instruction.has("EF"),
+          .op = op};
 }
 
 /// The reads that one GPC has sent to L2 and still waits for.
@@ -156,7 +158,7 @@ class WayToL2 {
     demand.sent += std::popcount(sectors);
     timed.window->requests.push_back(
         {{touch.line, static_cast<std::uint8_t>(sectors), touch.bytes_per_sector, static_cast<std::uint8_t>(gpc % 2),
-          policy.use, policy.fetches_line, policy.evict_first},
+          policy.use, policy.fetches_line, policy.evict_first, policy.op.fills_in_part(touch.bytes_per_sector)},
          touch.instruction,
          timed.lot});
   }

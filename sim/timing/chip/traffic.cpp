@@ -35,6 +35,7 @@ struct Tally {
   double written_back = 0;
   double stored = 0;
   double stored_across = 0;
+  double stored_in_part = 0;
   double write_requests = 0;
   double of_hot_line = 0;  ///< read
 
@@ -48,8 +49,8 @@ struct Tally {
     by_instruction.resize(other.by_instruction.size());
     for (std::size_t index = 0; index < by_instruction.size(); ++index)
       by_instruction[index].add(other.by_instruction[index], times);
-    for (const auto part :
-         {&Tally::written_back, &Tally::stored, &Tally::stored_across, &Tally::write_requests, &Tally::of_hot_line})
+    for (const auto part : {&Tally::written_back, &Tally::stored, &Tally::stored_across, &Tally::stored_in_part,
+                            &Tally::write_requests, &Tally::of_hot_line})
       this->*part += other.*part * times;
   }
 };
@@ -108,7 +109,10 @@ Tally run_window(const Window& window, double growth, const Target& target, cons
     tally.written_back += cost.device_writes;
     (access.use == Use::read ? passage.read : tally.stored) += std::popcount(access.sectors);
     (access.use == Use::read ? passage.far : tally.stored_across) += cost.crossings;
-    tally.write_requests += access.use == Use::write ? 1 : 0;
+    if (access.use == Use::write) {
+      ++tally.write_requests;
+      if (access.fills_in_part) tally.stored_in_part += std::popcount(access.sectors);
+    }
     pass_by(unseen_reads, cost.device_reads, Use::read);
     if (access.use == Use::write) pass_by(unseen_stores, std::popcount(access.sectors), Use::write);
   }
@@ -247,8 +251,9 @@ Traffic traffic_of(const Tally& tally, double write_cost) {
                   .l2_write_bytes = bytes(tally.stored + tally.stored_across),
                   .answered_bytes = bytes(read),
                   .hot_line_requests = tally.of_hot_line,
-                  .write_requests = tally.write_requests * kLineSampling,
-                  .stored_bytes = bytes(tally.stored)};
+                  .stored_bytes = bytes(tally.stored),
+                  .share_stored_in_part = std::min(ratio(tally.stored_in_part, tally.stored), 1.0),
+                  .requests_by_stored_byte = ratio(tally.write_requests, tally.stored * exec::kSectorBytes)};
   for (const Passage& passage : tally.by_instruction) {
     const Demand& demand = passage.demand;
     L2Service& service = traffic.by_instruction.emplace_back();
@@ -266,7 +271,9 @@ Traffic traffic_of(const Tally& tally, double write_cost) {
 
 double Traffic::microseconds_of_slices(const Arch& arch) const {
   const OuterMemorySystem& outer = arch.memory.outer;
-  return (l2_read_bytes / outer.l2_read_bytes + stored_bytes / outer.l2_write_bytes) / arch.clock_mhz;
+  const double cycles_by_stored_byte =
+      std::lerp(1.0 / outer.l2_write_bytes, 1.0 / outer.l2_update_bytes, share_stored_in_part);
+  return (l2_read_bytes / outer.l2_read_bytes + stored_bytes * cycles_by_stored_byte) / arch.clock_mhz;
 }
 
 double Traffic::cycles_of_one_gpc(const Arch& arch) const {

@@ -25,11 +25,12 @@ struct Traffic {
   double device_write_bytes = 0;
   double l2_read_bytes = 0;
   double l2_write_bytes = 0;
-  double answered_bytes = 0;       ///< that L2 sends to the SMs
-  double hot_line_requests = 0;    ///< for each line of the range that is read the most
-  double delivered_bytes = 0;      ///< that they get: more, where several share an answer
-  double write_requests = 0;       ///< of stores, each for some sectors of one line
-  double stored_bytes = 0;         ///< that they send to L2
+  double answered_bytes = 0;        ///< that L2 sends to the SMs
+  double hot_line_requests = 0;     ///< for each line of the range that is read the most
+  double delivered_bytes = 0;       ///< that they get: more, where several share an answer
+  double stored_bytes = 0;          ///< that they send to L2
+  double share_stored_in_part = 0;  ///< of those, in sectors that a store does not fill
+  double requests_by_stored_byte = 0;
   std::vector<Traffic> stretches;  ///< the traffic of each stretch, if the grid has several
 
   [[nodiscard]] const Traffic& of_stretch(std::size_t index) const {

@@ -67,6 +67,7 @@ MemoryOp lower_memory(const Instruction& instruction, Role role) {
   op.result_registers = general_registers(effects.writes);
   op.matrices = instruction.opcode == "LDSM";
   op.local = instruction.traits().space == AddressSpace::local;
+  if (role == Role::global_store && !op.local) op.stored_bytes = access_bytes(instruction);
   // Volta and Turing print a scope for every access, but only a strong one is coherent.
   const bool strong = role == Role::fence || instruction.has("STRONG") || instruction.has("MMIO");
   op.bypasses_l1 = instruction.has("BYPASS") || (strong && (instruction.has("GPU") || instruction.has("SYS")));

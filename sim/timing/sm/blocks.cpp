@@ -91,7 +91,8 @@ void Blocks::start_block(int job_index, std::span<const int> sub_partitions, Cyc
   const LaunchTimes& times = arch_.front.launch;
   if (job.launched) {
     // After whole rounds one is left out, or the first warp of every block would be on the same sub-partition.
-    next_sub_partition_ = sub_partitions.back() + (job.block.warps % arch_.sub_partitions == 0 ? 2 : 1);
+    const bool skips = job.block.warps % arch_.sub_partitions == 0 && admitted_[job_index] + 1 < job.blocks;
+    next_sub_partition_ = sub_partitions.back() + (skips ? 2 : 1);
     Cycle& handed_over = next_block_[job_index];
     const int turnaround = times.turnaround + (job.traced ? times.traced_turnaround : 0);
     launcher_free_ = std::max({launcher_free_, handed_over, now + (now == 0 ? times.start : turnaround)});

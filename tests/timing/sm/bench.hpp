@@ -73,6 +73,7 @@ class Bench : public Observer {
 
   void issued(const IssueEvent& event) override {
     if (event.warp.sub_partition == 0) events.push_back(event);
+    if (event.warp.warp == 0 && event.op == 0) starts.push_back(event.cycle);
   }
   void stalled(const StallSpan& span) override {
     if (span.warp.sub_partition == 0) stalls_[static_cast<int>(span.reason)] += span.end - span.begin;
@@ -81,6 +82,7 @@ class Bench : public Observer {
   Arch arch;
   Counts counts;
   std::vector<IssueEvent> events;
+  Cycles starts;  ///< when each block's first warp issued its first instruction, on any sub-partition
 
  private:
   Workload kernels_;

@@ -5,7 +5,6 @@
 namespace smsp::bench {
 namespace {
 
-/// When each block's first warp first issues.
 Cycles starts(const std::string& code, std::uint64_t blocks, BlockFootprint block, int busy_sms = 1) {
   const Bench bench(code, {{"fetch.l1.latency", "0"}, {"fetch.l1.line_tenths", "0"}}, [&](Job& job) {
     job.launched = true;
@@ -13,11 +12,7 @@ Cycles starts(const std::string& code, std::uint64_t blocks, BlockFootprint bloc
     job.block = block;
     job.surroundings.busy_sms = busy_sms;
   });
-  Cycles cycles;
-  for (const IssueEvent& event : bench.events) {
-    if (event.warp.warp == 0 && event.op == 0) cycles.push_back(event.cycle);
-  }
-  return cycles;
+  return bench.starts;
 }
 
 TEST_CASE("A launch starts its first warp after 44 cycles, and one every two from then on") {
@@ -34,6 +29,11 @@ TEST_CASE("A block that does not fit starts 270 cycles after another has ended")
   CHECK(starts("S10 NOP", 2, {.warps = 4, .shared_bytes = 233472 / 2 + 1}).back() == first_ends + 270);
   CHECK(starts("S10 NOP", 2, {.warps = 4, .registers_per_warp = 8192}).back() == 52);
   CHECK(starts("S10 NOP", 2, {.warps = 4, .registers_per_warp = 8193}).back() == first_ends + 270);
+}
+
+TEST_CASE("A block keeps the room of all its warps until the last has ended") {
+  const Cycle first_ends = 44 + 2 * 2 + 10;
+  CHECK(starts("S10 NOP", 2, {.warps = 3, .registers_per_warp = 8193}).back() == first_ends + 270);
 }
 
 /// The first warp of each block that comes to the first sub-partition.

@@ -126,7 +126,7 @@ TEST_CASE("Writes at 28% of the peak rate make 63% of the reads wait for a turna
   for (std::uint64_t line = 1; line <= 100; ++line) REQUIRE_FALSE(is_delayed(line, now += 100'000));
 }
 
-TEST_CASE("A turnaround lasts up to 520 cycles, and three times as long from 80% of the peak rate on") {
+TEST_CASE("A turnaround lasts up to 600 cycles, and 2.3 times as long from 80% of the peak rate on") {
   const auto longest_wait = [](double load) {
     Beyond beyond = with_only_turnarounds();
     const double cycles_per_pair = 2 * 128.0 * kSms / 1690 / load;
@@ -138,10 +138,10 @@ TEST_CASE("A turnaround lasts up to 520 cycles, and three times as long from 80%
     }
     return static_cast<double>(longest);
   };
-  CHECK(longest_wait(0.2) == Approx(520).epsilon(0.02));
-  CHECK(longest_wait(0.7) < 2.1 * 520);
-  CHECK(longest_wait(0.8) == Approx(3 * 520).epsilon(0.02));
-  CHECK(longest_wait(0.9) == Approx(3 * 520).epsilon(0.02));
+  CHECK(longest_wait(0.2) == Approx(600).epsilon(0.02));
+  CHECK(longest_wait(0.7) < 1.7 * 600);
+  CHECK(longest_wait(0.8) == Approx(2.3 * 600).epsilon(0.02));
+  CHECK(longest_wait(0.9) == Approx(2.3 * 600).epsilon(0.02));
 }
 
 TEST_CASE("A line in the other half of L2 takes 180 cycles more, and a bulk copy waits for its slowest line") {
@@ -174,7 +174,7 @@ TEST_CASE("A lone SM is held to its port, and a busy chip to its rates") {
   CHECK(read_rate(busy_chip(), MemoryLevel::l2, 0x1) == about(72.0 * 32 / kSms));
   CHECK(read_rate(busy_chip(), MemoryLevel::device) == about(1690.0 / kSms));
   CHECK(write_rate(MemoryLevel::l2) == about(2190.0 / kSms));
-  CHECK(write_rate(MemoryLevel::device) == about(1690 / 1.14 / kSms));
+  CHECK(write_rate(MemoryLevel::device) == about(1690 / 1.12 / kSms));
 }
 
 TEST_CASE("Stores to local memory go through to L2, at the rate of any others") {
@@ -185,6 +185,19 @@ TEST_CASE("Stores to local memory go through to L2, at the rate of any others") 
   };
   CHECK(cycles_of("STL [R1], R0") == Approx(kLines * 128.0 * kSms / 2190).epsilon(0.06));
   CHECK(cycles_of("STL [R1], R0") == about(cycles_of("STG.E [R2.64], R0")));
+}
+
+TEST_CASE("Stores that leave a quarter of their sectors unwritten go at the rate of reductions") {
+  const auto bytes_a_cycle = [](const std::string& store, std::uint32_t lanes) {
+    Rig rig(1, busy_chip());
+    Step step = lines(std::nullopt, 2);
+    step.details.lanes = lanes;
+    rig.repeat(kLines, store, step);
+    return kLines * 256.0 * kSms / static_cast<double>(rig.now);
+  };
+  CHECK(bytes_a_cycle("STG.E.64 [R2.64], R0", 0x0fff'ffff) == Approx(2190).epsilon(0.06));
+  CHECK(bytes_a_cycle("STG.E.64 [R2.64], R0", 0x00ff'ffff) == Approx(1660).epsilon(0.06));
+  CHECK(bytes_a_cycle("STG.E.128 [R2.64], R4", 0xff) == Approx(2190).epsilon(0.06));
 }
 
 TEST_CASE("With a burst, an SM runs that far ahead of its share of device memory, and no further") {

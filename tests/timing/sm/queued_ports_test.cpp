@@ -41,6 +41,20 @@ TEST_CASE("Each register that an access reads takes a cycle from math on its ban
   CHECK(cost_among(odd, "LDG.E R8, [R30.64]") == 0);
 }
 
+TEST_CASE("An IMAD.WIDE takes 1.5 cycles from a stream of global loads, and none from one of shared loads") {
+  const auto cycles_by_group = [](const std::string& load, const std::string& math) {
+    const auto for_groups = [&](int groups) {
+      return cycles_of(".warps 8\n.repeat " + std::to_string(groups) + "\n" + times(4, load, "04") + times(1, math) +
+                       ".end\n");
+    };
+    return static_cast<double>(for_groups(400) - for_groups(200)) / 200 / 8;
+  };
+  const std::string wide = "IMAD.WIDE R4, R0, R1, RZ";
+  CHECK(cycles_by_group("LDG.E R8, [R30.64]", "IMAD R4, R0, R1, RZ") == Approx(16).margin(0.2));
+  CHECK(cycles_by_group("LDG.E R8, [R30.64]", wide) == Approx(17.5).margin(0.2));
+  CHECK(cycles_by_group("LDS R8, [R28]", wide) == Approx(16).margin(0.2));
+}
+
 TEST_CASE("MUFU takes a turn to read and one to write") {
   CHECK(cost_among("FMUL RZ, RZ, RZ", "MUFU.EX2 R8, R4") == 0);
   CHECK(cost_among("FMUL RZ, R0, RZ", "MUFU.EX2 R8, R4") == 1);

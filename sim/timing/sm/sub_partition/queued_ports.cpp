@@ -25,6 +25,12 @@ int RegisterPorts::read_later(const Op& op, IssueTime issue_time) {
   Cycle next = cycle_of(issue_time) + window_ + (accesses && op.memory.data_registers == 0 ? 0 : 1);
   if (accesses) next = std::max(next, queue_reads_from_);
   const Cycle unhindered = next + Cycle{count} * queued_read_cycles_;
+  if (accesses) {
+    // Only a stream of 64-bit addresses leaves the queue no free cycles in which to catch up.
+    const int held = op.memory.address_registers == 2 ? queue_held_tenths_ : 0;
+    next += held / 10;
+    queue_held_tenths_ = held % 10;
+  }
   for (int n = 0; n < count; ++n) {
     if ((next - start_) * ports_ < kHorizon) next = std::max(next, cycle_of_last(take_port(bank_of_read(op, n), next)));
     next += queued_read_cycles_;

@@ -28,6 +28,7 @@ RegisterPorts::RegisterPorts(const Arch& arch, std::span<const Job> jobs)
       write_after_(arch.registers.write_after),
       dispatch_gap_(arch.registers.dispatch_gap),
       queued_read_cycles_(arch.memory.load_store.register_cycles),
+      long_hold_tenths_(arch.memory.load_store.wide_hold_tenths),
       lent_period_(arch.registers.wgmma_period),
       latched_(arch.registers.latches),
       written_(last_row(jobs) + warps_) {
@@ -67,6 +68,7 @@ Cycle RegisterPorts::dispatch_long(const RegisterTraffic& traffic, std::size_t w
   }
   hold_latches(all, end);
   note_results(traffic, warp, first_end, end);
+  if (queue_reads_from_ > due - window_) queue_held_tenths_ += long_hold_tenths_;
   return end;
 }
 
@@ -128,14 +130,14 @@ void RegisterPorts::mark_lent() {
 
 void RegisterPorts::describe(Description& in_real_time, IssueTime issue_time) const {
   // Those before `owed` never change, nor does `first_ports`. `delayed_at` only saves a look at the dispatch stalls.
-  const auto& [warps, ports, window, stall_delay, write_after, dispatch_gap, queued_read_cycles, lent_period, latched,
-               owed, delays, delayed_at, start, burst_end, lent_until, queue_reads_from, reads, results, first_ports,
-               latches, dispatch_stalls, writes, written] = *this;
+  const auto& [warps, ports, window, stall_delay, write_after, dispatch_gap, queued_read_cycles, long_hold, lent_period,
+               latched, owed, queue_held, delays, delayed_at, start, burst_end, lent_until, queue_reads_from, reads,
+               results, first_ports, latches, dispatch_stalls, writes, written] = *this;
   Description state{in_real_time.words, window_start(issue_time)};
   // The bits count from the last window, however long ago that was. Far enough back, it is as good as never.
   state.values(std::min<Cycle>(state.now - start, Cycle{2} * kHorizon), cycle_of(issue_time) - in_real_time.now);
   for (const std::uint64_t bank : reads) state.values(bank);
-  state.values(results, owed);
+  state.values(results, owed, queue_held);
   for (const Cycle time : {burst_end, lent_until, queue_reads_from}) state.time(time);
   for (const Cycle free : latches.free) state.time(free);
   for (const std::size_t kept : latches.kept) state.values(kept);

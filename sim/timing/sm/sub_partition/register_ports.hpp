@@ -222,9 +222,11 @@ class RegisterPorts {
   int write_after_;
   int dispatch_gap_;
   int queued_read_cycles_;
+  int long_hold_tenths_;
   int lent_period_;
   bool latched_;
-  int owed_hundredths_ = 0;  ///< for conflicts that have not yet added up to a cycle
+  int owed_hundredths_ = 0;    ///< for conflicts that have not yet added up to a cycle
+  int queue_held_tenths_ = 0;  ///< by long instructions, since the last access
   Cycle delays_ = 0;
   IssueTime delayed_at_{-kHorizon};  ///< the time of the last issue that added to them
   Cycle start_ = 0;                  ///< of the last instruction's window, and the time of bit 0 below

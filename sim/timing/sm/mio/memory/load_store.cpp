@@ -44,6 +44,7 @@ void LoadStore::issue(int warp, const MemoryOp& op, const Step& step, Counters c
   access.watchers = 0;
   access.epoch = agenda_.barriers_passed[agenda_.warps[warp].block];
   access.active = details.lanes != 0;
+  access.stored_bytes = std::popcount(details.lanes) * op.stored_bytes;
   const int registers = access.active ? op.address_registers + op.data_registers : 0;
   const int read_cycles = registers * path_.register_cycles;
   access.read_cycles = read_cycles > 0 ? read_cycles + port_delay : 1;
@@ -223,7 +224,12 @@ Cycle LoadStore::serve_store(const Access& access, Cycle arrival) {
   const bool atomic = op.role == Role::global_atomic;
   const int tag_cycles = op.local ? 1 : access.line_count * l1_shape_.store_cycles;
   Cycle end = enter(global_window_, access, order_[access.warp].global, tag_cycles, arrival);
-  for (const LineAccess line : std::span(access.lines.data(), access.line_count)) {
+  const std::span lines(access.lines.data(), access.line_count);
+  int sectors = 0;
+  for (const LineAccess line : lines) sectors += std::popcount(static_cast<unsigned>(line.sectors));
+  const bool in_part = !access.level && op.fills_in_part(access.stored_bytes / std::max(sectors, 1));
+  const std::optional<MemoryLevel> level = atomic || op.local ? access.level.value_or(MemoryLevel::l2) : access.level;
+  for (const LineAccess line : lines) {
     if (!access.level && !atomic) {
       L1Cache::Line& entry = l1_.find(line.line);
       if ((line.sectors & ~entry.sectors) != 0) l1_.fill(entry, line.sectors, 0);
@@ -232,10 +238,8 @@ Cycle LoadStore::serve_store(const Access& access, Cycle arrival) {
     tags_free_ = std::max(tags_free_, stores_.next_free());
     // An atomic that returns its old values fetches its line as a read does.
     const bool reduces = atomic && op.result_registers == 0;
-    stores_.occupy_until(
-        reduces ? outer_.update(access.from, line, access.level, tags_free_)
-                : outer_.write(access.from, line,
-                               atomic || op.local ? access.level.value_or(MemoryLevel::l2) : access.level, tags_free_));
+    stores_.occupy_until(reduces || in_part ? outer_.update(access.from, line, access.level, tags_free_)
+                                            : outer_.write(access.from, line, level, tags_free_));
     if (op.result_registers > 0) end = std::max(end, outer_.read_atomic(access.from, line, access.level, tags_free_));
   }
   return end;
@@ -250,7 +254,7 @@ void LoadStore::describe(Description& state) const {
       const Access& access = queue.ring[index_in(queue, i)];
       state.value(std::bit_cast<std::intptr_t>(access.op));
       for (const int word : {access.warp, access.read_cycles, access.wavefronts, access.groups, access.watchers,
-                             int{access.active}, int{access.remote}, access.line_count}) {
+                             int{access.active}, int{access.remote}, access.line_count, access.stored_bytes}) {
         state.value(word);
       }
       state.value(access.parts.masks);

@@ -53,6 +53,7 @@ class LoadStore {
     std::int64_t epoch = 0;  ///< the barriers that its block had passed
     Cycle freed = 0;         ///< its entry, once it has moved on
     bool active = false;
+    int stored_bytes = 0;
     bool remote = false;  ///< in the shared memory of another block
     std::optional<MemoryLevel> level;
     int line_count = 0;

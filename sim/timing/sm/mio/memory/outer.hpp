@@ -41,7 +41,7 @@ class Outer {
   Cycle read(Requester from, LineAccess line, std::optional<MemoryLevel> level, bool merges, Cycle now);
   /// When the sectors have been taken off the SM's hands.
   Cycle write(Requester from, LineAccess line, std::optional<MemoryLevel> level, Cycle now);
-  /// The same for an atomic or a reduction, which L2 carries out.
+  /// The same for an atomic, a reduction or a store to parts of sectors, for all of which L2 has to read them too.
   Cycle update(Requester from, LineAccess line, std::optional<MemoryLevel> level, Cycle now);
   /// When the old values that an atomic returns reach the SM.
   Cycle read_atomic(Requester from, LineAccess line, std::optional<MemoryLevel> level, Cycle now) {
