@@ -65,6 +65,8 @@ host:  # under driver 580, and rounded
   stream_gap_nanoseconds: 1050
   graph_gap_nanoseconds: 50
   host_function_nanoseconds: 8000
+  traced_stream_gap_nanoseconds: 1170 # probe gap_by_length, as is the next
+  after_l2_flush_nanoseconds: 600
   traced_graph_gap_nanoseconds: 250 # probe queue_gaps
   module_load_nanoseconds: 340000   # probe host_first_use, as are the next three
   kernel_load_nanoseconds: 11000

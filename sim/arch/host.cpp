@@ -28,6 +28,8 @@ HostCosts read_host_costs(Values& values) {
           .between_events = microseconds("between_events"),
           .stream_gap = microseconds("stream_gap"),
           .graph_gap = microseconds("graph_gap"),
+          .traced_stream_gap = microseconds("traced_stream_gap"),
+          .after_l2_flush = microseconds("after_l2_flush"),
           .traced_graph_gap = microseconds("traced_graph_gap"),
           .host_function = microseconds("host_function"),
           .transfer_start = microseconds("transfer"),

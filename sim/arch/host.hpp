@@ -21,11 +21,13 @@ struct HostCosts {
   double stack_growth = 0;  ///< more, if its threads need more local memory than any before
 
   // What lies between operations.
-  double round_trip = 0;        ///< for an operation to reach an idle GPU, and for its end to reach the host
-  double between_events = 0;    ///< from the end of an operation to an event
-  double stream_gap = 0;        ///< from the end of one to the start of the next
-  double graph_gap = 0;         ///< from the end of a graph's node to the start of the next
-  double traced_graph_gap = 0;  ///< the same, as a profiler shows it
+  double round_trip = 0;         ///< for an operation to reach an idle GPU, and for its end to reach the host
+  double between_events = 0;     ///< from the end of an operation to an event
+  double stream_gap = 0;         ///< from the end of one to the start of the next
+  double graph_gap = 0;          ///< from the end of a graph's node to the start of the next
+  double traced_stream_gap = 0;  ///< as a profiler shows it
+  double after_l2_flush = 0;     ///< what that gap grows by after a launch that has replaced all of L2
+  double traced_graph_gap = 0;   ///< as a profiler shows it
   double host_function = 0;
 
   // Copies and memsets.

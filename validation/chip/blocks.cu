@@ -186,11 +186,11 @@ void warp_places() {
 
 /// Only the first `staying` warps stay. With `Registers`, those limit the blocks of an SM before its slots do.
 template <int Registers>
-__global__ void __maxnreg__(Registers) leave_early(uint32_t staying, float* out) {
+__global__ void __maxnreg__(Registers) leave_early(uint32_t staying, uint32_t nanoseconds, float* out) {
   if (threadIdx.x / 32 >= staying) return;
   float values[Registers - 16], sum = 0;
-  for (int each = 0; each < Registers - 16; ++each) values[each] = __ldcg(out + each);
-  for (const uint32_t start = nanosecond(); nanosecond() - start < 20'000;) __nanosleep(500);
+  for (int each = 0; each < Registers - 16; ++each) values[each] = __ldca(out + each);
+  for (const uint32_t start = nanosecond(); nanosecond() - start < nanoseconds;) __nanosleep(100);
   const float scale = nanosecond();
   for (const float value : values) sum = sum * scale + value;
   if (sum == 1) *out = sum;
@@ -203,10 +203,12 @@ void early_exits() {
     cudaFuncAttributes attributes;
     CHECK(cudaFuncGetAttributes(&attributes, kernel));
     for (const unsigned warps : {4, 8, 16, 32}) {
-      for (const unsigned staying : {1U, warps / 2, warps}) {
-        const auto run = [&] { launch(kernel, {32 * kSms, 32 * warps}, staying, out); };
-        Reading()("registers", attributes.numRegs)("warps", warps)("staying", staying)("microseconds",
-                                                                                       microseconds_of(run));
+      for (const uint32_t nanoseconds : {2'000, 5'000, 20'000, 50'000}) {
+        for (const unsigned staying : {1U, warps}) {
+          const auto run = [&] { launch(kernel, {32 * kSms, 32 * warps}, staying, nanoseconds, out); };
+          Reading()("registers", attributes.numRegs)("warps", warps)("nanoseconds", nanoseconds)("staying", staying)(
+              "microseconds", microseconds_of(run));
+        }
       }
     }
   }

@@ -84,4 +84,37 @@ void elementwise() {
   measure_mixes<ushort1, 4>(), measure_mixes<uint1, 4>(), measure_mixes<uint4, 4>();
 }
 
-int main(int argc, char** argv) { return run_probe(argc, argv, {{"elementwise", elementwise}}); }
+/// Each of a thread's four elements needs `Work` instructions for its address, as in a strided tensor. `in` may be
+/// `out`.
+template <class T, int Work>
+__global__ void indexed(const T* in, T* out, uint32_t one) {
+#pragma unroll 1
+  for (uint32_t each = 0; each < 4; ++each) {
+    uint32_t index = (blockIdx.x * 4 + each) * blockDim.x + threadIdx.x;
+#pragma unroll
+    for (int step = 0; step < Work / 2; ++step) index = (index * one) ^ (one >> (step % 8 + 1));
+    store(out[index], sum_of(in[index]) + one);
+  }
+}
+
+template <class T, int Work>
+void measure_indexed() {
+  for (const size_t bytes : {4 * kMiB, 32 * kMiB, kLargest}) {
+    for (const bool in_place : {false, true}) {
+      const auto run = [&] {
+        launch(indexed<T, Work>, {bytes / sizeof(T) / 512, 128}, array<T>(0), array<T>(in_place ? 0 : 2), 1U);
+      };
+      Reading()("element_bytes", sizeof(T))("work", Work)("kib", bytes / kKiB)("in_place", in_place)(
+          "microseconds", microseconds_of(run, flush_l2));
+    }
+  }
+}
+
+void indexed_elements() {
+  measure_indexed<ushort1, 0>(), measure_indexed<ushort1, 20>(), measure_indexed<ushort1, 40>();
+  measure_indexed<ushort1, 80>(), measure_indexed<uint1, 0>(), measure_indexed<uint1, 40>();
+}
+
+int main(int argc, char** argv) {
+  return run_probe(argc, argv, {{"elementwise", elementwise}, {"indexed_elements", indexed_elements}});
+}

@@ -84,12 +84,54 @@ void queue_gaps() {
   }
 }
 
+/// Kernels in several streams that are free of each other, and that each fill the GPU.
+void streams_in_turn() {
+  std::vector<cudaStream_t> streams(4);
+  for (cudaStream_t& stream : streams) CHECK(cudaStreamCreate(&stream));
+  for (const size_t count : {1, 2, 4}) {
+    for (const Shape& shape : {Shape{kSms, 128, kWholeSm}, {128, 128, kWholeSm, 2}, {2 * kSms, 1024}}) {
+      const auto queue = [&] {
+        for (int i = 0; i < 2 * kKernels; ++i) launch_in(streams[i % count], shape);
+      };
+      spans_of(queue);
+      std::vector<uint64_t> ends;
+      for (const Span& span : spans_of(queue)) ends.push_back(span.end);
+      std::sort(ends.begin(), ends.end());
+      Reading()("streams", count)("blocks", shape.grid.x)("threads", shape.block.x)("cluster", shape.cluster.x)(
+          "nanoseconds_between_ends", (ends.back() - ends.front()) / (ends.size() - 1));
+    }
+  }
+}
+
 /// Either array may be missing, and both may be the same.
 __global__ void pass(const uint4* in, uint4* out, uint32_t* never) {
   uint4 value = in != nullptr ? in[grid_index()] : uint4{};
   value.x += value.y + value.z + value.w;
   if (out != nullptr) out[grid_index()] = value;
   if (value.x == 0x12345) *never = 1;
+}
+
+/// The mean gap after a kernel that only waits, and after one that copies.
+void gap_by_length() {
+  constexpr size_t kMostVectors = 256 * kMiB / sizeof(uint4);
+  uint4 *const source = allocate<uint4>(kMostVectors), *const result = allocate<uint4>(kMostVectors);
+  const auto read = [](const char* work, const std::function<void(int)>& launch_nth) {
+    const auto queue = [&] {
+      for (int i = 0; i < 4 * kKernels; ++i) launch_nth(i);
+    };
+    spans_of(queue);
+    const std::vector<Span> spans = spans_of(queue);
+    uint64_t running = 0;
+    for (const Span& span : spans) running += span.end - span.start;
+    Reading()("work", work)("nanoseconds", running / spans.size())(
+        "gap", (spans.back().end - spans.front().start - running) / (spans.size() - 1));
+  };
+  for (const uint32_t microseconds : {1, 2, 4, 8, 16, 32, 64, 128}) {
+    read("wait", [&](int i) { launch(spin, {kSms, 128}, microseconds * 1980 + scrambled(i) % 500); });
+    read("copy", [&](int i) {
+      launch(pass, {microseconds * 180 + scrambled(i) % 50, 512}, source, result, &source->x);
+    });
+  }
 }
 
 void handed_over() {
@@ -116,5 +158,9 @@ void handed_over() {
 }
 
 int main(int argc, char** argv) {
-  return run_probe(argc, argv, {{"queue_gaps", queue_gaps}, {"handed_over", handed_over}});
+  return run_probe(argc, argv,
+                   {{"queue_gaps", queue_gaps},
+                    {"streams_in_turn", streams_in_turn},
+                    {"gap_by_length", gap_by_length},
+                    {"handed_over", handed_over}});
 }

@@ -154,9 +154,12 @@ void place_in_time(const Capture& capture, const Arch& arch, std::span<const Loa
     if (device_of(entry, capture) != found.devices.size() - 1) continue;
     places[index] = device.entries.size();
     device.entries.push_back(entry);
-    device.operations.push_back({.workload = load_of(entry, found, arch, of_launches),
-                                 .gap = entry.is_in_graph ? arch.host.traced_graph_gap : arch.host.stream_gap});
-    device.operations.back().after = places_of(entry.after);
+    const std::vector<std::size_t> after = places_of(entry.after);
+    const Load before = after.empty() ? nullptr : device.operations[std::ranges::max(after)].workload;
+    device.operations.push_back(
+        {.workload = load_of(entry, found, arch, of_launches),
+         .gap = entry.is_in_graph ? arch.host.traced_graph_gap : traced_gap_after(before, arch)});
+    device.operations.back().after = after;
     if (entry.host_microseconds) {
       device.operations.back().host = {
           host.undisturbed(entry, *entry.host_microseconds), places_of(entry.host_waits),

@@ -30,6 +30,16 @@ Load load_of(const LibraryCall& call, const Arch& arch) {
   return microseconds > 0 ? grid::filling_workload(microseconds, bytes, arch) : nullptr;
 }
 
+double traced_gap_after(const Load& load, const Arch& arch) {
+  if (load == nullptr) return arch.host.traced_stream_gap;
+  double microseconds = 0;
+  for (const grid::LikeClusters& run : load->runs)
+    microseconds += static_cast<double>(run.count) * run.holds[grid::Bound::device_memory];
+  const double bytes = microseconds * arch.clock_mhz * arch.memory.outer.device_bytes;
+  return arch.host.traced_stream_gap +
+         arch.host.after_l2_flush * std::min(bytes / static_cast<double>(arch.memory.l2_bytes), 1.0);
+}
+
 void let_last_overlap(std::vector<grid::Operation>& operations) {
   grid::Operation& last = operations.back();
   if (last.after.empty()) return;

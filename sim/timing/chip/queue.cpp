@@ -21,7 +21,10 @@ std::shared_ptr<const Workload> copy_workload(Link link, double microseconds, do
 }
 
 std::shared_ptr<const Workload> filling_workload(double microseconds, double device_bytes, const Arch& arch) {
-  const double setup = std::min(arch.chip.launch_nanoseconds / 1000.0, microseconds / 2);
+  // Other work hides a launch's own cost, but not the time in which an SM passes from one block to the next.
+  const LaunchTimes& times = arch.front.launch;
+  const double turnaround = 1.0 * (times.turnaround + times.traced_turnaround) / arch.clock_mhz;
+  const double setup = std::clamp(arch.chip.launch_nanoseconds / 1000.0 - turnaround, 0.0, microseconds / 2);
   const double running = microseconds - setup;
   LikeClusters blocks{.count = static_cast<std::uint64_t>(arch.sms), .alone = running, .busy = running};
   blocks.holds[Bound::device_memory] = device_microseconds(device_bytes, running, arch) / arch.sms;

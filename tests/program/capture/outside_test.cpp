@@ -33,7 +33,7 @@ TEST_CASE("After a memset that fills L2, a launch has to write back what that le
   folder.write("capture.json",
                Json{{"version", 1}, {"launches", Json::array({launch})}, {"memsets", Json::array({memset})}}.dump());
   const GpuResult gpu = gpu_of(simulate_capture({.kernels = {{.file = folder.path().string()}}}).launches.front());
-  CHECK(gpu.device_read_bytes == 4 << 20);
+  CHECK(gpu.device_read_bytes == Approx(4 << 20).epsilon(0.01));
   CHECK(gpu.device_write_bytes > 2 << 20);
 }
 

@@ -49,11 +49,22 @@ TEST_CASE("Launches of one stream follow each other after a gap, and those of a 
   const HostCosts costs = load_arch("h100").host;
   const Json stream = report_on({small_launch(0), small_launch(1)});
   CHECK(start_of(stream, 0) == 0);
-  CHECK(start_of(stream, 1) == Approx(end_of(stream, 0) + costs.stream_gap));
+  CHECK(start_of(stream, 1) == Approx(end_of(stream, 0) + costs.traced_stream_gap));
   CHECK(span_of(stream) == Approx(end_of(stream, 1)));
   const Json graph =
       report_on({small_launch(0, {{"graph", true}}), small_launch(1, {{"graph", true}, {"waits", {0}}})});
   CHECK(start_of(graph, 1) == Approx(end_of(graph, 0) + costs.traced_graph_gap));
+}
+
+TEST_CASE("The gap is longer after work that has replaced all of L2") {
+  const auto gap_after = [](std::int64_t bytes) {
+    const Json memsets = {{"memsets", {{{"id", 1}, {"bytes", bytes}}}}};
+    const double alone = span_of(report_on({small_launch(2, {{"stream", 1}})}, memsets));
+    return start_of(report_on({small_launch(2)}, memsets), 0) - alone;
+  };
+  CHECK(gap_after(25 << 20) == Approx(1.17 + 0.3).epsilon(0.01));
+  CHECK(gap_after(50 << 20) == Approx(1.17 + 0.6).epsilon(0.01));
+  CHECK(gap_after(500 << 20) == Approx(1.17 + 0.6).epsilon(0.01));
 }
 
 TEST_CASE("Small launches of two streams run side by side, unless one waits for the other") {
@@ -71,10 +82,10 @@ TEST_CASE("The host is far ahead until it waits, and from then on its own time c
   waiting.update({{"host_waits", {1}}, {"microseconds_since_host_waits", 100}});
   const Json report = report_on(
       {small_launch(0), small_launch(1, slow), small_launch(2, waiting), small_launch(3, slow), small_launch(4)});
-  CHECK(start_of(report, 1) == Approx(end_of(report, 0) + costs.stream_gap));
+  CHECK(start_of(report, 1) == Approx(end_of(report, 0) + costs.traced_stream_gap));
   CHECK(start_of(report, 2) == Approx(end_of(report, 1) + costs.round_trip + 100));
   CHECK(start_of(report, 3) == Approx(start_of(report, 2) + 500));
-  CHECK(start_of(report, 4) == Approx(end_of(report, 3) + costs.stream_gap));
+  CHECK(start_of(report, 4) == Approx(end_of(report, 3) + costs.traced_stream_gap));
   CHECK(report["findings"][0]["kind"] == "host_waits");
 }
 
