@@ -59,8 +59,9 @@ TEST_CASE("Launches of one stream follow each other after a gap, and those of a 
 TEST_CASE("The gap is longer after work that has replaced all of L2") {
   const auto gap_after = [](std::int64_t bytes) {
     const Json memsets = {{"memsets", {{{"id", 1}, {"bytes", bytes}}}}};
-    const double alone = span_of(report_on({small_launch(2, {{"stream", 1}})}, memsets));
-    return start_of(report_on({small_launch(2)}, memsets), 0) - alone;
+    const Json node = report_on({small_launch(2, {{"graph", true}, {"waits", {1}}})}, memsets);
+    const double memset_end = start_of(node, 0) - load_arch("h100").host.traced_graph_gap;
+    return start_of(report_on({small_launch(2)}, memsets), 0) - memset_end;
   };
   CHECK(gap_after(25 << 20) == Approx(1.17 + 0.3).epsilon(0.01));
   CHECK(gap_after(50 << 20) == Approx(1.17 + 0.6).epsilon(0.01));
