@@ -1,5 +1,6 @@
 #include "support/parallel.hpp"
 
+#include <malloc.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
@@ -56,6 +57,8 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& w
     if (failure) std::rethrow_exception(failure);
   }
 }
+
+void release_freed_memory() { malloc_trim(0); }
 
 std::size_t jobs() {
   return std::min(static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),

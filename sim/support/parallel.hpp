@@ -14,6 +14,10 @@ namespace smsp {
 /// A thread that waits here takes on work of the calls around this one, so hold no lock that such work may need.
 void for_each_index(std::size_t count, const std::function<void(std::size_t)>& work);
 
+/// What a thread frees is kept for that thread alone, so after work that took much memory on many cores most of it lies
+/// idle. This hands it back to the system.
+void release_freed_memory();
+
 /// How many calls `for_each_index` can make at once.
 std::size_t jobs();
 

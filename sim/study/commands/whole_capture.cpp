@@ -99,6 +99,7 @@ CaptureResult::Device simulate_device(const Sources& sources, const Query& query
   unlisted.listing = false;
   while (sequence.progress().first < sequence.progress().second) {
     simulate_some(sequence, empty, unlisted, rows, loads);
+    release_freed_memory();
     const auto [done, steps] = sequence.progress();
     if (progress) progress((sources.device * count + done * count / steps) / capture.devices.size(), count);
   }
