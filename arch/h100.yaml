@@ -212,7 +212,7 @@ memory:
     refresh: 450
     refresh_percent: 10
     turnaround_percent: 28
-    turnaround: 600      # fitted to device_copy_rate*
+    turnaround: 600      # fitted to device_copy_rate* and the probe elementwise
     loaded_percent: 80   # fitted to the probe elementwise, as is the next
     loaded_turnaround_percent: 230
     bytes: 1690          # device_read_rate*
