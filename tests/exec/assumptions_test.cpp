@@ -115,6 +115,9 @@ TEST_CASE("Loaded data is taken to be an ordinary number") {
   CHECK_FALSE(taken("FSETP.NAN.AND P0, PT, R0, R0, PT"));
   CHECK(taken("HSETP2.GT.AND P0, PT, R0.H1_H1, 0.001, 0.001, PT"));
   CHECK_FALSE(taken("FCHK P0, R0, R0"));
+  // A value that the thread has worked out may well be the loaded one.
+  CHECK_FALSE(taken("ISETP.NE.AND P0, PT, R0, R1, PT"));
+  CHECK(taken("ISETP.NE.AND P0, PT, R0, 0x7, PT"));
 }
 
 TEST_CASE("The answer of __syncthreads_or is guessed to be no") {

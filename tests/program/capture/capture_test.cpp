@@ -74,6 +74,24 @@ TEST_CASE("A library call's array is as long as the next launch shows, however f
   CHECK(gpu_of(simulate_capture({.kernels = {{.file = folder.path().string()}}}).launches[0]).device_read_bytes == 0);
 }
 
+TEST_CASE("The array of a library call that the next launch reads is its result, and is still to be written back") {
+  const CaptureFolder folder;
+  Json launch = copy_between(0, 8);
+  launch["id"] = 5;
+  launch["grid"][0] = 8192;
+  for (Json& buffer : launch["buffers"]) buffer["bytes"] = 16 << 20;
+  const auto written_back_after = [&](const Json& buffer) {
+    const Json calls = {
+        {{"id", 3}, {"name", "flush"}, {"buffers", Json::array({{{"address", 1 << 30}, {"bytes", 1 << 30}}})}},
+        {{"id", 4}, {"name", "gemm"}, {"buffers", Json::array({buffer})}, {"measured_microseconds", 20}}};
+    folder.write("capture.json",
+                 Json{{"version", 1}, {"launches", Json::array({launch})}, {"library_calls", calls}}.dump());
+    return gpu_of(simulate_capture({.kernels = {{.file = folder.path().string()}}}).launches[0]).device_write_bytes;
+  };
+  const Json unrelated = {{"address", 1 << 29}, {"bytes", 16 << 20}};
+  CHECK(written_back_after(launch["buffers"][0]) > written_back_after(unrelated) + (4 << 20));
+}
+
 TEST_CASE("One launch of a capture has the result of its row") {
   const CaptureFolder folder;
   Request request = folder.request_for({copy_between(0, 1), copy_between(1, 2)});
