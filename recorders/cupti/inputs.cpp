@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
-#include <utility>
 
 namespace smsp::record {
 namespace {
@@ -102,9 +101,10 @@ void Inputs::shorten(const KernelCall& call, std::vector<FoundBuffer>& buffers) 
         std::min(each.buffer.bytes, extent != extents.end() ? extent->second : each.buffer.bytes);
     if (bytes <= each.wanted_bytes) {
       each.wanted_bytes = bytes;
-    } else if (is_long(each) && !std::exchange(each.may_hold_indices, false)) {
-      // Of an array that is too long to keep whole, only the start of indices is worth any room.
-      each.wanted_bytes = 0;
+    } else if (is_long(each)) {
+      // Of an array that is too long to keep whole, only the start of indices is worth any room, and only spare room.
+      if (!each.may_hold_indices) each.wanted_bytes = 0;
+      each.may_hold_indices = false;
     }
   }
 }

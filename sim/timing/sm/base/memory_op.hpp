@@ -19,7 +19,7 @@ struct MemoryOp {
   std::uint8_t result_registers = 0;
   std::uint8_t stored_bytes = 0;   ///< by each lane of a store to global memory
   bool matrices = false;           ///< LDSM, whose rows need no gathering
-  bool local = false;              ///< its stores stay in L1
+  bool local = false;              ///< its stores write through, and hit in L2
   bool bypasses_l1 = false;        ///< a fence that reaches past the SM; a bulk copy that shares no answer of L2
   bool reduces = false;            ///< a bulk copy
   bool arrives_only = false;       ///< BAR.ARV
