@@ -41,7 +41,8 @@ bool adds_floats(const Instruction& instruction) {
 
 bool is_swap(const Instruction& instruction) { return instruction.has("CAS") || instruction.has("EXCH"); }
 
-/// A loop that compares sizes and computes nothing swaps in a maximum or a minimum.
+/// A loop that compares sizes and computes nothing swaps in a maximum or a minimum. One that sleeps waits for a lock,
+/// and compares only the length of its back-off.
 bool keeps_extreme(std::span<const Instruction> loop) {
   const auto orders = [](const Instruction& each) {
     return each.opcode.find("MNMX") != std::string::npos ||
@@ -52,7 +53,9 @@ bool keeps_extreme(std::span<const Instruction> loop) {
     const bool only_moves = each.has("MOV") || each.has("U32") || each.has("F32");
     return std::ranges::any_of(std::array{"ADD", "MUL", "FMA", "MAD"}, is_named) && !only_moves;
   };
-  return std::ranges::any_of(loop, orders) && std::ranges::none_of(loop, computes);
+  const auto sleeps = [](const Instruction& each) { return each.opcode == "NANOSLEEP"; };
+  return std::ranges::any_of(loop, orders) && std::ranges::none_of(loop, computes) &&
+         std::ranges::none_of(loop, sleeps);
 }
 
 }  // namespace

@@ -37,6 +37,11 @@ TEST_CASE("Swaps that keep a maximum seldom change their word, and so do not wai
   CHECK(microseconds_of(hard_launch("maximum_by_swap", 1024, 128, {kWord})) == near_measured(858.7));
 }
 
+TEST_CASE("A lock whose back-off has a maximum is still a lock") {
+  // Not measured: each thread holds it for at least a round trip to L2.
+  CHECK(microseconds_of(hard_launch("locked_with_back_off", 528, 32, {kWord, kWord})) > 528 * 0.22);
+}
+
 TEST_CASE("Stores of single words go at the pace at which L2 takes requests") {
   CHECK(microseconds_of(hard_launch("scatter_words", 1024, 128, {kWord, 1 << 20})) == near_measured(3.0));
 }

@@ -97,6 +97,18 @@ KERNEL locked(int* lock, volatile int* count) {
   atomicExch(lock, 0);
 }
 
+KERNEL locked_with_back_off(int* lock, volatile int* count) {
+  if (threadIdx.x != 0) return;
+  for (unsigned nanoseconds = 8; atomicCAS(lock, 0, 1) != 0;) {
+    __nanosleep(nanoseconds);
+    if (nanoseconds < 256) nanoseconds *= 2;
+  }
+  __threadfence();
+  *count = *count + 1;
+  __threadfence();
+  atomicExch(lock, 0);
+}
+
 KERNEL swap_until_equal(unsigned* total) {
   unsigned seen = *total, expected;
   do {
