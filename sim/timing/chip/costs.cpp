@@ -111,7 +111,7 @@ void Costing::add_shared_units(const ClusterRun& run, LikeClusters& cost) const 
 /// Of n values in a random order only about ln n raise the maximum, and only those make the threads that are at the
 /// word try again. So successes do not wait for each other, but the first ones take several tries.
 void Costing::retry_for_extremes(const ClusterRun& run, LikeClusters& cost) const {
-  // It and the root are fitted to the probe scattered_updates.
+  // This share and the square root below are fitted to the probe scattered_updates.
   constexpr double kShareThatFails = 0.75;
   const int size = launch_.footprint().cluster_size;
   const double threads = size * launch_.shape().warps() * kWarpLanes;

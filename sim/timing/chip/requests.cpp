@@ -211,6 +211,7 @@ void count_lines(Window& window, std::span<const double> lines_further = {}) {
   }
 }
 
+/// Of the steady window's stores, those that are the first to their sectors. The first window only marks sectors.
 double share_of_fresh_stores(const Requests& requests) {
   std::unordered_map<std::uint64_t, unsigned> stored_by_line;
   double stored = 0;
